@@ -1,0 +1,24 @@
+/* What the library needs from a compiler beyond C99. */
+#ifndef SALTPAN_COMPILER_H
+#define SALTPAN_COMPILER_H
+
+/* Every function has its own section, so that --gc-sections drops it with no compiler flag. */
+#if defined(__GNUC__) && defined(__ELF__)
+#define SALTPAN_SECTION(name) __attribute__((section(".text.saltpan_" #name)))
+#else
+#define SALTPAN_SECTION(name)
+#endif
+
+#if defined(__GNUC__)
+#define SALTPAN_NOINLINE __attribute__((noinline))
+#define SALTPAN_INLINE inline __attribute__((always_inline))
+#define SALTPAN_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#elif defined(_MSC_VER)
+#define SALTPAN_NOINLINE __declspec(noinline)
+#define SALTPAN_INLINE __forceinline
+#define SALTPAN_ALIGNED(bytes)
+#else
+#error "define SALTPAN_NOINLINE for this compiler: wiping the stack depends on it"
+#endif
+
+#endif

@@ -1,0 +1,72 @@
+/*
+ * Chooses the code for a build. The C and the assembly both read this, so they cannot disagree.
+ *
+ * Define on the command line, for both files:
+ *   SALTPAN_PORTABLE             C only
+ *   SALTPAN_SMALL                less flash for a few more cycles (AVR)
+ *   SALTPAN_MSP430_MPY16         MSP430 with the multiplier at 0x130
+ *   SALTPAN_MSP430X_MPY16        MSP430X with the multiplier at 0x4C0, using 16-bit operands
+ *   SALTPAN_MSP430X_MPY32        the same, using 32-bit operands
+ *   SALTPAN_MSP430_NO_GUARD      leave interrupts on in kernels: no handler uses the multiplier
+ *   SALTPAN_LIMB_BITS            16 or 32, in place of the choice below
+ *   SALTPAN_WIPE_BYTES           stack to wipe, in place of the choice below
+ */
+#ifndef SALTPAN_CONFIG_H
+#define SALTPAN_CONFIG_H
+
+#if defined(SALTPAN_PORTABLE)
+/* No assembly. */
+#elif defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_JMP_CALL__) && !defined(__AVR_XMEGA__)
+#define SALTPAN_ASM_AVR
+#elif defined(__ARM_ARCH_6M__) && !defined(__ARM_BIG_ENDIAN)
+#define SALTPAN_ASM_ARMV6M
+#elif defined(__MSP430__) && (defined(SALTPAN_MSP430_MPY16) || defined(SALTPAN_MSP430X_MPY16) ||   \
+                              defined(SALTPAN_MSP430X_MPY32))
+#define SALTPAN_ASM_MSP430
+#if defined(__MSP430X_LARGE__)
+#error "saltpan's MSP430 kernels need the small memory model"
+#endif
+#endif
+
+/* An architecture may replace any subset of the kernels in kernels.h; these replace them all. */
+#if defined(SALTPAN_ASM_AVR) || defined(SALTPAN_ASM_ARMV6M) || defined(SALTPAN_ASM_MSP430)
+#define SALTPAN_ASM_MUL256
+#define SALTPAN_ASM_SQR256
+#define SALTPAN_ASM_FE25519_REDUCE
+#define SALTPAN_ASM_FE25519_MUL
+#define SALTPAN_ASM_FE25519_SQR
+#define SALTPAN_ASM_FE25519_ADD
+#define SALTPAN_ASM_FE25519_SUB
+#define SALTPAN_ASM_FE25519_MUL121666
+#define SALTPAN_ASM_FE25519_CSWAP
+#endif
+
+/*
+ * 32-bit limbs need a 32 x 32 -> 64-bit multiply that takes constant time. The Cortex-M0 has none
+ * and the Cortex-M3's ends early, so only CPUs known to have one are listed.
+ */
+#ifndef SALTPAN_LIMB_BITS
+#if defined(__x86_64__) || defined(_M_X64) || defined(__aarch64__) || defined(_M_ARM64) ||         \
+    defined(__ARM_ARCH_7EM__)
+#define SALTPAN_LIMB_BITS 32
+#else
+#define SALTPAN_LIMB_BITS 16
+#endif
+#endif
+
+/* At least the stack that a public function's callees use, at -Os; the tests hold it to that. */
+#ifndef SALTPAN_WIPE_BYTES
+#if defined(SALTPAN_ASM_AVR)
+#define SALTPAN_WIPE_BYTES 176
+#elif defined(SALTPAN_ASM_MSP430)
+#define SALTPAN_WIPE_BYTES 176
+#elif defined(SALTPAN_ASM_ARMV6M)
+#define SALTPAN_WIPE_BYTES 256
+#elif defined(__AVR__) || defined(__MSP430__) || defined(__ARM_ARCH_6M__)
+#define SALTPAN_WIPE_BYTES 256
+#else
+#define SALTPAN_WIPE_BYTES 1024
+#endif
+#endif
+
+#endif

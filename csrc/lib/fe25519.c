@@ -1,0 +1,197 @@
+/* Portable arithmetic modulo p = 2^255 - 19. B stands for the limb radix. */
+#include "fe25519.h"
+
+#include "constant_time.h"
+
+#define SALTPAN_TOP (SALTPAN_LIMBS - 1)
+#define SALTPAN_LIMB_MAX ((saltpan_limb) ~(saltpan_limb)0)
+
+/* out = a + addend, which the caller knows to be below 2^256. addend < B^2 - B. */
+SALTPAN_SECTION(fe25519_add_small)
+static void saltpan_fe25519_add_small(saltpan_u256 *out, const saltpan_u256 *a,
+                                      saltpan_double_limb addend)
+{
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        addend += a->limb[i];
+        out->limb[i] = (saltpan_limb)addend;
+        addend >>= SALTPAN_LIMB_BITS;
+    }
+}
+
+/*
+ * a = a + 2^256 excess (mod p), for excess < 2^18. Bit 255 joins the excess, which comes back in
+ * as a multiple of 19. So then a < 2^255 + 2^24, and there is no second carry to lose.
+ */
+SALTPAN_SECTION(fe25519_fold)
+static void saltpan_fe25519_fold(saltpan_u256 *a, saltpan_double_limb excess)
+{
+    excess = 2 * excess + saltpan_opaque(a->limb[SALTPAN_TOP] >> (SALTPAN_LIMB_BITS - 1));
+    a->limb[SALTPAN_TOP] &= SALTPAN_LIMB_MAX >> 1;
+    saltpan_fe25519_add_small(a, a, 19 * excess);
+}
+
+#ifndef SALTPAN_ASM_FE25519_REDUCE
+SALTPAN_SECTION(fe25519_reduce)
+void saltpan_fe25519_reduce(saltpan_u256 *out, const saltpan_u512 *a)
+{
+    saltpan_double_limb sum = 0;
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        /* 2^256 = 38 (mod p). The carry is at most 38, so the sum is below 39 B. */
+        sum += (saltpan_double_limb)a->limb[SALTPAN_LIMBS + i] * 38 + a->limb[i];
+        out->limb[i] = (saltpan_limb)sum;
+        sum >>= SALTPAN_LIMB_BITS;
+    }
+    saltpan_fe25519_fold(out, sum);
+}
+#endif
+
+#ifndef SALTPAN_ASM_FE25519_MUL
+SALTPAN_SECTION(fe25519_mul)
+void saltpan_fe25519_mul(saltpan_u256 *out, const saltpan_u256 *a, const saltpan_u256 *b)
+{
+    saltpan_u512 product;
+    saltpan_mul256(&product, a, b);
+    saltpan_fe25519_reduce(out, &product);
+}
+#endif
+
+#ifndef SALTPAN_ASM_FE25519_SQR
+SALTPAN_SECTION(fe25519_sqr)
+void saltpan_fe25519_sqr(saltpan_u256 *out, const saltpan_u256 *a)
+{
+    saltpan_u512 product;
+    saltpan_sqr256(&product, a);
+    saltpan_fe25519_reduce(out, &product);
+}
+#endif
+
+#ifndef SALTPAN_ASM_FE25519_ADD
+SALTPAN_SECTION(fe25519_add)
+void saltpan_fe25519_add(saltpan_u256 *out, const saltpan_u256 *a, const saltpan_u256 *b)
+{
+    saltpan_double_limb sum = 0;
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        sum += (saltpan_double_limb)a->limb[i] + b->limb[i];
+        out->limb[i] = (saltpan_limb)sum;
+        sum >>= SALTPAN_LIMB_BITS;
+    }
+    saltpan_fe25519_fold(out, sum);
+}
+#endif
+
+#ifndef SALTPAN_ASM_FE25519_SUB
+SALTPAN_SECTION(fe25519_sub)
+void saltpan_fe25519_sub(saltpan_u256 *out, const saltpan_u256 *a, const saltpan_u256 *b)
+{
+    /* a - b + 4p = a + (2^256 - 1 - b) + (2^256 - 75): no term is negative, the carry at most 2. */
+    saltpan_double_limb sum = 0;
+    saltpan_limb offset = SALTPAN_LIMB_MAX - 74;
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        sum += (saltpan_double_limb)a->limb[i] + (saltpan_limb)~b->limb[i] + offset;
+        out->limb[i] = (saltpan_limb)sum;
+        sum >>= SALTPAN_LIMB_BITS;
+        offset = SALTPAN_LIMB_MAX;
+    }
+    saltpan_fe25519_fold(out, sum);
+}
+#endif
+
+#ifndef SALTPAN_ASM_FE25519_MUL121666
+SALTPAN_SECTION(fe25519_mul121666)
+void saltpan_fe25519_mul121666(saltpan_u256 *out, const saltpan_u256 *a)
+{
+    /* 121666 = low + high B. With 16-bit limbs high is 1; with 32-bit limbs it is 0. */
+    const saltpan_limb low = (saltpan_limb)(121666 & SALTPAN_LIMB_MAX);
+    saltpan_limb high_part = 0;
+    saltpan_double_limb sum = 0;
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        saltpan_limb limb = a->limb[i];
+        /* At most (B-1)^2 + 2(B-1) = B^2 - 1. */
+        sum += (saltpan_double_limb)limb * low + high_part;
+        out->limb[i] = (saltpan_limb)sum;
+        sum >>= SALTPAN_LIMB_BITS;
+        high_part = SALTPAN_LIMB_BITS == 16 ? limb : 0;
+    }
+    saltpan_fe25519_fold(out, sum + high_part);
+}
+#endif
+
+#ifndef SALTPAN_ASM_FE25519_CSWAP
+SALTPAN_SECTION(fe25519_cswap)
+void saltpan_fe25519_cswap(saltpan_u256 *a, saltpan_u256 *b, uint8_t swap)
+{
+    saltpan_limb mask = saltpan_mask(swap);
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        saltpan_limb difference = (a->limb[i] ^ b->limb[i]) & mask;
+        a->limb[i] ^= difference;
+        b->limb[i] ^= difference;
+    }
+}
+#endif
+
+SALTPAN_SECTION(fe25519_decode)
+void saltpan_fe25519_decode(saltpan_u256 *out, const uint8_t bytes[32])
+{
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        saltpan_limb limb = 0;
+        for (int j = sizeof limb - 1; j >= 0; j--) {
+            limb = (saltpan_limb)(limb << 8) | bytes[j];
+        }
+        out->limb[i] = limb;
+        bytes += sizeof limb;
+    }
+    out->limb[SALTPAN_TOP] &= SALTPAN_LIMB_MAX >> 1;
+}
+
+SALTPAN_SECTION(fe25519_encode)
+SALTPAN_NOINLINE void saltpan_fe25519_encode(uint8_t bytes[32], const saltpan_u256 *a)
+{
+    saltpan_u256 value, trial;
+    saltpan_fe25519_add_small(&value, a, 0);
+    saltpan_fe25519_fold(&value, 0);
+
+    /* value < 2p now. It is at least p just when value + 19 has bit 255; then add 19 - 2^255. */
+    saltpan_fe25519_add_small(&trial, &value, 19);
+    saltpan_limb too_big = saltpan_mask(trial.limb[SALTPAN_TOP] >> (SALTPAN_LIMB_BITS - 1));
+    saltpan_fe25519_add_small(&value, &value, 19 & too_big);
+    value.limb[SALTPAN_TOP] &= SALTPAN_LIMB_MAX >> 1;
+
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        saltpan_limb limb = value.limb[i];
+        for (unsigned j = 0; j < sizeof limb; j++) {
+            *bytes++ = (uint8_t)limb;
+            limb >>= 8;
+        }
+    }
+}
+
+/* out = a^(2^squarings) * b, for squarings > 0. `out` may be `a`, but not `b`. */
+SALTPAN_SECTION(fe25519_power_step)
+static void saltpan_fe25519_power_step(saltpan_u256 *out, const saltpan_u256 *a, uint8_t squarings,
+                                       const saltpan_u256 *b)
+{
+    do {
+        saltpan_fe25519_sqr(out, a);
+        a = out;
+    } while (--squarings);
+    saltpan_fe25519_mul(out, out, b);
+}
+
+SALTPAN_SECTION(fe25519_invert)
+SALTPAN_NOINLINE void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 scratch[3])
+{
+    /* 254 squarings and 11 multiplications. Each comment is the exponent reached. */
+    saltpan_u256 *eleven = &scratch[0], *s = &scratch[1], *t = &scratch[2];
+    saltpan_fe25519_sqr(eleven, a);               /* 2 */
+    saltpan_fe25519_power_step(t, eleven, 2, a);  /* 9 */
+    saltpan_fe25519_mul(eleven, eleven, t);       /* 11 */
+    saltpan_fe25519_power_step(a, eleven, 1, t);  /* 2^5 - 1 */
+    saltpan_fe25519_power_step(s, a, 5, a);       /* 2^10 - 1 */
+    saltpan_fe25519_power_step(t, s, 10, s);      /* 2^20 - 1 */
+    saltpan_fe25519_power_step(a, t, 20, t);      /* 2^40 - 1 */
+    saltpan_fe25519_power_step(t, a, 10, s);      /* 2^50 - 1 */
+    saltpan_fe25519_power_step(s, t, 50, t);      /* 2^100 - 1 */
+    saltpan_fe25519_power_step(a, s, 100, s);     /* 2^200 - 1 */
+    saltpan_fe25519_power_step(a, a, 50, t);      /* 2^250 - 1 */
+    saltpan_fe25519_power_step(a, a, 5, eleven);  /* 2^255 - 21 */
+}

@@ -1,0 +1,60 @@
+/*
+ * The kernels that assembly may replace, each with its contract. Internal, and free to change.
+ *
+ * Numbers are little-endian arrays of limbs. A field element is any 256-bit number, and stands
+ * for its residue modulo p = 2^255 - 19: every kernel accepts the whole range, and may return any
+ * 256-bit number with the right residue. All operands are secret.
+ */
+#ifndef SALTPAN_KERNELS_H
+#define SALTPAN_KERNELS_H
+
+#include <stdint.h>
+
+#include "compiler.h"
+#include "config.h"
+
+#if SALTPAN_LIMB_BITS == 32
+typedef uint32_t saltpan_limb;
+typedef uint64_t saltpan_double_limb;
+#elif SALTPAN_LIMB_BITS == 16
+typedef uint16_t saltpan_limb;
+typedef uint32_t saltpan_double_limb;
+#else
+#error "SALTPAN_LIMB_BITS must be 16 or 32"
+#endif
+
+#define SALTPAN_LIMBS (256 / SALTPAN_LIMB_BITS)
+
+/* The Cortex-M0 kernels load 32-bit words, whatever the C's limbs are. */
+#if defined(SALTPAN_ASM_ARMV6M)
+#define SALTPAN_KERNEL_ALIGNED SALTPAN_ALIGNED(4)
+#else
+#define SALTPAN_KERNEL_ALIGNED
+#endif
+
+typedef struct {
+    saltpan_limb limb[SALTPAN_LIMBS] SALTPAN_KERNEL_ALIGNED;
+} saltpan_u256;
+
+typedef struct {
+    saltpan_limb limb[2 * SALTPAN_LIMBS] SALTPAN_KERNEL_ALIGNED;
+} saltpan_u512;
+
+/* out = a * b and out = a^2, exactly. `out` overlaps no input. */
+void saltpan_mul256(saltpan_u512 *out, const saltpan_u256 *a, const saltpan_u256 *b);
+void saltpan_sqr256(saltpan_u512 *out, const saltpan_u256 *a);
+
+/* out = a (mod p). `out` does not overlap `a`. */
+void saltpan_fe25519_reduce(saltpan_u256 *out, const saltpan_u512 *a);
+
+/* out = a * b, a^2, a + b, a - b and 121666 a (mod p). `out` may be the same as any input. */
+void saltpan_fe25519_mul(saltpan_u256 *out, const saltpan_u256 *a, const saltpan_u256 *b);
+void saltpan_fe25519_sqr(saltpan_u256 *out, const saltpan_u256 *a);
+void saltpan_fe25519_add(saltpan_u256 *out, const saltpan_u256 *a, const saltpan_u256 *b);
+void saltpan_fe25519_sub(saltpan_u256 *out, const saltpan_u256 *a, const saltpan_u256 *b);
+void saltpan_fe25519_mul121666(saltpan_u256 *out, const saltpan_u256 *a);
+
+/* Exchanges a and b if swap is 1, and leaves them if it is 0. They do not overlap. */
+void saltpan_fe25519_cswap(saltpan_u256 *a, saltpan_u256 *b, uint8_t swap);
+
+#endif

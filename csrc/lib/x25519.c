@@ -1,0 +1,97 @@
+/* X25519: the Montgomery ladder of RFC 7748, section 5, with its names. */
+#include "saltpan.h"
+
+#include "constant_time.h"
+#include "fe25519.h"
+
+typedef struct {
+    saltpan_u256 x2, z2, x3, z3;
+    saltpan_u256 work[3]; /* x_1 and two temporaries; later the inversion's scratch */
+} saltpan_ladder;
+
+#define SALTPAN_X1(s) (&(s)->work[0])
+#define SALTPAN_T0(s) (&(s)->work[1])
+#define SALTPAN_T1(s) (&(s)->work[2])
+
+/* (x2 : z2) is doubled. With `add`, (x3 : z3) first becomes the sum of the two points. */
+SALTPAN_SECTION(ladder_step)
+static SALTPAN_INLINE void saltpan_ladder_step(saltpan_ladder *s, int add)
+{
+    saltpan_u256 *t0 = SALTPAN_T0(s), *t1 = SALTPAN_T1(s);
+    saltpan_fe25519_add(t0, &s->x2, &s->z2);     /* A */
+    saltpan_fe25519_sub(&s->z2, &s->x2, &s->z2); /* B */
+    if (add) {
+        saltpan_fe25519_add(t1, &s->x3, &s->z3);     /* C */
+        saltpan_fe25519_sub(&s->z3, &s->x3, &s->z3); /* D */
+        saltpan_fe25519_mul(t1, t1, &s->z2);         /* CB */
+        saltpan_fe25519_mul(&s->z3, &s->z3, t0);     /* DA */
+        saltpan_fe25519_add(&s->x3, &s->z3, t1);
+        saltpan_fe25519_sub(&s->z3, &s->z3, t1);
+        saltpan_fe25519_sqr(&s->x3, &s->x3);
+        saltpan_fe25519_sqr(&s->z3, &s->z3);
+        saltpan_fe25519_mul(&s->z3, &s->z3, SALTPAN_X1(s));
+    }
+    saltpan_fe25519_sqr(t0, t0);         /* AA */
+    saltpan_fe25519_sqr(&s->z2, &s->z2); /* BB */
+    saltpan_fe25519_mul(&s->x2, t0, &s->z2);
+    saltpan_fe25519_sub(t0, t0, &s->z2); /* E */
+    saltpan_fe25519_mul121666(t1, t0);
+    saltpan_fe25519_add(t1, t1, &s->z2); /* BB + 121666 E = AA + 121665 E */
+    saltpan_fe25519_mul(&s->z2, t0, t1);
+}
+
+/*
+ * (x2 : z2) = the clamped scalar times the point; on entry x2, x3 and x_1 hold the point, and z2
+ * and z3 are 1. Clamping fixes bit 254 to 1 and bits 2 to 0 to 0, so those four steps only double.
+ * Not inlined, so that whatever it spills lies where saltpan_wipe_stack reaches.
+ */
+SALTPAN_SECTION(ladder_run)
+static SALTPAN_NOINLINE void saltpan_ladder_run(saltpan_ladder *s, const uint8_t scalar[32])
+{
+    uint8_t previous = 1;
+    for (uint8_t t = 255; t-- > 0;) {
+        if (t <= 253 && t >= 2) {
+            uint8_t bit = t == 2 ? 0 : (uint8_t)saltpan_opaque((scalar[t >> 3] >> (t & 7)) & 1);
+            saltpan_fe25519_cswap(&s->x2, &s->x3, bit ^ previous);
+            saltpan_fe25519_cswap(&s->z2, &s->z3, bit ^ previous);
+            previous = bit;
+        }
+        saltpan_ladder_step(s, t <= 253 && t >= 3);
+    }
+}
+
+/* The whole operation, on the point in x2. */
+SALTPAN_SECTION(ladder_multiply)
+static SALTPAN_INLINE void saltpan_ladder_multiply(uint8_t out[32], const uint8_t scalar[32],
+                                                   saltpan_ladder *s)
+{
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        s->x3.limb[i] = SALTPAN_X1(s)->limb[i] = s->x2.limb[i];
+    }
+    s->z2.limb[0] = s->z3.limb[0] = 1;
+    saltpan_ladder_run(s, scalar);
+    saltpan_fe25519_invert(&s->z2, s->work);
+    saltpan_fe25519_mul(&s->x2, &s->x2, &s->z2);
+    saltpan_fe25519_encode(out, &s->x2);
+    saltpan_wipe_stack();
+    saltpan_wipe(s, sizeof *s);
+}
+
+SALTPAN_SECTION(x25519)
+int saltpan_x25519(uint8_t out[32], const uint8_t scalar[32], const uint8_t point[32])
+{
+    saltpan_ladder s;
+    saltpan_wipe(&s, sizeof s);
+    saltpan_fe25519_decode(&s.x2, point);
+    saltpan_ladder_multiply(out, scalar, &s);
+    return saltpan_reject_zero(out, 32);
+}
+
+SALTPAN_SECTION(x25519_base)
+void saltpan_x25519_base(uint8_t out[32], const uint8_t scalar[32])
+{
+    saltpan_ladder s;
+    saltpan_wipe(&s, sizeof s);
+    s.x2.limb[0] = 9;
+    saltpan_ladder_multiply(out, scalar, &s);
+}

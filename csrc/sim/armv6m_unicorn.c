@@ -1,0 +1,190 @@
+/*
+ * Cortex-M0, by Unicorn, which executes but does not count. Cycles are those of the Cortex-M0
+ * Technical Reference Manual, with zero wait states and the one-cycle multiplier.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include <unicorn/unicorn.h>
+
+#include "monitor.h"
+
+#define REFUSED 0
+
+static uc_engine *uc;
+static uint8_t *flash, *ram;
+
+static struct {
+    uint64_t now;
+    uint32_t sp;
+    bool sp_may_change;
+    bool masked;           /* PRIMASK */
+} cpu;
+
+static uint32_t read_register(int name)
+{
+    uint32_t value = 0;
+    uc_reg_read(uc, name, &value);
+    return value;
+}
+
+uint8_t *core_memory(uint32_t address)
+{
+    return within(layout.ram, address, 1) ? ram + (address - layout.ram.start)
+                                          : flash + (address - layout.flash.start);
+}
+
+static uint16_t halfword(uint32_t address)
+{
+    const uint8_t *bytes = core_memory(address);
+    return (uint16_t)(bytes[0] | bytes[1] << 8);
+}
+
+int core_preserved(struct preserved list[MAX_PRESERVED])
+{
+    static const char *const names[] = {"r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11"};
+    int count = 0;
+    for (; count < 8; count++) {
+        list[count] = (struct preserved){names[count], read_register(UC_ARM_REG_R4 + count)};
+    }
+    list[count++] = (struct preserved){"PRIMASK", cpu.masked};
+    return count;
+}
+
+/* 1011 xxxx: the stack, extensions and hints, among them Thumb-2's cbz and it. */
+static unsigned miscellaneous_cycles(uint16_t opcode)
+{
+    unsigned registers = (unsigned)__builtin_popcount(opcode & 0x1ff);
+    switch (opcode >> 8 & 0xf) {
+    case 0x0: /* add, sub sp */
+    case 0x2: /* extensions */
+        return 1;
+    case 0x4:
+    case 0x5: /* push */
+    case 0xc: /* pop */
+        return 1 + registers;
+    case 0xd: /* pop with pc: 4 + N, where N leaves out pc */
+        return 3 + registers;
+    case 0x6: /* cps */
+        return (opcode & 0xef) == 0x62 ? 1 : REFUSED;
+    case 0xa: /* byte reversal */
+        return (opcode & 0xc0) != 0x80 ? 1 : REFUSED;
+    default:
+        return opcode == 0xbf00 ? 1 : REFUSED; /* nop */
+    }
+}
+
+/* A conditional branch is charged as not taken. */
+static unsigned cycles_of(uint32_t pc, uint16_t opcode)
+{
+    switch (opcode >> 12) {
+    case 0x4:
+        if (opcode >= 0x4800) { /* ldr from the literal pool */
+            return 2;
+        }
+        if (opcode >= 0x4700) { /* bx, blx */
+            return 3;
+        }
+        /* add or mov to pc */
+        return (opcode & 0xfd87) == 0x4487 ? 3 : 1;
+    case 0x5:
+    case 0x6:
+    case 0x7:
+    case 0x8:
+    case 0x9: /* single loads and stores */
+        return 2;
+    case 0xb:
+        return miscellaneous_cycles(opcode);
+    case 0xc: /* ldm, stm */
+        return 1 + (unsigned)__builtin_popcount(opcode & 0xff);
+    case 0xd: /* conditional branch; udf and svc */
+        return opcode < 0xde00 ? 1 : REFUSED;
+    case 0xe: /* b */
+        return opcode < 0xe800 ? 3 : REFUSED;
+    case 0xf: /* bl is the only 32-bit instruction modelled */
+        return opcode < 0xf800 && (halfword(pc + 2) & 0xd000) == 0xd000 ? 4 : REFUSED;
+    default:
+        return 1;
+    }
+}
+
+/* Whether the condition of a branch holds. Its target cannot tell: that may be the next address. */
+static bool branch_taken(uint16_t opcode)
+{
+    uint32_t flags = read_register(UC_ARM_REG_APSR_NZCV);
+    bool n = flags >> 31 & 1, z = flags >> 30 & 1, c = flags >> 29 & 1, v = flags >> 28 & 1;
+    const bool holds[] = {z, c, n, v, c && !z, n == v, n == v && !z};
+    return holds[opcode >> 9 & 7] != (opcode >> 8 & 1);
+}
+
+static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    uint32_t pc = (uint32_t)address;
+    if (cpu.sp_may_change) {
+        cpu.sp = read_register(UC_ARM_REG_SP);
+    }
+    if (!monitor_step(pc, cpu.sp, cpu.now, !cpu.masked)) {
+        uc_emu_stop(engine);
+        return;
+    }
+    uint16_t opcode = halfword(pc);
+    unsigned cycles = cycles_of(pc, opcode);
+    if (cycles == REFUSED) {
+        monitor_fault("crash", "instruction 0x%04x is undefined on the Cortex-M0, or not modelled",
+                      opcode);
+        uc_emu_stop(engine);
+        return;
+    }
+    cpu.now += cycles + (opcode >> 12 == 0xd && branch_taken(opcode) ? 2 : 0);
+    cpu.sp_may_change = opcode >> 12 == 0xb || (opcode & 0xfd87) == 0x4485;
+    if ((opcode & 0xffef) == 0xb662) {
+        cpu.masked = opcode & 0x10;
+    }
+}
+
+static void on_access(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
+                      int64_t value, void *unused)
+{
+    (void)engine;
+    (void)value;
+    (void)unused;
+    monitor_access((uint32_t)address, type == UC_MEM_WRITE);
+    if (address % (unsigned)size) {
+        monitor_fault("crash", "unaligned %d-byte access at 0x%08x", size, (unsigned)address);
+    }
+}
+
+static bool map(uint8_t **memory, struct range range, uint32_t permissions)
+{
+    *memory = calloc(range.end - range.start + 2, 1);
+    return *memory && !uc_mem_map_ptr(uc, range.start, range.end - range.start, permissions, *memory);
+}
+
+bool core_open(const char *model)
+{
+    /* With UC_MODE_MCLASS, Unicorn would swap the chosen CPU for a Cortex-M33. */
+    uc_hook hook;
+    return !strcmp(model, "cortex-m0") && !uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &uc) &&
+           !uc_ctl_set_cpu_model(uc, UC_CPU_ARM_CORTEX_M0) &&
+           map(&flash, layout.flash, UC_PROT_READ | UC_PROT_EXEC) &&
+           map(&ram, layout.ram, UC_PROT_READ | UC_PROT_WRITE) &&
+           !uc_hook_add(uc, &hook, UC_HOOK_CODE, (void *)on_instruction, NULL, 1, 0) &&
+           !uc_hook_add(uc, &hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE, (void *)on_access, NULL, 1,
+                        0);
+}
+
+void core_run(void)
+{
+    memset(&cpu, 0, sizeof cpu);
+    cpu.sp_may_change = true;
+    for (int i = 0; i <= 12; i++) {
+        uint32_t junk = 0x41424344u + 0x05050505u * (uint32_t)i;
+        uc_reg_write(uc, UC_ARM_REG_R0 + i, &junk);
+    }
+    uc_err error = uc_emu_start(uc, layout.reset | 1, UINT32_MAX, 0, 0);
+    if (error) {
+        monitor_fault("crash", "%s", uc_strerror(error));
+    }
+}

@@ -1,0 +1,162 @@
+/*
+ * AVR, by libsimavr. It has no hook for memory accesses and runs on through most faults, so each
+ * instruction is decoded here far enough to know its data address before simavr executes it.
+ */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <simavr/sim_avr.h>
+
+#include "monitor.h"
+
+#define DATA_SPACE 0x800000u /* where an ELF file puts data addresses */
+#define X 26
+#define Y 28
+#define Z 30
+
+static avr_t *avr;
+
+static void on_message(avr_t *source, const int level, const char *format, va_list arguments)
+{
+    (void)source;
+    (void)arguments;
+    if (level == LOG_ERROR) {
+        monitor_fault("crash", "%s",
+                      strstr(format, "Invalid Opcode") ? "invalid instruction"
+                                                       : "simavr reported an error");
+    }
+}
+
+bool core_open(const char *model)
+{
+    avr_global_logger_set(on_message);
+    avr = avr_make_mcu_by_name(model);
+    return avr && avr_init(avr) == 0 && layout.flash.end <= avr->flashend + 1u &&
+           layout.ram.end <= DATA_SPACE + avr->ramend + 1u;
+}
+
+uint8_t *core_memory(uint32_t address)
+{
+    return address >= DATA_SPACE ? avr->data + (address - DATA_SPACE) : avr->flash + address;
+}
+
+int core_preserved(struct preserved list[MAX_PRESERVED])
+{
+    static const char *const names[] = {"r1",  "r2",  "r3",  "r4",  "r5",  "r6",
+                                        "r7",  "r8",  "r9",  "r10", "r11", "r12",
+                                        "r13", "r14", "r15", "r16", "r17"};
+    int count = 0;
+    for (; count < 17; count++) {
+        list[count] = (struct preserved){names[count], avr->data[count + 1]};
+    }
+    list[count++] = (struct preserved){"r28", avr->data[28]};
+    list[count++] = (struct preserved){"r29", avr->data[29]};
+    list[count++] = (struct preserved){"the interrupt flag", avr->sreg[S_I]};
+    return count;
+}
+
+static uint16_t word_at(const uint8_t *bytes)
+{
+    return (uint16_t)(bytes[0] | bytes[1] << 8);
+}
+
+static void access_data(uint16_t address, bool write)
+{
+    monitor_access(DATA_SPACE + address, write);
+    /* The register file and peripherals are mapped too, but only a stray pointer goes there. */
+    if (!within(layout.ram, DATA_SPACE + address, 1)) {
+        monitor_fault("crash", "%s 0x%04x, outside RAM", write ? "wrote to" : "read from", address);
+    }
+}
+
+static void access_flash(bool extended)
+{
+    uint32_t address = word_at(avr->data + Z);
+    if (extended && avr->rampz) {
+        address |= (uint32_t)avr->data[avr->rampz] << 16;
+    }
+    monitor_access(address, false);
+    if (!within(layout.flash, address, 1)) {
+        monitor_fault("crash", "read from 0x%04x, outside flash", (unsigned)address);
+    }
+}
+
+/* The group 1001 00sd dddd mmmm, where s marks a store and mmmm is the addressing mode. */
+static void inspect_load_or_store(uint16_t opcode)
+{
+    bool write = opcode & 0x200;
+    unsigned mode = opcode & 0xf;
+    if (mode == 0) { /* lds, sts */
+        access_data(word_at(avr->flash + avr->pc + 2), write);
+    } else if (mode >= 4 && mode <= 7 && !write) { /* lpm, elpm */
+        access_flash(mode >= 6);
+    } else if (mode == 1 || mode == 2 || mode == 9 || mode == 10 || (mode >= 12 && mode <= 14)) {
+        int pointer = mode >= 12 ? X : mode >= 9 ? Y : Z;
+        access_data((uint16_t)(word_at(avr->data + pointer) - ((mode & 3) == 2)), write);
+    } else if (mode == 15) { /* push, pop */
+        access_data((uint16_t)(word_at(avr->data + R_SPL) + !write), write);
+    } else {
+        monitor_fault("crash", "invalid instruction 0x%04x", opcode);
+    }
+}
+
+static void inspect(uint16_t opcode)
+{
+    if ((opcode & 0xd000) == 0x8000) { /* ldd, std */
+        unsigned offset = (opcode & 7) | (opcode >> 7 & 0x18) | (opcode >> 8 & 0x20);
+        access_data((uint16_t)(word_at(avr->data + (opcode & 8 ? Y : Z)) + offset), opcode & 0x200);
+    } else if ((opcode & 0xfc00) == 0x9000) {
+        inspect_load_or_store(opcode);
+    } else if ((opcode & 0xffef) == 0x95c8) { /* lpm, elpm into r0 */
+        access_flash(opcode & 0x10);
+    } else if (opcode == 0x9588 || opcode == 0x9598 || opcode == 0x95e8) {
+        monitor_fault("crash", "sleep, break or spm (0x%04x)", opcode);
+    } else if ((opcode & 0xf808) == 0xf808) { /* reserved; simavr takes them for bit operations */
+        monitor_fault("crash", "invalid instruction 0x%04x", opcode);
+    }
+}
+
+static bool writes_port(uint16_t opcode, unsigned data_address)
+{
+    return (opcode & 0xf800) == 0xb800 && ((opcode & 0xf) | (opcode >> 5 & 0x30)) + 32u == data_address;
+}
+
+void core_run(void)
+{
+    /* avr_reset clears RAM, which the driver has just filled. */
+    static uint8_t ram[0x10000];
+    uint32_t ram_size = layout.ram.end - layout.ram.start;
+    memcpy(ram, core_memory(layout.ram.start), ram_size);
+    avr_reset(avr);
+    memcpy(core_memory(layout.ram.start), ram, ram_size);
+    for (int i = 0; i < 32; i++) {
+        avr->data[i] = (uint8_t)(0x41 + 5 * i);
+    }
+    avr->pc = layout.reset;
+    avr->cycle = 0;
+
+    uint32_t sp = 0;
+    bool sp_half_written = false, was_enabled = false;
+    while (avr->state == cpu_Running) {
+        /* The instruction after the one that sets the I flag always runs first. */
+        bool interruptible = was_enabled && avr->sreg[S_I];
+        was_enabled = avr->sreg[S_I];
+        if (!sp_half_written) {
+            sp = DATA_SPACE + word_at(avr->data + R_SPL) + 1;
+        }
+        if (!monitor_step(avr->pc, sp, avr->cycle, interruptible)) {
+            break;
+        }
+        if (sp_half_written && monitor_interrupted()) {
+            monitor_fault("abi", "an interrupt found the stack pointer half written");
+        }
+        uint16_t opcode = word_at(avr->flash + avr->pc);
+        inspect(opcode);
+        if (report.fault) {
+            break;
+        }
+        sp_half_written ^= writes_port(opcode, R_SPH) || writes_port(opcode, R_SPL);
+        avr_run(avr);
+    }
+}

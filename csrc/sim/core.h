@@ -1,0 +1,51 @@
+/*
+ * A native engine is driver.c and monitor.c, linked with one core that provides this interface.
+ * Addresses are those of the ELF file.
+ */
+#ifndef SALTPAN_CORE_H
+#define SALTPAN_CORE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Half-open: `end` is the first address outside. */
+struct range {
+    uint32_t start, end;
+};
+
+static inline bool within(struct range range, uint32_t address, uint32_t size)
+{
+    return address >= range.start && address < range.end && size <= range.end - address;
+}
+
+struct layout {
+    struct range flash, ram;
+    struct range harness; /* start-up code and call stub: run, but not measured */
+    struct range code;    /* the code under test */
+    struct range stack;
+    uint32_t reset, halt;
+};
+
+extern struct layout layout;
+
+/* False if the core has no such model. */
+bool core_open(const char *model);
+
+/* The host memory behind a range that lies within layout.flash or layout.ram. */
+uint8_t *core_memory(uint32_t address);
+
+/* Runs from layout.reset, reporting to the monitor, until monitor_step returns false. */
+void core_run(void);
+
+/* What a callee must leave as it found it, besides the stack pointer. */
+struct preserved {
+    const char *name;
+    uint32_t value;
+};
+
+#define MAX_PRESERVED 24
+
+/* Fills in the list, and returns its length. */
+int core_preserved(struct preserved list[MAX_PRESERVED]);
+
+#endif

@@ -1,0 +1,92 @@
+/*
+ * The main loop of a native engine; engines/native.py is the other end.
+ *
+ * Arguments: the model, then the numbers of `struct layout` in order, in hex.
+ * Commands come one to a line, with numbers in hex:
+ *   write ADDRESS LENGTH   then that many raw bytes; no reply
+ *   read ADDRESS LENGTH    replies with that many raw bytes
+ *   run LIMIT INTERRUPTS   replies "done CYCLES STACK TRACE", or "KIND PC MESSAGE" for a fault
+ */
+#define _POSIX_C_SOURCE 200809L
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "monitor.h"
+
+struct layout layout;
+
+static void give_up(const char *reason)
+{
+    fprintf(stderr, "%s\n", reason);
+    exit(2);
+}
+
+static uint8_t *memory(uint32_t address, uint32_t length)
+{
+    if (!within(layout.flash, address, length) && !within(layout.ram, address, length)) {
+        give_up("the range is outside the part's memory");
+    }
+    return core_memory(address);
+}
+
+static void run(FILE *replies, uint64_t limit, bool interrupts)
+{
+    monitor_start(limit, interrupts);
+    core_run();
+    if (report.pc != layout.halt) {
+        monitor_fault("crash", "the simulator stopped");
+    }
+    if (report.fault) {
+        fprintf(replies, "%s %" PRIx32 " %s\n", report.fault, report.pc, report.message);
+    } else {
+        fprintf(replies, "done %" PRIx64 " %" PRIx32 " %" PRIx64 "\n", report.cycles, report.stack,
+                report.trace);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    uint32_t *const fields[] = {
+        &layout.flash.start,   &layout.flash.end,   &layout.ram.start,  &layout.ram.end,
+        &layout.harness.start, &layout.harness.end, &layout.code.start, &layout.code.end,
+        &layout.stack.start,   &layout.stack.end,   &layout.reset,      &layout.halt,
+    };
+    const int count = sizeof fields / sizeof fields[0];
+    if (argc != count + 2) {
+        give_up("wrong number of arguments");
+    }
+    for (int i = 0; i < count; i++) {
+        *fields[i] = (uint32_t)strtoul(argv[i + 2], NULL, 16);
+    }
+
+    /* Simulator libraries print to standard output, so replies take a descriptor of their own. */
+    FILE *replies = fdopen(dup(STDOUT_FILENO), "wb");
+    if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
+        give_up("cannot set up standard output");
+    }
+    if (!core_open(argv[1])) {
+        give_up("the simulator has no such part");
+    }
+
+    char line[80];
+    while (fgets(line, sizeof line, stdin)) {
+        uint32_t address, length, interrupts;
+        uint64_t limit;
+        if (sscanf(line, "write %" SCNx32 " %" SCNx32, &address, &length) == 2) {
+            if (fread(memory(address, length), 1, length, stdin) != length) {
+                give_up("the input ended early");
+            }
+        } else if (sscanf(line, "read %" SCNx32 " %" SCNx32, &address, &length) == 2) {
+            fwrite(memory(address, length), 1, length, replies);
+        } else if (sscanf(line, "run %" SCNx64 " %" SCNx32, &limit, &interrupts) == 2) {
+            run(replies, limit, interrupts);
+        } else {
+            give_up("unknown command");
+        }
+        fflush(replies);
+    }
+    return 0;
+}

@@ -1,0 +1,36 @@
+/* Watches a run, instruction by instruction, in the same way for every core. */
+#ifndef SALTPAN_MONITOR_H
+#define SALTPAN_MONITOR_H
+
+#include "core.h"
+
+struct report {
+    const char *fault; /* NULL, or a finding's kind: crash, hang, memory or abi */
+    char message[200];
+    uint32_t pc;     /* of the last instruction begun */
+    uint64_t cycles; /* of the code under test, with the calls into it */
+    uint32_t stack;  /* bytes used below the caller's stack pointer */
+    uint64_t trace;  /* digest of each instruction's address and time, and each data address */
+};
+
+extern struct report report;
+
+/* With `interrupts`, a handler runs wherever one could, and overwrites the free stack. */
+void monitor_start(uint64_t cycle_limit, bool interrupts);
+
+/*
+ * Call before each instruction; false means stop. `sp` is the lowest stack address in use, `now`
+ * the cycles since reset, and `interruptible` whether a handler could run first.
+ */
+bool monitor_step(uint32_t pc, uint32_t sp, uint64_t now, bool interruptible);
+
+/* Whether a handler ran in the last monitor_step, so that a core can add its other effects. */
+bool monitor_interrupted(void);
+
+/* Adds a data address to the trace. */
+void monitor_access(uint32_t address, bool write);
+
+/* Ends the run; only the first fault is kept. */
+void monitor_fault(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

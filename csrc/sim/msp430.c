@@ -1,0 +1,396 @@
+/*
+ * An MSP430 and MSP430X core with exact cycles and a 16-bit address space.
+ *
+ * Of the MSP430X's additions it has pushm.w, popm.w and the multi-bit word shifts. It refuses
+ * everything else that it does not model: 20-bit instructions, reti, dadd, low-power modes,
+ * peripherals other than the multiplier, and words at odd addresses.
+ */
+#include <string.h>
+
+#include "monitor.h"
+#include "msp430_multiplier.h"
+
+enum { PC, SP, SR, CG };
+enum flag { C = 0x1, Z = 0x2, N = 0x4, GIE = 0x8, LOW_POWER = 0xf0, V = 0x100 };
+enum operation { MOV = 4, ADD, ADDC, SUBC, SUB, CMP, DADD, BIT, BIC, BIS, XOR, AND };
+enum single { RRC, SWPB, RRA, SXT, PUSH, CALL };
+
+/* How an operand is reached, for its cost. A generated constant costs what a register does. */
+enum mode { REGISTER, INDIRECT, INCREMENT, IMMEDIATE, INDEXED, ABSOLUTE, MODES };
+
+/* Where there are two rows, the second is the MSP430X's. */
+static const uint8_t to_register[MODES] = {1, 2, 2, 2, 3, 3};
+static const uint8_t to_memory[MODES] = {4, 5, 5, 5, 6, 6};
+static const uint8_t to_pc[2][MODES] = {{2, 2, 3, 3, 3, 3}, {3, 4, 4, 3, 5, 5}};
+static const uint8_t shift_cycles[MODES] = {1, 3, 3, 0, 4, 4};
+static const uint8_t push_cycles[2][MODES] = {{3, 4, 5, 4, 5, 5}, {3, 3, 3, 3, 4, 4}};
+static const uint8_t call_cycles[2][MODES] = {{4, 4, 5, 5, 5, 5}, {4, 4, 4, 4, 5, 6}};
+
+static const struct model {
+    const char *name;
+    bool extended;
+    struct range multiplier;
+} models[] = {
+    {"msp430", false, {0x130, 0x130 + MULTIPLIER16_BYTES}},
+    {"msp430x16", true, {0x4c0, 0x4c0 + MULTIPLIER16_BYTES}},
+    {"msp430x32", true, {0x4c0, 0x4c0 + MULTIPLIER32_BYTES}},
+}, *model;
+
+static uint8_t memory[0x10000];
+static uint16_t reg[16];
+static uint64_t now; /* the cycle before the current instruction's first */
+
+struct operand {
+    enum mode mode;
+    int reg;        /* for a real register, or -1 */
+    uint16_t place; /* the address, or the value of a constant */
+};
+
+bool core_open(const char *name)
+{
+    for (unsigned i = 0; i < sizeof models / sizeof models[0]; i++) {
+        if (!strcmp(name, models[i].name)) {
+            model = &models[i];
+        }
+    }
+    return model && layout.flash.end <= sizeof memory && layout.ram.end <= sizeof memory;
+}
+
+uint8_t *core_memory(uint32_t address)
+{
+    return memory + address;
+}
+
+int core_preserved(struct preserved list[MAX_PRESERVED])
+{
+    static const char *const names[] = {"r4", "r5", "r6", "r7", "r8", "r9", "r10"};
+    int count = 0;
+    for (; count < 7; count++) {
+        list[count] = (struct preserved){names[count], reg[4 + count]};
+    }
+    list[count++] = (struct preserved){"the interrupt flag", reg[SR] & GIE};
+    return count;
+}
+
+static unsigned refuse(uint16_t opcode)
+{
+    monitor_fault("crash", "instruction 0x%04x is undefined on this CPU, or not modelled", opcode);
+    return 0;
+}
+
+/* ---- The bus. `cycle` counts from 1, within the instruction. ---- */
+
+static bool aligned(uint16_t address, bool byte)
+{
+    if (!byte && (address & 1)) {
+        monitor_fault("crash", "word access at the odd address 0x%04x", address);
+    }
+    return byte || !(address & 1);
+}
+
+static uint16_t peek(uint16_t address)
+{
+    return (uint16_t)(memory[address] | memory[(uint16_t)(address + 1)] << 8);
+}
+
+static uint16_t fetch(void)
+{
+    reg[PC] += 2;
+    return peek((uint16_t)(reg[PC] - 2));
+}
+
+static uint16_t load(uint16_t address, bool byte, unsigned cycle)
+{
+    monitor_access(address, false);
+    if (!aligned(address, byte)) {
+        return 0;
+    }
+    if (within(layout.ram, address, 1) || within(layout.flash, address, 1)) {
+        return byte ? memory[address] : peek(address);
+    }
+    if (within(model->multiplier, address, 2) && !byte) {
+        return multiplier_read(address - model->multiplier.start, now + cycle);
+    }
+    monitor_fault("crash", "read from 0x%04x, where nothing is modelled", address);
+    return 0;
+}
+
+static void store(uint16_t address, uint16_t value, bool byte, unsigned cycle)
+{
+    monitor_access(address, true);
+    if (!aligned(address, byte)) {
+        return;
+    }
+    if (within(layout.ram, address, 1)) {
+        memory[address] = (uint8_t)value;
+        if (!byte) {
+            memory[address + 1] = (uint8_t)(value >> 8);
+        }
+    } else if (within(model->multiplier, address, 2) && !byte) {
+        multiplier_write(address - model->multiplier.start, value, now + cycle);
+    } else {
+        monitor_fault("crash", "wrote to 0x%04x, outside RAM", address);
+    }
+}
+
+static void push(uint16_t value, bool byte)
+{
+    reg[SP] -= 2;
+    store(reg[SP], value, byte, 0);
+}
+
+/* ---- Operands ---- */
+
+static struct operand indexed(int number)
+{
+    uint16_t base = number == SR ? 0 : reg[number];
+    return (struct operand){number == SR ? ABSOLUTE : INDEXED, -1, (uint16_t)(base + fetch())};
+}
+
+static struct operand source(int number, int mode, bool byte)
+{
+    static const uint16_t constants[2][4] = {{0, 0, 4, 8}, {0, 1, 2, 0xffff}};
+    if (number == CG || (number == SR && mode >= 2)) {
+        return (struct operand){REGISTER, -1, constants[number == CG][mode]};
+    }
+    uint16_t address = reg[number];
+    switch (mode) {
+    case 0:
+        return (struct operand){REGISTER, number, 0};
+    case 1:
+        return indexed(number);
+    case 2:
+        return (struct operand){INDIRECT, -1, address};
+    default:
+        if (number == PC) {
+            return (struct operand){IMMEDIATE, -1, fetch()};
+        }
+        reg[number] += byte && number != SP ? 1 : 2;
+        return (struct operand){INCREMENT, -1, address};
+    }
+}
+
+static uint16_t get(struct operand from, bool byte, unsigned cycle)
+{
+    if (from.mode != REGISTER && from.mode != IMMEDIATE) {
+        return load(from.place, byte, cycle);
+    }
+    uint16_t value = from.reg >= 0 ? reg[from.reg] : from.place;
+    return byte ? value & 0xff : value;
+}
+
+/* A source is read right after the opcode and its own extension word are fetched. */
+static uint16_t get_source(struct operand from, bool byte)
+{
+    return get(from, byte, from.mode >= INDEXED ? 3 : 2);
+}
+
+static void put(struct operand to, uint16_t value, bool byte, unsigned cycle)
+{
+    if (to.mode != REGISTER) {
+        store(to.place, value, byte, cycle);
+    } else if (to.reg != CG) {
+        reg[to.reg] = byte ? value & 0xff : value;
+    }
+}
+
+/* ---- Arithmetic. `sign` is the top bit of the operation's width. ---- */
+
+static uint16_t set_flags(unsigned result, unsigned sign, bool carry, bool overflow)
+{
+    result &= 2 * sign - 1;
+    reg[SR] = (uint16_t)((reg[SR] & ~(C | Z | N | V)) | (carry ? C : 0) | (result ? 0 : Z) |
+                         (result & sign ? N : 0) | (overflow ? V : 0));
+    return (uint16_t)result;
+}
+
+static uint16_t add(unsigned a, unsigned b, unsigned carry, unsigned sign)
+{
+    unsigned sum = a + b + carry;
+    return set_flags(sum, sign, sum >= 2 * sign, (a ^ sum) & (b ^ sum) & sign);
+}
+
+static uint16_t compute(enum operation operation, unsigned from, unsigned to, unsigned sign)
+{
+    unsigned inverse = from ^ (2 * sign - 1);
+    switch (operation) {
+    case ADD:
+        return add(from, to, 0, sign);
+    case ADDC:
+        return add(from, to, reg[SR] & C, sign);
+    case SUBC:
+        return add(inverse, to, reg[SR] & C, sign);
+    case SUB:
+    case CMP:
+        return add(inverse, to, 1, sign);
+    case BIT:
+    case AND:
+        return set_flags(from & to, sign, from & to, false);
+    case BIC:
+        return (uint16_t)(inverse & to);
+    case BIS:
+        return (uint16_t)(from | to);
+    case XOR:
+        return set_flags(from ^ to, sign, from ^ to, from & to & sign);
+    default:
+        return (uint16_t)from;
+    }
+}
+
+static uint16_t shift_right(unsigned value, bool top, unsigned sign)
+{
+    return set_flags(value >> 1 | (top ? sign : 0), sign, value & 1, false);
+}
+
+/* ---- Instructions. Each returns its cycles. ---- */
+
+static unsigned two_operands(uint16_t opcode)
+{
+    enum operation operation = opcode >> 12;
+    bool byte = opcode & 0x40, stores = operation != CMP && operation != BIT;
+    int number = opcode & 0xf;
+    if (operation == DADD || ((opcode & 0x80) && number == CG)) {
+        return refuse(opcode);
+    }
+    struct operand from = source(opcode >> 8 & 0xf, opcode >> 4 & 3, byte);
+    uint16_t value = get_source(from, byte);
+
+    struct operand to = {REGISTER, number, 0};
+    unsigned cycles = number == PC ? to_pc[model->extended][from.mode] : to_register[from.mode];
+    if (opcode & 0x80) {
+        to = indexed(number);
+        cycles = to_memory[from.mode] - (model->extended && (operation == MOV || !stores));
+    }
+    uint16_t old = operation == MOV ? 0 : get(to, byte, to_memory[from.mode] - 1u);
+    uint16_t result = compute(operation, value, old, byte ? 0x80 : 0x8000);
+    if (stores) {
+        put(to, result, byte, cycles);
+    }
+    return cycles;
+}
+
+static unsigned one_operand(uint16_t opcode)
+{
+    enum single operation = opcode >> 7 & 7;
+    bool byte = opcode & 0x40;
+    unsigned sign = byte ? 0x80 : 0x8000;
+    if (operation > CALL || (byte && (operation & 1))) {
+        return refuse(opcode);
+    }
+    struct operand operand = source(opcode & 0xf, opcode >> 4 & 3, byte);
+    uint16_t value = get_source(operand, byte);
+    if (operation == PUSH) {
+        push(value, byte);
+        return push_cycles[model->extended][operand.mode];
+    }
+    if (operation == CALL) {
+        push(reg[PC], false);
+        reg[PC] = value;
+        return call_cycles[model->extended][operand.mode];
+    }
+    if (operand.mode == IMMEDIATE || (operand.mode == REGISTER && operand.reg < 0)) {
+        return refuse(opcode);
+    }
+    if (operation == SWPB) {
+        value = (uint16_t)(value << 8 | value >> 8);
+    } else if (operation == SXT) {
+        value = set_flags((uint16_t)(int8_t)value, sign, value & 0xff, false);
+    } else {
+        value = shift_right(value, operation == RRC ? reg[SR] & C : value & sign, sign);
+    }
+    put(operand, value, byte, shift_cycles[operand.mode]);
+    return shift_cycles[operand.mode];
+}
+
+static unsigned jump(uint16_t opcode)
+{
+    bool c = reg[SR] & C, z = reg[SR] & Z, n = reg[SR] & N, v = reg[SR] & V;
+    const bool taken[] = {!z, z, !c, c, n, n == v, n != v, true};
+    if (taken[opcode >> 10 & 7]) {
+        reg[PC] += (uint16_t)(2 * ((opcode & 0x1ff) - (opcode & 0x200)));
+    }
+    return 2;
+}
+
+/* pushm.w names its highest register, and popm.w its lowest. */
+static unsigned push_or_pop_many(uint16_t opcode)
+{
+    int count = (opcode >> 4 & 0xf) + 1, first = opcode & 0xf;
+    bool pop = opcode & 0x200;
+    if (pop ? first <= CG || first + count > 16 : first - count < CG) {
+        return refuse(opcode);
+    }
+    for (int i = 0; i < count; i++) {
+        if (pop) {
+            reg[first + i] = load(reg[SP], false, 0);
+            reg[SP] += 2;
+        } else {
+            push(reg[first - i], false);
+        }
+    }
+    return 2 + (unsigned)count;
+}
+
+/* rrcm.w, rram.w, rlam.w and rrum.w */
+static unsigned shift_many(uint16_t opcode)
+{
+    unsigned count = (opcode >> 10 & 3) + 1u, kind = opcode >> 8 & 3;
+    uint16_t *value = &reg[opcode & 0xf];
+    if ((opcode & 0xf) <= CG) {
+        return refuse(opcode);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        bool top = kind == 0 ? reg[SR] & C : kind == 1 && (*value & 0x8000);
+        *value = kind == 2 ? add(*value, *value, 0, 0x8000) : shift_right(*value, top, 0x8000);
+    }
+    return count;
+}
+
+static unsigned execute(uint16_t opcode)
+{
+    if (opcode >= 0x4000) {
+        return two_operands(opcode);
+    }
+    if (opcode >= 0x2000) {
+        return jump(opcode);
+    }
+    if ((opcode & 0xfc00) == 0x1000) {
+        return one_operand(opcode);
+    }
+    if (model->extended && (opcode & 0xfd00) == 0x1500) {
+        return push_or_pop_many(opcode);
+    }
+    if (model->extended && (opcode & 0xf0f0) == 0x0050) {
+        return shift_many(opcode);
+    }
+    return refuse(opcode);
+}
+
+void core_run(void)
+{
+    for (int i = 0; i < 16; i++) {
+        reg[i] = i > CG ? (uint16_t)(0x4142 + 0x0505 * i) : 0;
+    }
+    reg[PC] = (uint16_t)layout.reset;
+    now = 0;
+    multiplier_scramble();
+
+    /* An interrupt can still be taken just after the instruction that clears GIE. */
+    unsigned recently_enabled = 0;
+    for (;;) {
+        recently_enabled = (recently_enabled << 1 | !!(reg[SR] & GIE)) & 3;
+        if (!monitor_step(reg[PC], reg[SP], now, recently_enabled)) {
+            break;
+        }
+        if (monitor_interrupted()) {
+            multiplier_scramble();
+        }
+        now += execute(fetch());
+        if ((reg[PC] | reg[SP]) & 1) {
+            monitor_fault("crash", "the program counter or the stack pointer is odd");
+        }
+        if (reg[SR] & LOW_POWER) {
+            monitor_fault("crash", "not modelled: entering a low-power mode");
+        }
+    }
+}

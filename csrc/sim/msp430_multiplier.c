@@ -1,0 +1,163 @@
+#include "msp430_multiplier.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "monitor.h"
+
+enum offset {
+    OP1 = 0x00, /* MPY, MPYS, MAC, MACS */
+    OP2 = 0x08,
+    RESLO = 0x0a,
+    RESHI = 0x0c,
+    SUMEXT = 0x0e,
+    OP1_32 = 0x10, /* the same four, each as a low and a high word */
+    OP2L = 0x20,
+    OP2H = 0x22,
+    RES0 = 0x24,
+    MPY32CTL0 = 0x2c,
+};
+
+enum mode { SIGNED = 1, ACCUMULATE = 2 };
+
+#define CARRY 4 /* follows RES0 to RES3 in the tables */
+
+/* Cycles until RES0 to RES3 and the carry are valid (SLAU367), by whether OP1 has 32 bits. */
+static const uint8_t after_op2[2][5] = {{3, 3, 4, 4, 3}, {3, 5, 6, 7, 7}};
+static const uint8_t after_op2l[2][5] = {{3, 5, 6, 7, 7}, {3, 8, 10, 11, 11}};
+static const uint8_t after_op2h[2][5] = {{0, 3, 4, 4, 4}, {0, 3, 5, 6, 6}};
+
+static struct {
+    uint32_t op1, op2;
+    unsigned mode;
+    bool op1_wide, awaiting_op2h;
+    uint16_t result[4], sumext;
+    bool carry;
+    unsigned unknown; /* bit n: what RESn holds is not modelled */
+    uint64_t ready[5];
+} unit;
+
+void multiplier_scramble(void)
+{
+    memset(&unit, 0, sizeof unit);
+    unit.op1 = 0x7a31;
+    unit.op2 = 0x9c57;
+    memset(unit.result, 0xd3, sizeof unit.result);
+    unit.sumext = 0xffff;
+}
+
+static uint64_t extend(uint32_t operand, bool wide)
+{
+    if (unit.mode & SIGNED) {
+        return (uint64_t)(wide ? (int64_t)(int32_t)operand : (int16_t)operand);
+    }
+    return wide ? operand : (uint16_t)operand;
+}
+
+static void multiply(bool op2_wide)
+{
+    int words = unit.op1_wide || op2_wide ? 4 : 2;
+    uint64_t mask = words == 4 ? UINT64_MAX : UINT32_MAX;
+    uint64_t before = 0;
+    if (unit.mode & ACCUMULATE) {
+        if (unit.unknown & ((1u << words) - 1)) {
+            monitor_fault("crash", "not modelled: accumulating on RES2 or RES3 after 16 x 16 bits");
+        }
+        for (int i = 0; i < words; i++) {
+            before |= (uint64_t)unit.result[i] << 16 * i;
+        }
+    }
+    uint64_t sum = (before + extend(unit.op1, unit.op1_wide) * extend(unit.op2, op2_wide)) & mask;
+    bool negative = (unit.mode & SIGNED) && sum > mask >> 1;
+    for (int i = 0; i < words; i++) {
+        unit.result[i] = (uint16_t)(sum >> 16 * i);
+    }
+    unit.unknown = words == 4 ? 0 : 0xc;
+    unit.carry = unit.mode & ACCUMULATE ? sum < before : negative;
+    unit.sumext = unit.mode & SIGNED ? (negative ? 0xffff : 0) : unit.carry;
+}
+
+static void delay(const uint8_t cycles[5], uint64_t now)
+{
+    for (int i = 0; i < 5; i++) {
+        if (now + cycles[i] > unit.ready[i]) {
+            unit.ready[i] = now + cycles[i];
+        }
+    }
+}
+
+static void require_ready(int item, uint64_t now, const char *action)
+{
+    if (unit.awaiting_op2h) {
+        monitor_fault("crash", "multiplier %s between OP2L and OP2H", action);
+    } else if (now < unit.ready[item]) {
+        monitor_fault("crash", "multiplier %s too early, by %u cycle(s)", action,
+                      (unsigned)(unit.ready[item] - now));
+    }
+}
+
+/* Which of RES0 to RES3 is at this offset, or -1. */
+static int result_index(unsigned offset)
+{
+    if (offset == RESLO || offset == RESHI) {
+        return (int)(offset - RESLO) / 2;
+    }
+    return offset >= RES0 && offset < MPY32CTL0 ? (int)(offset - RES0) / 2 : -1;
+}
+
+uint16_t multiplier_read(unsigned offset, uint64_t now)
+{
+    int index = result_index(offset);
+    if (index >= 0) {
+        require_ready(index, now, "result read");
+        if (unit.unknown >> index & 1) {
+            monitor_fault("crash", "not modelled: reading RES%d after 16 x 16 bits", index);
+        }
+        return unit.result[index];
+    }
+    if (offset == SUMEXT) {
+        require_ready(CARRY, now, "result read");
+        return unit.sumext;
+    }
+    monitor_fault("crash", "not modelled: reading the multiplier's register at offset 0x%02x",
+                  offset);
+    return 0;
+}
+
+static void write_op1(unsigned offset, uint16_t value)
+{
+    bool high = offset >= OP1_32 && (offset & 2);
+    unit.mode = offset >= OP1_32 ? (offset - OP1_32) / 4 : offset / 2;
+    unit.op1 = high ? (unit.op1 & 0xffff) | (uint32_t)value << 16 : (unit.op1 & 0xffff0000) | value;
+    unit.op1_wide = high;
+}
+
+void multiplier_write(unsigned offset, uint16_t value, uint64_t now)
+{
+    int index = result_index(offset);
+    if (offset == OP2H && unit.awaiting_op2h) {
+        unit.awaiting_op2h = false;
+        unit.op2 |= (uint32_t)value << 16;
+        delay(after_op2h[unit.op1_wide], now);
+        multiply(true);
+        return;
+    }
+    require_ready(index >= 0 ? index : CARRY, now, index >= 0 ? "result written" : "operand written");
+    if (index >= 0) {
+        unit.result[index] = value;
+        unit.unknown &= ~(1u << index);
+    } else if (offset == OP2) {
+        unit.op2 = value;
+        delay(after_op2[unit.op1_wide], now);
+        multiply(false);
+    } else if (offset == OP2L) {
+        unit.op2 = value;
+        unit.awaiting_op2h = true;
+        delay(after_op2l[unit.op1_wide], now);
+    } else if (offset < OP2 || (offset >= OP1_32 && offset < OP2L)) {
+        write_op1(offset, value);
+    } else {
+        monitor_fault("crash", "not modelled: writing the multiplier's register at offset 0x%02x",
+                      offset);
+    }
+}

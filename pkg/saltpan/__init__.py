@@ -1,0 +1,35 @@
+"""Constant-time cryptography for microcontrollers: a specification, a library, a cross-check.
+
+The public API is what `__all__` lists here and in `saltpan.spec`. Every other module is internal.
+"""
+
+from typing import TYPE_CHECKING
+
+from saltpan import spec
+from saltpan._errors import BuildError, Error, Fault, MissingTool, Rejected
+
+if TYPE_CHECKING:
+    from saltpan._api import Measurement, Target, open_target
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BuildError",
+    "Error",
+    "Fault",
+    "Measurement",
+    "MissingTool",
+    "Rejected",
+    "Target",
+    "open_target",
+    "spec",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that the specification needs only the standard library.
+    if name in __all__:
+        from saltpan import _api
+
+        return getattr(_api, name)
+    raise AttributeError(f"module 'saltpan' has no attribute {name!r}")

@@ -1,0 +1,36 @@
+"""Every exception that saltpan defines."""
+
+
+class Error(Exception):
+    """The root of saltpan's exceptions."""
+
+
+class Rejected(Error):
+    """The operation refused its inputs. That is a result, not a malfunction."""
+
+
+class MissingTool(Error):
+    """A compiler or simulator is not installed. The message gives the command that installs it."""
+
+
+class BuildError(Error):
+    """Code did not compile or link. The message is the compiler's own."""
+
+
+class BadFile(Error):
+    """An input file is unreadable or malformed. The message names the file and the place."""
+
+
+class Fault(Error):
+    """The code under test misbehaved.
+
+    `kind` is one of "crash", "hang", "memory", "abi" and "wrong-result".
+    """
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind = kind
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.message}"

@@ -1,0 +1,100 @@
+"""The outside programs that saltpan runs: finding them, and naming the missing ones."""
+
+import functools
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from saltpan._errors import BuildError, MissingTool
+
+
+class Requirement(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def install(self) -> str:
+        """The command that installs it."""
+
+    def version(self) -> str | None:
+        """One line that identifies what is installed, or None if nothing is."""
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    install: str
+
+    def version(self) -> str | None:
+        path = shutil.which(self.name)
+        output = _output((path, "--version")) if path else None
+        return output.strip().partition("\n")[0] if output is not None else None
+
+
+@dataclass(frozen=True)
+class Header:
+    """A library's development files, as far as a compiler can see them."""
+
+    name: str
+    install: str
+    compiler: Program
+    header: str
+
+    def version(self) -> str | None:
+        path = shutil.which(self.compiler.name)
+        found = path and _output((path, "-E", "-xc", "-"), f"#include <{self.header}>\n")
+        return f"<{self.header}>" if found else None
+
+
+def apt(packages: str) -> str:
+    return f"sudo apt-get install {packages}"
+
+
+HOST_CC = Program("cc", apt("gcc libc6-dev"))
+
+
+@functools.cache
+def _output(command: tuple[str, ...], text: str = "") -> str | None:
+    try:
+        done = subprocess.run(
+            command, input=text, capture_output=True, text=True, errors="replace", timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout if done.returncode == 0 else None
+
+
+def describe_missing(requirements: Iterable[Requirement]) -> str | None:
+    """A sentence for each requirement that is not installed, or None if all are."""
+    missing = [item for item in dict.fromkeys(requirements) if item.version() is None]
+    sentences = [f"{item.name} is missing; install it with: {item.install}" for item in missing]
+    return "\n".join(sentences) or None
+
+
+def require(requirements: Iterable[Requirement]) -> None:
+    if message := describe_missing(requirements):
+        raise MissingTool(message)
+
+
+def warning_flags() -> list[str]:
+    return ["-Wall", "-Wextra", *(["-Werror"] if os.environ.get("SALTPAN_WERROR") else [])]
+
+
+def run_compiler(command: Sequence[str | Path], folder: Path) -> None:
+    words = [str(word) for word in command]
+    done = subprocess.run(
+        words,
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode != 0:
+        message = (done.stdout + done.stderr).strip() or f"exit status {done.returncode}"
+        raise BuildError(f"{message}\nThe command was: {shlex.join(words)}")

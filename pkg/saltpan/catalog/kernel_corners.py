@@ -1,0 +1,115 @@
+"""Operands for the kernels, at the limits where a carry can be lost."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+from saltpan.catalog.limbs import LIMB_BYTES, alternating, filler, mixed_extremes
+from saltpan.catalog.record import Case
+from saltpan.spec._encoding import decode, encode
+from saltpan.spec._field25519 import p
+
+R = 2**256
+MIXES_PER_WIDTH = 40
+
+LANDMARKS = {
+    "0": 0,
+    "1": 1,
+    "19": 19,
+    "38": 38,
+    "p-1": p - 1,
+    "p": p,
+    "p+1": p + 1,
+    "2^255-1": 2**255 - 1,
+    "2^255": 2**255,
+    "2p-1": 2 * p - 1,
+    "2p": 2 * p,
+    "2^256-1": R - 1,
+}
+
+# What a case aims at, then its operands.
+Row = tuple[str, *tuple[int, ...]]
+
+
+def _cases(rows: Iterable[Row], names: str, size: int = 32) -> list[Case]:
+    return [
+        Case(
+            f"corner-{index}",
+            {name: encode(value, size) for name, value in zip(names, values, strict=True)},
+            comment,
+        )
+        for index, (comment, *values) in enumerate(rows, 1)
+    ]
+
+
+def _patterns(size: int) -> Iterator[tuple[str, int]]:
+    for width in LIMB_BYTES:
+        yield f"alternate {8 * width}-bit limbs all ones", alternating(size, width)
+        yield f"alternate {8 * width}-bit limbs zero", alternating(size, width) << 8 * width
+    for bits in range(8, 8 * size, 8):
+        yield f"2^{bits}", 2**bits
+        yield f"2^{bits}-1", 2**bits - 1
+        yield f"ones from bit {bits} up", 256**size - 2**bits
+
+
+def _mixes(label: str, size: int) -> Iterator[tuple[str, int]]:
+    for width, index in itertools.product(LIMB_BYTES, range(MIXES_PER_WIDTH)):
+        value = mixed_extremes(f"{label} {width} {index}", size, width)
+        yield f"extreme {8 * width}-bit limbs", value
+
+
+def _single_rows() -> list[Row]:
+    return [*LANDMARKS.items(), *_patterns(32), *_mixes("a", 32)]
+
+
+def one_operand() -> list[Case]:
+    return _cases(_single_rows(), "a")
+
+
+def two_operands() -> list[Case]:
+    pairs = itertools.product(LANDMARKS.items(), repeat=2)
+    rows: list[Row] = [(f"{first} and {second}", a, b) for (first, a), (second, b) in pairs]
+    for name, value in _patterns(32):
+        rows += [(f"{name}, and 2^256-1", value, R - 1), (f"1, and {name}", 1, value)]
+        rows.append((f"{name}, twice", value, value))
+    for (name, a), (_, b) in zip(_mixes("a", 32), _mixes("b", 32), strict=True):
+        rows += [(name, a, b), (f"{name}, and the complement", a, R - 1 - a)]
+    return _cases(rows, "ab")
+
+
+def to_reduce() -> list[Case]:
+    pairs = itertools.product(LANDMARKS.items(), repeat=2)
+    rows: list[Row] = [(f"{low} below {high}", a + R * b) for (low, a), (high, b) in pairs]
+    rows += [*_patterns(64), *_mixes("wide", 64)]
+    # Chosen backwards from the sum low + 38 high, so that folding in its top ripples far.
+    for name, high in [*LANDMARKS.items(), *_mixes("high", 32)]:
+        for total, short in itertools.product((2**255, R), (0, 1)):
+            low = (total - short - 38 * high) % R
+            rows.append((f"low + 38 high just wraps, with high = {name}", low + R * high))
+    return _cases(rows, "a", 64)
+
+
+def to_scale() -> list[Case]:
+    """Also the operands whose product by 121666 lies on either side of a limb's boundary."""
+    rows = _single_rows()
+    for multiple, bits in itertools.product((1, 2, 3, 60832, 60833, 121665), range(31, 256, 32)):
+        for above in (0, 1):
+            value = (multiple << bits) // 121666 + above
+            rows.append((f"121666 a is next to {multiple} * 2^{bits}", value))
+    return _cases(rows, "a")
+
+
+def to_encode() -> list[Case]:
+    """Also every value with a second representation, and those next to them."""
+    near: list[Row] = [(f"p{step:+}", p + step) for step in range(-2, 40)]
+    near += [(f"2p{step:+}", 2 * p + step) for step in range(-2, 38)]
+    return _cases([*_single_rows(), *near], "a")
+
+
+def to_swap() -> list[Case]:
+    values = [0, R - 1, alternating(32, 1), decode(filler("a", 32)), decode(filler("b", 32))]
+    rows: list[Row] = [("extreme operands", a, b) for a, b in itertools.product(values, repeat=2)]
+    return [
+        Case(f"{case.id}-{swap}", {**case.inputs, "swap": bytes([swap])}, case.comment)
+        for case in _cases(rows, "ab")
+        for swap in (0, 1)
+    ]

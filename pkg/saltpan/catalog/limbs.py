@@ -1,0 +1,31 @@
+"""Numbers made of extreme limbs, and repeatable filler bytes."""
+
+import hashlib
+
+from saltpan.spec._encoding import decode, encode
+
+# The limb widths of the implementations, and the halves at each level of Karatsuba.
+LIMB_BYTES = (1, 2, 4, 8, 16)
+
+
+def filler(label: str, size: int) -> bytes:
+    """Arbitrary bytes that are the same on every machine and Python version."""
+    return hashlib.shake_128(label.encode()).digest(size)
+
+
+def extreme_limbs(width: int) -> list[bytes]:
+    radix = 256**width
+    values = (0, radix - 1, 1, radix - 2, radix // 2, radix // 2 - 1)
+    return [encode(value, width) for value in values]
+
+
+def mixed_extremes(label: str, size: int, width: int) -> int:
+    """A number whose limbs are each extreme, and most often zero or all ones."""
+    limbs = extreme_limbs(width)
+    limbs += limbs[:2] + limbs[1:2] * 2
+    return decode(b"".join(limbs[pick % len(limbs)] for pick in filler(label, size // width)))
+
+
+def alternating(size: int, width: int) -> int:
+    """Limbs that are all ones and zero by turns, starting with all ones."""
+    return decode((b"\xff" * width + bytes(width)) * (size // width // 2))

@@ -1,0 +1,1 @@
+"""Ways to run a build. An engine knows mailboxes and images, not operations. Internal."""

@@ -1,0 +1,88 @@
+"""What every engine takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from saltpan._errors import Fault
+from saltpan._tools import Requirement
+from saltpan.engines.child import Child, ChildEnded, ChildSilent
+
+# The call stub's last act is to write this at the start of the mailbox.
+DONE = b"ok\n"
+
+
+@dataclass(frozen=True)
+class Program:
+    """Something to run: a firmware's ELF file, or a host library."""
+
+    path: Path
+    # Which part the simulator is to be; for the host, the function to call.
+    model: str
+
+
+@dataclass(frozen=True)
+class Options:
+    # Whether the trace is needed. On some engines it costs time.
+    trace: bool = False
+    # Simulate an interrupt at every instruction that allows one. Native engines only.
+    interrupts: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    mailbox: bytes
+    cycles: int | None = None
+    stack_bytes: int | None = None
+    trace: str | None = None
+
+
+class Engine(ABC):
+    """A child process that runs one program many times. After a fault, a new one takes over."""
+
+    def __init__(self, program: Program, options: Options) -> None:
+        self.program = program
+        self.options = options
+        self._child: Child | None = None
+
+    @abstractmethod
+    def start(self) -> Child:
+        """Starts the child, and returns when it is ready for a mailbox."""
+
+    @abstractmethod
+    def exchange(self, child: Child, mailbox: bytes, cycle_limit: int) -> Run: ...
+
+    def run(self, mailbox: bytes, cycle_limit: int) -> Run:
+        """Makes the call that the mailbox describes. Raises Fault if the code misbehaves."""
+        child = self._child = self._child or self.start()
+        try:
+            return self.exchange(child, mailbox, cycle_limit)
+        except BaseException as error:
+            # Even after Ctrl-C: the reply to this call must never be taken for the next one's.
+            self.close()
+            if isinstance(error, ChildEnded):
+                raise Fault("crash", str(error)) from None
+            if isinstance(error, ChildSilent):
+                raise Fault("hang", f"{error}, the time allowed for {cycle_limit} cycles") from None
+            raise
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+            self._child = None
+
+
+@dataclass(frozen=True)
+class EngineKind:
+    name: str
+    create: Callable[[Program, Options], Engine]
+    requires: tuple[Requirement, ...] = ()
+    # Whether a Run has cycles and stack depth, and whether it can have a trace.
+    counts: bool = False
+    traces: bool = True
+
+
+def time_allowed(cycle_limit: int, cycles_per_second: float) -> float:
+    """A cycle limit in seconds, for an engine that cannot count. The rate is a low estimate."""
+    return 3 + cycle_limit / cycles_per_second

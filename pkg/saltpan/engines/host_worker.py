@@ -1,0 +1,48 @@
+"""The host engine's child: `host_worker.py LIBRARY FUNCTION` calls it on each mailbox it is sent."""
+
+import importlib.util
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def _load(path: Path, function: str) -> tuple[Any, Any]:
+    """The module built at install time, or else a plain shared library."""
+    if path.name.startswith("_host."):
+        found = importlib.util.spec_from_file_location("saltpan._host", path)
+        assert found
+        module = importlib.util.module_from_spec(found)
+        return module.ffi, module.lib
+
+    import cffi
+
+    ffi = cffi.FFI()
+    ffi.cdef(f"void {function}(uint8_t *mailbox);")
+    return ffi, ffi.dlopen(str(path))
+
+
+def main(path: Path, function: str) -> None:
+    # Python's own handler would wait for C code that may never return.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Whatever the library prints must not pass for a reply.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    ffi, library = _load(path, function)
+    call = getattr(library, function)
+    reply = b"ok\n"
+    while True:
+        replies.write(reply)
+        replies.flush()
+        size = int.from_bytes(sys.stdin.buffer.read(4), "little")
+        if not size:
+            return
+        mailbox = ffi.cast("uint8_t *", _owner := ffi.new("uint64_t[]", size // 8 + 1))
+        ffi.memmove(mailbox, sys.stdin.buffer.read(size), size)
+        call(mailbox)
+        reply = bytes(ffi.buffer(mailbox, size))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2])

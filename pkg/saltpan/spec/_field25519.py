@@ -1,0 +1,36 @@
+"""The field of integers modulo p = 2^255 - 19 (RFC 7748, section 4.1)."""
+
+p = 2**255 - 19
+
+
+def reduce(a: int) -> int:
+    return a % p
+
+
+def add(a: int, b: int) -> int:
+    return (a + b) % p
+
+
+def sub(a: int, b: int) -> int:
+    return (a - b) % p
+
+
+def mul(a: int, b: int) -> int:
+    return a * b % p
+
+
+def sqr(a: int) -> int:
+    return a * a % p
+
+
+def mul121666(a: int) -> int:
+    return 121666 * a % p
+
+
+def invert(a: int) -> int:
+    """The inverse by Fermat's little theorem, which takes 0 to 0."""
+    return pow(a, p - 2, p)
+
+
+def cswap(swap: int, a: int, b: int) -> tuple[int, int]:
+    return (b, a) if swap else (a, b)

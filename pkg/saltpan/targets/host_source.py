@@ -1,0 +1,29 @@
+"""The C of the CFFI module that is built at install time. setup.py imports this."""
+
+from saltpan._sources import FIRMWARE, LIB, digest, source_files
+from saltpan.catalog import OPERATIONS
+from saltpan.catalog.record import Operation
+from saltpan.targets.adapter import LIBRARY_HEADERS, adapter, includes
+
+
+def function_name(operation: Operation) -> str:
+    return f"saltpan_call_{operation.name}"
+
+
+def _adapters() -> str:
+    functions = (adapter(record, function_name(record)) for record in OPERATIONS.values())
+    return includes(LIBRARY_HEADERS) + "".join(functions)
+
+
+def stamp() -> str:
+    """Compiled into the module, so that one left from older sources is never taken for these."""
+    return digest([_adapters(), FIRMWARE / "harness.h", *source_files(LIB)])
+
+
+def declarations() -> str:
+    calls = (f"void {function_name(record)}(uint8_t *mailbox);\n" for record in OPERATIONS.values())
+    return "".join(calls) + "const char *saltpan_stamp(void);\n"
+
+
+def definitions() -> str:
+    return _adapters() + f'\nconst char *saltpan_stamp(void)\n{{\n    return "{stamp()}";\n}}\n'

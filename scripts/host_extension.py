@@ -1,0 +1,26 @@
+"""The CFFI module saltpan._host, for setup.py: the library, and an adapter for each operation."""
+
+import os
+import sys
+from pathlib import Path
+
+from cffi import FFI
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "pkg"))
+
+from saltpan.targets import host_source
+
+flags = [] if os.name == "nt" else ["-Wall", "-Wextra"]
+if os.environ.get("SALTPAN_WERROR"):
+    flags.append("-Werror")
+
+ffi = FFI()
+ffi.cdef(host_source.declarations())
+ffi.set_source(
+    "saltpan._host",
+    host_source.definitions(),
+    sources=["csrc/lib/saltpan.c"],
+    include_dirs=["csrc/lib", "csrc/firmware"],
+    depends=sorted(str(path) for path in Path("csrc/lib").iterdir()),
+    extra_compile_args=flags,
+)
