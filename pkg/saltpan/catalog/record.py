@@ -46,7 +46,8 @@ class Operation:
     specification: Callable[..., bytes]
     corner_cases: Callable[[], Sequence[Case]]
     references: Mapping[str, Callable[..., bytes]] = field(default_factory=dict)
-    can_reject: bool = False
+    # Whether the standard also allows an all-zero output where we reject.
+    zero_or_rejected: bool = False
     # Kernels are internal, and cheap enough to run every corner case in a simulator.
     kernel: bool = False
     # Of every buffer, in bytes.

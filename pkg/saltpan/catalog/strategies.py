@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import hypothesis
 from hypothesis import strategies as st
 
 from saltpan.catalog.limbs import LIMB_BYTES, extreme_limbs
@@ -27,3 +28,25 @@ def _for_input(item: Input) -> st.SearchStrategy[bytes]:
 
 def for_inputs(inputs: Sequence[Input]) -> st.SearchStrategy[Inputs]:
     return st.fixed_dictionaries({item.name: _for_input(item) for item in inputs})
+
+
+def draw(strategy: st.SearchStrategy[Inputs], count: int, seed: str) -> list[Inputs]:
+    """Up to `count` different examples: the same ones for a seed and a version of Hypothesis."""
+    examples: list[Inputs] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=count + 1,
+        phases=[hypothesis.Phase.generate],
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(strategy)
+    def collect(inputs: Inputs) -> None:
+        hypothesis.assume(inputs not in examples)
+        examples.append(inputs)
+
+    collect()
+    # The first is all zero whatever the seed, and the corner cases have that.
+    return examples[1 : count + 1]

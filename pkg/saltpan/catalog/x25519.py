@@ -49,7 +49,7 @@ RECORDS = (
         spec.x25519,
         x25519_corners.shared_secret_cases,
         {"libsodium": _libsodium, "OpenSSL": _openssl},
-        can_reject=True,
+        zero_or_rejected=True,
         may_overlap=("scalar", "point"),
     ),
     Operation(

@@ -16,38 +16,22 @@ from saltpan.engines.image import load_image
 
 _MSPDEBUG = Tool("mspdebug", apt("mspdebug"))
 _BYTES_PER_COMMAND = 256
+# A command that does nothing. Its echo marks the end of a batch's output.
+_MARK = "= 0x5a17"
 
 
-def _until_ready(child: Child) -> str:
-    """Output in embedded mode: `:` starts a normal line, `!` an error and a backslash a state."""
-    output, errors = [], []
-    while (line := child.read_line().decode(errors="replace")) != "\\ready\n":
-        if line.startswith(":"):
-            output.append(line[1:])
-        elif line.startswith("!"):
-            errors.append(line[1:].strip())
-            # A stray program can raise the same error without end.
-            break
-    if errors:
-        raise Fault("crash", f"mspdebug: {errors[0]}")
-    return "".join(output)
+def _commands(child: Child, *commands: str) -> str:
+    """Runs the commands and returns what they print. mspdebug exits at the first that fails."""
+    child.send("".join(f"{command}\n" for command in (*commands, _MARK)).encode())
+    lines = []
+    while not (line := child.read_line().decode(errors="replace")).startswith(f"=> {_MARK}"):
+        lines.append(line)
+    return "".join(lines)
 
 
-def _command(child: Child, text: str) -> str:
-    # It drops a command that comes before it is ready, so they go one at a time.
-    child.send(f":{text}\n".encode())
-    return _until_ready(child)
-
-
-def _write(child: Child, address: int, data: bytes) -> None:
-    for start in range(0, len(data), _BYTES_PER_COMMAND):
-        chunk = data[start : start + _BYTES_PER_COMMAND]
-        _command(child, f"mw {address + start:#x} {chunk.hex(' ')}")
-
-
-def _read(child: Child, region: range) -> bytes:
-    dump = _command(child, f"md {region.start:#x} {len(region):#x}")
-    return bytes.fromhex("".join(re.findall(r"^ +\w+: ([0-9a-f ]+)\|", dump, re.MULTILINE)))
+def _writes(address: int, data: bytes) -> list[str]:
+    starts = range(0, len(data), _BYTES_PER_COMMAND)
+    return [f"mw {address + i:#x} {data[i : i + _BYTES_PER_COMMAND].hex(' ')}" for i in starts]
 
 
 def _number(pattern: str, text: str, base: int) -> int:
@@ -63,29 +47,36 @@ class _Mspdebug(Engine):
         self._image = load_image(program.path)
 
     def start(self) -> Child:
-        child = Child("mspdebug", [_MSPDEBUG.name, "-n", "--embedded", "sim"])
-        _until_ready(child)
-        _command(child, "simio add hwmult multiplier")
-        _command(child, "simio add tracer tracer")
-        _command(child, f"setbreak {self._image.symbols['saltpan_halt']:#x}")
-        for address, data in self._image.sections:
-            _write(child, address, data)
+        # As a script: its embedded mode now and then loses a command.
+        child = Child("mspdebug", [_MSPDEBUG.name, "-n", "sim", "read /dev/stdin"])
+        _commands(
+            child,
+            "simio add hwmult multiplier",
+            "simio add tracer tracer",
+            f"setbreak {self._image.symbols['saltpan_halt']:#x}",
+            *(command for section in self._image.sections for command in _writes(*section)),
+        )
         return child
 
     def exchange(self, child: Child, mailbox: bytes, cycle_limit: int) -> Run:
+        image = self._image
         child.allow(time_allowed(cycle_limit, 1e7))
-        _command(child, "reset")
-        _write(child, self._image.region("ram").start, self._image.initial_ram(mailbox))
-        _command(child, f"set 0 {self._image.symbols['saltpan_reset']:#x}")
-        _command(child, "simio config tracer clear")
-        stopped_at = _number(r"PC: (\w+)", _command(child, "run"), 16)
-        if stopped_at != self._image.symbols["saltpan_halt"]:
-            raise Fault("crash", f"mspdebug stopped at {self._image.describe(stopped_at)}")
-        counts = _command(child, "simio info tracer")
-        instructions = _number(r"Instruction count: +(\d+)", counts, 10)
-        clocks = _number(r"MCLK: +(\d+)", counts, 10)
-        reply = _read(child, self._image.region("mailbox")[: len(mailbox)])
-        return Run(reply, trace=f"{instructions}/{clocks}")
+        _commands(
+            child,
+            "reset",
+            *_writes(image.region("ram").start, image.initial_ram(mailbox)),
+            f"set 0 {image.symbols['saltpan_reset']:#x}",
+            "simio config tracer clear",
+        )
+        state = _commands(child, "run", "simio info tracer")
+        stopped_at = _number(r"PC: (\w+)", state, 16)
+        if stopped_at != image.symbols["saltpan_halt"]:
+            raise Fault("crash", f"mspdebug stopped at {image.describe(stopped_at)}")
+        instructions = _number(r"Instruction count: +(\d+)", state, 10)
+        clocks = _number(r"MCLK: +(\d+)", state, 10)
+        dump = _commands(child, f"md {image.region('mailbox').start:#x} {len(mailbox):#x}")
+        digits = re.findall(r"^ +\w+: ([0-9a-f ]+)\|", dump, re.MULTILINE)
+        return Run(bytes.fromhex("".join(digits)), trace=f"{instructions}/{clocks}")
 
 
 MSPDEBUG = EngineKind("mspdebug", _Mspdebug, (_MSPDEBUG,))

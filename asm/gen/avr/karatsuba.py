@@ -1,0 +1,259 @@
+"""Subtractive Karatsuba: 256-bit products from 128, from 64, from 32-bit schoolbook.
+
+With x the weight of the upper halves, L = a0 b0, H = a1 b1 and M = |a0 - a1| |b0 - b1|,
+
+    a b = (1 + x)(L + x H) -+ x M.
+
+M is subtracted when the differences have the same sign, as they do in a square. Writing
+L + x H = L0 + x T0 + x^2 T1, the four quarters of the result are
+
+    L0,   L0 + T0 -+ M0,   T0 + T1 -+ M1,   T1.
+
+The sign is a mask, 0xff for "subtract": M xor mask, with the mask's low bit as the first carry and
+the mask itself as the byte above, is -+M in two's complement.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from gen.avr import schoolbook
+from gen.avr.machine import Avr, Pointer, X, Y, Z
+from gen.listing import blocks, halves
+
+# Gives new registers with a range of an operand's bytes.
+Source = Callable[[range], list[int]]
+
+
+def _source(registers: Sequence[int]) -> Source:
+    return lambda offsets: [registers[offset] for offset in offsets]
+
+
+def _loader(pointer: Pointer, start: int) -> Source:
+    def load(offsets: range) -> list[int]:
+        pointer.seek(start + offsets.start)
+        return pointer.load(range(start + offsets.start, start + offsets.stop))
+
+    return load
+
+
+def abs_difference(asm: Avr, low: Sequence[int], high: Iterable[int], signs: int | None) -> int:
+    """low = |low - high|. Returns `signs` xor this difference's sign, as a mask."""
+    asm.chain(low, high, subtract=True)
+    mask = asm.take() if signs is None else 0
+    asm.do("sbc", mask, mask)
+    for register in low:
+        asm.do("eor", register, mask)
+    asm.chain(low, [mask] * len(low), subtract=True)
+    if signs is None:
+        return mask
+    asm.do("eor", signs, mask)
+    return signs
+
+
+def _difference_of_halves(
+    asm: Avr, operand: Pointer, half: int, signs: int | None
+) -> tuple[list[int], int]:
+    operand.seek(0)
+    low = operand.load(range(half))
+    return low, abs_difference(asm, low, operand.stream(range(half, 2 * half)), signs)
+
+
+def multiply64(asm: Avr, a: Source, b: Source, out: Pointer | None, offset: int = 0) -> list[int]:
+    """Stores the 16-byte product at out[offset], or with no `out` returns it in registers."""
+
+    def set_aside(position: int, register: int) -> None:
+        if out:
+            out.store(offset + position, [register])
+        else:
+            asm.push(register)
+            asm.release(register)
+
+    asm.note("64 bits: L")
+    a0, b0 = a(range(4)), b(range(4))
+    l1 = schoolbook.multiply(asm, a0, b0, keep=True, sink=set_aside)
+
+    asm.note("64 bits: the differences, with their signs kept in the T flag; T = L1 + H")
+    a1, b1 = a(range(4, 8)), b(range(4, 8))
+    signs = abs_difference(asm, b0, b1, abs_difference(asm, a0, a1, None))
+    asm.immediate("bst", signs, 0)
+    asm.release(signs)
+    t0, t1 = halves(schoolbook.multiply(asm, a1, b1, l1))
+
+    asm.note("64 bits: M, and the sum")
+    middle = schoolbook.multiply(asm, a0, b0)
+    mask = asm.cleared()
+    asm.immediate("bld", mask, 0)
+    asm.do("dec", mask)
+    for register in middle:
+        asm.do("eor", register, mask)
+    if out:
+        l0 = out.load(range(offset, offset + 4))
+    else:
+        l0 = asm.take_many(4)
+        asm.pop(*l0)
+    asm.do("cp", asm.zero, mask)
+    asm.chain(middle, l0 + t0, carry=True)
+    above = _sign_extended_carry(asm, mask)
+    asm.chain(middle + t1, t0 + t1 + _widen(above, len(t1)))
+    asm.release(*t0, *above)
+    if not out:
+        return l0 + middle + t1
+    asm.release(*l0)
+    out.store(offset + 4, middle + t1)
+    return []
+
+
+def _sign_extended_carry(asm: Avr, mask: int | None) -> list[int]:
+    """What M's chain leaves above its top: -1, 0 or 1, as a byte and its sign extension."""
+    if mask is None:
+        borrow = asm.take()
+        asm.do("sbc", borrow, borrow)
+        return [borrow]
+    extension = asm.take()
+    asm.do("mov", extension, mask)
+    asm.chain([mask, extension], carry=True)
+    return [mask, extension]
+
+
+def _widen(signed: Sequence[int], length: int) -> list[int]:
+    return [signed[0]] + [signed[-1]] * (length - 1)
+
+
+def combine(
+    asm: Avr, out: Pointer, half: int, middle: Callable[[], int], mask: int | None, block: int
+) -> None:
+    """Turns L and H, which lie in `out`, into the whole product. `half` is log x in bytes.
+
+    `middle()` gives the next byte of M, in r1 or in a register to free. With no mask, M is
+    subtracted. Three chains run side by side, a block at a time: T, M and the plain sum.
+    """
+    carries = asm.carries()
+
+    def add_middle(terms: Iterable[int]) -> list[int]:
+        carry = carries.switch("M")
+        if mask is not None and not carry:
+            asm.do("cp", asm.zero, mask)
+            carry = True
+        total = []
+        for term in terms:
+            byte = middle()
+            if mask is not None:
+                asm.do("eor", byte, mask)
+            asm.step(term, byte, carry, subtract=mask is None)
+            if byte != 1:
+                asm.release(byte)
+            total.append(term)
+            carry = True
+        return total
+
+    asm.note(f"{16 * half} bits: T0 = L1 + H0")
+    t0 = out.load(range(half, 2 * half))
+    asm.chain(t0, out.stream(range(2 * half, 3 * half)), carries.switch("T"))
+
+    asm.note(f"{16 * half} bits: L0 + T0 -+ M0")
+    for part in blocks(half, block):
+        total = add_middle(out.load_into(asm.take(), offset) for offset in part)
+        asm.chain(total, t0[part.start : part.stop], carries.switch("sum"))
+        out.store(half + part.start, total)
+
+    asm.note(f"{16 * half} bits: T0 + T1 -+ M1, and T1 with the carries")
+    t1: list[int] = []
+    for part in blocks(half, block):
+        total = add_middle(t0[part.start : part.stop])
+        if part.stop == half:
+            above = _sign_extended_carry(asm, mask)
+            carries.finish()
+        t1 += out.load(range(3 * half + part.start, 3 * half + part.stop))
+        asm.chain(t1[part.start :], carry=carries.switch("T"))
+        if part.stop == half:
+            carries.finish()
+        asm.chain(total, t1[part.start :], carries.switch("sum"))
+        out.store(2 * half + part.start, total)
+    asm.chain(t1, _widen(above, half), carry=True)
+    asm.release(*above)
+    out.store(3 * half, t1)
+
+
+def multiply128(asm: Avr) -> None:
+    """Y[0..31] = X[0..15] * Z[0..15]. Keeps only Y and the zero register."""
+    out, a, b = Pointer(asm, Y), Pointer(asm, X), Pointer(asm, Z)
+    for name, start in (("L", 0), ("H", 8)):
+        asm.note(f"128 bits: {name}")
+        multiply64(asm, _loader(a, start), _loader(b, start), out, 2 * start)
+    asm.note("128 bits: M")
+    da, signs = _difference_of_halves(asm, a, 8, None)
+    db, signs = _difference_of_halves(asm, b, 8, signs)
+    a.give_up()
+    b.give_up()
+    asm.do("com", signs)
+    middle = multiply64(asm, _source(da), _source(db), None)
+    combine(asm, out, 8, iter(middle).__next__, signs, 8)
+    asm.free -= {X, X + 1, Z, Z + 1}
+
+
+def square128(asm: Avr) -> None:
+    """Y[0..31] = Z[0..15]^2. Keeps only Y and the zero register."""
+    out, a = Pointer(asm, Y), Pointer(asm, Z)
+    for name, start in (("L", 0), ("H", 8)):
+        asm.note(f"128 bits: {name}")
+        out.store(2 * start, schoolbook.square(asm, a.load(range(start, start + 8))))
+    asm.note("128 bits: M")
+    difference, sign = _difference_of_halves(asm, a, 8, None)
+    asm.release(sign)
+    a.give_up()
+    combine(asm, out, 8, iter(schoolbook.square(asm, difference)).__next__, None, 8)
+    asm.free -= {Z, Z + 1}
+
+
+def product256(asm: Avr, squaring: bool, product128: Callable[[Avr], None]) -> None:
+    """Y[0..63] = X[0..31] * Z[0..31], or Z[0..31]^2. Keeps only Y and the zero register."""
+    out = Pointer(asm, Y)
+    pairs = (Z,) if squaring else (X, Z)
+    pointers = [register for pair in pairs for register in (pair, pair + 1)]
+
+    asm.note("256 bits: the differences wait in the output, while M goes onto the stack")
+    asm.move_stack(24, 32)
+    asm.free -= {24, 25}
+    # The operands' addresses and the sign go on the stack in the reverse order of their use.
+    saved = [register for pair in pairs if pair == X for register in asm.copy_two([X, X + 1])]
+    signs = None
+    for index, pair in enumerate(pairs):
+        difference, signs = _difference_of_halves(asm, Pointer(asm, pair), 16, signs)
+        out.store(16 * index, difference)
+    assert signs is not None
+    if not squaring:
+        asm.push(signs)
+    asm.push(*saved, Z, Z + 1, Y, Y + 1)
+    asm.release(signs, *saved, 24, 25)
+    for pair in pairs:
+        asm.do("movw", pair, Y)
+    if not squaring:
+        asm.advance(Z, 16)
+    asm.do("movw", Y, 24)
+    asm.advance(Y, 1)
+    product128(asm)
+
+    asm.note("256 bits: L")
+    asm.pop(*pointers, Y, Y + 1)
+    asm.push(*pointers)
+    product128(asm)
+
+    asm.note("256 bits: H")
+    asm.pop(*pointers)
+    for pair in pairs:
+        asm.advance(pair, 16)
+    asm.advance(Y, 32)
+    product128(asm)
+    asm.advance(Y, -32)
+
+    def next_middle_byte() -> int:
+        asm.pop(1)
+        return 1
+
+    asm.release(*pointers)
+    mask = None
+    if not squaring:
+        mask = asm.take()
+        asm.pop(mask)
+        asm.do("com", mask)
+    combine(asm, out, 16, next_middle_byte, mask, 6)
+    asm.free -= set(pointers)

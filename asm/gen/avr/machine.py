@@ -1,0 +1,176 @@
+"""AVR registers, pointers and stack frames, for straight-line code."""
+
+from collections.abc import Iterable, Sequence
+
+from gen.carries import Carries
+from gen.listing import Listing
+
+X, Y, Z = 26, 28, 30
+CALLEE_SAVED = (*range(2, 18), 28, 29)
+PRODUCT = (0, 1)
+_SPL, _SPH, _SREG = "0x3d", "0x3e", "0x3f"
+
+
+class Avr(Listing):
+    """A listing with a pool of free registers. A register is its number."""
+
+    def __init__(self, free: Iterable[int], zero: int) -> None:
+        super().__init__()
+        self.free = set(free) - {zero}
+        self.zero = zero
+        self.depth = 0
+        self.deepest = 0
+
+    def do(self, mnemonic: str, *registers: int) -> None:
+        self.op(mnemonic, *(f"r{register}" for register in registers))
+
+    def immediate(self, mnemonic: str, register: int, value: int) -> None:
+        self.op(mnemonic, f"r{register}", value)
+
+    def carries(self) -> Carries[int]:
+        return Carries(self, lambda register, left: self.do("rol" if left else "ror", register))
+
+    # ---- The pool ----
+
+    def take(self, lowest: int = 0) -> int:
+        """One register; where it can, one that does not break up a pair."""
+        choices = (register for register in self.free if register >= lowest)
+        register = min(choices, key=lambda register: (register ^ 1 in self.free, register))
+        self.free.remove(register)
+        return register
+
+    def take_two(self) -> list[int]:
+        """An even register and its neighbour, as movw needs; failing that, any two."""
+        for low in sorted(self.free):
+            if low % 2 == 0 and low + 1 in self.free:
+                self.free -= {low, low + 1}
+                return [low, low + 1]
+        return [self.take(), self.take()]
+
+    def take_many(self, count: int) -> list[int]:
+        pairs = [register for _ in range(count // 2) for register in self.take_two()]
+        return pairs + [self.take() for _ in range(count % 2)]
+
+    def release(self, *registers: int) -> None:
+        assert not self.free & set(registers)
+        self.free |= set(registers)
+
+    def constant(self, value: int) -> int:
+        register = self.take(lowest=16)
+        self.immediate("ldi", register, value)
+        return register
+
+    def cleared(self) -> int:
+        """A new register that holds 0. The carry flag is kept."""
+        register = self.take()
+        self.do("clr", register)
+        return register
+
+    # ---- Arithmetic on lists of registers, lowest byte first ----
+
+    def copy_two(self, source: Sequence[int]) -> list[int]:
+        copy = self.take_two()
+        if all(low % 2 == 0 and high == low + 1 for low, high in (copy, source)):
+            self.do("movw", copy[0], source[0])
+        else:
+            self.do("mov", copy[0], source[0])
+            self.do("mov", copy[1], source[1])
+        return copy
+
+    def step(self, total: int, operand: int, carry: bool, subtract: bool = False) -> None:
+        """One byte of a sum or a difference."""
+        self.do((("add", "adc"), ("sub", "sbc"))[subtract][carry], total, operand)
+
+    def chain(
+        self,
+        total: Sequence[int],
+        operand: Iterable[int] = (),
+        carry: bool = False,
+        subtract: bool = False,
+    ) -> None:
+        """total += operand, or -=. A short operand is extended with zeros."""
+        operands = iter(operand)
+        for index, register in enumerate(total):
+            self.step(register, next(operands, self.zero), carry or index > 0, subtract)
+
+    # ---- The stack ----
+
+    def grow(self, count: int) -> None:
+        self.depth += count
+        self.deepest = max(self.deepest, self.depth)
+
+    def push(self, *registers: int) -> None:
+        for register in registers:
+            self.do("push", register)
+            self.grow(1)
+
+    def pop(self, *registers: int) -> None:
+        """Undoes a push of the same registers."""
+        for register in reversed(registers):
+            self.do("pop", register)
+            self.grow(-1)
+
+    def move_stack(self, pair: int, count: int) -> None:
+        """Allocates `count` bytes, or frees them if negative. `pair` gets the new stack pointer."""
+        self.op("in", f"r{pair}", _SPL)
+        self.op("in", f"r{pair + 1}", _SPH)
+        self.advance(pair, -count)
+        # No interrupt may come between the halves. The one after restoring SREG waits a step.
+        self.op("in", "r0", _SREG)
+        self.op("cli")
+        self.op("out", _SPH, f"r{pair + 1}")
+        self.op("out", _SREG, "r0")
+        self.op("out", _SPL, f"r{pair}")
+        self.grow(count)
+
+    def advance(self, pair: int, count: int) -> None:
+        """Adds to a pointer, and changes the flags."""
+        if abs(count) < 64:
+            self.immediate("adiw" if count > 0 else "sbiw", pair, abs(count))
+        else:
+            self.immediate("subi", pair, -count & 0xFF)
+            self.immediate("sbci", pair + 1, -count >> 8 & 0xFF)
+
+
+class Pointer:
+    """Bytes behind X, Y or Z. X has no displacement, so it steps through them in order."""
+
+    def __init__(self, asm: Avr, pair: int) -> None:
+        self._asm = asm
+        self.pair = pair
+        self._next = 0
+
+    def seek(self, offset: int) -> None:
+        """Prepares X for that offset, which may change the flags."""
+        if self.pair == X and offset != self._next:
+            self._asm.advance(X, offset - self._next)
+            self._next = offset
+
+    def _address(self, offset: int) -> str:
+        if self.pair != X:
+            assert 0 <= offset < 64
+            return f"{'Y' if self.pair == Y else 'Z'}+{offset}"
+        assert offset == self._next
+        self._next += 1
+        return "X+"
+
+    def load_into(self, register: int, offset: int) -> int:
+        self._asm.op("ld" if self.pair == X else "ldd", f"r{register}", self._address(offset))
+        return register
+
+    def load(self, offsets: range) -> list[int]:
+        registers = self._asm.take_many(len(offsets))
+        return [self.load_into(*both) for both in zip(registers, offsets, strict=True)]
+
+    def stream(self, offsets: range) -> Iterable[int]:
+        """Loads each byte into r0 just as it is needed."""
+        return (self.load_into(0, offset) for offset in offsets)
+
+    def store(self, offset: int, registers: Sequence[int]) -> None:
+        """Stores the registers, and frees them."""
+        for index, register in enumerate(registers, offset):
+            self._asm.op("st" if self.pair == X else "std", self._address(index), f"r{register}")
+        self._asm.release(*registers)
+
+    def give_up(self) -> None:
+        self._asm.release(self.pair, self.pair + 1)

@@ -1,0 +1,157 @@
+"""The linear operations modulo p = 2^255 - 19.
+
+Each starts with the top word. What that word would put at bit 255 or above comes back in at the
+bottom, times 19, before the other words are summed. Their carries then fit into the top word's
+free bit, so one pass is enough.
+"""
+
+from collections.abc import Callable
+
+from gen.listing import blocks
+from gen.msp430.machine import Msp430, Words
+
+TOP = 15
+
+
+def _split_at_bit_255(asm: Msp430, top: str, above: list[str]) -> None:
+    """Moves bit 15 of `top` into `above`, which has room for it and so clears the carry."""
+    asm.chain([top, *above], [top, *above])
+    asm.op("rrc", top)
+
+
+def _times_19(asm: Msp430, small: str) -> str:
+    product = asm.load(small)
+    for addend in (product, product, product, small, product, small):
+        asm.do("add", addend, product)
+    asm.release(small)
+    return product
+
+
+def _scale(
+    asm: Msp430,
+    out: Words,
+    top: list[str],
+    folded: list[str],
+    low: str,
+    high: str,
+    start: Callable[[int], str],
+) -> None:
+    """The words below `top`, of a product plus an addend. `low` and `high` point to its result.
+
+    `start(i)` begins the multiplication for word i, and gives that word's addend. A product's
+    high word is at most 56129, so it has room for one carry, and for the second word of `folded`
+    if there is one. The flag takes the other carry.
+    """
+    carry = folded[0]
+    count = TOP + 1 - len(top)
+    for i in range(count):
+        asm.chain([carry], [start(i)], carry=i > 0)
+        following = asm.load(f"@{high}")
+        extra = folded[1:] if i == 0 else []
+        asm.chain([following], extra, carry=True)
+        asm.release(*extra)
+        asm.do("add", f"@{low}", carry)
+        asm.store([carry], out + i)
+        carry = following
+    asm.chain(top, [carry], carry=True)
+    asm.store(top, out + count)
+    asm.release(carry, low, high)
+
+
+def reduce(asm: Msp430, out: Words, wide: Words) -> None:
+    """out = low + 38 high."""
+    asm.note("the top word, of which at most 77 lies above bit 255")
+    asm.do("mov", "#38", "&MPY")
+    asm.do("mov", wide[31], "&OP2")
+    low, high = asm.load("#RESLO"), asm.load("#RESHI")
+    top, excess = asm.load(f"@{low}"), asm.load(f"@{high}")
+    asm.chain([top, excess], [wide[TOP]])
+    _split_at_bit_255(asm, top, [excess])
+    folded = _times_19(asm, excess)
+
+    asm.note("the other words")
+    lower, upper = asm.load_address(wide), asm.load_address(wide + 16)
+
+    def start(_: int) -> str:
+        asm.do("mov", f"@{upper}+", "&OP2")
+        return f"@{lower}+"
+
+    _scale(asm, out, [top], [folded], low, high, start)
+
+
+def times_121666(asm: Msp430, out: Words, a: str) -> None:
+    """121666 = 56130 + 2^16, so word i is 56130 a[i] + a[i-1]."""
+    asm.note("the top two words, since a carry word can exceed 2^15; 18 bits lie above bit 255")
+    low, high = asm.load("#RESLO"), asm.load("#RESHI")
+    total = [asm.load(word) for word in (*Words(a, TOP - 2).first(3), "#0")]
+    asm.do("mov", "#56130", "&MPY")
+    for i in (1, 0):
+        asm.do("mov", Words(a)[TOP - 1 + i], "&OP2")
+        asm.chain(total[i:], ["&RESLO", f"@{high}"])
+    top, excess = total[:2], total[2:]
+    _split_at_bit_255(asm, top[1], excess)
+    asm.do("mov", "#19", "&MPY")
+    asm.do("mov", excess[1], "&OP2")
+    asm.do("mov", "&RESLO", excess[1])
+    asm.do("mov", excess[0], "&OP2")
+    asm.do("mov", "&RESLO", excess[0])
+    asm.do("add", f"@{high}", excess[1])
+
+    asm.note("the other words")
+    asm.do("mov", "#56130", "&MPY")
+    words: list[str] = []
+
+    def start(i: int) -> str:
+        if i > 1:
+            asm.release(words[i - 2])
+        words.append(asm.load(f"@{a}+"))
+        asm.do("mov", words[i], "&OP2")
+        return words[i - 1] if i else "#0"
+
+    _scale(asm, out, top, excess, low, high, start)
+
+
+def add_or_subtract(asm: Msp430, out: Words, a: str, b: str, subtract: bool) -> None:
+    """A difference sets bit 255 instead of clearing it, and so has only to subtract 19s."""
+    asm.note("the top word, and the 0 to 3 times 2^255 by which it is out")
+    top, excess = asm.load(Words(a)[TOP]), asm.load("#0")
+    asm.chain([top], [Words(b)[TOP]], subtract=subtract)
+    asm.op("rlc", excess)
+    if subtract:
+        # The flag was "no borrow", so with bit 15 this makes 3 - excess.
+        asm.chain([top, excess], [top, excess])
+        asm.do("xor", "#3", excess)
+        asm.op("setc")
+        asm.op("rrc", top)
+    else:
+        _split_at_bit_255(asm, top, [excess])
+    terms = {"fold": [_times_19(asm, excess)], "b": [f"@{b}+"] * TOP}
+
+    asm.note("two chains, the 19s and b; each block starts with the one that has the flag")
+    carries = asm.carries()
+    order = ["fold", "b"]
+    for part in blocks(TOP, 3):
+        total = [asm.load(f"@{a}+") for _ in part]
+        for name in order:
+            last = part.stop == TOP
+            operand = terms[name][part.start : part.stop]
+            asm.chain(total + [top] * last, operand, carries.switch(name), subtract)
+            if name == "fold":
+                asm.release(*operand)
+            if last:
+                carries.finish()
+        order.reverse()
+        asm.store(total, out + part.start)
+    asm.store([top], out + TOP)
+
+
+def conditional_swap(asm: Msp430, a: str, b: str, swap: str) -> None:
+    asm.do("and", "#1", swap)
+    asm.do("add", "#-1", swap)
+    for _ in range(TOP + 1):
+        difference = asm.load(f"@{a}+")
+        asm.do("xor", f"@{b}+", difference)
+        asm.do("bic", swap, difference)
+        asm.do("xor", difference, Words(a)[-1])
+        asm.do("xor", difference, Words(b)[-1])
+        asm.release(difference)

@@ -1,0 +1,115 @@
+"""MSP430 registers, memory operands and the multiplier's addresses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from gen.carries import Carries
+from gen.listing import INDENT, Listing
+
+SP = "r1"
+CALLEE_SAVED = tuple(f"r{number}" for number in range(10, 3, -1))
+CALLER_SAVED = tuple(f"r{number}" for number in range(11, 16))
+
+_MULTIPLIER = {"MPY": 0x0, "OP2": 0x8, "RESLO": 0xA, "RESHI": 0xC}
+_MULTIPLIER32 = {"MPY32L": 0x10, "MPY32H": 0x12, "OP2L": 0x20, "OP2H": 0x22, "RES0": 0x24}
+
+
+@dataclass(frozen=True)
+class Variant:
+    macro: str
+    description: str
+    # An MSP430X, with pushm and popm, and its multiplier at 0x4c0.
+    extended: bool
+    # The multiplier's operands, in 16-bit words.
+    limb: int
+
+    def definitions(self) -> str:
+        base = 0x4C0 if self.extended else 0x130
+        offsets = _MULTIPLIER | (_MULTIPLIER32 if self.limb == 2 else {})
+        return "".join(f"#define {name} {base + at:#06x}\n" for name, at in offsets.items())
+
+
+@dataclass(frozen=True)
+class Words:
+    """Memory at a fixed distance from a register."""
+
+    base: str
+    start: int = 0
+
+    def __add__(self, words: int) -> "Words":
+        return Words(self.base, self.start + words)
+
+    def __getitem__(self, index: int) -> str:
+        return f"{2 * (self.start + index)}({self.base})"
+
+    def first(self, count: int) -> list[str]:
+        return [self[index] for index in range(count)]
+
+
+class Msp430(Listing):
+    """A listing with a pool of free registers. Operands are in assembly order: source first."""
+
+    def __init__(self, variant: Variant, free: Iterable[str]) -> None:
+        super().__init__()
+        self.variant = variant
+        self.free = list(free)
+        self.used: set[str] = set()
+
+    def do(self, mnemonic: str, source: str, destination: str) -> None:
+        if source.startswith("0("):
+            source = f"@{source[2:-1]}"  # a cycle shorter, and what GNU as would make of it
+        if mnemonic == "mov" and source.endswith("+") and destination.startswith("&"):
+            opcode = 0x40B2 + (int(source[2:-1]) << 8)
+            self.encoded(f"mov {source}, {destination}", f"{opcode:#06x}", destination[1:])
+        else:
+            self.op(mnemonic, source, destination)
+
+    def encoded(self, meaning: str, *words: str) -> None:
+        """An instruction that LLVM's assembler does not take."""
+        self.raw(f"{INDENT}.word   {', '.join(words)} /* {meaning} */")
+
+    def carries(self) -> Carries[str]:
+        return Carries(self, lambda register, left: self.op("rlc" if left else "rrc", register))
+
+    def take(self) -> str:
+        """The highest free register, since the low ones have to be saved."""
+        register = max(self.free, key=lambda name: int(name[1:]))
+        self.free.remove(register)
+        self.used.add(register)
+        return register
+
+    def release(self, *registers: str) -> None:
+        assert not set(self.free) & set(registers)
+        self.free += registers
+
+    def load(self, source: str) -> str:
+        """A new register with this value. The flags are kept."""
+        register = self.take()
+        self.do("mov", source, register)
+        return register
+
+    def load_address(self, words: Words) -> str:
+        """Changes the flags."""
+        register = self.load(words.base)
+        if words.start:
+            self.do("add", f"#{2 * words.start}", register)
+        return register
+
+    def store(self, registers: Sequence[str], out: Words) -> None:
+        """Stores the registers, and frees them."""
+        for index, register in enumerate(registers):
+            self.do("mov", register, out[index])
+        self.release(*registers)
+
+    def chain(
+        self,
+        total: Sequence[str],
+        operand: Iterable[str] = (),
+        carry: bool = False,
+        subtract: bool = False,
+    ) -> None:
+        """total += operand, or -=. A short operand is extended with zeros."""
+        operands = iter(operand)
+        for index, word in enumerate(total):
+            mnemonic = ("sub" if subtract else "add") + "c" * (carry or index > 0)
+            self.do(mnemonic, next(operands, "#0"), word)

@@ -1,0 +1,115 @@
+"""Operand scanning on the hardware multiplier, into a window of registers.
+
+The multiplier keeps its first operand, so a row costs one write for each product. And mov leaves
+the flags alone, so products that do not overlap are added in one carry chain, straight from the
+result registers: first a row's even products, then its odd ones.
+"""
+
+from collections.abc import Sequence
+
+from gen.msp430.machine import Msp430, Words
+
+WINDOW = 8
+
+
+class Multiplier:
+    """Multiplies limbs of one word or two, and gives the result words as source operands."""
+
+    def __init__(self, asm: Msp430, spare_register: bool) -> None:
+        self._asm = asm
+        self.limb = asm.variant.limb
+        self._first_result = "#RES0"
+        if self.limb == 1:
+            self.registers = [asm.load("#RESHI")]
+        else:
+            self.registers = [asm.take()]
+            if spare_register:
+                self._first_result = asm.load("#RES0")
+                self.registers.append(self._first_result)
+
+    def _write(self, words: Sequence[str], names: Sequence[str]) -> None:
+        for word, name in zip(words, names, strict=True):
+            self._asm.do("mov", word, f"&{name}")
+
+    def hold(self, factor: Sequence[str]) -> None:
+        self._write(factor, ["MPY"] if self.limb == 1 else ["MPY32L", "MPY32H"])
+
+    def times(self, operand: Sequence[str]) -> list[str]:
+        """Read in order, one to an instruction, no word is read before it is valid."""
+        self._write(operand, ["OP2"] if self.limb == 1 else ["OP2L", "OP2H"])
+        pointer = self.registers[0]
+        if self.limb == 1:
+            return ["&RESLO", f"@{pointer}"]
+        self._asm.do("mov", self._first_result, pointer)
+        return [f"@{pointer}+"] * 4
+
+
+class Window:
+    """The words of a sum that are still changing, by position."""
+
+    def __init__(self, asm: Msp430, multiplier: Multiplier) -> None:
+        self._asm = asm
+        self._multiplier = multiplier
+        self.words: dict[int, str] = {}
+
+    def flush(self, below: int, out: Words) -> None:
+        """Stores each word below a position at out[position]."""
+        for position in sorted(self.words):
+            if position < below:
+                self._asm.store([self.words.pop(position)], out + position)
+
+    def _add(self, position: int, source: str, carry: bool) -> bool:
+        """Adds one word. Returns whether a carry can come out of it."""
+        if position in self.words:
+            self._asm.chain([self.words[position]], [source], carry)
+            return True
+        self.words[position] = self._asm.load(source)
+        if carry:
+            self._asm.chain([self.words[position]], carry=True)
+        return carry and source != "#0"
+
+    def add_row(
+        self, position: int, factor: Sequence[str], operand: Sequence[str], out: Words, keep: int
+    ) -> None:
+        """Adds factor * operand at a position. Its top limb must be new, so no carry leaves it.
+
+        The row's lowest limb is then final, and is stored if it lies below `keep`.
+        """
+        limb = self._multiplier.limb
+        end = position + len(operand) + limb
+        assert max(self.words, default=0) < end - limb
+        self._multiplier.hold(factor)
+        for first in range(0, min(2 * limb, len(operand)), limb):
+            carry, place = False, position + first
+            for j in range(first, len(operand), 2 * limb):
+                for source in self._multiplier.times(operand[j : j + limb]):
+                    carry = self._add(place, source, carry)
+                    place += 1
+            self.flush(min(position + limb, keep), out)
+            while carry and place < end:
+                carry = self._add(place, "#0", carry)
+                place += 1
+
+    def add_product(self, position: int, a: Words, b: Words, out: Words) -> None:
+        """Adds a * b, of WINDOW words each. The low half is stored, and the high half stays."""
+        asm, limb = self._asm, self._multiplier.limb
+        # Registers that the window will not need hold words of b. b[0] may be cheap already.
+        spare = len(asm.free) + len(self.words) - WINDOW
+        cached = [asm.load(word) for word in b.first(WINDOW)[WINDOW - spare :]]
+        operand = b.first(WINDOW - spare) + cached
+        for i in range(0, WINDOW, limb):
+            self.add_row(position + i, (a + i).first(limb), operand, out, position + WINDOW)
+        asm.release(*cached)
+
+    def add_triangle(self, position: int, a: Words, out: Words, keep: int) -> None:
+        """Adds the products a[i] a[j] with i < j, of WINDOW words. Stores what is below `keep`."""
+        asm, limb = self._asm, self._multiplier.limb
+        spare = len(asm.free) + len(self.words) - WINDOW
+        cached = [asm.load(word) for word in a.first(WINDOW)[WINDOW - spare :]]
+        words = a.first(WINDOW - spare) + cached
+        for i in range(0, WINDOW - limb, limb):
+            start = position + 2 * i + limb
+            self.flush(min(start, keep), out)
+            self.add_row(start, words[i : i + limb], words[i + limb :], out, keep)
+        self.flush(keep, out)
+        asm.release(*cached)

@@ -1,0 +1,42 @@
+"""Simplifies a finding's inputs by zeroing blocks of bytes while it still shows.
+
+Hypothesis shrinks only what it generated, and has no bound on its runs. This also takes known
+answers and corner cases, and suits a simulator that needs a second for each run.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from saltpan.catalog.record import Case, Operation
+from saltpan.checks.finding import Finding
+from saltpan.checks.results import judge
+from saltpan.targets.session import Session
+
+
+def can_shrink(finding: Finding) -> bool:
+    """Each try at a hang costs the whole cycle limit, and a timing finding is about a pair."""
+    return finding.kind not in ("hang", "timing") and finding.expected != finding.actual
+
+
+def _blocks(operation: Operation) -> Iterator[tuple[str, int, int]]:
+    """The input, start and end of each block, largest first."""
+    for power in reversed(range(max(item.size for item in operation.inputs).bit_length())):
+        for item in operation.inputs:
+            for start in reversed(range(0, item.size, 2**power)):
+                yield item.name, start, min(start + 2**power, item.size)
+
+
+def shrink(session: Session, operation: Operation, finding: Finding, runs: int) -> Finding:
+    tried = [finding.inputs]
+    for name, start, end in _blocks(operation):
+        value = finding.inputs[name]
+        inputs = finding.inputs | {name: value[:start] + bytes(end - start) + value[end:]}
+        if inputs in tried:
+            continue
+        tried.append(inputs)
+        _, again = judge(session, operation, Case(finding.case.id, inputs))
+        if again and again.kind == finding.kind:
+            finding = replace(again, case=finding.case)
+        if len(tried) > runs or (again and again.kind == "hang"):
+            break
+    return finding

@@ -1,0 +1,64 @@
+"""Do different secrets take the same instructions, addresses and cycles?"""
+
+import itertools
+from collections.abc import Iterator
+
+from saltpan.catalog.limbs import filler, shuffled
+from saltpan.catalog.record import Case, Input, Inputs, Operation
+from saltpan.checks.finding import Finding, Tally
+from saltpan.checks.results import judge
+from saltpan.spec._encoding import decode, encode
+from saltpan.targets.session import Outcome, Session
+
+
+def _in_range(item: Input, data: bytes) -> bytes:
+    return encode(decode(data) % item.bound, item.size) if item.bound else data
+
+
+def arbitrary_inputs(operation: Operation, label: str) -> Inputs:
+    return {
+        item.name: _in_range(item, filler(f"{label} {item.name}", item.size))
+        for item in operation.inputs
+    }
+
+
+def _secrets(operation: Operation, seed: str) -> Iterator[Inputs]:
+    """The two extremes, then random values and those of corner cases by turns."""
+    for byte in (b"\x00", b"\xff"):
+        yield {item.name: _in_range(item, byte * item.size) for item in operation.inputs}
+    corners = shuffled(operation.corner_cases(), seed)
+    for index in itertools.count():
+        yield arbitrary_inputs(operation, f"{seed} {index}")
+        yield corners[index % len(corners)].inputs
+
+
+def _describe(outcome: Outcome) -> str:
+    cycles = "" if outcome.cycles is None else f"{outcome.cycles} cycles, "
+    return f"{cycles}trace {outcome.trace}"
+
+
+def check_timing(session: Session, operation: Operation, count: int, seed: str) -> Tally:
+    """Runs `count` secrets with the same public inputs. Accepting or rejecting is public too."""
+    public = arbitrary_inputs(operation, seed)
+    first_by_verdict: dict[bool, tuple[Inputs, Outcome]] = {}
+    tally = Tally()
+    for index, secrets in enumerate(itertools.islice(_secrets(operation, seed), count), 1):
+        inputs = {i.name: (secrets if i.secret else public)[i.name] for i in operation.inputs}
+        case = Case(f"timing-{index}", inputs)
+        outcome, finding = judge(session, operation, case)
+        tally.compared += 1
+        if finding:
+            tally.findings.append(finding)
+        if outcome is None:
+            break
+        assert outcome.trace is not None
+        first_inputs, first = first_by_verdict.setdefault(outcome.output is None, (inputs, outcome))
+        if (outcome.trace, outcome.cycles) != (first.trace, first.cycles):
+            message = "the run depends on a secret"
+            traces = (_describe(first), _describe(outcome))
+            where = (session.setup, operation.name)
+            tally.findings.append(
+                Finding(*where, "timing", message, case, inputs, *traces, first_inputs)
+            )
+            break
+    return tally

@@ -1,0 +1,58 @@
+"""`saltpan doctor`."""
+
+import textwrap
+
+import click
+
+from saltpan import catalog
+from saltpan._cache import cache_folder
+from saltpan._errors import Error
+from saltpan.catalog.record import Case
+from saltpan.checks.results import check_results
+from saltpan.checks.timing import arbitrary_inputs
+from saltpan.cli import output
+from saltpan.cli.output import Status
+from saltpan.targets.parts import PARTS
+from saltpan.targets.session import Session, Setup
+
+
+def _trouble(setup: Setup) -> str | None:
+    """Builds and runs one multiplication, since tools that are installed may still not work."""
+    operation = catalog.find("mul256")
+    case = Case("doctor", arbitrary_inputs(operation, "doctor"))
+    try:
+        with Session(setup) as session:
+            findings = check_results(session, operation, [case]).findings
+    except Error as error:
+        return str(error)
+    return f"{findings[0].kind}: {findings[0].message}" if findings else None
+
+
+@click.command()
+def doctor() -> Status:
+    """Say which targets can run here, and what the others need.
+
+    Exits with 1 only if a target has its tools and still does not work.
+    """
+    rows, notes, versions = [], [], {}
+    status = Status.PASSED
+    for part in PARTS.values():
+        for engine in part.engines:
+            setup = Setup.of(part.name, engine=engine.name)
+            versions |= {tool.name: tool.version() for tool in part.requires(engine)}
+            state = "ready"
+            if note := setup.missing():
+                state = "tools missing"
+            elif note := _trouble(setup):
+                state, status = "BROKEN", Status.FAILED
+            rows.append([part.name, part.description, engine.name, state])
+            if note:
+                notes.append(f"\n{part.name} on {engine.name}:\n{textwrap.indent(note, '  ')}")
+    output.print_table(["target", "part", "engine", "state"], rows, left=4)
+    click.echo()
+    for name, version in versions.items():
+        click.echo(f"{name:<19}{version or 'missing'}")
+    click.echo(f"{'cache':<19}{cache_folder()}")
+    for note in notes:
+        click.echo(note)
+    return status

@@ -1,0 +1,40 @@
+"""The entry point, and the one place where errors become messages and exit statuses."""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from saltpan import Error, MissingTool, __version__
+from saltpan.cli import bench, check, doctor, run
+from saltpan.cli.output import Status
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        # Being told to stop unwinds as Ctrl-C does, so that no simulator is left running.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            sys.exit(super().invoke(context))
+        except Error as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(Status.MISSING_TOOL if isinstance(error, MissingTool) else Status.BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(Status.INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="saltpan")
+def main() -> None:
+    """Checks and measures constant-time cryptography on simulated microcontrollers.
+
+    \b
+    Exit status: 0 all passed; 1 a check failed; 2 bad usage or input, or a failed build;
+    3 a target that was asked for by name lacks a tool.
+    """
+
+
+for _command in (check.check, bench.bench, run.run, doctor.doctor):
+    main.add_command(_command)

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing, and activates the virtual environment.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+install_system_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt here, so install the Debian packages' equivalents yourself: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]})) || return 0
+
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "Packages are missing, and there is no sudo. As root, run:" >&2
+            echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+            exit 3
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing with apt, as root: ${missing[*]}"
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -y -o Dpkg::Use-Pty=0 install --no-install-recommends "${missing[@]}"
+}
+
+find_python() {
+    local python
+    for python in python3 /usr/bin/python3; do
+        if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "$python"
+            return
+        fi
+    done
+    echo "saltpan needs Python 3.11 or later, with its venv module." >&2
+    return 3
+}
+
+# Installs the checkout with these extras, unless it is there and built from these very sources.
+install_package() {
+    local extras=$1 python stamp
+    if [[ $(cat .venv/home 2>/dev/null) != "$PWD" ]] || ! .venv/bin/python -c '' 2>/dev/null; then
+        python=$(find_python)
+        echo "Creating a virtual environment in .venv"
+        "$python" -m venv --clear .venv
+        echo "$PWD" >.venv/home
+    fi
+    stamp=$(cat pyproject.toml setup.py csrc/{lib,firmware}/* pkg/saltpan/{catalog,targets}/*.py | cksum)
+    if [[ $(cat ".venv/stamp$extras" 2>/dev/null) != "$stamp" ]] ||
+        ! .venv/bin/python -c 'import saltpan._host' 2>/dev/null; then
+        echo "Installing saltpan$extras into .venv"
+        .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".$extras"
+        echo "$stamp" >".venv/stamp$extras"
+    fi
+    export PATH="$PWD/.venv/bin:$PATH"
+}
+
+# set_up EXTRAS [MORE SYSTEM PACKAGES...]
+set_up() {
+    install_system_packages ca-certificates gcc libc6-dev python3 python3-dev python3-venv \
+        gcc-avr avr-libc libsimavr-dev libelf-dev gcc-arm-none-eabi qemu-user clang lld mspdebug \
+        "${@:2}"
+    install_package "$1"
+}

@@ -1,0 +1,15 @@
+import os
+import shutil
+import tempfile
+
+import hypothesis
+
+hypothesis.settings.register_profile("saltpan", derandomize=True, database=None, deadline=None)
+hypothesis.settings.load_profile("saltpan")
+
+
+def pytest_configure(config):
+    """One fresh build cache for the run, which the pytest-xdist workers inherit."""
+    if "SALTPAN_CACHE" not in os.environ:
+        folder = os.environ["SALTPAN_CACHE"] = tempfile.mkdtemp(prefix="saltpan-tests-")
+        config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
