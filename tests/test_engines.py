@@ -70,6 +70,9 @@ def test_cycles_and_stack(run, target, assembly, cycles, stack):
         ("avr-328p", "1: push r0; rjmp 1b", "memory", "stack"),
         ("cortex-m0", "adds r1, #2; ldr r2, [r1]", "crash", "unaligned"),
         ("cortex-m0", "adds r0, #1; strh r2, [r0]", "crash", "unaligned"),
+        ("cortex-m0", "adds r1, #2; ldm r1!, {r2, r3}", "crash", "unaligned"),
+        ("cortex-m0", "adds r0, #2; stm r0!, {r2, r3}", "crash", "unaligned"),
+        ("cortex-m0", "mov r2, pc; bx r2; nop; nop", "crash", "INSN_INVALID"),
         ("cortex-m0", ".hword 0xfba2, 0x2303", "crash", "undefined"),  # umull
         ("cortex-m0", ".hword 0xb100; nop; nop", "crash", "undefined"),  # cbz
         ("cortex-m0", ".hword 0xbf08; nop", "crash", "undefined"),  # it
@@ -106,7 +109,10 @@ def test_refusals(run, target, assembly, kind, message):
             "ldi r18, 7; push r18; pop r18; in r30, 0x3d; in r31, 0x3e; ld r18, Z;"
             "movw r30, r24; st Z, r18",
         ),
-        ("cortex-m0", "mov r3, sp; subs r3, #8; movs r2, #7; str r2, [r3]; ldr r2, [r3]; str r2, [r0]"),
+        (
+            "cortex-m0",
+            "mov r3, sp; subs r3, #8; movs r2, #7; str r2, [r3]; ldr r2, [r3]; str r2, [r0]",
+        ),
         ("msp430", "mov #7, -4(r1); mov -4(r1), 0(r12)"),
         ("msp430", "mov #7, &0x130; mov #1, &0x138; mov &0x13a, 0(r12)"),
         # Without a nop after dint.
@@ -172,7 +178,9 @@ def test_three_bit_shifts(run, opcode, expected):
 def test_32_bit_multiplier(run, mode):
     signed, accumulates = bool(mode & 1), mode >= 2
     preload = "".join(f"mov {8 + 2 * i}(r13), &{0x4E4 + 2 * i};" for i in range(4))
-    read = "".join(f"mov &{at}, {2 * i}(r12);" for i, at in enumerate([*range(0x4E4, 0x4EC, 2), 0x4CE]))
+    read = "".join(
+        f"mov &{at}, {2 * i}(r12);" for i, at in enumerate([*range(0x4E4, 0x4EC, 2), 0x4CE])
+    )
     output = run("msp430x32", preload + LOAD_32_BY_32.format(0x4D0 + 4 * mode) + read, DATA).output
     total = number(0, 4, signed) * number(4, 8, signed) + accumulates * number(8, 16)
     assert int.from_bytes(output[:8], "little") == total % 2**64

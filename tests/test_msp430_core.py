@@ -37,13 +37,12 @@ class Sequence:
         return f"state + {24 + self.random.randrange(0, SCRATCH_BYTES - 2, 1 if byte else 2)}"
 
     def memory(self, byte, register):
-        """An indexed, symbolic or absolute operand: its register field and extension word."""
-        form = self.random.randrange(3)
-        if form == 0:
+        """An indexed or absolute operand: its register field and extension word."""
+        if self.random.randrange(2):
             offset = self.random.randrange(-64, 64, 2)
             self.lines.append(f"mov #({self.address(byte)} - ({offset})), r{register}")
             return register, [offset]
-        return (2, [self.address(byte)]) if form == 1 else (0, [f"{self.address(byte)} - ."])
+        return 2, [self.address(byte)]
 
     def source(self, byte, register, writable=False):
         """The register field, the mode and the extension words."""
@@ -83,6 +82,11 @@ class Sequence:
         if operation == 4:
             self.lines.append(f"pop r{self.register()}")
 
+    def symbolic(self):
+        operands = [self.address(False), self.random.choice([self.address(False), "r15"])]
+        self.random.shuffle(operands)
+        self.lines.append(f"{self.random.choice(['mov', 'addc', 'xor'])} {', '.join(operands)}")
+
     def jump(self):
         self.emit(0x2001 | self.random.randrange(8) << 10)
         self.lines.append(f"add r{self.register()}, r{self.register()}")
@@ -99,7 +103,7 @@ class Sequence:
 
     def program(self, steps):
         kinds = [self.two_operands] * 8 + [self.one_operand] * 3
-        kinds += [self.jump, self.jump, self.call, self.multiply]
+        kinds += [self.jump, self.jump, self.call, self.multiply, self.symbolic]
         for step in range(steps):
             self.random.choice(kinds)()
             self.lines.append(f"mov r2, &state + {24 + SCRATCH_BYTES + 2 * step}")

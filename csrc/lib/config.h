@@ -56,14 +56,12 @@
 
 /* At least the stack that a public function's callees use, at -Os; the tests hold it to that. */
 #ifndef SALTPAN_WIPE_BYTES
-#if defined(SALTPAN_ASM_AVR)
-#define SALTPAN_WIPE_BYTES 176
-#elif defined(SALTPAN_ASM_MSP430)
-#define SALTPAN_WIPE_BYTES 176
+#if defined(SALTPAN_ASM_AVR) || defined(SALTPAN_ASM_MSP430)
+#define SALTPAN_WIPE_BYTES 192
 #elif defined(SALTPAN_ASM_ARMV6M)
 #define SALTPAN_WIPE_BYTES 256
 #elif defined(__AVR__) || defined(__MSP430__) || defined(__ARM_ARCH_6M__)
-#define SALTPAN_WIPE_BYTES 256
+#define SALTPAN_WIPE_BYTES 320
 #else
 #define SALTPAN_WIPE_BYTES 1024
 #endif

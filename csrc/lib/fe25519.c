@@ -143,6 +143,7 @@ void saltpan_fe25519_decode(saltpan_u256 *out, const uint8_t bytes[32])
     out->limb[SALTPAN_TOP] &= SALTPAN_LIMB_MAX >> 1;
 }
 
+/* Not inlined, or its two numbers would add to the stack of every multiplication in the caller. */
 SALTPAN_SECTION(fe25519_encode)
 SALTPAN_NOINLINE void saltpan_fe25519_encode(uint8_t bytes[32], const saltpan_u256 *a)
 {
@@ -178,20 +179,20 @@ static void saltpan_fe25519_power_step(saltpan_u256 *out, const saltpan_u256 *a,
 }
 
 SALTPAN_SECTION(fe25519_invert)
-SALTPAN_NOINLINE void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 scratch[3])
+void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 scratch[3])
 {
     /* 254 squarings and 11 multiplications. Each comment is the exponent reached. */
     saltpan_u256 *eleven = &scratch[0], *s = &scratch[1], *t = &scratch[2];
-    saltpan_fe25519_sqr(eleven, a);               /* 2 */
-    saltpan_fe25519_power_step(t, eleven, 2, a);  /* 9 */
-    saltpan_fe25519_mul(eleven, eleven, t);       /* 11 */
-    saltpan_fe25519_power_step(a, eleven, 1, t);  /* 2^5 - 1 */
-    saltpan_fe25519_power_step(s, a, 5, a);       /* 2^10 - 1 */
-    saltpan_fe25519_power_step(t, s, 10, s);      /* 2^20 - 1 */
-    saltpan_fe25519_power_step(a, t, 20, t);      /* 2^40 - 1 */
-    saltpan_fe25519_power_step(t, a, 10, s);      /* 2^50 - 1 */
-    saltpan_fe25519_power_step(s, t, 50, t);      /* 2^100 - 1 */
-    saltpan_fe25519_power_step(a, s, 100, s);     /* 2^200 - 1 */
-    saltpan_fe25519_power_step(a, a, 50, t);      /* 2^250 - 1 */
-    saltpan_fe25519_power_step(a, a, 5, eleven);  /* 2^255 - 21 */
+    saltpan_fe25519_sqr(eleven, a);              /* 2 */
+    saltpan_fe25519_power_step(t, eleven, 2, a); /* 9 */
+    saltpan_fe25519_mul(eleven, eleven, t);      /* 11 */
+    saltpan_fe25519_power_step(a, eleven, 1, t); /* 2^5 - 1 */
+    saltpan_fe25519_power_step(s, a, 5, a);      /* 2^10 - 1 */
+    saltpan_fe25519_power_step(t, s, 10, s);     /* 2^20 - 1 */
+    saltpan_fe25519_power_step(a, t, 20, t);     /* 2^40 - 1 */
+    saltpan_fe25519_power_step(t, a, 10, s);     /* 2^50 - 1 */
+    saltpan_fe25519_power_step(s, t, 50, t);     /* 2^100 - 1 */
+    saltpan_fe25519_power_step(a, s, 100, s);    /* 2^200 - 1 */
+    saltpan_fe25519_power_step(a, a, 50, t);     /* 2^250 - 1 */
+    saltpan_fe25519_power_step(a, a, 5, eleven); /* 2^255 - 21 */
 }

@@ -41,13 +41,19 @@ static SALTPAN_INLINE void saltpan_ladder_step(saltpan_ladder *s, int add)
 }
 
 /*
- * (x2 : z2) = the clamped scalar times the point; on entry x2, x3 and x_1 hold the point, and z2
- * and z3 are 1. Clamping fixes bit 254 to 1 and bits 2 to 0 to 0, so those four steps only double.
- * Not inlined, so that whatever it spills lies where saltpan_wipe_stack reaches.
+ * out = the clamped scalar times the point in x2; the rest of `s` is zero. Clamping fixes bit 254
+ * to 1 and bits 2 to 0 to 0, so those four steps only double. This is never inlined, so that every
+ * secret outside `s` lies where saltpan_wipe_stack reaches.
  */
 SALTPAN_SECTION(ladder_run)
-static SALTPAN_NOINLINE void saltpan_ladder_run(saltpan_ladder *s, const uint8_t scalar[32])
+static SALTPAN_NOINLINE void saltpan_ladder_run(uint8_t out[32], const uint8_t scalar[32],
+                                                saltpan_ladder *s)
 {
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        s->x3.limb[i] = SALTPAN_X1(s)->limb[i] = s->x2.limb[i];
+    }
+    s->z2.limb[0] = s->z3.limb[0] = 1;
+
     uint8_t previous = 1;
     for (uint8_t t = 255; t-- > 0;) {
         if (t <= 253 && t >= 2) {
@@ -58,21 +64,17 @@ static SALTPAN_NOINLINE void saltpan_ladder_run(saltpan_ladder *s, const uint8_t
         }
         saltpan_ladder_step(s, t <= 253 && t >= 3);
     }
-}
 
-/* The whole operation, on the point in x2. */
-SALTPAN_SECTION(ladder_multiply)
-static SALTPAN_INLINE void saltpan_ladder_multiply(uint8_t out[32], const uint8_t scalar[32],
-                                                   saltpan_ladder *s)
-{
-    for (int i = 0; i < SALTPAN_LIMBS; i++) {
-        s->x3.limb[i] = SALTPAN_X1(s)->limb[i] = s->x2.limb[i];
-    }
-    s->z2.limb[0] = s->z3.limb[0] = 1;
-    saltpan_ladder_run(s, scalar);
     saltpan_fe25519_invert(&s->z2, s->work);
     saltpan_fe25519_mul(&s->x2, &s->x2, &s->z2);
     saltpan_fe25519_encode(out, &s->x2);
+}
+
+SALTPAN_SECTION(ladder_run_and_wipe)
+static SALTPAN_INLINE void saltpan_ladder_run_and_wipe(uint8_t out[32], const uint8_t scalar[32],
+                                                       saltpan_ladder *s)
+{
+    saltpan_ladder_run(out, scalar, s);
     saltpan_wipe_stack();
     saltpan_wipe(s, sizeof *s);
 }
@@ -83,7 +85,7 @@ int saltpan_x25519(uint8_t out[32], const uint8_t scalar[32], const uint8_t poin
     saltpan_ladder s;
     saltpan_wipe(&s, sizeof s);
     saltpan_fe25519_decode(&s.x2, point);
-    saltpan_ladder_multiply(out, scalar, &s);
+    saltpan_ladder_run_and_wipe(out, scalar, &s);
     return saltpan_reject_zero(out, 32);
 }
 
@@ -93,5 +95,5 @@ void saltpan_x25519_base(uint8_t out[32], const uint8_t scalar[32])
     saltpan_ladder s;
     saltpan_wipe(&s, sizeof s);
     s.x2.limb[0] = 9;
-    saltpan_ladder_multiply(out, scalar, &s);
+    saltpan_ladder_run_and_wipe(out, scalar, &s);
 }

@@ -18,7 +18,7 @@ static struct {
     uint64_t now;
     uint32_t sp;
     bool sp_may_change;
-    bool masked;           /* PRIMASK */
+    bool masked; /* PRIMASK */
 } cpu;
 
 static uint32_t read_register(int name)
@@ -148,18 +148,17 @@ static void on_access(uc_engine *engine, uc_mem_type type, uint64_t address, int
                       int64_t value, void *unused)
 {
     (void)engine;
+    (void)size;
     (void)value;
     (void)unused;
     monitor_access((uint32_t)address, type == UC_MEM_WRITE);
-    if (address % (unsigned)size) {
-        monitor_fault("crash", "unaligned %d-byte access at 0x%08x", size, (unsigned)address);
-    }
 }
 
 static bool map(uint8_t **memory, struct range range, uint32_t permissions)
 {
     *memory = calloc(range.end - range.start + 2, 1);
-    return *memory && !uc_mem_map_ptr(uc, range.start, range.end - range.start, permissions, *memory);
+    return *memory &&
+           !uc_mem_map_ptr(uc, range.start, range.end - range.start, permissions, *memory);
 }
 
 bool core_open(const char *model)
@@ -184,7 +183,9 @@ void core_run(void)
         uc_reg_write(uc, UC_ARM_REG_R0 + i, &junk);
     }
     uc_err error = uc_emu_start(uc, layout.reset | 1, UINT32_MAX, 0, 0);
-    if (error) {
+    if (error == UC_ERR_EXCEPTION) { /* on_instruction has refused the other causes */
+        monitor_fault("crash", "hard fault: an unaligned access");
+    } else if (error) {
         monitor_fault("crash", "%s", uc_strerror(error));
     }
 }

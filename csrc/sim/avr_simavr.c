@@ -43,9 +43,8 @@ uint8_t *core_memory(uint32_t address)
 
 int core_preserved(struct preserved list[MAX_PRESERVED])
 {
-    static const char *const names[] = {"r1",  "r2",  "r3",  "r4",  "r5",  "r6",
-                                        "r7",  "r8",  "r9",  "r10", "r11", "r12",
-                                        "r13", "r14", "r15", "r16", "r17"};
+    static const char *const names[] = {"r1",  "r2",  "r3",  "r4",  "r5",  "r6",  "r7",  "r8", "r9",
+                                        "r10", "r11", "r12", "r13", "r14", "r15", "r16", "r17"};
     int count = 0;
     for (; count < 17; count++) {
         list[count] = (struct preserved){names[count], avr->data[count + 1]};
@@ -119,7 +118,8 @@ static void inspect(uint16_t opcode)
 
 static bool writes_port(uint16_t opcode, unsigned data_address)
 {
-    return (opcode & 0xf800) == 0xb800 && ((opcode & 0xf) | (opcode >> 5 & 0x30)) + 32u == data_address;
+    return (opcode & 0xf800) == 0xb800 &&
+           ((opcode & 0xf) | (opcode >> 5 & 0x30)) + 32u == data_address;
 }
 
 void core_run(void)

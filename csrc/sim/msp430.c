@@ -30,11 +30,13 @@ static const struct model {
     const char *name;
     bool extended;
     struct range multiplier;
-} models[] = {
-    {"msp430", false, {0x130, 0x130 + MULTIPLIER16_BYTES}},
-    {"msp430x16", true, {0x4c0, 0x4c0 + MULTIPLIER16_BYTES}},
-    {"msp430x32", true, {0x4c0, 0x4c0 + MULTIPLIER32_BYTES}},
-}, *model;
+} models[] =
+    {
+        {"msp430", false, {0x130, 0x130 + MULTIPLIER16_BYTES}},
+        {"msp430x16", true, {0x4c0, 0x4c0 + MULTIPLIER16_BYTES}},
+        {"msp430x32", true, {0x4c0, 0x4c0 + MULTIPLIER32_BYTES}},
+},
+  *model;
 
 static uint8_t memory[0x10000];
 static uint16_t reg[16];

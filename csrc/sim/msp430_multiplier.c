@@ -142,7 +142,8 @@ void multiplier_write(unsigned offset, uint16_t value, uint64_t now)
         multiply(true);
         return;
     }
-    require_ready(index >= 0 ? index : CARRY, now, index >= 0 ? "result written" : "operand written");
+    require_ready(index >= 0 ? index : CARRY, now,
+                  index >= 0 ? "result written" : "operand written");
     if (index >= 0) {
         unit.result[index] = value;
         unit.unknown &= ~(1u << index);

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from saltpan._errors import BuildError, MissingTool
+from saltpan._sources import digest
 
 
 class Requirement(Protocol):
@@ -48,7 +49,7 @@ class Header:
     def version(self) -> str | None:
         path = shutil.which(self.compiler.name)
         found = path and _output((path, "-E", "-xc", "-"), f"#include <{self.header}>\n")
-        return f"<{self.header}>" if found else None
+        return f"headers with digest {digest([found])[:8]}" if found else None
 
 
 def apt(packages: str) -> str:

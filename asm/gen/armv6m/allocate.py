@@ -110,7 +110,9 @@ class _Allocator:
         first, second = sources
         # Where it has a copy already, overwriting it costs no more than copying it now.
         soon = self._next_use(first, self._now) - self._now < 4
-        if self._next_use(first, self._now) == math.inf or (first.constant is not None and not soon):
+        if self._next_use(first, self._now) == math.inf or (
+            first.constant is not None and not soon
+        ):
             return self._evict(first, self._now)
         return self._vacate(self._now, () if first is second else (second,))
 

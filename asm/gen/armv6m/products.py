@@ -11,6 +11,7 @@ L + x H = L0 + x T0 + x^2 T1, the four quarters of the result are
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from gen.armv6m.program import Number, Program, Value
 from gen.listing import halves
@@ -20,11 +21,11 @@ Operand = Sequence[Callable[[], Value]]
 
 
 def in_memory(code: Program, pointer: Value, words: int) -> Operand:
-    return [lambda index=index: code.load(pointer, index) for index in range(words)]  # type: ignore[misc]
+    return [partial(code.load, pointer, index) for index in range(words)]
 
 
 def in_values(number: Number) -> Operand:
-    return [lambda value=value: value for value in number]  # type: ignore[misc]
+    return [partial(number.__getitem__, index) for index in range(len(number))]
 
 
 def _add_shifted(code: Program, total: Number, middle: Value, bits: int) -> Number:

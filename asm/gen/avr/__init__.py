@@ -135,11 +135,17 @@ def _file(small: bool) -> str:
     profile = _Profile(small)
     y, scratch = (Y, Y + 1), range(18, 26)
     kernels = [
-        *(_product(profile, square, reduced) for reduced in (False, True) for square in (False, True)),
+        *(
+            _product(profile, square, reduced)
+            for reduced in (False, True)
+            for square in (False, True)
+        ),
         _reduce_alone(profile),
         _kernel("fe25519_add", Avr(scratch, 1), y, partial(_add_or_subtract, subtract=False)),
         _kernel("fe25519_sub", Avr(scratch, 1), y, partial(_add_or_subtract, subtract=True)),
-        _kernel("fe25519_mul121666", Avr([*range(15, 26), *y], 15), (15, 16, 17, *y), _times_121666),
+        _kernel(
+            "fe25519_mul121666", Avr([*range(15, 26), *y], 15), (15, 16, 17, *y), _times_121666
+        ),
         _kernel("fe25519_cswap", Avr(range(22, 26), 1), y, partial(_swap, looped=small)),
     ]
     condition = f"defined(SALTPAN_ASM_AVR) && {'' if small else '!'}defined(SALTPAN_SMALL)"

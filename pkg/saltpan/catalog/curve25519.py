@@ -5,7 +5,7 @@ from saltpan.spec._x25519 import ladder
 
 A = 486662
 
-# The curve has 8 L points (RFC 7748, 4.1). With its twist it has 2p + 2, so the twist has 4 TWIST_L.
+# The curve has 8 L points (RFC 7748, 4.1), its twist 4 TWIST_L, and the two together 2p + 2.
 L = 2**252 + 0x14DEF9DEA2F79CD65812631A5CF5D3ED
 TWIST_L = (2 * p + 2 - 8 * L) // 4
 

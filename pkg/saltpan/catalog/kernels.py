@@ -77,5 +77,7 @@ RECORDS = (
         "saltpan_fe25519_cswap(&pair[0], &pair[1], *(const uint8_t *)swap);",
     ),
     # The one kernel whose result must be fully reduced. It is C on every target.
-    replace(_exact("fe25519_encode", (A,), 32, field.reduce, corners.to_encode), may_overlap=("a",)),
+    replace(
+        _exact("fe25519_encode", (A,), 32, field.reduce, corners.to_encode), may_overlap=("a",)
+    ),
 )

@@ -4,9 +4,11 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import sys
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, field
 
 from saltpan._cache import cache_folder
@@ -39,11 +41,31 @@ def _leave(*_: object) -> None:
     os._exit(1)
 
 
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _leave()
+
+
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, _leave)
     signal.signal(signal.SIGTERM, _leave)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
     # Otherwise Hypothesis leaves a folder wherever the user happens to be.
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(cache_folder() / "hypothesis")
+
+
+@contextlib.contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Workers started meanwhile never see Ctrl-C, so it cannot catch one in its start-up."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextlib.contextmanager
@@ -70,7 +92,8 @@ def _run_all(
     tallies = [Tally() for _ in jobs]
     # The slow ones go first, so that no core is left waiting for one at the end.
     order = sorted(range(len(jobs)), key=lambda index: not jobs[index].slow)
-    futures: dict[Future[Tally], int] = {pool.submit(jobs[index].run): index for index in order}
+    with _ctrl_c_held_back():
+        futures = {pool.submit(jobs[index].run): index for index in order}
     for future in as_completed(futures):
         job = jobs[futures[future]]
         if not future.cancelled():
@@ -94,7 +117,9 @@ def run_campaign(jobs: Sequence[Job], progress: Callable[[Job], None] = lambda _
             for finding in tally.findings:
                 first.setdefault((job.setup, job.operation, finding.kind), finding)
         shrinking = {
-            key: pool.submit(shrunk, finding) for key, finding in first.items() if can_shrink(finding)
+            key: pool.submit(shrunk, finding)
+            for key, finding in first.items()
+            if can_shrink(finding)
         }
         first |= {key: future.result() for key, future in shrinking.items()}
     report.findings = list(first.values())

@@ -20,7 +20,9 @@ def _dissent(operation: Operation, case: Case, expected: Result) -> str | None:
     return None
 
 
-def judge(session: Session, operation: Operation, case: Case) -> tuple[Outcome | None, Finding | None]:
+def judge(
+    session: Session, operation: Operation, case: Case
+) -> tuple[Outcome | None, Finding | None]:
     """Runs one case. There is an outcome unless the code crashed or broke a rule."""
     expected = result_of(operation.specification, case.inputs)
     finding = partial(

@@ -1,1 +1,1 @@
-"""The `saltpan` command. Its commands, flags and exit statuses are public; these modules are not."""
+"""The `saltpan` command. Its flags and exit statuses are public; these modules are internal."""

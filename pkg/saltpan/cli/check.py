@@ -105,7 +105,9 @@ def _weight(job: Job) -> int:
 
 
 def _verdict(report: Report, not_run: int, strict: bool) -> tuple[bool, str]:
-    summary = f"{report.total:,} cases compared" + (f"; {not_run} engine(s) not run" * (not_run > 0))
+    summary = f"{report.total:,} cases compared" + (
+        f"; {not_run} engine(s) not run" * (not_run > 0)
+    )
     if report.findings:
         return False, f"FAILED: {len(report.findings)} finding(s); {summary}."
     if not report.total:
@@ -120,7 +122,9 @@ def _verdict(report: Report, not_run: int, strict: bool) -> tuple[bool, str]:
 def _print_report(report: Report, setups: Sequence[Setup]) -> None:
     rows: list[list[str | Text]] = []
     assembly: dict[str, set[str]] = {}
-    corner_counts = {op: len(catalog.find(op).corner_cases()) for op in {op for _, op in report.compared}}
+    corner_counts = {
+        op: len(catalog.find(op).corner_cases()) for op in {op for _, op in report.compared}
+    }
     for setup in setups:
         ran = {op: counts for (where, op), counts in report.compared.items() if where == setup}
         total = sum(ran.values(), Counter())

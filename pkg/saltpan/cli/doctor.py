@@ -34,7 +34,8 @@ def doctor() -> Status:
 
     Exits with 1 only if a target has its tools and still does not work.
     """
-    rows, notes, versions = [], [], {}
+    rows, notes = [], []
+    versions: dict[str, str | None] = {}
     status = Status.PASSED
     for part in PARTS.values():
         for engine in part.engines:

@@ -19,7 +19,11 @@ TARGET_NAME = click.Choice(list(PARTS), case_sensitive=False)
 
 def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
     """Refuses at once, not after a long run."""
-    if path and not path.exists() and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+    if (
+        path
+        and not path.exists()
+        and not (path.parent.is_dir() and os.access(path.parent, os.W_OK))
+    ):
         raise click.BadParameter(f"{path.parent} is not a folder that can be written to")
     return path
 

@@ -47,7 +47,9 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     """A bar on a terminal; in a log, a line now and then. Both go to standard error."""
     console = Console(stderr=True)
     columns = (TextColumn(title), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task(title, total=total)
         last_line = time.monotonic()
 

@@ -1,4 +1,4 @@
-"""The host engine's child: `host_worker.py LIBRARY FUNCTION` calls it on each mailbox it is sent."""
+"""The host engine's child: `host_worker.py LIBRARY FUNCTION` calls it on each mailbox."""
 
 import importlib.util
 import os

@@ -24,7 +24,6 @@ class Image:
     functions: tuple[tuple[int, str], ...]
     # Code and constants, less the start-up code and the call stub.
     flash_bytes: int
-    static_ram_bytes: int
 
     def region(self, name: str) -> range:
         """One of "flash", "ram", "harness", "code", "mailbox" and "stack"."""
@@ -81,8 +80,4 @@ def _parse(elf: ELFFile) -> Image:
         symbols,
         tuple(sorted(functions)),
         flash_bytes=sum(size for name, size in sizes.items() if name not in (".harness", ".bss")),
-        static_ram_bytes=sum(
-            len(data) for at, data in loaded.values() if at >= symbols["saltpan_ram_start"]
-            and at < symbols["saltpan_ram_end"]
-        ),
     )

@@ -37,7 +37,7 @@ class _Core:
             *self.flags(),
         ]
         versions = [str(item.version()) for item in self.requires]
-        content = [*command, *versions, *source_files(SIM)]
+        content: list[str | Path] = [*command, *versions, *source_files(SIM)]
         return cached(self.name, content, lambda folder: run_compiler(command, folder))
 
     def kind(self) -> EngineKind:

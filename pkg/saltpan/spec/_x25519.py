@@ -17,7 +17,7 @@ def decode_scalar(scalar: bytes) -> int:
 
 def decode_u_coordinate(point: bytes) -> int:
     """Ignores the top bit, and accepts values from p up."""
-    return decode(point) % 2**bits % p
+    return decode(point) % (1 << bits) % p
 
 
 def ladder_steps(k: int, u: int) -> Iterator[dict[str, int]]:

@@ -29,6 +29,12 @@ def _common_flags(code: Implementation) -> list[str]:
     return ["-std=c99", *warning_flags(), *(f"-I{folder}" for folder in folders), *code.flags]
 
 
+def _files(code: Implementation) -> list[Path]:
+    """Everything that a build can read: whatever is in or below the folders that it uses."""
+    folders = [path.parent for path in (*code.sources, *code.assembly)]
+    return source_files(*dict.fromkeys([*folders, *code.include_folders, LIB, FIRMWARE]))
+
+
 def _installed_module() -> Path | None:
     """The module built at install time, unless the sources have changed since."""
     try:
@@ -49,8 +55,7 @@ def _shared_library(code: Implementation, operation: Operation) -> Path:
         (folder / "adapter.c").write_text(source)
         run_compiler(command, folder)
 
-    content = [source, *command, str(HOST_CC.version()), *code.files(), *source_files(FIRMWARE)]
-    return cached("host.so", content, make)
+    return cached("host.so", [source, *command, str(HOST_CC.version()), *_files(code)], make)
 
 
 def _objects(chip: Chip, compile_command: list[str], code: Implementation) -> list[Path]:
@@ -64,8 +69,8 @@ def _objects(chip: Chip, compile_command: list[str], code: Implementation) -> li
         (folder / "objects.txt").write_text("\n".join(names))
 
     versions = [str(tool.version()) for tool in chip.toolchain.requires]
-    content = [*compile_command, *versions, *map(str, sources), *code.files()]
-    listing = cached("objects.txt", [*content, *source_files(FIRMWARE, LIB)], make)
+    content = [*compile_command, *versions, *map(str, sources)]
+    listing = cached("objects.txt", [*content, *_files(code)], make)
     return [listing.with_name(name) for name in names]
 
 

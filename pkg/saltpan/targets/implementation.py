@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from saltpan._sources import ASM, LIB, source_files
+from saltpan._sources import ASM, LIB
 from saltpan.targets.adapter import LIBRARY_HEADERS
 
 
@@ -15,13 +15,8 @@ class Implementation:
     # Compiled for chips, but not for the host.
     assembly: tuple[Path, ...] = ()
     headers: tuple[str, ...] = LIBRARY_HEADERS
-    include_folders: tuple[Path, ...] = (LIB,)
+    include_folders: tuple[Path, ...] = ()
     flags: tuple[str, ...] = ()
-
-    def files(self) -> list[Path]:
-        """Everything that a build can read: what is in or below its folders."""
-        folders = [path.parent for path in (*self.sources, *self.assembly)]
-        return source_files(*dict.fromkeys([*folders, *self.include_folders]))
 
 
 LIBRARY = Implementation((LIB / "saltpan.c",), (ASM / "saltpan.S",))

@@ -1,0 +1,59 @@
+"""The examples in the README and the docs run as they are written."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from saltpan._sources import ASM, LIB
+from support import ROOT, need_every_tool, saltpan_command
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(language):
+    found = [
+        pytest.param(text, id=f"{page.name}-{index}")
+        for page in PAGES
+        for index, text in enumerate(re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text()))
+    ]
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("text", examples("python"))
+def test_python(text):
+    need_every_tool()
+    assert "assert " in text
+    exec(text, {})
+
+
+@pytest.mark.parametrize("text", examples("console"))
+def test_console(text):
+    """The lines after a command must be in its output."""
+    need_every_tool()
+    for entry in text.replace("\\\n", "").split("$ saltpan ")[1:]:
+        command, *shown = entry.splitlines()
+        done = saltpan_command(*shlex.split(command), cwd=ROOT)
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert set(shown) <= set(done.stdout.splitlines())
+
+
+@pytest.mark.parametrize("text", examples("c"))
+def test_c(text, tmp_path):
+    need_every_tool()
+    (tmp_path / "main.c").write_text(text)
+    flags = ["-Os", "-Wall", "-Wextra", "-Werror", "-Wl,--gc-sections", f"-I{LIB}"]
+    sources = [LIB / "saltpan.c", ASM / "saltpan.S", "main.c"]
+    subprocess.run(["avr-gcc", "-mmcu=atmega2560", *flags, *sources], cwd=tmp_path, check=True)
+    subprocess.run(["cc", *flags, *sources], cwd=tmp_path, check=True)
+    assert subprocess.run([tmp_path / "a.out"]).returncode == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    links = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    if page.name == "README.md":
+        assert {f"docs/{other.name}" for other in PAGES[1:]} <= set(links)
