@@ -89,7 +89,7 @@ def _case(entry: Any) -> tuple[Operation, Case]:
     operation = catalog.find(_field(entry, "op", str))
     given = _field(entry, "inputs", dict)
     inputs = operation.checked({name: _hex_field(given, name) for name in given})
-    result = _field(entry, "result", str)
+    result = _field(entry, "result", str).strip().lower()
     if result not in ("valid", "rejected", "either"):
         raise ValueError(f"'result' must be valid, rejected or either, not {result!r}")
     stated: list[Result] = [] if result == "valid" else [None]
