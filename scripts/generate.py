@@ -17,7 +17,7 @@ from saltpan.catalog import OPERATIONS  # noqa: E402
 
 def generated_files() -> dict[Path, str]:
     files = {ROOT / "asm" / name: text for name, text in gen.files().items()}
-    source = "saltpan's corner cases, written by scripts/generate.py"
+    source = "saltpan's generated corner cases"
     for operation in OPERATIONS.values():
         if not operation.kernel:
             path = ROOT / "vectors" / "corners" / f"{operation.name}.json"

@@ -3,6 +3,7 @@ import pickle
 import pytest
 
 import saltpan
+from saltpan.engines import child
 from support import RFC, marked, ready
 
 SCALAR = RFC.inputs["scalar"]
@@ -19,6 +20,15 @@ def test_call_and_rejection(name):
         with pytest.raises(saltpan.Rejected):
             target.call("x25519", scalar=SCALAR, point=bytes(32))
         assert target.measure("x25519", scalar=SCALAR, point=bytes(32)).output is None
+
+
+def test_a_simulator_that_was_stopped_between_calls_is_no_crash():
+    with saltpan.open_target("host") as target:
+        first = target.call("x25519", **RFC.inputs)
+        child.kill_all()
+        for process in list(child._LIVE):
+            process.wait()
+        assert target.call("x25519", **RFC.inputs) == first
 
 
 def test_measure():

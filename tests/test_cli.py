@@ -30,6 +30,7 @@ def test_check_x25519_on_every_engine(tmp_path):
     )
     assert done.returncode == 0, done.stdout
     assert "--seed 7" in done.stdout
+    assert "Agreed with: the specification, RFC 7748, libsodium, OpenSSL." in done.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["r.json"]
     report = json.loads((tmp_path / "r.json").read_text())
     assert (report["format"], report["findings"], report["not_run"]) == (1, [], [])

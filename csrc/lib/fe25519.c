@@ -179,10 +179,9 @@ static void saltpan_fe25519_power_step(saltpan_u256 *out, const saltpan_u256 *a,
 }
 
 SALTPAN_SECTION(fe25519_invert)
-void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 scratch[3])
+void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 *eleven, saltpan_u256 *s, saltpan_u256 *t)
 {
     /* 254 squarings and 11 multiplications. Each comment is the exponent reached. */
-    saltpan_u256 *eleven = &scratch[0], *s = &scratch[1], *t = &scratch[2];
     saltpan_fe25519_sqr(eleven, a);              /* 2 */
     saltpan_fe25519_power_step(t, eleven, 2, a); /* 9 */
     saltpan_fe25519_mul(eleven, eleven, t);      /* 11 */

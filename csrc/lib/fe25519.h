@@ -10,7 +10,8 @@ void saltpan_fe25519_decode(saltpan_u256 *out, const uint8_t bytes[32]);
 /* bytes = the residue of `a` that is below p, little-endian. They may be the same buffer. */
 void saltpan_fe25519_encode(uint8_t bytes[32], const saltpan_u256 *a);
 
-/* a = a^(p-2): the inverse, or 0 for 0. Leaves secrets in `scratch`. */
-void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 scratch[3]);
+/* a = a^(p-2): the inverse, or 0 for 0. The other three are scratch, and keep secrets. */
+void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 *eleven, saltpan_u256 *s,
+                            saltpan_u256 *t);
 
 #endif

@@ -5,19 +5,14 @@
 #include "fe25519.h"
 
 typedef struct {
-    saltpan_u256 x2, z2, x3, z3;
-    saltpan_u256 work[3]; /* x_1 and two temporaries; later the inversion's scratch */
+    saltpan_u256 x1, x2, z2, x3, z3, t0, t1;
 } saltpan_ladder;
-
-#define SALTPAN_X1(s) (&(s)->work[0])
-#define SALTPAN_T0(s) (&(s)->work[1])
-#define SALTPAN_T1(s) (&(s)->work[2])
 
 /* (x2 : z2) is doubled. With `add`, (x3 : z3) first becomes the sum of the two points. */
 SALTPAN_SECTION(ladder_step)
 static SALTPAN_INLINE void saltpan_ladder_step(saltpan_ladder *s, int add)
 {
-    saltpan_u256 *t0 = SALTPAN_T0(s), *t1 = SALTPAN_T1(s);
+    saltpan_u256 *t0 = &s->t0, *t1 = &s->t1;
     saltpan_fe25519_add(t0, &s->x2, &s->z2);     /* A */
     saltpan_fe25519_sub(&s->z2, &s->x2, &s->z2); /* B */
     if (add) {
@@ -29,7 +24,7 @@ static SALTPAN_INLINE void saltpan_ladder_step(saltpan_ladder *s, int add)
         saltpan_fe25519_sub(&s->z3, &s->z3, t1);
         saltpan_fe25519_sqr(&s->x3, &s->x3);
         saltpan_fe25519_sqr(&s->z3, &s->z3);
-        saltpan_fe25519_mul(&s->z3, &s->z3, SALTPAN_X1(s));
+        saltpan_fe25519_mul(&s->z3, &s->z3, &s->x1);
     }
     saltpan_fe25519_sqr(t0, t0);         /* AA */
     saltpan_fe25519_sqr(&s->z2, &s->z2); /* BB */
@@ -50,7 +45,7 @@ static SALTPAN_NOINLINE void saltpan_ladder_run(uint8_t out[32], const uint8_t s
                                                 saltpan_ladder *s)
 {
     for (int i = 0; i < SALTPAN_LIMBS; i++) {
-        s->x3.limb[i] = SALTPAN_X1(s)->limb[i] = s->x2.limb[i];
+        s->x3.limb[i] = s->x1.limb[i] = s->x2.limb[i];
     }
     s->z2.limb[0] = s->z3.limb[0] = 1;
 
@@ -65,7 +60,7 @@ static SALTPAN_NOINLINE void saltpan_ladder_run(uint8_t out[32], const uint8_t s
         saltpan_ladder_step(s, t <= 253 && t >= 3);
     }
 
-    saltpan_fe25519_invert(&s->z2, s->work);
+    saltpan_fe25519_invert(&s->z2, &s->x1, &s->t0, &s->t1);
     saltpan_fe25519_mul(&s->x2, &s->x2, &s->z2);
     saltpan_fe25519_encode(out, &s->x2);
 }

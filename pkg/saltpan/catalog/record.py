@@ -33,6 +33,8 @@ class Case:
     comment: str = ""
     # The results that a vector file allows. When empty, the specification alone decides.
     stated: tuple[Result, ...] = ()
+    # Who states them.
+    source: str = ""
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ def check(
     output.print_not_run(not_run)
     for finding in report.findings:
         output.print_finding(finding)
-    passed, verdict = _verdict(report, len(not_run), strict)
+    passed, verdict = _verdict(report, known, len(not_run), strict)
     click.secho(f"\n{verdict}", fg="green" if passed else "red", bold=True)
     if json_file:
         fields = {
@@ -104,7 +104,9 @@ def _weight(job: Job) -> int:
     return job.count * (_SLOW_WEIGHT if job.slow else 1)
 
 
-def _verdict(report: Report, not_run: int, strict: bool) -> tuple[bool, str]:
+def _verdict(
+    report: Report, known: vectors.Vectors, not_run: int, strict: bool
+) -> tuple[bool, str]:
     summary = f"{report.total:,} cases compared" + (
         f"; {not_run} engine(s) not run" * (not_run > 0)
     )
@@ -115,8 +117,9 @@ def _verdict(report: Report, not_run: int, strict: bool) -> tuple[bool, str]:
     if strict and not_run:
         return False, f"FAILED under --strict: {summary}."
     names = (name for _, op in report.compared for name in catalog.find(op).references)
-    judges = ", ".join(["the specification", *dict.fromkeys(names)])
-    return True, f"Passed: {summary}. Agreed with: {judges}."
+    sources = (case.source for cases in known.values() for case in cases)
+    judges = ", ".join(dict.fromkeys(["the specification", *sources, *names]))
+    return True, f"Passed: {summary}.\nAgreed with: {judges}."
 
 
 def _print_report(report: Report, setups: Sequence[Setup]) -> None:

@@ -55,6 +55,8 @@ class Engine(ABC):
 
     def run(self, mailbox: bytes, cycle_limit: int) -> Run:
         """Makes the call that the mailbox describes. Raises Fault if the code misbehaves."""
+        if self._child and not self._child.alive:
+            self.close()  # it was stopped between calls, say by Ctrl-C at a prompt
         child = self._child = self._child or self.start()
         try:
             return self.exchange(child, mailbox, cycle_limit)

@@ -16,6 +16,8 @@ from typing import IO
 from saltpan._errors import Error
 
 _START_SECONDS = 60
+# A child that prints without end must wait for its reader, and not fill the memory.
+_CHUNKS_AHEAD = 64
 _LIVE: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()
 
 
@@ -33,16 +35,21 @@ def kill_all() -> None:
         process.kill()
 
 
-def _pump(stream: IO[bytes], chunks: "queue.SimpleQueue[bytes]") -> None:
+def _pump(stream: IO[bytes], chunks: "queue.Queue[bytes]") -> None:
     with stream:
         while chunk := stream.read(1 << 16):
             chunks.put(chunk)
     chunks.put(b"")
 
 
-def _stop(process: "subprocess.Popen[bytes]", *files: IO[bytes]) -> None:
+def _stop(
+    process: "subprocess.Popen[bytes]", chunks: "queue.Queue[bytes]", *files: IO[bytes]
+) -> None:
     process.kill()
     process.wait()
+    # Makes room for the last of its output, so that the pump can end.
+    while not chunks.empty():
+        chunks.get()
     for file in files:
         file.close()
 
@@ -73,12 +80,17 @@ class Child:
         assert self._process.stdin
         self._input = self._process.stdin
         _LIVE.add(self._process)
-        self.close = weakref.finalize(self, _stop, self._process, self._input, self._errors)
-        self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._chunks: queue.Queue[bytes] = queue.Queue(_CHUNKS_AHEAD)
         self._buffer = bytearray()
+        resources = (self._process, self._chunks, self._input, self._errors)
+        self.close = weakref.finalize(self, _stop, *resources)
         pump = (self._process.stdout, self._chunks)
         threading.Thread(target=_pump, args=pump, daemon=True).start()
         self.allow(_START_SECONDS)
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
 
     def allow(self, seconds: float) -> None:
         """Sets the deadline for all reads from now on."""

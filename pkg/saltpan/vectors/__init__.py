@@ -33,9 +33,10 @@ def read(paths: Iterable[Path]) -> Vectors:
     for path in paths:
         place = str(path)
         try:
-            for number, entry in enumerate(_entries(path), 1):
+            source, entries = _document(path)
+            for number, entry in enumerate(entries, 1):
                 place = f"{path}, case {number}"
-                operation, case = _case(entry)
+                operation, case = _case(entry, source)
                 vectors.setdefault(operation.name, []).append(case)
         except (OSError, TypeError, ValueError) as error:
             raise BadFile(f"{place}: {getattr(error, 'strerror', None) or error}") from None
@@ -65,6 +66,10 @@ def _field(parent: object, key: str, kind: type[T]) -> T:
     return value
 
 
+def _optional_text(parent: dict[str, object], key: str) -> str:
+    return "" if parent.get(key) is None else _field(parent, key, str)
+
+
 def _hex_field(parent: object, key: str) -> bytes:
     text = _field(parent, key, str)
     try:
@@ -73,7 +78,8 @@ def _hex_field(parent: object, key: str) -> bytes:
         raise ValueError(f"{key}: {error}") from None
 
 
-def _entries(path: Path) -> list[object]:
+def _document(path: Path) -> tuple[str, list[object]]:
+    """The source that it names, or else its own name, and its cases."""
     try:
         document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
@@ -81,11 +87,11 @@ def _entries(path: Path) -> list[object]:
     if (version := _field(document, "format", int)) != FORMAT:
         raise ValueError(f"format {version} is unknown to this saltpan, which reads {FORMAT}")
     if entries := _field(document, "cases", list):
-        return entries
+        return _optional_text(document, "source") or path.name, entries
     raise ValueError("it has no cases")
 
 
-def _case(entry: Any) -> tuple[Operation, Case]:
+def _case(entry: Any, source: str) -> tuple[Operation, Case]:
     operation = catalog.find(_field(entry, "op", str))
     given = _field(entry, "inputs", dict)
     inputs = operation.checked({name: _hex_field(given, name) for name in given})
@@ -98,8 +104,8 @@ def _case(entry: Any) -> tuple[Operation, Case]:
         stated.insert(0, checked_bytes("expected", expected, operation.output_size))
     elif entry.get("expected"):
         raise ValueError("a rejected case has no 'expected' value")
-    comment = _field(entry, "comment", str) if "comment" in entry else ""
-    return operation, Case(_field(entry, "id", str), inputs, comment, tuple(stated))
+    comment = _optional_text(entry, "comment")
+    return operation, Case(_field(entry, "id", str), inputs, comment, tuple(stated), source)
 
 
 def render(operation: Operation, cases: Iterable[Case], source: str) -> str:
