@@ -6,11 +6,11 @@ import pytest
 
 from saltpan import spec, vectors
 from saltpan.catalog import OPERATIONS
-from saltpan.catalog.limbs import shuffled
+from saltpan.catalog.arbitrary import arbitrary_inputs, shuffled
 from saltpan.catalog.record import Case, result_of
 from saltpan.catalog.strategies import draw
 from saltpan.checks.results import check_results
-from saltpan.checks.timing import arbitrary_inputs, check_timing
+from saltpan.checks.timing import check_timing
 from saltpan.engines.base import Options
 from saltpan.targets.implementation import LIBRARY
 from saltpan.targets.mailbox import Placement

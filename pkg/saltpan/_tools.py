@@ -27,7 +27,7 @@ class Requirement(Protocol):
 
 
 @dataclass(frozen=True)
-class Program:
+class Tool:
     name: str
     install: str
 
@@ -43,7 +43,7 @@ class Header:
 
     name: str
     install: str
-    compiler: Program
+    compiler: Tool
     header: str
 
     def version(self) -> str | None:
@@ -56,7 +56,7 @@ def apt(packages: str) -> str:
     return f"sudo apt-get install {packages}"
 
 
-HOST_CC = Program("cc", apt("gcc libc6-dev"))
+HOST_CC = Tool("cc", apt("gcc libc6-dev"))
 
 
 @functools.cache

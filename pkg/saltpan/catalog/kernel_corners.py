@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Iterable, Iterator
 
-from saltpan.catalog.limbs import LIMB_BYTES, alternating, filler, mixed_extremes
+from saltpan.catalog.arbitrary import filler
+from saltpan.catalog.limbs import LIMB_BYTES, alternating, mixed_extremes
 from saltpan.catalog.record import Case
 from saltpan.spec._encoding import decode, encode
 from saltpan.spec._field25519 import p

@@ -1,20 +1,10 @@
-"""Numbers made of extreme limbs, and arbitrary but repeatable choices."""
+"""Numbers made of extreme limbs."""
 
-import hashlib
-from collections.abc import Sequence
-from typing import TypeVar
-
+from saltpan.catalog.arbitrary import filler
 from saltpan.spec._encoding import decode, encode
-
-T = TypeVar("T")
 
 # The limb widths of the implementations, and the halves at each level of Karatsuba.
 LIMB_BYTES = (1, 2, 4, 8, 16)
-
-
-def filler(label: str, size: int) -> bytes:
-    """Arbitrary bytes that are the same on every machine and Python version."""
-    return hashlib.shake_128(label.encode()).digest(size)
 
 
 def extreme_limbs(width: int) -> list[bytes]:
@@ -33,9 +23,3 @@ def mixed_extremes(label: str, size: int, width: int) -> int:
 def alternating(size: int, width: int) -> int:
     """Limbs that are all ones and zero by turns, starting with all ones."""
     return decode((b"\xff" * width + bytes(width)) * (size // width // 2))
-
-
-def shuffled(items: Sequence[T], seed: str) -> list[T]:
-    """The items in an order that only the seed decides."""
-    order = sorted(range(len(items)), key=lambda index: filler(f"{seed} {index}", 8))
-    return [items[index] for index in order]

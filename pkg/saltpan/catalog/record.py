@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from saltpan._errors import Rejected
-from saltpan.spec._encoding import checked_bytes, decode
+from saltpan.spec._encoding import checked_bytes, decode, encode
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -23,6 +23,9 @@ class Input:
     secret: bool
     # If set, the value as a little-endian number must be below this.
     bound: int | None = None
+
+    def in_range(self, data: bytes) -> bytes:
+        return encode(decode(data) % self.bound, self.size) if self.bound else data
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator
 
+from saltpan.catalog.arbitrary import filler
 from saltpan.catalog.curve25519 import (
     L,
     divide,
@@ -12,7 +13,7 @@ from saltpan.catalog.curve25519 import (
     small_order_points,
     square_root,
 )
-from saltpan.catalog.limbs import alternating, filler
+from saltpan.catalog.limbs import alternating
 from saltpan.catalog.record import Case
 from saltpan.spec._encoding import decode, encode
 from saltpan.spec._field25519 import invert, p

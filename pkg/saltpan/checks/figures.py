@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import Case, Operation
 from saltpan.checks.finding import Finding
 from saltpan.checks.results import judge
-from saltpan.checks.timing import arbitrary_inputs
 from saltpan.engines.image import load_image
 from saltpan.targets.session import Session, Setup
 

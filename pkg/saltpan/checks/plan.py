@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from saltpan import catalog
-from saltpan.catalog.limbs import shuffled
+from saltpan.catalog.arbitrary import shuffled
 from saltpan.catalog.record import Case, Operation
 from saltpan.checks.finding import Finding, Tally
 from saltpan.checks.results import check_results

@@ -3,29 +3,17 @@
 import itertools
 from collections.abc import Iterator
 
-from saltpan.catalog.limbs import filler, shuffled
-from saltpan.catalog.record import Case, Input, Inputs, Operation
+from saltpan.catalog.arbitrary import arbitrary_inputs, shuffled
+from saltpan.catalog.record import Case, Inputs, Operation
 from saltpan.checks.finding import Finding, Tally
 from saltpan.checks.results import judge
-from saltpan.spec._encoding import decode, encode
 from saltpan.targets.session import Outcome, Session
-
-
-def _in_range(item: Input, data: bytes) -> bytes:
-    return encode(decode(data) % item.bound, item.size) if item.bound else data
-
-
-def arbitrary_inputs(operation: Operation, label: str) -> Inputs:
-    return {
-        item.name: _in_range(item, filler(f"{label} {item.name}", item.size))
-        for item in operation.inputs
-    }
 
 
 def _secrets(operation: Operation, seed: str) -> Iterator[Inputs]:
     """The two extremes, then random values and those of corner cases by turns."""
     for byte in (b"\x00", b"\xff"):
-        yield {item.name: _in_range(item, byte * item.size) for item in operation.inputs}
+        yield {item.name: item.in_range(byte * item.size) for item in operation.inputs}
     corners = shuffled(operation.corner_cases(), seed)
     for index in itertools.count():
         yield arbitrary_inputs(operation, f"{seed} {index}")

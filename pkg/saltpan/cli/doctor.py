@@ -7,9 +7,9 @@ import click
 from saltpan import catalog
 from saltpan._cache import cache_folder
 from saltpan._errors import Error
+from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import Case
 from saltpan.checks.results import check_results
-from saltpan.checks.timing import arbitrary_inputs
 from saltpan.cli import output
 from saltpan.cli.output import Status
 from saltpan.targets.parts import PARTS

@@ -8,8 +8,7 @@ unless both ways take just as long.
 import re
 
 from saltpan._errors import Error, Fault
-from saltpan._tools import Program as Tool
-from saltpan._tools import apt
+from saltpan._tools import Tool, apt
 from saltpan.engines.base import Engine, EngineKind, Options, Program, Run, time_allowed
 from saltpan.engines.child import Child
 from saltpan.engines.image import load_image

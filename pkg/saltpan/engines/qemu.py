@@ -3,8 +3,7 @@
 import hashlib
 
 from saltpan._errors import Error, Fault
-from saltpan._tools import Program as Tool
-from saltpan._tools import apt
+from saltpan._tools import Tool, apt
 from saltpan.engines.base import DONE, Engine, EngineKind, Options, Program, Run, time_allowed
 from saltpan.engines.child import Child, ChildEnded
 from saltpan.engines.image import load_image

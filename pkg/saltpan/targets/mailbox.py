@@ -20,7 +20,7 @@ _FILL = bytes(range(0x81, 0xFF, 7))
 
 @dataclass(frozen=True)
 class Placement:
-    """Where the buffers lie."""
+    """Where the buffers lie, within what the operation's record allows."""
 
     # Bytes past an 8-byte boundary, from 0 to 7.
     offset: int = 0
@@ -43,7 +43,8 @@ def mailbox_size(operation: Operation) -> int:
 
 class Mailbox:
     def __init__(self, operation: Operation, inputs: Inputs, placement: Placement) -> None:
-        self._operation = operation
+        assert placement.offset % operation.alignment == 0
+        assert placement.overlap in (None, *operation.may_overlap)
         self._buffers: dict[str, range] = {}
         start = _stride(header_size(operation)) + placement.offset
         sizes = {"out": operation.output_size} | {name: len(data) for name, data in inputs.items()}

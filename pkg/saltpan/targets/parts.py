@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from saltpan._tools import Header, Program, Requirement, apt
+from saltpan._tools import Header, Requirement, Tool, apt
 from saltpan.engines.base import EngineKind
 from saltpan.engines.host import CFFI
 from saltpan.engines.mspdebug import MSPDEBUG
@@ -17,12 +17,12 @@ PROFILES = {"fast": (), "small": ("-DSALTPAN_SMALL",), "portable": ("-DSALTPAN_P
 
 @dataclass(frozen=True)
 class Toolchain:
-    compiler: Program
+    compiler: Tool
     # In csrc/firmware: the start-up code, then any runtime helpers that the compiler lacks.
     startup: tuple[str, ...]
     also_requires: tuple[Requirement, ...] = ()
     # Without a linker of its own, the compiler links, and brings its libgcc.
-    linker: Program | None = None
+    linker: Tool | None = None
     entry: str = "saltpan_reset"
     # The memory that C reads constants from.
     constants: str = "flash"
@@ -60,7 +60,7 @@ def _memory(start: int, size: int) -> range:
     return range(start, start + size)
 
 
-_AVR_CC = Program("avr-gcc", apt("gcc-avr avr-libc"))
+_AVR_CC = Tool("avr-gcc", apt("gcc-avr avr-libc"))
 _AVR_GCC = Toolchain(
     _AVR_CC,
     ("start_avr.S",),
@@ -68,12 +68,12 @@ _AVR_GCC = Toolchain(
     constants="ram",
 )
 _ARM_GCC = Toolchain(
-    Program("arm-none-eabi-gcc", apt("gcc-arm-none-eabi")), ("start_armv6m.S",), entry="_start"
+    Tool("arm-none-eabi-gcc", apt("gcc-arm-none-eabi")), ("start_armv6m.S",), entry="_start"
 )
 _CLANG_MSP430 = Toolchain(
-    Program("clang", apt("clang")),
+    Tool("clang", apt("clang")),
     ("start_msp430.S", "runtime_msp430.S"),
-    linker=Program("ld.lld", apt("lld")),
+    linker=Tool("ld.lld", apt("lld")),
 )
 
 
