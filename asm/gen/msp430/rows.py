@@ -90,13 +90,19 @@ class Window:
                 carry = self._add(place, "#0", carry)
                 place += 1
 
+    def _cache(self, number: Words) -> tuple[list[str], list[str]]:
+        """Its WINDOW words as operands, and the registers that now hold the top ones.
+
+        Those are the registers that the window will not need. Word 0 may be cheap already.
+        """
+        spare = len(self._asm.free) + len(self.words) - WINDOW
+        cached = [self._asm.load(word) for word in number.first(WINDOW)[WINDOW - spare :]]
+        return number.first(WINDOW - spare) + cached, cached
+
     def add_product(self, position: int, a: Words, b: Words, out: Words) -> None:
         """Adds a * b, of WINDOW words each. The low half is stored, and the high half stays."""
         asm, limb = self._asm, self._multiplier.limb
-        # Registers that the window will not need hold words of b. b[0] may be cheap already.
-        spare = len(asm.free) + len(self.words) - WINDOW
-        cached = [asm.load(word) for word in b.first(WINDOW)[WINDOW - spare :]]
-        operand = b.first(WINDOW - spare) + cached
+        operand, cached = self._cache(b)
         for i in range(0, WINDOW, limb):
             self.add_row(position + i, (a + i).first(limb), operand, out, position + WINDOW)
         asm.release(*cached)
@@ -104,9 +110,7 @@ class Window:
     def add_triangle(self, position: int, a: Words, out: Words, keep: int) -> None:
         """Adds the products a[i] a[j] with i < j, of WINDOW words. Stores what is below `keep`."""
         asm, limb = self._asm, self._multiplier.limb
-        spare = len(asm.free) + len(self.words) - WINDOW
-        cached = [asm.load(word) for word in a.first(WINDOW)[WINDOW - spare :]]
-        words = a.first(WINDOW - spare) + cached
+        words, cached = self._cache(a)
         for i in range(0, WINDOW - limb, limb):
             start = position + 2 * i + limb
             self.flush(min(start, keep), out)

@@ -1,5 +1,6 @@
 """The types that the catalog is written in."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -63,6 +64,10 @@ class Operation:
     modulus: int | None = None
     # Far above the slowest known implementation. The user can raise it.
     cycle_limit: int = 500_000_000
+
+    def __post_init__(self) -> None:
+        # The plan, each timing job and the report all ask for them.
+        object.__setattr__(self, "corner_cases", functools.cache(self.corner_cases))
 
     def checked(self, inputs: Mapping[str, object]) -> Inputs:
         """The inputs as bytes, in the record's order. Raises TypeError or ValueError."""

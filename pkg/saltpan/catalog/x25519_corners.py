@@ -124,7 +124,6 @@ def _inside_the_ladder() -> Iterator[Row]:
         yield "mid-ladder", comment, K, divide(u, CLAMPED_K >> t, order)
 
 
-@functools.cache
 def shared_secret_cases() -> list[Case]:
     point = decode(filler("point", 32)) % p
     scalars = (("scalar", f"the scalar is {text}", k, point) for text, k in SCALARS.items())

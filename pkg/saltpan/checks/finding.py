@@ -31,7 +31,7 @@ class Finding:
         words = ["saltpan run", self.operation, "-t", setup.target]
         if setup.profile != "fast":
             words += ["--profile", setup.profile]
-        if setup.kind != setup.part.engines[0]:
+        if not setup.on_first_engine:
             words += ["--engine", setup.engine]
         if setup.max_cycles:
             words += ["--max-cycles", str(setup.max_cycles)]

@@ -37,11 +37,14 @@ _SECOND_SIMULATED = _Quota(corner=2, random=0, timing=3, cases_per_job=8, shrink
 _THOROUGH_FACTOR = 4
 
 
+def _slow(setup: Setup, operation: Operation) -> bool:
+    return setup.part.chip is not None and not operation.kernel
+
+
 def _quota(setup: Setup, operation: Operation, as_first: bool = False) -> _Quota:
-    cheap = operation.kernel or not setup.part.chip
-    if as_first or setup.kind == setup.part.engines[0]:
-        return _CHEAP if cheap else _SIMULATED
-    return _SECOND_CHEAP if cheap else _SECOND_SIMULATED
+    if as_first or setup.on_first_engine:
+        return _SIMULATED if _slow(setup, operation) else _CHEAP
+    return _SECOND_SIMULATED if _slow(setup, operation) else _SECOND_CHEAP
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class Job:
 
     @property
     def slow(self) -> bool:
-        return self.setup.part.chip is not None and not catalog.find(self.operation).kernel
+        return _slow(self.setup, catalog.find(self.operation))
 
 
 def shrunk(finding: Finding) -> Finding:

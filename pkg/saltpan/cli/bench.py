@@ -62,12 +62,7 @@ def bench(
     for finding in findings:
         output.print_finding(finding)
     if json_file:
-        fields: dict[str, object] = {
-            "rows": [asdict(row) for row in rows],
-            "findings": [output.finding_as_json(finding) for finding in findings],
-            "not_run": [asdict(entry) for entry in not_run],
-        }
-        output.write_json(json_file, fields)
+        output.write_json(json_file, findings, not_run, rows=[asdict(row) for row in rows])
     return Status.FAILED if findings else Status.PASSED
 
 

@@ -3,7 +3,6 @@
 import secrets
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -89,14 +88,8 @@ def check(
     passed, verdict = _verdict(report, known, len(not_run), strict)
     click.secho(f"\n{verdict}", fg="green" if passed else "red", bold=True)
     if json_file:
-        fields = {
-            "passed": passed,
-            "seed": seed,
-            "findings": [output.finding_as_json(finding) for finding in report.findings],
-            "results": _results_as_json(report),
-            "not_run": [asdict(entry) for entry in not_run],
-        }
-        output.write_json(json_file, fields)
+        fields = {"passed": passed, "seed": seed, "results": _results_as_json(report)}
+        output.write_json(json_file, report.findings, not_run, **fields)
     return Status.PASSED if passed else Status.FAILED
 
 
@@ -107,9 +100,9 @@ def _weight(job: Job) -> int:
 def _verdict(
     report: Report, known: vectors.Vectors, not_run: int, strict: bool
 ) -> tuple[bool, str]:
-    summary = f"{report.total:,} cases compared" + (
-        f"; {not_run} engine(s) not run" * (not_run > 0)
-    )
+    summary = f"{report.total:,} cases compared"
+    if not_run:
+        summary += f"; {not_run} engine(s) not run"
     if report.findings:
         return False, f"FAILED: {len(report.findings)} finding(s); {summary}."
     if not report.total:
@@ -125,15 +118,12 @@ def _verdict(
 def _print_report(report: Report, setups: Sequence[Setup]) -> None:
     rows: list[list[str | Text]] = []
     assembly: dict[str, set[str]] = {}
-    corner_counts = {
-        op: len(catalog.find(op).corner_cases()) for op in {op for _, op in report.compared}
-    }
     for setup in setups:
         ran = {op: counts for (where, op), counts in report.compared.items() if where == setup}
         total = sum(ran.values(), Counter())
         cells = {name: f"{total[name]:,}" if total[name] else "-" for name in CHECKS}
         if total["corner"]:
-            cells["corner"] += f" of {sum(corner_counts[op] for op in ran):,}"
+            cells["corner"] += f" of {sum(len(catalog.find(op).corner_cases()) for op in ran):,}"
         if not setup.kind.traces:
             cells["timing"] = "no trace"
         failed = any(finding.setup == setup for finding in report.findings)

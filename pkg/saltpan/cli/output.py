@@ -6,6 +6,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -90,7 +91,7 @@ def _in_hex(inputs: Inputs | None) -> dict[str, str] | None:
     return None if inputs is None else {name: value.hex() for name, value in inputs.items()}
 
 
-def finding_as_json(finding: Finding) -> dict[str, object]:
+def _finding_as_json(finding: Finding) -> dict[str, object]:
     return {
         "target": finding.setup.target,
         "profile": finding.setup.profile,
@@ -107,9 +108,17 @@ def finding_as_json(finding: Finding) -> dict[str, object]:
     }
 
 
-def write_json(path: Path, fields: dict[str, object]) -> None:
+def write_json(
+    path: Path, findings: Iterable[Finding], not_run: Iterable[NotRun], **fields: object
+) -> None:
     """A regular file is written whole or not at all."""
-    text = json.dumps({"format": JSON_FORMAT, **fields}, indent=1) + "\n"
+    document = {
+        "format": JSON_FORMAT,
+        **fields,
+        "findings": [_finding_as_json(finding) for finding in findings],
+        "not_run": [asdict(entry) for entry in not_run],
+    }
+    text = json.dumps(document, indent=1) + "\n"
     try:
         if path.exists() and not path.is_file():
             path.write_text(text)

@@ -23,10 +23,7 @@ def _parse(assignments: Sequence[str]) -> Inputs:
             raise ValueError(f"{assignment!r} is not of the form NAME=HEX")
         if name in inputs:
             raise ValueError(f"{name} is given twice")
-        try:
-            inputs[name] = parse_hex(digits)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
+        inputs[name] = parse_hex(name, digits)
     return inputs
 
 

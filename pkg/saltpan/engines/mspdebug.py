@@ -46,7 +46,7 @@ class _Mspdebug(Engine):
         self._image = load_image(program.path)
 
     def start(self) -> Child:
-        # As a script: its embedded mode now and then loses a command.
+        # As a script: its embedded mode stalls now and then under load.
         child = Child("mspdebug", [_MSPDEBUG.name, "-n", "sim", "read /dev/stdin"])
         _commands(
             child,

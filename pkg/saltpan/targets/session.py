@@ -64,6 +64,10 @@ class Setup:
     def kind(self) -> EngineKind:
         return next(kind for kind in self.part.engines if kind.name == self.engine)
 
+    @property
+    def on_first_engine(self) -> bool:
+        return self.kind == self.part.engines[0]
+
     def missing(self) -> str | None:
         """What must be installed first, if anything."""
         return describe_missing(self.part.requires(self.kind))

@@ -71,11 +71,7 @@ def _optional_text(parent: dict[str, object], key: str) -> str:
 
 
 def _hex_field(parent: object, key: str) -> bytes:
-    text = _field(parent, key, str)
-    try:
-        return parse_hex(text)
-    except ValueError as error:
-        raise ValueError(f"{key}: {error}") from None
+    return parse_hex(key, _field(parent, key, str))
 
 
 def _document(path: Path) -> tuple[str, list[object]]:
