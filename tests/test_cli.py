@@ -10,7 +10,10 @@ import time
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from saltpan.checks.campaign import Report
+from saltpan.cli import check
 from saltpan.targets.parts import PARTS
 from support import RFC, ROOT, assignments, need_every_tool, ready, saltpan_command
 
@@ -183,6 +186,14 @@ def test_with_no_tools_the_host_still_runs_and_the_rest_is_listed(no_tools):
         == 1
     )
     assert saltpan_command("bench", **no_tools).returncode == 3
+
+
+def test_a_run_that_compared_nothing_fails(monkeypatch):
+    monkeypatch.setattr(check, "run_campaign", lambda *_: Report())
+    result = CliRunner().invoke(check.check, ["mul256", "-t", "host"], standalone_mode=False)
+    assert result.return_value == 1
+    assert "nothing was compared" in result.output
+    assert "passed" not in result.output
 
 
 def test_doctor(no_tools):

@@ -127,7 +127,9 @@ def _print_report(report: Report, setups: Sequence[Setup]) -> None:
         if not setup.kind.traces:
             cells["timing"] = "no trace"
         failed = any(finding.setup == setup for finding in report.findings)
-        result = Text("FAILED", "bold red") if failed else Text("passed", "green")
+        result = Text("passed", "green") if total.total() else Text("not run")
+        if failed:
+            result = Text("FAILED", "bold red")
         rows.append([setup.target, setup.engine, result, *cells.values()])
         for op in ran:
             kernels = setup.assembly_kernels(catalog.find(op))
