@@ -1,10 +1,16 @@
 /* All the library's assembly as one translation unit. config.h picks what applies, if anything. */
 #include "armv6m/fe25519.S"
+#include "armv6m/symmetric.S"
 #include "avr/fe25519_fast.S"
 #include "avr/fe25519_small.S"
+#include "avr/symmetric_fast.S"
+#include "avr/symmetric_small.S"
 #include "msp430/fe25519_mpy16.S"
 #include "msp430/fe25519_x_mpy16.S"
 #include "msp430/fe25519_x_mpy32.S"
+#include "msp430/symmetric_mpy16.S"
+#include "msp430/symmetric_x_mpy16.S"
+#include "msp430/symmetric_x_mpy32.S"
 
 #if defined(__linux__) && defined(__ELF__)
         .section .note.GNU-stack,"",%progbits

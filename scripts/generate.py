@@ -1,4 +1,4 @@
-"""Writes the generated files: the assembly, and the corner cases in vectors/.
+"""Writes the generated files: the assembly, the tables, and the corner cases in vectors/.
 
 With --check it writes nothing, and fails if a committed file is out of date.
 """
@@ -11,12 +11,14 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT / "asm"), str(ROOT / "pkg")]
 
 import gen  # noqa: E402
+from gen import tables  # noqa: E402
 from saltpan import vectors  # noqa: E402
 from saltpan.catalog import OPERATIONS  # noqa: E402
 
 
 def generated_files() -> dict[Path, str]:
     files = {ROOT / "asm" / name: text for name, text in gen.files().items()}
+    files[ROOT / "csrc" / "lib" / "tables.c"] = tables.source()
     source = "saltpan's generated corner cases"
     for operation in OPERATIONS.values():
         if not operation.kernel:

@@ -51,7 +51,7 @@ install_package() {
         "$python" -m venv --clear .venv
         echo "$PWD" >.venv/home
     fi
-    stamp=$(cat pyproject.toml setup.py csrc/{lib,firmware}/* pkg/saltpan/{catalog,targets}/*.py | cksum)
+    stamp=$(cat pyproject.toml setup.py csrc/{lib,firmware}/*.* pkg/saltpan/{catalog,targets}/*.py | cksum)
     if [[ $(cat ".venv/stamp$extras" 2>/dev/null) != "$stamp" ]] ||
         ! .venv/bin/python -c 'import saltpan._host' 2>/dev/null; then
         echo "Installing saltpan$extras into .venv"
@@ -65,6 +65,6 @@ install_package() {
 set_up() {
     install_system_packages ca-certificates gcc libc6-dev python3 python3-dev python3-venv \
         gcc-avr avr-libc libsimavr-dev libelf-dev gcc-arm-none-eabi qemu-user clang lld mspdebug \
-        "${@:2}"
+        libsodium-dev "${@:2}"
     install_package "$1"
 }

@@ -3,19 +3,26 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from saltpan import vectors
-from saltpan.catalog.record import Input, Operation
+from saltpan.catalog import OPERATIONS, references
+from saltpan.catalog.arbitrary import arbitrary_inputs
+from saltpan.catalog.record import SHORT_MESSAGE, Input, Operation
+from saltpan.checks.results import check_results
 from saltpan.targets.implementation import LIBRARY, Implementation
 from saltpan.targets.parts import PARTS
-from saltpan.targets.session import Setup
+from saltpan.targets.session import Session, Setup
 
 ROOT = Path(__file__).resolve().parent.parent
 SPECIMENS = ROOT / "tests" / "specimens"
 CHIPS = [name for name, part in PARTS.items() if part.chip]
+TUNED = [*((target, "fast") for target in CHIPS), ("avr", "small"), ("avr-328p", "small")]
+KERNELS = [name for name, record in OPERATIONS.items() if record.kernel]
+PUBLIC = [name for name in OPERATIONS if name not in KERNELS]
 RFC = vectors.known_answers()["x25519"][0]
 
 
@@ -27,18 +34,48 @@ def marked(target, *values):
 EVERY_ENGINE = [marked(name, kind.name) for name, part in PARTS.items() for kind in part.engines]
 
 
+def _unless_missing(reason):
+    if reason:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def ready(target, profile="fast", engine=None, max_cycles=None, code=LIBRARY):
     """The setup. Without its tools the test skips, or in CI fails."""
     setup = Setup.of(target, profile, engine, max_cycles, code)
-    if missing := setup.missing():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
+    _unless_missing(setup.missing())
     return setup
+
+
+def need_reference(name):
+    _unless_missing(references.missing(name))
 
 
 def need_every_tool():
     for name, part in PARTS.items():
         for kind in part.engines:
             ready(name, engine=kind.name)
+    need_reference(references.SYSTEM_LIBSODIUM)
+
+
+def assert_right(session, operation, cases):
+    tally = check_results(session, operation, cases)
+    assert not tally.findings
+    assert tally.compared == len(cases) > 0
+
+
+def stack_depends_on_the_secret(setup, operation, length=SHORT_MESSAGE):
+    left = set()
+    with Session(setup) as session:
+        for label in "ab":
+            session.run(operation, arbitrary_inputs(operation, label, length))
+            left.add(session.engine(operation).stack_left_behind())
+    return len(left) > 1
+
+
+def with_source(folder, name, text, *flags):
+    """The library, and one more file."""
+    (folder / name).write_text(text)
+    return replace(LIBRARY, sources=(*LIBRARY.sources, folder / name), flags=flags)
 
 
 def saltpan_command(*arguments, cwd=None, **environment):

@@ -67,6 +67,8 @@ def test_the_cycle_limit_is_exact_and_the_target_outlives_a_fault():
         ("x25519", {"scalar": SCALAR}, TypeError, "point is missing"),
         ("x25519_base", {"scalar": SCALAR, "u": SCALAR}, TypeError, "'u' is not one"),
         ("fe25519_cswap", {"a": SCALAR, "b": SCALAR, "swap": b"\2"}, ValueError, "below 2"),
+        ("sha512", {"message": "text"}, TypeError, "message must be bytes"),
+        ("salsa20_xor", {"key": SCALAR, "nonce": SCALAR, "message": b""}, ValueError, "8 bytes"),
         ("x448", {}, ValueError, "choose from x25519"),
         (None, {}, TypeError, "is a string"),
     ],
@@ -104,6 +106,7 @@ def test_a_missing_tool_is_named_with_its_install_command(monkeypatch, tmp_path)
 def test_every_exception_derives_from_error_and_crosses_processes():
     public = [getattr(saltpan, name) for name in saltpan.__all__]
     errors = [item for item in public if isinstance(item, type) and issubclass(item, Exception)]
-    assert len(errors) == 5
+    assert len(errors) == 6
     assert all(issubclass(error, saltpan.Error) for error in errors)
     assert str(pickle.loads(pickle.dumps(saltpan.Fault("hang", "why")))) == "hang: why"
+    assert pickle.loads(pickle.dumps(saltpan.MessageTooLong("why", 7))).limit == 7

@@ -54,7 +54,18 @@ def test_check_x25519_on_every_engine(tmp_path):
 def test_check_everything_on_the_host():
     done = saltpan_command("check", "-t", "host", "--cases", 10, "--seed", 1)
     assert done.returncode == 0, done.stdout
-    assert re.search(r"host +cffi +passed +7 +([\d,]+) of \1 +120 ", done.stdout)
+    assert re.search(r"host +cffi +passed +35 +([\d,]+) of \1 +\d{3} ", done.stdout)
+    assert "RFC 7748, RFC 8032, RFC 8439, libsodium, OpenSSL" in done.stdout
+
+
+def test_a_missing_reference_is_reported_and_never_credited(monkeypatch):
+    monkeypatch.setattr("saltpan.catalog.references._system_libsodium", lambda: None)
+    for strict in (False, True):
+        arguments = ["hsalsa20", "-t", "host", *["--strict"] * strict]
+        result = CliRunner().invoke(check.check, arguments, standalone_mode=False)
+        assert result.return_value == strict
+        assert "Not run: a reference\n  the system's libsodium is missing" in result.output
+        assert ("Agreed with: the specification." in result.output) != strict
 
 
 def test_thorough_runs_everything_on_the_second_engine_too():
@@ -119,6 +130,27 @@ def test_bench(tmp_path):
     assert re.search(rf"x25519 +avr +fast +{row['cycles']:,} +13,900,397", done.stdout)
     assert "Simulated" in done.stdout
     assert "Not run: host" in done.stdout
+
+
+def test_bench_takes_a_message_length(tmp_path):
+    ready("avr")
+    arguments = ["sha512", "hsalsa20", "secretbox_open", "-t", "avr", "--message-bytes", 576]
+    done = saltpan_command("bench", *arguments, "--json", tmp_path / "b.json")
+    rows = json.loads((tmp_path / "b.json").read_text())["rows"]
+    assert [row["message_bytes"] for row in rows] == [576, None, 576]
+    assert re.search(rf"sha512 +avr +fast +576 +{rows[0]['cycles']:,} +2,656,525", done.stdout)
+
+
+def test_bench_shows_the_whole_library(tmp_path):
+    ready("avr-328p")
+    done = saltpan_command(
+        "bench", "-t", "avr-328p", "--profile", "small", "--json", tmp_path / "b"
+    )
+    document = json.loads((tmp_path / "b").read_text())
+    [size] = document["libraries"]
+    assert size["stack_bytes"] == max(row["stack_bytes"] for row in document["rows"])
+    assert size["flash_bytes"] > max(row["flash_bytes"] for row in document["rows"])
+    assert re.search(rf"small +{size['flash_bytes']:,} +17,366 .* 32,768 +yes", done.stdout)
 
 
 def test_bench_gives_no_figure_for_a_run_that_failed(tmp_path):

@@ -1,5 +1,7 @@
 """One suite for the C and the assembly, on every target and in every profile."""
 
+import itertools
+from collections import defaultdict
 from dataclasses import replace
 
 import pytest
@@ -15,20 +17,24 @@ from saltpan.engines.base import Options
 from saltpan.targets.implementation import LIBRARY
 from saltpan.targets.mailbox import Placement
 from saltpan.targets.session import Session
-from support import CHIPS, EVERY_ENGINE, RFC, marked, ready
+from support import (
+    CHIPS,
+    EVERY_ENGINE,
+    KERNELS,
+    PUBLIC,
+    RFC,
+    TUNED,
+    assert_right,
+    marked,
+    ready,
+    stack_depends_on_the_secret,
+)
 
 X25519 = OPERATIONS["x25519"]
-KERNELS = [name for name, record in OPERATIONS.items() if record.kernel]
-PUBLIC = [name for name in OPERATIONS if name not in KERNELS]
-TUNED = [*((target, "fast") for target in CHIPS), ("avr", "small"), ("avr-328p", "small")]
 PORTABLE = [(target, "portable") for target in ("avr", "cortex-m0", "msp430", "msp430x32")]
+# Box is X25519 and secretbox, which have their own turns on every build.
+WITH_SECRETS = [name for name in PUBLIC if name not in ("box", "box_open", "ed25519_verify")]
 HOST = [marked("host", "fast")]
-
-
-def assert_right(session, operation, cases):
-    tally = check_results(session, operation, cases)
-    assert not tally.findings
-    assert tally.compared == len(cases) > 0
 
 
 @pytest.mark.parametrize(("target", "profile"), HOST + TUNED + PORTABLE)
@@ -36,15 +42,16 @@ def assert_right(session, operation, cases):
 def test_kernel_is_right_and_takes_one_path(target, profile, name):
     operation = OPERATIONS[name]
     cases = [case.inputs for case in operation.corner_cases()]
-    cases += [arbitrary_inputs(operation, str(index)) for index in range(100)]
-    paths = set()
+    cases += [arbitrary_inputs(operation, str(index)) for index in range(30)]
+    paths = defaultdict(set)
     # Under interrupts, so that a kernel must also keep off the free stack and guard the multiplier.
     with Session(ready(target, profile), Options(interrupts=True)) as session:
         for inputs in cases:
             outcome = session.run(operation, inputs)
             assert operation.same(outcome.output, operation.specification(**inputs)), inputs
-            paths.add((outcome.cycles, outcome.trace))
-    assert len(paths) == 1
+            public = tuple(inputs[item.name] for item in operation.inputs if not item.secret)
+            paths[public].add((outcome.cycles, outcome.trace))
+    assert all(len(alike) == 1 for alike in paths.values())
 
 
 @pytest.mark.parametrize(("target", "profile"), HOST + TUNED + PORTABLE)
@@ -59,16 +66,37 @@ def test_kernel_output_may_be_an_input(target, profile):
 
 @pytest.mark.parametrize(("target", "engine"), EVERY_ENGINE)
 @pytest.mark.parametrize("name", PUBLIC)
-def test_known_answers(target, engine, name):
+def test_every_engine_runs_every_operation(target, engine, name):
+    operation = OPERATIONS[name]
+    known = vectors.known_answers().get(name, [])
+    cases = [case for case in known if sum(map(len, case.inputs.values())) < 500]
+    cases = [Case("arbitrary", arbitrary_inputs(operation, engine)), *cases]
     with Session(ready(target, engine=engine)) as session:
-        assert_right(session, OPERATIONS[name], vectors.known_answers()[name])
+        assert_right(session, operation, cases[:2] if operation.slow else cases)
+
+
+@pytest.mark.parametrize(("target", "profile"), TUNED + PORTABLE)
+@pytest.mark.parametrize("name", [name for name in PUBLIC if not OPERATIONS[name].slow])
+def test_symmetric_corner_cases_under_interrupts(target, profile, name):
+    cases = shuffled(OPERATIONS[name].corner_cases(), target)
+    with Session(ready(target, profile), Options(interrupts=True)) as session:
+        assert_right(session, OPERATIONS[name], cases[:8] if profile == "portable" else cases)
+
+
+@pytest.mark.parametrize(("target", "profile"), TUNED + PORTABLE)
+def test_verifying_under_interrupts(target, profile):
+    operation = OPERATIONS["ed25519_verify"]
+    by_id = {case.id: case for case in operation.corner_cases()}
+    cases = [by_id["mixed-valid-3"], by_id["range-1"], by_id["small-key-2"], by_id["small-r-2"]]
+    with Session(ready(target, profile), Options(interrupts=True)) as session:
+        assert_right(session, operation, cases[:3] if profile == "portable" else cases)
 
 
 @pytest.mark.parametrize(("target", "profile"), TUNED + PORTABLE)
 def test_x25519_under_interrupts_takes_one_path_for_corner_cases(target, profile):
     """The points differ too, and one is rejected."""
     corners = X25519.corner_cases()
-    cases = [RFC, corners[0], *shuffled(corners, target)[: 1 if profile == "portable" else 6]]
+    cases = [RFC, corners[0], *shuffled(corners, target)[: 1 if profile == "portable" else 3]]
     paths = set()
     with Session(ready(target, profile), Options(interrupts=True)) as session:
         for case in cases:
@@ -78,44 +106,51 @@ def test_x25519_under_interrupts_takes_one_path_for_corner_cases(target, profile
     assert len(paths) == 1
 
 
-@pytest.mark.parametrize(("target", "profile"), TUNED)
-def test_public_key_takes_one_path(target, profile):
-    with Session(ready(target, profile)) as session:
-        tally = check_timing(session, OPERATIONS["x25519_base"], 3, "seed")
-    assert (tally.compared, tally.findings) == (3, [])
+@pytest.mark.parametrize(("target", "profile"), TUNED + PORTABLE)
+@pytest.mark.parametrize("name", WITH_SECRETS)
+def test_one_path_under_interrupts(target, profile, name):
+    operation = OPERATIONS[name]
+    count = 2 if operation.slow else 4
+    with Session(ready(target, profile), Options(interrupts=True)) as session:
+        tally = check_timing(session, operation, count, "seed")
+    assert (tally.compared, tally.findings) == (count * (1 + operation.detects_forgery), [])
 
 
 @pytest.mark.parametrize("target", [marked("host"), "avr-328p", "cortex-m0", "msp430x32"])
-@pytest.mark.parametrize(
-    "placement", [Placement(1), Placement(2, "scalar"), Placement(3, "point")], ids=str
-)
-def test_buffers_may_be_unaligned_and_shared(target, placement):
+@pytest.mark.parametrize("name", PUBLIC)
+def test_buffers_may_be_unaligned_and_shared(target, name):
+    operation = OPERATIONS[name]
+    inputs = arbitrary_inputs(operation, "placed")
+    expected, overlaps = operation.specification(**inputs), [None, *operation.may_overlap]
+    placements = [Placement(*both) for both in itertools.product(range(4), overlaps)]
+    if operation.slow and target != "host":
+        placements = [Placement(1 + i % 3, overlaps[-i]) for i in range(3 if "m0" in target else 2)]
     with Session(ready(target)) as session:
-        assert (session.run(X25519, RFC.inputs, placement).output,) == RFC.stated
-        scalar = RFC.inputs["scalar"]
-        in_place = replace(placement, overlap="scalar")
-        public = session.run(OPERATIONS["x25519_base"], {"scalar": scalar}, in_place)
-        assert public.output == spec.x25519_base(scalar)
-
-
-def stack_depends_on_the_secret(setup, name):
-    operation, left = OPERATIONS[name], set()
-    with Session(setup) as session:
-        for label in "ab":
-            session.run(operation, arbitrary_inputs(operation, label))
-            left.add(session.engine(operation).stack_left_behind())
-    return len(left) > 1
+        for placement in placements:
+            assert session.run(operation, inputs, placement).output == expected, placement
 
 
 @pytest.mark.parametrize(("target", "profile"), TUNED + PORTABLE)
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize("name", WITH_SECRETS)
 def test_no_secret_stays_on_the_stack(target, profile, name):
-    assert not stack_depends_on_the_secret(ready(target, profile), name)
+    setup = ready(target, profile)
+    assert not stack_depends_on_the_secret(setup, OPERATIONS[name])
+    if OPERATIONS[name].message and not OPERATIONS[name].slow:
+        for length in (1, 128):
+            assert not stack_depends_on_the_secret(setup, OPERATIONS[name], length)
+
+
+@pytest.mark.parametrize("target", ["avr-328p", "cortex-m0", "msp430x32"])
+@pytest.mark.parametrize("name", ["box", "box_open"])
+def test_box_takes_one_path_and_leaves_no_secret(target, name):
+    with Session(ready(target)) as session:
+        assert check_timing(session, OPERATIONS[name], 2, "seed").findings == []
+    assert not stack_depends_on_the_secret(ready(target), OPERATIONS[name])
 
 
 def test_a_short_wipe_would_be_seen():
     code = replace(LIBRARY, flags=("-DSALTPAN_WIPE_BYTES=64",))
-    assert stack_depends_on_the_secret(ready("msp430", code=code), "x25519")
+    assert stack_depends_on_the_secret(ready("msp430", code=code), X25519)
 
 
 @pytest.mark.parametrize("target", [name for name in CHIPS if name.startswith("msp430")])

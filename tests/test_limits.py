@@ -1,22 +1,26 @@
 """Simulated figures are exact, so they can be held to limits; so can what the library links."""
 
+import functools
 import subprocess
 
 import pytest
 from elftools.elf.elffile import ELFFile
 
+from gen.listing import CONTRACTS
 from saltpan._sources import ASM, LIB
 from saltpan.catalog import OPERATIONS
-from saltpan.checks.figures import measure
+from saltpan.catalog.published import published_cycles
+from saltpan.checks.figures import library_size, measure
 from saltpan.targets.parts import PARTS, PROFILES
-from support import CHIPS, ready
+from saltpan.targets.whole_library import public_functions
+from support import CHIPS, PUBLIC, ready
 
 # Each takes constant time: libgcc's use AVR's mul, and the MSP430's its hardware multiplier.
 ALLOWED_HELPERS = {
     "avr": {"__umulhisi3", "__muluhisi3"},
     "cortex-m0": set(),
-    "msp430": {"__mspabi_mpyl_hw"},
-    "msp430x": {"__mspabi_mpyl_f5hw"},
+    "msp430": {"__mspabi_mpyi_hw", "__mspabi_mpyl_hw"},
+    "msp430x": {"__mspabi_mpyi_f5hw", "__mspabi_mpyl_f5hw"},
 }
 
 
@@ -33,17 +37,81 @@ ALLOWED_HELPERS = {
     ],
 )
 def test_x25519_limits(target, profile, cycles, flash):
-    figures = measure(ready(target, profile), OPERATIONS["x25519"])
+    figures = measure(ready(target, profile), "x25519")
     assert figures.cycles <= cycles
     assert figures.flash_bytes <= flash
     assert figures.stack_bytes <= 600
 
 
+@functools.cache
+def figures_of(target, profile, name):
+    return measure(ready(target, profile), name)
+
+
+def cycles_of(target, name, profile="fast"):
+    return figures_of(target, profile, name).cycles
+
+
+LIMITS = {
+    "salsa20_xor": (225_000, 48_000),
+    "poly1305": (140_000, 42_000),
+    "sha512": (620_000, 180_000),
+    "ed25519_public": (6_200_000, 1_650_000),
+    "x25519_base": (6_200_000, 1_650_000),
+    "ed25519_sign": (6_600_000, 1_800_000),
+    "ed25519_verify": (17_500_000, 4_700_000),
+}
+
+
+@pytest.mark.parametrize("name", LIMITS)
+def test_cycle_limits(name):
+    assert cycles_of("avr", name) <= LIMITS[name][0]
+    assert cycles_of("cortex-m0", name) <= LIMITS[name][1]
+
+
+@pytest.mark.parametrize("target", ["msp430", "msp430x16", "msp430x32"])
+def test_msp430_ratios(target):
+    assert cycles_of(target, "ed25519_sign") <= 0.5 * cycles_of(target, "x25519")
+    assert cycles_of(target, "ed25519_verify") <= 1.35 * cycles_of(target, "x25519")
+    for name in ("salsa20_xor", "poly1305", "sha512"):
+        assert 2 * cycles_of(target, name) <= cycles_of(target, name, "portable")
+
+
+@pytest.mark.parametrize(
+    ("profile", "flash", "stack"), [("fast", 42_000, 1_642), ("small", 20_480, 1_346)]
+)
+def test_the_whole_library_on_avr(profile, flash, stack):
+    rows = [figures_of("avr", profile, name) for name in PUBLIC]
+    size = library_size(ready("avr", profile), rows)
+    assert size.flash_bytes <= flash
+    assert size.stack_bytes <= stack
+    for row in rows:
+        high_speed = published_cycles("avr", "fast", row.op, row.message_bytes)
+        if row.op.startswith(("x25519", "ed25519", "sha512")):
+            assert row.cycles < high_speed
+
+
+def test_all_of_the_small_profile_links_into_an_atmega328p(tmp_path):
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+    command = ["avr-gcc", "-mmcu=atmega328p", "-Os", "-Wl,--gc-sections", "main.c"]
+    command += [f"-Wl,-u,{name}" for name in public_functions()]
+    subprocess.run(
+        [*command, *compile_library("avr-328p", "small", tmp_path)], cwd=tmp_path, check=True
+    )
+    with (tmp_path / "a.out").open("rb") as file:
+        elf = ELFFile(file)
+        linked = {symbol.name for symbol in elf.get_section_by_name(".symtab").iter_symbols()}
+        assert elf.get_section_by_name(".text")["sh_size"] <= 20_480
+        assert elf.get_section_by_name(".data")["sh_size"] == 0
+    assert {"saltpan_sign_open", "saltpan_compare", "saltpan_box_keypair"} <= linked
+
+
 @pytest.mark.parametrize("target", CHIPS)
 def test_assembly_replaces_every_kernel_except_in_the_portable_profile(target):
     for name, operation in OPERATIONS.items():
-        if operation.kernel and name != "fe25519_encode":
+        if name in CONTRACTS:
             assert ready(target, "fast").assembly_kernels(operation) == [name]
+    assert "mul256" in ready(target, "fast").assembly_kernels(OPERATIONS["sc25519_reduce"])
     in_x25519 = [f"fe25519_{name}" for name in ("add", "cswap", "mul", "mul121666", "sqr", "sub")]
     assert ready(target, "small").assembly_kernels(OPERATIONS["x25519"]) == in_x25519
     assert ready(target, "portable").assembly_kernels(OPERATIONS["x25519"]) == []
@@ -63,6 +131,7 @@ def compile_library(target, profile, folder):
 @pytest.mark.parametrize("target", CHIPS)
 def test_symbols_and_sections(target, profile, tmp_path):
     defined, needed = set(), set()
+    in_flash = (".text.saltpan_", *[".rodata.saltpan_"] * ("avr" not in target))
     for path in compile_library(target, profile, tmp_path):
         with path.open("rb") as file:
             elf = ELFFile(file)
@@ -73,7 +142,7 @@ def test_symbols_and_sections(target, profile, tmp_path):
                     defined.add(symbol.name)
             used = {s.name for s in elf.iter_sections() if s["sh_flags"] & 2 and s["sh_size"]}
         # So there is no static RAM, and --gc-sections can drop each function.
-        assert all(name.startswith(".text.saltpan_") for name in used), used
+        assert all(name.startswith(in_flash) for name in used), used
 
     assert "saltpan_x25519" in defined
     assert all(name.startswith("saltpan_") for name in defined)
@@ -91,6 +160,6 @@ def test_flash_figure_matches_a_stock_link(tmp_path):
         subprocess.run([*command, *objects], cwd=tmp_path, check=True)
         with (tmp_path / "a.out").open("rb") as file:
             sizes.append(ELFFile(file).get_section_by_name(".text")["sh_size"])
-    figure = measure(ready("avr", "small"), OPERATIONS["x25519"]).flash_bytes
+    figure = measure(ready("avr", "small"), "x25519").flash_bytes
     # The difference is the call in main.
     assert 0 <= sizes[1] - sizes[0] - figure <= 16

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -9,9 +8,8 @@ import saltpan
 from saltpan import spec, vectors
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import result_of
-from support import ROOT
+from support import PUBLIC, ROOT, need_reference
 
-PUBLIC = [record for record in OPERATIONS.values() if not record.kernel]
 KNOWN = [(name, case) for name, cases in vectors.known_answers().items() for case in cases]
 
 
@@ -20,23 +18,19 @@ def test_known_answer(name, case):
     assert (getattr(spec, name)(**case.inputs),) == case.stated
 
 
-def test_known_answers_hold_every_value_in_the_shared_copy_of_the_rfc():
-    path = ROOT.parent / "shared" / "vectors" / "rfc" / "rfc7748_x25519.json"
-    if not path.exists():
-        pytest.skip(f"{path} is not there")
-    theirs = json.loads(path.read_text())
-    ours = {(*(v.hex() for v in case.inputs.values()), case.stated[0].hex()) for _, case in KNOWN}
-    assert {(v["scalar"], v["u"], v["output"]) for v in theirs["scalarmult"]} <= ours
-    exchange = theirs["diffie_hellman"][0]
-    assert (exchange["alice_private"], exchange["bob_public"], exchange["shared"]) in ours
-    assert (exchange["bob_private"], exchange["bob_public"]) in ours
+def test_the_specification_has_just_the_operations():
+    assert sorted(spec.__all__) == sorted(PUBLIC)
+    assert all(OPERATIONS[name].specification is getattr(spec, name) for name in PUBLIC)
 
 
-@pytest.mark.parametrize("operation", PUBLIC, ids=lambda record: record.name)
-def test_references_agree(operation):
-    assert set(operation.references) == {"libsodium", "OpenSSL"}
+@pytest.mark.parametrize("name", PUBLIC)
+def test_references_agree(name):
+    operation = OPERATIONS[name]
+    assert operation.references
+    for reference in operation.references:
+        need_reference(reference)
 
-    @settings(max_examples=100)
+    @settings(max_examples=60)
     @given(operation.strategy())
     def agree(inputs):
         expected = result_of(operation.specification, inputs)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from saltpan import vectors
 from saltpan._errors import BadFile
 from saltpan.catalog import OPERATIONS
-from support import ROOT, saltpan_command
+from support import PUBLIC, ROOT, saltpan_command
 
 SAMPLE = ROOT / "vectors" / "standards" / "rfc7748.json"
 
@@ -36,7 +36,7 @@ def test_format_1(tmp_path):
     assert rejected.comment == "order 2"
 
 
-@pytest.mark.parametrize("name", ["x25519", "x25519_base"])
+@pytest.mark.parametrize("name", PUBLIC)
 def test_the_committed_corner_cases_are_the_catalogs(name):
     cases = vectors.read([ROOT / "vectors" / "corners" / f"{name}.json"])[name]
     ours = OPERATIONS[name].corner_cases()
@@ -50,6 +50,13 @@ def test_check_runs_a_files_cases():
     assert f"Passed: {len(OPERATIONS['x25519'].corner_cases())} cases" in done.stdout
     lacking = saltpan_command("check", "mul256", "-t", "host", "--vectors", path)
     assert (lacking.returncode, "no case for mul256" in lacking.stderr) == (2, True)
+
+
+def test_the_length_of_a_result_follows_its_message(tmp_path):
+    inputs = {"key": "00" * 32, "nonce": "00" * 24, "message": "00" * 5}
+    path = changed(tmp_path, op="secretbox", inputs=inputs, expected="00" * 5)
+    with pytest.raises(BadFile, match="expected must be 21 bytes long, not 5"):
+        vectors.read([path])
 
 
 def test_a_wrong_file_is_blamed(tmp_path):

@@ -20,8 +20,8 @@ SECTIONS
 
     .text : {
         saltpan_code_start = .;
-        *(.progmem*)
         *(.trampolines*)
+        *(.progmem*)
         . = ALIGN(2);
         *(.text .text.*)
         saltpan_code_end = .;
@@ -31,17 +31,12 @@ SECTIONS
     .data : { *(.data .data.*) } > ram
     .bss (NOLOAD) : { *(.bss .bss.*) *(COMMON) } > ram
 
-    .mailbox (NOLOAD) : {
+    /* The mailbox starts here, and the stack has whatever that leaves. */
+    .free (NOLOAD) : {
         . = ALIGN(8);
-        saltpan_mailbox_start = .;
-        KEEP(*(.mailbox))
-        saltpan_mailbox_end = .;
-    } > ram
-
-    .stack (NOLOAD) : {
-        saltpan_stack_start = .;
-        . += ORIGIN(ram) + LENGTH(ram) - ABSOLUTE(saltpan_mailbox_end);
-        saltpan_stack_end = .;
+        saltpan_free_start = .;
+        . += ORIGIN(ram) + LENGTH(ram) - ABSOLUTE(saltpan_free_start);
+        saltpan_free_end = .;
     } > ram
 
     /DISCARD/ : { *(.ARM.exidx*) *(.eh_frame*) }

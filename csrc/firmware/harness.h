@@ -10,11 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "compiler.h"
+#include "bytes.h"
 
 #if defined(SALTPAN_FIRMWARE)
 #define HARNESS_ENTRY __attribute__((section(".harness.call")))
-#define HARNESS_MAILBOX(size) uint8_t saltpan_mailbox[size] __attribute__((section(".mailbox")))
 #else
 #define HARNESS_ENTRY
 #endif
@@ -28,22 +27,40 @@
 #define HARNESS_ALLOW(memory, size) ((void)(memory), (void)(size))
 #endif
 
+/* Four bytes, of which a 16-bit part can need only two. */
 static SALTPAN_INLINE size_t harness_number(const uint8_t *bytes)
 {
-    return bytes[0] | (size_t)bytes[1] << 8;
+    return sizeof(size_t) < 4 ? saltpan_load16(bytes) : (size_t)saltpan_load32(bytes);
+}
+
+static SALTPAN_INLINE uint64_t harness_uint64(const uint8_t *bytes)
+{
+    union {
+        uint8_t bytes[8];
+        uint64_t number;
+    } value = {.number = 1};
+    const uint8_t big_endian = value.bytes[0] ? 0 : 7;
+    for (uint8_t i = 0; i < 8; i++) {
+        ((volatile uint8_t *)value.bytes)[i ^ big_endian] = bytes[i];
+    }
+    return value.number;
 }
 
 /* Under AddressSanitizer, puts all but the header and the buffers out of bounds. */
-static SALTPAN_INLINE void harness_begin(uint8_t *mailbox, size_t header_size, size_t size)
+static SALTPAN_INLINE void harness_begin(uint8_t *mailbox, size_t header_size)
 {
-    HARNESS_FORBID(mailbox + header_size, size - header_size);
+    HARNESS_FORBID(mailbox + header_size, harness_number(mailbox + 4) - header_size);
+}
+
+static SALTPAN_INLINE size_t harness_length(const uint8_t *mailbox, int index)
+{
+    return harness_number(mailbox + 12 + 8 * index);
 }
 
 static SALTPAN_INLINE void *harness_buffer(uint8_t *mailbox, int index)
 {
-    const uint8_t *slot = mailbox + 4 + 4 * index;
-    uint8_t *buffer = mailbox + harness_number(slot);
-    HARNESS_ALLOW(buffer, harness_number(slot + 2));
+    uint8_t *buffer = mailbox + harness_number(mailbox + 8 + 8 * index);
+    HARNESS_ALLOW(buffer, harness_length(mailbox, index));
     return buffer;
 }
 
@@ -55,9 +72,9 @@ static SALTPAN_INLINE void harness_copy(void *to, const void *from, size_t lengt
     }
 }
 
-static SALTPAN_INLINE void harness_end(uint8_t *mailbox, size_t size, int status)
+static SALTPAN_INLINE void harness_end(uint8_t *mailbox, int status)
 {
-    HARNESS_ALLOW(mailbox, size);
+    HARNESS_ALLOW(mailbox, harness_number(mailbox + 4));
     mailbox[3] = status == 0 ? 0 : status == -1 ? 1 : 2;
     mailbox[0] = 'o';
     mailbox[1] = 'k';

@@ -10,9 +10,9 @@
 /* Bare metal: one call. */
         .thumb_func
 saltpan_reset:
-        ldr     r0, =saltpan_stack_end
+        ldr     r0, =saltpan_free_end
         mov     sp, r0
-        ldr     r0, =saltpan_mailbox
+        ldr     r0, =saltpan_free_start
         bl      saltpan_call
 saltpan_halt:
         b       saltpan_halt
@@ -26,24 +26,24 @@ _start:
         movs    r7, #4                  /* write */
         svc     #0
 serve:
-        ldr     r0, =saltpan_stack_end
+        ldr     r0, =saltpan_free_end
         mov     sp, r0
         movs    r0, #0
         movs    r7, #3                  /* read */
         bl      transfer
-        ldr     r0, =saltpan_mailbox
+        ldr     r0, =saltpan_free_start
         bl      saltpan_call
         movs    r0, #1
         movs    r7, #4                  /* write */
         bl      transfer
         b       serve
 
-/* Repeats system call r7 on descriptor r0 over the whole mailbox. Exits at the end of input. */
+/* Repeats system call r7 on descriptor r0 over all free RAM. Exits at the end of input. */
         .thumb_func
 transfer:
         mov     r3, r0
-        ldr     r1, =saltpan_mailbox
-1:      ldr     r2, =saltpan_mailbox_end
+        ldr     r1, =saltpan_free_start
+1:      ldr     r2, =saltpan_free_end
         subs    r2, r2, r1
         beq     2f
         mov     r0, r3

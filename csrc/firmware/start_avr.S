@@ -3,13 +3,13 @@
         .global saltpan_reset, saltpan_halt
 saltpan_reset:
         clr     r1
-        ldi     r24, lo8(saltpan_stack_end - 1)
-        ldi     r25, hi8(saltpan_stack_end - 1)
+        ldi     r24, lo8(saltpan_free_end - 1)
+        ldi     r25, hi8(saltpan_free_end - 1)
         out     0x3e, r25
         out     0x3d, r24
         sei
-        ldi     r24, lo8(saltpan_mailbox)
-        ldi     r25, hi8(saltpan_mailbox)
+        ldi     r24, lo8(saltpan_free_start)
+        ldi     r25, hi8(saltpan_free_start)
         call    saltpan_call
 saltpan_halt:
         rjmp    saltpan_halt

@@ -2,10 +2,10 @@
         .section .harness.start,"ax",@progbits
         .global saltpan_reset, saltpan_halt
 saltpan_reset:
-        mov     #saltpan_stack_end, r1
+        mov     #saltpan_free_end, r1
         nop
         eint
-        mov     #saltpan_mailbox, r12
+        mov     #saltpan_free_start, r12
         call    #saltpan_call
 saltpan_halt:
         jmp     saltpan_halt

@@ -21,4 +21,8 @@
 #error "define SALTPAN_NOINLINE for this compiler: wiping the stack depends on it"
 #endif
 
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define SALTPAN_LITTLE_ENDIAN
+#endif
+
 #endif

@@ -3,11 +3,12 @@
  *
  * Define on the command line, for both files:
  *   SALTPAN_PORTABLE             C only
- *   SALTPAN_SMALL                less flash for a few more cycles (AVR)
+ *   SALTPAN_SMALL                smaller tables, and on AVR less code, for more cycles
  *   SALTPAN_MSP430_MPY16         MSP430 with the multiplier at 0x130
  *   SALTPAN_MSP430X_MPY16        MSP430X with the multiplier at 0x4C0, using 16-bit operands
  *   SALTPAN_MSP430X_MPY32        the same, using 32-bit operands
  *   SALTPAN_MSP430_NO_GUARD      leave interrupts on in kernels: no handler uses the multiplier
+ *   SALTPAN_WATCHDOG=name        call `void name(void)` at least every 100,000 cycles of long work
  *   SALTPAN_LIMB_BITS            16 or 32, in place of the choice below
  *   SALTPAN_WIPE_BYTES           stack to wipe, in place of the choice below
  */
@@ -39,6 +40,10 @@
 #define SALTPAN_ASM_FE25519_SUB
 #define SALTPAN_ASM_FE25519_MUL121666
 #define SALTPAN_ASM_FE25519_CSWAP
+#define SALTPAN_ASM_TABLE_SELECT
+#define SALTPAN_ASM_SHA512_COMPRESS
+#define SALTPAN_ASM_POLY1305_BLOCK
+#define SALTPAN_ASM_SALSA20_CORE
 #endif
 
 /*
@@ -54,7 +59,7 @@
 #endif
 #endif
 
-/* At least the stack that a public function's callees use, at -Os; the tests hold it to that. */
+/* At least the stack used below a function that wipes, at -Os; the tests hold it to that. */
 #ifndef SALTPAN_WIPE_BYTES
 #if defined(SALTPAN_ASM_AVR) || defined(SALTPAN_ASM_MSP430)
 #define SALTPAN_WIPE_BYTES 192

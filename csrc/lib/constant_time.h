@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "kernels.h"
+#include "saltpan.h"
 
 /* Returns `value`, about which the compiler then knows nothing: it cannot branch on its range. */
 static SALTPAN_INLINE saltpan_limb saltpan_opaque(saltpan_limb value)
@@ -24,13 +25,22 @@ static SALTPAN_INLINE saltpan_limb saltpan_mask(saltpan_limb bit)
     return saltpan_opaque((saltpan_limb)(0u - saltpan_opaque(bit)));
 }
 
+/* 1 if the byte is zero, and 0 otherwise: only zero borrows from bit 8. */
+static SALTPAN_INLINE saltpan_limb saltpan_is_zero(uint8_t byte)
+{
+    return saltpan_opaque(((saltpan_opaque(byte) - 1u) >> 8) & 1u);
+}
+
 /* -1 if all the bytes are zero, and 0 otherwise. */
 int saltpan_reject_zero(const uint8_t *bytes, size_t length);
 
-/* Zeroes memory, even if it is never read again. */
-void saltpan_wipe(void *memory, size_t length);
+/*
+ * Zeroes the bytes below the caller's frame, where its callees have been. It cannot reach the
+ * frame itself, so a function that computes on secrets is never inlined into one that wipes.
+ */
+void saltpan_wipe_stack(size_t length);
 
-/* Zeroes the SALTPAN_WIPE_BYTES below the caller's frame, where its callees have been. */
-void saltpan_wipe_stack(void);
+/* Wipes the caller's state, and the SALTPAN_WIPE_BYTES below its frame. */
+void saltpan_clean_up(void *state, size_t length);
 
 #endif

@@ -2,14 +2,16 @@
 #include "fe25519.h"
 
 #include "constant_time.h"
+#include "integer.h"
+#include "watchdog.h"
 
 #define SALTPAN_TOP (SALTPAN_LIMBS - 1)
 #define SALTPAN_LIMB_MAX ((saltpan_limb) ~(saltpan_limb)0)
 
 /* out = a + addend, which the caller knows to be below 2^256. addend < B^2 - B. */
 SALTPAN_SECTION(fe25519_add_small)
-static void saltpan_fe25519_add_small(saltpan_u256 *out, const saltpan_u256 *a,
-                                      saltpan_double_limb addend)
+static SALTPAN_NOINLINE void saltpan_fe25519_add_small(saltpan_u256 *out, const saltpan_u256 *a,
+                                                       saltpan_double_limb addend)
 {
     for (int i = 0; i < SALTPAN_LIMBS; i++) {
         addend += a->limb[i];
@@ -132,14 +134,7 @@ void saltpan_fe25519_cswap(saltpan_u256 *a, saltpan_u256 *b, uint8_t swap)
 SALTPAN_SECTION(fe25519_decode)
 void saltpan_fe25519_decode(saltpan_u256 *out, const uint8_t bytes[32])
 {
-    for (int i = 0; i < SALTPAN_LIMBS; i++) {
-        saltpan_limb limb = 0;
-        for (int j = sizeof limb - 1; j >= 0; j--) {
-            limb = (saltpan_limb)(limb << 8) | bytes[j];
-        }
-        out->limb[i] = limb;
-        bytes += sizeof limb;
-    }
+    saltpan_u256_load(out, bytes);
     out->limb[SALTPAN_TOP] &= SALTPAN_LIMB_MAX >> 1;
 }
 
@@ -148,7 +143,7 @@ SALTPAN_SECTION(fe25519_encode)
 SALTPAN_NOINLINE void saltpan_fe25519_encode(uint8_t bytes[32], const saltpan_u256 *a)
 {
     saltpan_u256 value, trial;
-    saltpan_fe25519_add_small(&value, a, 0);
+    saltpan_u256_copy(&value, a, 1);
     saltpan_fe25519_fold(&value, 0);
 
     /* value < 2p now. It is at least p just when value + 19 has bit 255; then add 19 - 2^255. */
@@ -156,14 +151,7 @@ SALTPAN_NOINLINE void saltpan_fe25519_encode(uint8_t bytes[32], const saltpan_u2
     saltpan_limb too_big = saltpan_mask(trial.limb[SALTPAN_TOP] >> (SALTPAN_LIMB_BITS - 1));
     saltpan_fe25519_add_small(&value, &value, 19 & too_big);
     value.limb[SALTPAN_TOP] &= SALTPAN_LIMB_MAX >> 1;
-
-    for (int i = 0; i < SALTPAN_LIMBS; i++) {
-        saltpan_limb limb = value.limb[i];
-        for (unsigned j = 0; j < sizeof limb; j++) {
-            *bytes++ = (uint8_t)limb;
-            limb >>= 8;
-        }
-    }
+    saltpan_u256_store(bytes, &value);
 }
 
 /* out = a^(2^squarings) * b, for squarings > 0. `out` may be `a`, but not `b`. */
@@ -172,16 +160,19 @@ static void saltpan_fe25519_power_step(saltpan_u256 *out, const saltpan_u256 *a,
                                        const saltpan_u256 *b)
 {
     do {
+        SALTPAN_FEED_WATCHDOG();
         saltpan_fe25519_sqr(out, a);
         a = out;
     } while (--squarings);
     saltpan_fe25519_mul(out, out, b);
 }
 
-SALTPAN_SECTION(fe25519_invert)
-void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 *eleven, saltpan_u256 *s, saltpan_u256 *t)
+/* a = a^(2^250 - 1), which both powers start with. `eleven` gets the 11th power of the old a. */
+SALTPAN_SECTION(fe25519_power_250)
+static SALTPAN_NOINLINE void saltpan_fe25519_power_250(saltpan_u256 *a, saltpan_u256 *eleven,
+                                                       saltpan_u256 *s, saltpan_u256 *t)
 {
-    /* 254 squarings and 11 multiplications. Each comment is the exponent reached. */
+    /* Each comment is the exponent reached. */
     saltpan_fe25519_sqr(eleven, a);              /* 2 */
     saltpan_fe25519_power_step(t, eleven, 2, a); /* 9 */
     saltpan_fe25519_mul(eleven, eleven, t);      /* 11 */
@@ -193,5 +184,20 @@ void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 *eleven, saltpan_u256 
     saltpan_fe25519_power_step(s, t, 50, t);     /* 2^100 - 1 */
     saltpan_fe25519_power_step(a, s, 100, s);    /* 2^200 - 1 */
     saltpan_fe25519_power_step(a, a, 50, t);     /* 2^250 - 1 */
+}
+
+SALTPAN_SECTION(fe25519_invert)
+void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 *eleven, saltpan_u256 *s, saltpan_u256 *t)
+{
+    saltpan_fe25519_power_250(a, eleven, s, t);
     saltpan_fe25519_power_step(a, a, 5, eleven); /* 2^255 - 21 */
+}
+
+SALTPAN_SECTION(fe25519_power_p58)
+void saltpan_fe25519_power_p58(saltpan_u256 *out, const saltpan_u256 *a, saltpan_u256 *eleven,
+                               saltpan_u256 *s, saltpan_u256 *t)
+{
+    saltpan_u256_copy(out, a, 1);
+    saltpan_fe25519_power_250(out, eleven, s, t);
+    saltpan_fe25519_power_step(out, out, 2, a); /* 2^252 - 3 */
 }

@@ -14,4 +14,8 @@ void saltpan_fe25519_encode(uint8_t bytes[32], const saltpan_u256 *a);
 void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 *eleven, saltpan_u256 *s,
                             saltpan_u256 *t);
 
+/* out = a^((p-5)/8), for square roots. All five are apart, and the last three are scratch. */
+void saltpan_fe25519_power_p58(saltpan_u256 *out, const saltpan_u256 *a, saltpan_u256 *eleven,
+                               saltpan_u256 *s, saltpan_u256 *t);
+
 #endif

@@ -1,24 +1,58 @@
-/* Portable 256-bit products. B stands for the limb radix. */
-#include "kernels.h"
+/* Portable 256-bit integers. */
+#include "integer.h"
+
+#include "watchdog.h"
+
+SALTPAN_SECTION(u256_load)
+SALTPAN_NOINLINE void saltpan_u256_load(saltpan_u256 *out, const uint8_t *bytes)
+{
+    for (int i = 0; i < SALTPAN_LIMBS; i++, bytes += sizeof(saltpan_limb)) {
+        out->limb[i] = saltpan_limb_load(bytes);
+    }
+}
+
+SALTPAN_SECTION(u256_store)
+SALTPAN_NOINLINE void saltpan_u256_store(uint8_t *bytes, const saltpan_u256 *a)
+{
+    for (int i = 0; i < SALTPAN_LIMBS; i++, bytes += sizeof(saltpan_limb)) {
+        saltpan_limb_store(bytes, a->limb[i]);
+    }
+}
+
+SALTPAN_SECTION(u256_copy)
+SALTPAN_NOINLINE void saltpan_u256_copy(saltpan_u256 *out, const saltpan_u256 *a, uint8_t count)
+{
+    for (; count--; out++, a++) {
+        for (int i = 0; i < SALTPAN_LIMBS; i++) {
+            out->limb[i] = a->limb[i];
+        }
+    }
+}
+
+SALTPAN_SECTION(u256_add)
+SALTPAN_NOINLINE uint8_t saltpan_u256_add(saltpan_u256 *a, const saltpan_u256 *b, uint8_t carry)
+{
+    saltpan_double_limb sum = carry;
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        sum += (saltpan_double_limb)a->limb[i] + b->limb[i];
+        a->limb[i] = (saltpan_limb)sum;
+        sum >>= SALTPAN_LIMB_BITS;
+    }
+    return (uint8_t)sum;
+}
 
 #ifndef SALTPAN_ASM_MUL256
 SALTPAN_SECTION(mul256)
 void saltpan_mul256(saltpan_u512 *out, const saltpan_u256 *a, const saltpan_u256 *b)
 {
+    /* Without assembly, a single step of a curve operation takes too long for the hook. */
+    SALTPAN_FEED_WATCHDOG();
     for (int j = 0; j < SALTPAN_LIMBS; j++) {
         out->limb[j] = 0;
     }
     for (int i = 0; i < SALTPAN_LIMBS; i++) {
         saltpan_limb *row = out->limb + i;
-        saltpan_limb factor = a->limb[i];
-        saltpan_limb carry = 0;
-        for (int j = 0; j < SALTPAN_LIMBS; j++) {
-            /* At most (B-1)^2 + 2(B-1) = B^2 - 1. */
-            saltpan_double_limb sum = (saltpan_double_limb)factor * b->limb[j] + row[j] + carry;
-            row[j] = (saltpan_limb)sum;
-            carry = (saltpan_limb)(sum >> SALTPAN_LIMB_BITS);
-        }
-        row[SALTPAN_LIMBS] = carry;
+        row[SALTPAN_LIMBS] = saltpan_add_row(row, a->limb[i], b->limb, SALTPAN_LIMBS);
     }
 }
 #endif

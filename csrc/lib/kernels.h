@@ -12,6 +12,7 @@
 
 #include "compiler.h"
 #include "config.h"
+#include "flash.h"
 
 #if SALTPAN_LIMB_BITS == 32
 typedef uint32_t saltpan_limb;
@@ -36,8 +37,9 @@ typedef struct {
     saltpan_limb limb[SALTPAN_LIMBS] SALTPAN_KERNEL_ALIGNED;
 } saltpan_u256;
 
-typedef struct {
-    saltpan_limb limb[2 * SALTPAN_LIMBS] SALTPAN_KERNEL_ALIGNED;
+typedef union {
+    saltpan_limb limb[2 * SALTPAN_LIMBS];
+    saltpan_u256 half[2];
 } saltpan_u512;
 
 /* out = a * b and out = a^2, exactly. `out` overlaps no input. */
@@ -56,5 +58,28 @@ void saltpan_fe25519_mul121666(saltpan_u256 *out, const saltpan_u256 *a);
 
 /* Exchanges a and b if swap is 1, and leaves them if it is 0. They do not overlap. */
 void saltpan_fe25519_cswap(saltpan_u256 *a, saltpan_u256 *b, uint8_t swap);
+
+/*
+ * out[0..2] = entry `index` of a table whose entries are three numbers each. It reads them all, so
+ * the index may be secret. index < entries.
+ */
+void saltpan_table_select(saltpan_u256 *out, uint8_t entries, uint8_t index, saltpan_flash table);
+
+/*
+ * In the three kernels below, a uint32_t pointer only says that the memory is aligned: what is
+ * stored there is little-endian on any CPU. A `block` needs no alignment.
+ */
+
+/* Takes a block of 128 bytes into the state, which is eight 64-bit words. */
+void saltpan_sha512_compress(uint32_t *state, const uint8_t *block);
+
+/*
+ * h = (h + block + 2^128 pad) r, modulo 2^130 - 5, for a block of 16 bytes and a pad of 0 or 1.
+ * The state is the clamped r in 16 bytes, then h in 20. Before and after, h < 5 * 2^128.
+ */
+void saltpan_poly1305_block(uint32_t *state, const uint8_t *block, uint8_t pad);
+
+/* out = in + ten double rounds of it, in 16 words. They do not overlap. */
+void saltpan_salsa20_core(uint32_t *out, const uint32_t *in);
 
 #endif

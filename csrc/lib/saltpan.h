@@ -1,32 +1,216 @@
 /*
- * saltpan: constant-time public-key cryptography for microcontrollers.
+ * saltpan: constant-time cryptography for microcontrollers, compatible with NaCl and libsodium.
  *
  * For every function here:
- * - No branch and no address depends on a secret.
+ * - No branch and no address depends on a secret. Lengths, and whether it rejects, are public.
  * - Buffers need no alignment, and an output may be the same buffer as an input.
+ * - If it returns int, that is 0, or -1 for a rejection; its outputs are then all zero.
+ * - A pointer may be NULL if its length is 0.
  * - There is no heap and no static RAM. Secrets on the stack are wiped before it returns.
  * - Interrupts may stay enabled.
+ *
+ * A context's members are private. It may be copied. A `final` function wipes it, after which it
+ * needs `init` again.
  */
 #ifndef SALTPAN_H
 #define SALTPAN_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+/* ---- Helpers ---- */
+
+/* 0 if the bytes are equal, and -1 if not. Use it in place of memcmp for tags and secrets. */
+int saltpan_compare(const uint8_t *a, const uint8_t *b, size_t length);
+
+/* Zeroes memory, even if it is never read again. */
+void saltpan_wipe(void *memory, size_t length);
+
+/* ---- SHA-512 (FIPS 180-4) ---- */
+
+void saltpan_sha512(uint8_t out[64], const uint8_t *message, size_t length);
+
+typedef struct {
+    uint32_t state[16];
+    uint8_t block[128];
+    uint8_t bits[16];
+    uint8_t used;
+} saltpan_sha512_context;
+
+/* The same, for a message that comes in pieces of any lengths. */
+void saltpan_sha512_init(saltpan_sha512_context *context);
+void saltpan_sha512_update(saltpan_sha512_context *context, const uint8_t *message, size_t length);
+void saltpan_sha512_final(uint8_t out[64], saltpan_sha512_context *context);
+
+/* ---- Poly1305 (RFC 8439) ---- */
+
+/* The tag. A key is good for one message: two tags under one key let anyone forge more. */
+void saltpan_poly1305(uint8_t out[16], const uint8_t *message, size_t length,
+                      const uint8_t key[32]);
+
+typedef struct {
+    uint32_t state[9];
+    uint8_t s[16];
+    uint8_t block[16];
+    uint8_t used;
+} saltpan_poly1305_context;
+
+/* The same, for a message that comes in pieces of any lengths. */
+void saltpan_poly1305_init(saltpan_poly1305_context *context, const uint8_t key[32]);
+void saltpan_poly1305_update(saltpan_poly1305_context *context, const uint8_t *message,
+                             size_t length);
+void saltpan_poly1305_final(uint8_t out[16], saltpan_poly1305_context *context);
+
 /*
- * X25519 (RFC 7748): the secret shared between our `scalar` and the peer's public `point`.
- * The scalar is clamped here, and the point's top bit is ignored. Hash the result before using
- * it as a key.
+ * ---- Salsa20 and XSalsa20 ----
  *
- * Returns 0, or -1 when the point has small order; `out` is then all zero and must not be used.
+ * These authenticate nothing: prefer secretbox. Never use a nonce twice with one key. Only
+ * XSalsa20's nonce is long enough to be drawn at random.
+ *
+ * `xor` encrypts or decrypts `length` bytes. `xor_from` starts at byte 64 * `block` of the key
+ * stream; the 64-bit counter wraps round. `stream` gives the key stream itself.
+ */
+
+void saltpan_salsa20_xor(uint8_t *out, const uint8_t *message, size_t length,
+                         const uint8_t nonce[8], const uint8_t key[32]);
+void saltpan_salsa20_xor_from(uint8_t *out, const uint8_t *message, size_t length,
+                              const uint8_t nonce[8], uint64_t block, const uint8_t key[32]);
+void saltpan_salsa20_stream(uint8_t *out, size_t length, const uint8_t nonce[8],
+                            const uint8_t key[32]);
+
+void saltpan_xsalsa20_xor(uint8_t *out, const uint8_t *message, size_t length,
+                          const uint8_t nonce[24], const uint8_t key[32]);
+void saltpan_xsalsa20_xor_from(uint8_t *out, const uint8_t *message, size_t length,
+                               const uint8_t nonce[24], uint64_t block, const uint8_t key[32]);
+void saltpan_xsalsa20_stream(uint8_t *out, size_t length, const uint8_t nonce[24],
+                             const uint8_t key[32]);
+
+/* HSalsa20: a new key, from a key and 16 bytes. */
+void saltpan_hsalsa20(uint8_t out[32], const uint8_t input[16], const uint8_t key[32]);
+
+/*
+ * ---- Secretbox: XSalsa20 and Poly1305 ----
+ *
+ * A box is the 16-byte tag, then the ciphertext, as with libsodium's crypto_secretbox_easy. Never
+ * use a nonce twice with one key. The message and the box may overlap in any way.
+ */
+
+/* Writes `length` + 16 bytes. */
+void saltpan_secretbox(uint8_t *out, const uint8_t *message, size_t length, const uint8_t nonce[24],
+                       const uint8_t key[32]);
+
+/*
+ * Writes `length` - 16 bytes. Rejects a forged box before it decrypts anything, and a `length`
+ * below 16 without writing at all.
+ */
+int saltpan_secretbox_open(uint8_t *out, const uint8_t *boxed, size_t length,
+                           const uint8_t nonce[24], const uint8_t key[32]);
+
+/* The same, with the tag apart. Each writes `length` bytes to `out`. */
+void saltpan_secretbox_detached(uint8_t *out, uint8_t tag[16], const uint8_t *message,
+                                size_t length, const uint8_t nonce[24], const uint8_t key[32]);
+int saltpan_secretbox_open_detached(uint8_t *out, const uint8_t *ciphertext, const uint8_t tag[16],
+                                    size_t length, const uint8_t nonce[24], const uint8_t key[32]);
+
+/* ---- X25519 (RFC 7748) ---- */
+
+/*
+ * The secret shared between our `scalar` and the peer's public `point`. The scalar is clamped
+ * here, and the point's top bit is ignored. Hash the result before using it as a key.
+ *
+ * Rejects a point of small order.
  */
 int saltpan_x25519(uint8_t out[32], const uint8_t scalar[32], const uint8_t point[32]);
 
 /* The X25519 public key for `scalar`, which should be 32 random bytes. */
 void saltpan_x25519_base(uint8_t out[32], const uint8_t scalar[32]);
+
+/*
+ * ---- Box: a secretbox under a key from X25519 ----
+ *
+ * `public_key` is the peer's and `secret_key` is ours. Both directions share one key, so no nonce
+ * may be used twice between two parties. A public key of small order is rejected.
+ */
+
+/* A key pair from 32 bytes of a true random source, which become the secret key. */
+void saltpan_box_keypair(uint8_t public_key[32], uint8_t secret_key[32], const uint8_t random[32]);
+
+/* Writes `length` + 16 bytes. */
+int saltpan_box(uint8_t *out, const uint8_t *message, size_t length, const uint8_t nonce[24],
+                const uint8_t public_key[32], const uint8_t secret_key[32]);
+
+/* Writes `length` - 16 bytes, and rejects all that saltpan_secretbox_open does. */
+int saltpan_box_open(uint8_t *out, const uint8_t *boxed, size_t length, const uint8_t nonce[24],
+                     const uint8_t public_key[32], const uint8_t secret_key[32]);
+
+/* The slow part, once for each peer. With this key, the secretbox functions make and open boxes. */
+int saltpan_box_shared_key(uint8_t out[32], const uint8_t public_key[32],
+                           const uint8_t secret_key[32]);
+
+/*
+ * ---- Ed25519 (RFC 8032) ----
+ *
+ * A seed is 32 bytes from a true random source. A secret key is the seed, then its public key.
+ */
+
+void saltpan_ed25519_public(uint8_t out[32], const uint8_t seed[32]);
+void saltpan_ed25519_keypair(uint8_t public_key[32], uint8_t secret_key[64],
+                             const uint8_t seed[32]);
+
+/*
+ * Signs. The message is read twice, and must not change meanwhile.
+ *
+ * WARNING: the second half of `secret_key` is taken on trust. Signing with a public half that does
+ * not match the seed reveals the key: two signatures of one message, made with different public
+ * halves, give it to anyone. Unless the two halves are stored and protected together, use
+ * saltpan_ed25519_sign_seed.
+ */
+void saltpan_ed25519_sign(uint8_t out[64], const uint8_t *message, size_t length,
+                          const uint8_t secret_key[64]);
+
+/* Signs from the seed alone, which is safe from that mistake and takes about twice as long. */
+void saltpan_ed25519_sign_seed(uint8_t out[64], const uint8_t *message, size_t length,
+                               const uint8_t seed[32]);
+
+/*
+ * Accepts a signature (R, S) under a key A by libsodium's four rules:
+ *   1. S is below the group order L.
+ *   2. A and R are canonical encodings of points on the curve.
+ *   3. Neither A nor R has small order.
+ *   4. [S]B = R + [k]A, with no cofactor, where k is SHA-512(R, A, message) modulo L.
+ * All its inputs count as public: its time depends on them.
+ */
+int saltpan_ed25519_verify(const uint8_t signature[64], const uint8_t *message, size_t length,
+                           const uint8_t public_key[32]);
+
+/* At most 320 bytes. */
+typedef struct {
+    saltpan_sha512_context hash;
+    uint8_t signature[64];
+    uint8_t public_key[32];
+} saltpan_ed25519_verify_context;
+
+/*
+ * The same, for a message that comes in pieces, such as a firmware image. Their total length is
+ * not limited by size_t. Trust no piece until `final` has returned 0.
+ */
+void saltpan_ed25519_verify_init(saltpan_ed25519_verify_context *context,
+                                 const uint8_t signature[64], const uint8_t public_key[32]);
+void saltpan_ed25519_verify_update(saltpan_ed25519_verify_context *context, const uint8_t *message,
+                                   size_t length);
+int saltpan_ed25519_verify_final(saltpan_ed25519_verify_context *context);
+
+/* Writes the signature, then the message: `length` + 64 bytes. The warning above holds here too. */
+void saltpan_sign(uint8_t *out, const uint8_t *message, size_t length,
+                  const uint8_t secret_key[64]);
+
+/* Verifies, and writes the message: `length` - 64 bytes. Rejects a `length` below 64. */
+int saltpan_sign_open(uint8_t *out, const uint8_t *signed_message, size_t length,
+                      const uint8_t public_key[32]);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,9 @@
 
 #include "constant_time.h"
 #include "fe25519.h"
+#include "ge25519.h"
+#include "integer.h"
+#include "watchdog.h"
 
 typedef struct {
     saltpan_u256 x1, x2, z2, x3, z3, t0, t1;
@@ -44,9 +47,8 @@ SALTPAN_SECTION(ladder_run)
 static SALTPAN_NOINLINE void saltpan_ladder_run(uint8_t out[32], const uint8_t scalar[32],
                                                 saltpan_ladder *s)
 {
-    for (int i = 0; i < SALTPAN_LIMBS; i++) {
-        s->x3.limb[i] = s->x1.limb[i] = s->x2.limb[i];
-    }
+    saltpan_u256_copy(&s->x1, &s->x2, 1);
+    saltpan_u256_copy(&s->x3, &s->x2, 1);
     s->z2.limb[0] = s->z3.limb[0] = 1;
 
     uint8_t previous = 1;
@@ -57,6 +59,7 @@ static SALTPAN_NOINLINE void saltpan_ladder_run(uint8_t out[32], const uint8_t s
             saltpan_fe25519_cswap(&s->z2, &s->z3, bit ^ previous);
             previous = bit;
         }
+        SALTPAN_FEED_WATCHDOG();
         saltpan_ladder_step(s, t <= 253 && t >= 3);
     }
 
@@ -65,30 +68,23 @@ static SALTPAN_NOINLINE void saltpan_ladder_run(uint8_t out[32], const uint8_t s
     saltpan_fe25519_encode(out, &s->x2);
 }
 
-SALTPAN_SECTION(ladder_run_and_wipe)
-static SALTPAN_INLINE void saltpan_ladder_run_and_wipe(uint8_t out[32], const uint8_t scalar[32],
-                                                       saltpan_ladder *s)
-{
-    saltpan_ladder_run(out, scalar, s);
-    saltpan_wipe_stack();
-    saltpan_wipe(s, sizeof *s);
-}
-
 SALTPAN_SECTION(x25519)
-int saltpan_x25519(uint8_t out[32], const uint8_t scalar[32], const uint8_t point[32])
+SALTPAN_NOINLINE int saltpan_x25519(uint8_t out[32], const uint8_t scalar[32],
+                                    const uint8_t point[32])
 {
     saltpan_ladder s;
     saltpan_wipe(&s, sizeof s);
     saltpan_fe25519_decode(&s.x2, point);
-    saltpan_ladder_run_and_wipe(out, scalar, &s);
+    saltpan_ladder_run(out, scalar, &s);
+    saltpan_clean_up(&s, sizeof s);
     return saltpan_reject_zero(out, 32);
 }
 
+/* The base point u = 9 is Ed25519's B (RFC 7748, section 4.1), so its combs serve here too. */
 SALTPAN_SECTION(x25519_base)
-void saltpan_x25519_base(uint8_t out[32], const uint8_t scalar[32])
+SALTPAN_NOINLINE void saltpan_x25519_base(uint8_t out[32], const uint8_t scalar[32])
 {
-    saltpan_ladder s;
-    saltpan_wipe(&s, sizeof s);
-    s.x2.limb[0] = 9;
-    saltpan_ladder_run_and_wipe(out, scalar, &s);
+    saltpan_move(out, scalar, 32);
+    saltpan_clamp(out);
+    saltpan_ge25519_base(out, out, SALTPAN_AS_MONTGOMERY);
 }

@@ -22,7 +22,6 @@ struct layout {
     struct range flash, ram;
     struct range harness; /* start-up code and call stub: run, but not measured */
     struct range code;    /* the code under test */
-    struct range stack;
     uint32_t reset, halt;
 };
 

@@ -5,7 +5,8 @@
  * Commands come one to a line, with numbers in hex:
  *   write ADDRESS LENGTH   then that many raw bytes; no reply
  *   read ADDRESS LENGTH    replies with that many raw bytes
- *   run LIMIT INTERRUPTS   replies "done CYCLES STACK TRACE", or "KIND PC MESSAGE" for a fault
+ *   run SETTINGS...        the fields of `struct settings` in order; replies
+ *                          "done CYCLES STACK GAP TRACE", or "KIND PC MESSAGE" for a fault
  */
 #define _POSIX_C_SOURCE 200809L
 
@@ -32,9 +33,9 @@ static uint8_t *memory(uint32_t address, uint32_t length)
     return core_memory(address);
 }
 
-static void run(FILE *replies, uint64_t limit, bool interrupts)
+static void run(FILE *replies, struct settings settings)
 {
-    monitor_start(limit, interrupts);
+    monitor_start(settings);
     core_run();
     if (report.pc != layout.halt) {
         monitor_fault("crash", "the simulator stopped");
@@ -42,8 +43,8 @@ static void run(FILE *replies, uint64_t limit, bool interrupts)
     if (report.fault) {
         fprintf(replies, "%s %" PRIx32 " %s\n", report.fault, report.pc, report.message);
     } else {
-        fprintf(replies, "done %" PRIx64 " %" PRIx32 " %" PRIx64 "\n", report.cycles, report.stack,
-                report.trace);
+        fprintf(replies, "done %" PRIx64 " %" PRIx32 " %" PRIx64 " %" PRIx64 "\n", report.cycles,
+                report.stack, report.gap, report.trace);
     }
 }
 
@@ -52,7 +53,7 @@ int main(int argc, char **argv)
     uint32_t *const fields[] = {
         &layout.flash.start,   &layout.flash.end,   &layout.ram.start,  &layout.ram.end,
         &layout.harness.start, &layout.harness.end, &layout.code.start, &layout.code.end,
-        &layout.stack.start,   &layout.stack.end,   &layout.reset,      &layout.halt,
+        &layout.reset,         &layout.halt,
     };
     const int count = sizeof fields / sizeof fields[0];
     if (argc != count + 2) {
@@ -73,16 +74,18 @@ int main(int argc, char **argv)
 
     char line[80];
     while (fgets(line, sizeof line, stdin)) {
-        uint32_t address, length, interrupts;
-        uint64_t limit;
+        uint32_t address, length;
+        struct settings next;
         if (sscanf(line, "write %" SCNx32 " %" SCNx32, &address, &length) == 2) {
             if (fread(memory(address, length), 1, length, stdin) != length) {
                 give_up("the input ended early");
             }
         } else if (sscanf(line, "read %" SCNx32 " %" SCNx32, &address, &length) == 2) {
             fwrite(memory(address, length), 1, length, replies);
-        } else if (sscanf(line, "run %" SCNx64 " %" SCNx32, &limit, &interrupts) == 2) {
-            run(replies, limit, interrupts);
+        } else if (sscanf(line, "run %" SCNx64 " %" SCNx32 " %" SCNx32 " %" SCNx32,
+                          &next.cycle_limit, &next.stack_start, &next.interrupts,
+                          &next.watched) == 4) {
+            run(replies, next);
         } else {
             give_up("unknown command");
         }

@@ -9,28 +9,29 @@
 
 struct report report;
 
+static struct settings settings;
+
 struct moment {
     uint32_t pc, sp;
     uint64_t now;
 };
 
 static struct {
-    uint64_t cycle_limit;
-    bool interrupts, interrupted;
-    bool measuring;       /* in the code under test */
-    struct moment last;   /* before the previous instruction */
-    struct moment call;   /* before the call that left the harness */
-    uint32_t lowest_used; /* on the stack, since the last interrupt */
+    bool interrupted;
+    uint64_t last_watched; /* the cycles spent when the watched function was last entered */
+    bool measuring;        /* in the code under test */
+    struct moment last;    /* before the previous instruction */
+    struct moment call;    /* before the call that left the harness */
+    uint32_t lowest_used;  /* on the stack, since the last interrupt */
     struct preserved at_call[MAX_PRESERVED];
 } monitor;
 
-void monitor_start(uint64_t cycle_limit, bool interrupts)
+void monitor_start(struct settings chosen)
 {
     memset(&report, 0, sizeof report);
     memset(&monitor, 0, sizeof monitor);
-    monitor.cycle_limit = cycle_limit;
-    monitor.interrupts = interrupts;
-    monitor.lowest_used = layout.stack.start;
+    settings = chosen;
+    monitor.lowest_used = settings.stack_start;
 }
 
 void monitor_fault(const char *kind, const char *format, ...)
@@ -56,10 +57,18 @@ void monitor_access(uint32_t address, bool write)
 {
     if (monitor.measuring) {
         trace((uint64_t)address << 2 | 2u | write);
-        if (write && address >= layout.stack.start && address < monitor.lowest_used) {
+        if (write && address >= settings.stack_start && address < monitor.lowest_used) {
             monitor.lowest_used = address;
         }
     }
+}
+
+static void end_gap(uint64_t spent)
+{
+    if (spent - monitor.last_watched > report.gap) {
+        report.gap = spent - monitor.last_watched;
+    }
+    monitor.last_watched = spent;
 }
 
 static void begin_call(void)
@@ -73,6 +82,7 @@ static void end_call(uint32_t pc, uint32_t sp, uint64_t now)
 {
     monitor.measuring = false;
     report.cycles += now - monitor.call.now;
+    end_gap(report.cycles);
     if (pc <= monitor.call.pc || pc > monitor.call.pc + LONGEST_CALL) {
         monitor_fault("crash", "jumped to 0x%" PRIx32 ", in the start-up code", pc);
     }
@@ -100,9 +110,9 @@ static void interrupt(uint32_t sp)
 
 static void watch_stack(uint32_t sp)
 {
-    if (sp < layout.stack.start || sp > layout.stack.end) {
+    if (sp < settings.stack_start || sp > layout.ram.end) {
         monitor_fault("memory", "the stack pointer, 0x%" PRIx32 ", left the %" PRIu32 "-byte stack",
-                      sp, layout.stack.end - layout.stack.start);
+                      sp, layout.ram.end - settings.stack_start);
         return;
     }
     if (sp < monitor.call.sp && monitor.call.sp - sp > report.stack) {
@@ -127,7 +137,10 @@ bool monitor_step(uint32_t pc, uint32_t sp, uint64_t now, bool interruptible)
         spent = report.cycles + (now - monitor.call.now);
         trace((spent << 32 | pc) << 2);
         watch_stack(sp);
-        if (monitor.interrupts && interruptible && !report.fault) {
+        if (pc == settings.watched) {
+            end_gap(spent);
+        }
+        if (settings.interrupts && interruptible && !report.fault) {
             interrupt(sp);
             monitor.interrupted = true;
         }
@@ -140,8 +153,8 @@ bool monitor_step(uint32_t pc, uint32_t sp, uint64_t now, bool interruptible)
         /* The limit is for the code under test, but a harness that it damaged must end too. */
         spent = now - report.cycles > 1000000 ? UINT64_MAX : report.cycles;
     }
-    if (spent > monitor.cycle_limit) {
-        monitor_fault("hang", "still running after %" PRIu64 " cycles", monitor.cycle_limit);
+    if (spent > settings.cycle_limit) {
+        monitor_fault("hang", "still running after %" PRIu64 " cycles", settings.cycle_limit);
     }
     if (report.fault) {
         return false;

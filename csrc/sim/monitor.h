@@ -10,13 +10,20 @@ struct report {
     uint32_t pc;     /* of the last instruction begun */
     uint64_t cycles; /* of the code under test, with the calls into it */
     uint32_t stack;  /* bytes used below the caller's stack pointer */
+    uint64_t gap;    /* the most of those cycles without a call of the watched function */
     uint64_t trace;  /* digest of each instruction's address and time, and each data address */
 };
 
 extern struct report report;
 
-/* With `interrupts`, a handler runs wherever one could, and overwrites the free stack. */
-void monitor_start(uint64_t cycle_limit, bool interrupts);
+struct settings {
+    uint64_t cycle_limit;
+    uint32_t stack_start; /* the stack is from here to the end of RAM */
+    uint32_t interrupts;  /* if set, a handler runs wherever one could, and spoils the free stack */
+    uint32_t watched;     /* the address of a function, or 0 */
+};
+
+void monitor_start(struct settings settings);
 
 /*
  * Call before each instruction; false means stop. `sp` is the lowest stack address in use, `now`

@@ -6,7 +6,7 @@ The public API is what `__all__` lists here and in `saltpan.spec`. Every other m
 from typing import TYPE_CHECKING
 
 from saltpan import spec
-from saltpan._errors import BuildError, Error, Fault, MissingTool, Rejected
+from saltpan._errors import BuildError, Error, Fault, MessageTooLong, MissingTool, Rejected
 
 if TYPE_CHECKING:
     from saltpan._api import Measurement, Target, open_target
@@ -18,6 +18,7 @@ __all__ = [
     "Error",
     "Fault",
     "Measurement",
+    "MessageTooLong",
     "MissingTool",
     "Rejected",
     "Target",

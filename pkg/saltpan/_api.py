@@ -31,7 +31,10 @@ class Target:
         self._session = session
 
     def measure(self, operation: str, /, **inputs: bytes) -> Measurement:
-        """Runs an operation, building it first if need be. Raises Fault if the code misbehaves."""
+        """Runs an operation, building it first if need be.
+
+        Raises Fault if the code misbehaves, and MessageTooLong if the part lacks the RAM.
+        """
         outcome = self._session.run(catalog.find(operation), inputs)
         return Measurement(outcome.output, outcome.cycles, outcome.stack_bytes, outcome.trace)
 

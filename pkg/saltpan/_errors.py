@@ -17,6 +17,17 @@ class BuildError(Error):
     """Code did not compile or link. The message is the compiler's own."""
 
 
+class MessageTooLong(Error):
+    """Nothing was run, since the part's RAM has room for a message of only `limit` bytes."""
+
+    def __init__(self, message: str, limit: int) -> None:
+        super().__init__(message, limit)
+        self.limit = limit
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 class BadFile(Error):
     """An input file is unreadable or malformed. The message names the file and the place."""
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from gen.armv6m import field, products
+from gen.armv6m import field, poly1305, products, salsa20, select, sha512
 from gen.armv6m.allocate import allocate
+from gen.armv6m.calls import DIRECTIVES, SYNTAX
 from gen.armv6m.products import in_memory, in_values
 from gen.armv6m.program import Number, Program, Value
-from gen.listing import INDENT, Syntax, source_file
+from gen.listing import ABOUT, source_file
 
-SYNTAX = Syntax(("r0", "r1", "r2"), type_prefix="%")
 _ADD_STACK_BYTES = 32
 
 
@@ -25,8 +25,10 @@ def _store(code: Program, out: Value, number: Number) -> None:
         code.store(out, index, value)
 
 
-# Each takes the program and the three argument registers.
-_KERNELS: dict[str, Callable[[Program, Value, Value, Value], None]] = {
+# It takes the program and the three argument registers.
+_Generator = Callable[[Program, Value, Value, Value], None]
+
+_KERNELS: dict[str, _Generator] = {
     "mul256": lambda code, out, a, b: _store(code, out, _product(code, a, b)),
     "sqr256": lambda code, out, a, _: _store(code, out, _square(code, a)),
     "fe25519_reduce": lambda code, out, a, _: field.reduce(code, out, in_memory(code, a, 16)),
@@ -39,14 +41,25 @@ _KERNELS: dict[str, Callable[[Program, Value, Value, Value], None]] = {
 }
 
 
+def _allocated(name: str, generate: _Generator) -> str:
+    code = Program()
+    generate(code, *code.arguments)
+    function = allocate(code)
+    return SYNTAX.kernel(name, function.listing, function.stack_bytes)
+
+
 def files() -> dict[str, str]:
-    parts = [f"{INDENT}.syntax unified\n{INDENT}.thumb\n"]
-    for name, generate in _KERNELS.items():
-        code = Program()
-        generate(code, *code.arguments)
-        function = allocate(code)
-        parts.append(SYNTAX.kernel(name, function.listing, function.stack_bytes))
+    curve = [_allocated(*item) for item in _KERNELS.items()]
     for name, subtract in (("fe25519_add", False), ("fe25519_sub", True)):
-        parts.append(SYNTAX.kernel(name, field.add_or_subtract(subtract), _ADD_STACK_BYTES))
-    text = source_file("armv6m", "Cortex-M0 field kernels.", "defined(SALTPAN_ASM_ARMV6M)", parts)
-    return {"armv6m/fe25519.S": text}
+        curve.append(SYNTAX.kernel(name, field.add_or_subtract(subtract), _ADD_STACK_BYTES))
+    curve.append(select.table_select())
+    symmetric = [sha512.compress(), _allocated("poly1305_block", poly1305.block), salsa20.core()]
+    return {
+        f"armv6m/{stem}.S": source_file(
+            "armv6m",
+            f"For the Cortex-M0: {ABOUT[stem]}",
+            "defined(SALTPAN_ASM_ARMV6M)",
+            [DIRECTIVES, *kernels],
+        )
+        for stem, kernels in (("fe25519", curve), ("symmetric", symmetric))
+    }

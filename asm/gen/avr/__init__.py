@@ -1,72 +1,53 @@
-"""The AVR kernels: calling convention, frames, and what each profile inlines."""
+"""The AVR kernels: their frames, and what each profile inlines."""
 
-from collections.abc import Callable
 from functools import partial
 
-from gen.avr import field, karatsuba
+from gen.avr import field, flash, karatsuba, poly1305, salsa20, sha512
+from gen.avr.calls import (
+    FIRST,
+    OUT,
+    SECOND,
+    Part,
+    Subroutine,
+    every_register,
+    kernel,
+    shared_saving,
+)
 from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, X, Y, Z
-from gen.listing import Syntax, source_file
-
-SYNTAX = Syntax(("r25:r24", "r23:r22", "r21:r20"))
-OUT, FIRST, SECOND = 24, 22, 20
-ZERO = 2
-
-Part = Callable[[Avr], None]
+from gen.listing import ABOUT, source_file
 
 
-def _reduce(asm: Avr) -> None:
-    field.reduce(asm, Pointer(asm, X), Pointer(asm, Y))
-
-
-def _every_register(*pointers: int) -> Avr:
-    """All registers are free but the product's, Y, and these."""
-    pairs = {X, Z} - set(pointers)
-    return Avr([*range(2, 26), *(pair + i for pair in pairs for i in (0, 1))], ZERO)
+def _reduce(asm: Avr, looped: bool) -> None:
+    field.reduce(asm, Pointer(asm, X), Pointer(asm, Y), looped)
 
 
 class _Profile:
-    """`fast` inlines the three big parts, and `small` calls one copy of each."""
+    """`fast` inlines the big parts, and `small` calls one copy of each, and has loops.
+
+    In both, the field and the scalars share the 256-bit product, and Poly1305 calls the 128-bit.
+    """
 
     def __init__(self, small: bool) -> None:
         self.small = small
-        self.subroutines: list[str] = []
-        self.multiply128 = self._part(
+        self.multiply128 = Subroutine(
             "mul128", "Y[0..31] = X[0..15] * Z[0..15].", karatsuba.multiply128, X, Z
         )
-        self.square128 = self._part("sqr128", "Y[0..31] = Z[0..15]^2.", karatsuba.square128, Z)
-        self.reduce = self._part("fold38", "X[0..31] = Y[0..63] (mod p).", _reduce, X)
+        square128 = Subroutine("sqr128", "Y[0..31] = Z[0..15]^2.", karatsuba.square128, Z)
+        reduce = Subroutine(
+            "fold38", "X[0..31] = Y[0..63] (mod p).", partial(_reduce, looped=small), X
+        )
+        product = partial(
+            karatsuba.product256, squaring=False, product128=self._use(self.multiply128)
+        )
+        self.multiply256 = Subroutine("mul256", "Y[0..63] = X[0..31] * Z[0..31].", product, X, Z)
+        self.square256 = partial(
+            karatsuba.product256, squaring=True, product128=self._use(square128)
+        )
+        self.reduce = self._use(reduce)
+        self.subroutines = [self.multiply128, self.multiply256, *[square128, reduce] * small]
 
-    def _part(self, name: str, equation: str, generate: Part, *pointers: int) -> Part:
-        body = _every_register(*pointers)
-        generate(body)
-        symbol, lines = f"saltpan_avr_{name}", list(body.lines)
-        if self.small:
-            body.op("ret")
-            about = f"{equation} Needs r2 = 0, and keeps only that and Y."
-            self.subroutines.append(SYNTAX.subroutine(symbol, about, body))
-
-        def use(asm: Avr) -> None:
-            asm.grow(body.deepest)
-            asm.grow(-body.deepest)
-            if self.small:
-                asm.op("call", symbol)
-            else:
-                asm.lines += lines
-
-        return use
-
-
-def _kernel(name: str, asm: Avr, saved: tuple[int, ...], body: Part) -> str:
-    asm.push(*saved)
-    if asm.zero != 1:
-        asm.do("clr", asm.zero)
-    body(asm)
-    if asm.zero != 1:
-        asm.do("clr", 1)
-    asm.pop(*saved)
-    asm.op("ret")
-    assert asm.depth == 0
-    return SYNTAX.kernel(name, asm, asm.deepest)
+    def _use(self, subroutine: Subroutine) -> Part:
+        return subroutine.call if self.small else subroutine.inline
 
 
 def _product(profile: _Profile, squaring: bool, reduced: bool) -> str:
@@ -80,15 +61,17 @@ def _product(profile: _Profile, squaring: bool, reduced: bool) -> str:
             asm.push(OUT, OUT + 1)
         else:
             asm.do("movw", Y, OUT)
-        karatsuba.product256(asm, squaring, profile.square128 if squaring else profile.multiply128)
+        (profile.square256 if squaring else profile.multiply256.call)(asm)
         if reduced:
             asm.pop(X, X + 1)
             profile.reduce(asm)
             asm.move_stack(Y, -64)
 
     stem = "sqr" if squaring else "mul"
-    asm = _every_register(Z) if squaring else _every_register(X, Z)
-    return _kernel(f"fe25519_{stem}" if reduced else f"{stem}256", asm, CALLEE_SAVED, body)
+    asm = every_register(Z) if squaring else every_register(X, Z)
+    return kernel(
+        f"fe25519_{stem}" if reduced else f"{stem}256", asm, CALLEE_SAVED, body, profile.small
+    )
 
 
 def _reduce_alone(profile: _Profile) -> str:
@@ -97,7 +80,7 @@ def _reduce_alone(profile: _Profile) -> str:
         asm.do("movw", Y, FIRST)
         profile.reduce(asm)
 
-    return _kernel("fe25519_reduce", _every_register(X), CALLEE_SAVED, body)
+    return kernel("fe25519_reduce", every_register(X), CALLEE_SAVED, body, profile.small)
 
 
 def _pointers(asm: Avr, *pairs: int) -> list[Pointer]:
@@ -107,51 +90,68 @@ def _pointers(asm: Avr, *pairs: int) -> list[Pointer]:
     return [Pointer(asm, pair) for pair in pairs]
 
 
-def _add_or_subtract(asm: Avr, subtract: bool) -> None:
+def _add_or_subtract(asm: Avr, subtract: bool, looped: bool) -> None:
     out, a, b = _pointers(asm, X, Y, Z)
-    field.add_or_subtract(asm, out, a, b, subtract)
+    field.add_or_subtract(asm, out, a, b, subtract, looped)
 
 
-def _times_121666(asm: Avr) -> None:
-    field.times_121666(asm, *_pointers(asm, X, Z))
+def _times_121666(asm: Avr, looped: bool) -> None:
+    out, a = _pointers(asm, X, Z)
+    field.times_121666(asm, out, a, looped)
 
 
 def _swap(asm: Avr, looped: bool) -> None:
     a, b = _pointers(asm, Y, Z)
     asm.do("neg", SECOND)
-    if looped:
-        asm.immediate("ldi", SECOND + 1, 8)
-        asm.raw("1:")
-    field.conditional_swap(asm, a, b, SECOND, 4 if looped else 32)
-    if looped:
-        asm.advance(Y, 4)
-        asm.advance(Z, 4)
-        asm.do("dec", SECOND + 1)
-        asm.op("brne", "1b")
+    with asm.loop(SECOND + 1, 8 if looped else 1):
+        field.conditional_swap(asm, a, b, SECOND, 4 if looped else 32)
+        if looped:
+            asm.advance(Y, 4)
+            asm.advance(Z, 4)
     asm.do("clr", 1)
 
 
-def _file(small: bool) -> str:
-    profile = _Profile(small)
-    y, scratch = (Y, Y + 1), range(18, 26)
-    kernels = [
+def _curve_kernels(profile: _Profile) -> list[str]:
+    small, y, scratch = profile.small, (Y, Y + 1), range(18, 26)
+    column = tuple(range(2, 6 if small else 14))
+    linear, scale = partial(_add_or_subtract, looped=small), partial(_times_121666, looped=small)
+    return [
+        *(shared_saving() if small else []),
+        *(subroutine.text() for subroutine in profile.subroutines),
         *(
             _product(profile, square, reduced)
             for reduced in (False, True)
             for square in (False, True)
         ),
         _reduce_alone(profile),
-        _kernel("fe25519_add", Avr(scratch, 1), y, partial(_add_or_subtract, subtract=False)),
-        _kernel("fe25519_sub", Avr(scratch, 1), y, partial(_add_or_subtract, subtract=True)),
-        _kernel(
-            "fe25519_mul121666", Avr([*range(15, 26), *y], 15), (15, 16, 17, *y), _times_121666
-        ),
-        _kernel("fe25519_cswap", Avr(range(22, 26), 1), y, partial(_swap, looped=small)),
+        kernel("fe25519_add", Avr(scratch, 1), y, partial(linear, subtract=False)),
+        kernel("fe25519_sub", Avr(scratch, 1), y, partial(linear, subtract=True)),
+        kernel("fe25519_mul121666", Avr([*range(15, 26), *y], 15), (15, 16, 17, *y), scale),
+        kernel("fe25519_cswap", Avr(range(22, 26), 1), y, partial(_swap, looped=small)),
+        kernel("table_select", Avr((), 1), column, partial(flash.select, column=column)),
     ]
-    condition = f"defined(SALTPAN_ASM_AVR) && {'' if small else '!'}defined(SALTPAN_SMALL)"
-    about = f"AVR field kernels, {'small' if small else 'fast'} profile."
-    return source_file("avr", about, condition, profile.subroutines + kernels)
+
+
+def _symmetric_kernels(profile: _Profile) -> list[str]:
+    block = partial(poly1305.block, multiply128=profile.multiply128.call)
+    return [
+        kernel(name, asm, CALLEE_SAVED, partial(body, small=profile.small), profile.small)
+        for name, asm, body in (
+            ("sha512_compress", Avr((), 1), partial(sha512.compress)),
+            ("poly1305_block", every_register(Z), block),
+            ("salsa20_core", Avr((), salsa20.ZERO), partial(salsa20.core)),
+        )
+    ]
 
 
 def files() -> dict[str, str]:
-    return {"avr/fe25519_fast.S": _file(small=False), "avr/fe25519_small.S": _file(small=True)}
+    return {
+        f"avr/{stem}_{name}.S": source_file(
+            "avr",
+            f"For AVR, in the {name} profile: {ABOUT[stem]}",
+            f"defined(SALTPAN_ASM_AVR) && {'' if profile.small else '!'}defined(SALTPAN_SMALL)",
+            [flash.DEFINITIONS, *kernels(profile)],
+        )
+        for name, profile in (("fast", _Profile(small=False)), ("small", _Profile(small=True)))
+        for stem, kernels in (("fe25519", _curve_kernels), ("symmetric", _symmetric_kernels))
+    }

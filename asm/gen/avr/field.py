@@ -5,6 +5,8 @@ bottom, times 19, before the other bytes are summed. Their carries then fit into
 free bit, so one pass is enough.
 """
 
+import itertools
+
 from gen.avr import schoolbook
 from gen.avr.machine import PRODUCT, Avr, Pointer
 from gen.listing import blocks
@@ -16,7 +18,7 @@ def _split_at_bit_255(asm: Avr, top: int, above: list[int]) -> None:
     asm.do("lsr", top)
 
 
-def reduce(asm: Avr, out: Pointer, wide: Pointer) -> None:
+def reduce(asm: Avr, out: Pointer, wide: Pointer, looped: bool) -> None:
     """out = low + 38 high."""
     k = asm.constant(38)
     asm.note("the top byte: at most 255 * 39, so at most 77 lies above bit 255")
@@ -35,20 +37,27 @@ def reduce(asm: Avr, out: Pointer, wide: Pointer) -> None:
     asm.chain([first, carry], PRODUCT)
     out.store(0, [first])
 
-    for part in blocks(31, 10, start=1):
-        asm.note(f"bytes {part.start} to {part.stop - 1}")
+    for part in asm.blocks(range(1, 31), 10, looped, out):
+        asm.note("ten bytes")
 
         def high(j: int, start: int = part.start) -> int:
             return wide.load_into(0, 32 + start + j)
 
-        *done, carry = schoolbook.add_row(asm, wide.load(part), k, high, len(part), carry)
+        *done, above = schoolbook.add_row(asm, wide.load(part), k, high, len(part), carry)
         out.store(part.start, done)
+        [carry] = asm.move_back([carry], [above]) if looped else [above]
+        if looped:
+            asm.advance(wide.pair, len(part))
+    if looped:
+        asm.advance(wide.pair, -30)
     asm.do("add", top, carry)
     out.store(31, [top])
     asm.release(carry, k)
 
 
-def add_or_subtract(asm: Avr, out: Pointer, a: Pointer, b: Pointer, subtract: bool) -> None:
+def add_or_subtract(
+    asm: Avr, out: Pointer, a: Pointer, b: Pointer, subtract: bool, looped: bool
+) -> None:
     """A difference sets bit 255 instead of clearing it, and so has only to subtract 19s."""
     asm.note("the top byte, and the 0 to 3 times 2^255 by which it is out")
     top, excess = a.load_into(asm.take(lowest=16), 31), asm.cleared()
@@ -67,19 +76,21 @@ def add_or_subtract(asm: Avr, out: Pointer, a: Pointer, b: Pointer, subtract: bo
 
     asm.note("two chains: the 19s, which are in r0, and b")
     carries = asm.carries()
-    for part in blocks(31, 6):
+    a.steps = b.steps = True
+    for part in itertools.chain(
+        [range(1)], asm.blocks(range(1, 31), 5 if looped else 6, looped, out)
+    ):
         total = a.load(part)
         asm.chain(total, [0] if part.start == 0 else [], carries.switch("fold"), subtract)
-        if part.stop == 31:
-            asm.step(top, asm.zero, True, subtract)
-            carries.finish()
         asm.chain(total, b.stream(part), carries.switch("b"), subtract)
         out.store(part.start, total)
-    asm.step(top, asm.zero, True, subtract)
+    for chain in ("b", "fold"):
+        asm.step(top, asm.zero, carries.switch(chain), subtract)
+        carries.finish()
     out.store(31, [top])
 
 
-def times_121666(asm: Avr, out: Pointer, a: Pointer) -> None:
+def times_121666(asm: Avr, out: Pointer, a: Pointer, looped: bool) -> None:
     """121666 = 0x01db42. The top three bytes go first, since the factor has 17 bits."""
     k0, k1 = asm.constant(0x42), asm.constant(0xDB)
 
@@ -112,10 +123,11 @@ def times_121666(asm: Avr, out: Pointer, a: Pointer) -> None:
     asm.release(nineteen, unused, *window)
 
     asm.note("the other bytes, whose last carry is below 2^18")
-    window = folded
-    for offset in range(29):
-        done, *window = add_byte(window, offset)
+    window, a.steps = folded, True
+    for (offset,) in asm.blocks(range(29), 1, looped, out):
+        done, *above = add_byte(window, offset)
         out.store(offset, [done])
+        window = asm.move_back(window, above) if looped else above
     top = asm.take_many(3)
     asm.pop(*top)
     asm.chain(top, window)

@@ -1,9 +1,10 @@
 """AVR registers, pointers and stack frames, for straight-line code."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
 
 from gen.carries import Carries
-from gen.listing import Listing
+from gen.listing import INDENT, Listing, blocks
 
 X, Y, Z = 26, 28, 30
 CALLEE_SAVED = (*range(2, 18), 28, 29)
@@ -29,6 +30,49 @@ class Avr(Listing):
 
     def carries(self) -> Carries[int]:
         return Carries(self, lambda register, left: self.do("rol" if left else "ror", register))
+
+    @contextlib.contextmanager
+    def loop(self, counter: int, count: int | None = None) -> Iterator[None]:
+        """Repeats the body `count` times, or as often as the counter says. Keeps the carry flag."""
+        if count == 1:
+            yield
+            return
+        if count:
+            self.immediate("ldi", counter, count)
+        start, label = len(self.lines), self.label()
+        yield
+        self.do("dec", counter)
+        # A conditional branch reaches back 63 words, and only a call takes two.
+        body = [line.split()[0] for line in self.lines[start:] if line.startswith(INDENT)]
+        if len(body) + body.count("call") - body.count("/*") < 64:
+            self.op("brne", label)
+        else:
+            self.op("breq", ".+2")
+            self.op("rjmp", label)
+
+    def blocks(
+        self, whole: range, size: int, looped: bool, *stepping: "Pointer"
+    ) -> Iterator[range]:
+        """The blocks of a range; or if `looped` just the first, as the body of a loop over all."""
+        if not looped:
+            yield from blocks(whole.stop, size, whole.start)
+            return
+        assert len(whole) % size == 0
+        counter = self.take(lowest=16)
+        with self.loop(counter, len(whole) // size):
+            yield whole[:size]
+        self.release(counter)
+        for pointer in stepping:
+            pointer.position = whole.stop
+
+    def move_back(self, places: Sequence[int], registers: Sequence[int]) -> list[int]:
+        """Puts values where the next turn of a loop expects them."""
+        moves = [both for both in zip(places, registers, strict=True) if both[0] != both[1]]
+        for index, (place, register) in enumerate(moves):
+            assert all(place != later for _, later in moves[index:])
+            self.do("mov", place, register)
+        self.free = (self.free | set(registers)) - set(places)
+        return list(places)
 
     # ---- The pool ----
 
@@ -133,29 +177,31 @@ class Avr(Listing):
 
 
 class Pointer:
-    """Bytes behind X, Y or Z. X has no displacement, so it steps through them in order."""
+    """Bytes behind X, Y or Z. X has no displacement, so it always steps through them in order."""
 
     def __init__(self, asm: Avr, pair: int) -> None:
         self._asm = asm
         self.pair = pair
-        self._next = 0
+        self.steps = pair == X
+        self.position = 0
 
     def seek(self, offset: int) -> None:
         """Prepares X for that offset, which may change the flags."""
-        if self.pair == X and offset != self._next:
-            self._asm.advance(X, offset - self._next)
-            self._next = offset
+        if self.pair == X and offset != self.position:
+            self._asm.advance(X, offset - self.position)
+            self.position = offset
 
     def _address(self, offset: int) -> str:
-        if self.pair != X:
+        name = {X: "X", Y: "Y", Z: "Z"}[self.pair]
+        if not self.steps:
             assert 0 <= offset < 64
-            return f"{'Y' if self.pair == Y else 'Z'}+{offset}"
-        assert offset == self._next
-        self._next += 1
-        return "X+"
+            return f"{name}+{offset}"
+        assert offset == self.position
+        self.position += 1
+        return f"{name}+"
 
     def load_into(self, register: int, offset: int) -> int:
-        self._asm.op("ld" if self.pair == X else "ldd", f"r{register}", self._address(offset))
+        self._asm.op("ld" if self.steps else "ldd", f"r{register}", self._address(offset))
         return register
 
     def load(self, offsets: range) -> list[int]:
@@ -169,7 +215,7 @@ class Pointer:
     def store(self, offset: int, registers: Sequence[int]) -> None:
         """Stores the registers, and frees them."""
         for index, register in enumerate(registers, offset):
-            self._asm.op("st" if self.pair == X else "std", self._address(index), f"r{register}")
+            self._asm.op("st" if self.steps else "std", self._address(index), f"r{register}")
         self._asm.release(*registers)
 
     def give_up(self) -> None:

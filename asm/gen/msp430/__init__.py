@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from gen.listing import CONTRACTS, Syntax, source_file
-from gen.msp430 import field, products
+from gen.listing import ABOUT, CONTRACTS, Syntax, source_file
+from gen.msp430 import field, poly1305, products, salsa20, select, sha512
 from gen.msp430.machine import CALLEE_SAVED, CALLER_SAVED, SP, Msp430, Variant, Words
 
-OUT, FIRST, SECOND = ARGUMENTS = ("r12", "r13", "r14")
+OUT, FIRST, SECOND, _ = ARGUMENTS = ("r12", "r13", "r14", "r15")
 SYNTAX = Syntax(ARGUMENTS)
 
 VARIANTS = {
@@ -82,9 +82,9 @@ def _reduced_product(asm: Msp430, squaring: bool, scratch_words: int) -> None:
     field.reduce(asm, Words(asm.load(saved_out[0])), wide)
 
 
-def _file(variant: Variant) -> str:
+def _curve_kernels(variant: Variant) -> list[str]:
     kernel, out = partial(_kernel, variant), Words(OUT)
-    parts = [variant.definitions()]
+    parts = []
     for stem, squaring in (("mul", False), ("sqr", True)):
         scratch = 0 if squaring else products.SCRATCH_WORDS
         reduced = partial(_reduced_product, squaring=squaring, scratch_words=scratch)
@@ -94,14 +94,37 @@ def _file(variant: Variant) -> str:
         linear = partial(field.add_or_subtract, out=out, a=FIRST, b=SECOND, subtract=subtract)
         parts.append(kernel(f"fe25519_{stem}", linear, multiplies=False))
     swap = partial(field.conditional_swap, a=OUT, b=FIRST, swap=SECOND)
-    parts += [
+    return [
+        *parts,
         kernel("fe25519_reduce", partial(field.reduce, out=out, wide=Words(FIRST))),
         kernel("fe25519_mul121666", partial(field.times_121666, out=out, a=FIRST)),
         kernel("fe25519_cswap", swap, multiplies=False),
+        kernel(
+            "table_select",
+            lambda asm: select.table_select(asm, *ARGUMENTS),
+            select.FRAME_WORDS,
+            multiplies=False,
+        ),
     ]
-    condition = f"defined(SALTPAN_ASM_MSP430) && defined({variant.macro})"
-    return source_file("msp430", f"Field kernels for the {variant.description}.", condition, parts)
+
+
+def _symmetric_kernels(variant: Variant) -> list[str]:
+    plain = partial(_kernel, variant, multiplies=False)
+    return [
+        plain("sha512_compress", lambda asm: sha512.compress(asm, OUT, FIRST), sha512.FRAME_WORDS),
+        _kernel(variant, "poly1305_block", lambda asm: poly1305.block(asm, OUT, FIRST, SECOND)),
+        plain("salsa20_core", lambda asm: salsa20.core(asm, OUT, FIRST), salsa20.FRAME_WORDS),
+    ]
 
 
 def files() -> dict[str, str]:
-    return {f"msp430/fe25519_{name}.S": _file(variant) for name, variant in VARIANTS.items()}
+    return {
+        f"msp430/{stem}_{name}.S": source_file(
+            "msp430",
+            f"For the {variant.description}: {ABOUT[stem]}",
+            f"defined(SALTPAN_ASM_MSP430) && defined({variant.macro})",
+            [variant.definitions(), *kernels(variant)],
+        )
+        for stem, kernels in (("fe25519", _curve_kernels), ("symmetric", _symmetric_kernels))
+        for name, variant in VARIANTS.items()
+    }

@@ -1,6 +1,7 @@
 """MSP430 registers, memory operands and the multiplier's addresses."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gen.carries import Carries
@@ -58,15 +59,28 @@ class Msp430(Listing):
     def do(self, mnemonic: str, source: str, destination: str) -> None:
         if source.startswith("0("):
             source = f"@{source[2:-1]}"  # a cycle shorter, and what GNU as would make of it
-        if mnemonic == "mov" and source.endswith("+") and destination.startswith("&"):
-            opcode = 0x40B2 + (int(source[2:-1]) << 8)
-            self.encoded(f"mov {source}, {destination}", f"{opcode:#06x}", destination[1:])
+        if mnemonic == "mov" and source.endswith("+") and not destination.startswith("r"):
+            # An absolute address is an offset from r2.
+            offset, _, base = destination.strip("&)").partition("(r")
+            opcode = 0x40B0 + (int(source[2:-1]) << 8) + int(base or 2)
+            self.encoded(f"mov {source}, {destination}", f"{opcode:#06x}", offset)
         else:
             self.op(mnemonic, source, destination)
 
     def encoded(self, meaning: str, *words: str) -> None:
         """An instruction that LLVM's assembler does not take."""
         self.raw(f"{INDENT}.word   {', '.join(words)} /* {meaning} */")
+
+    @contextlib.contextmanager
+    def loop(self, counter: str, far: bool = False) -> Iterator[None]:
+        """Repeats the body as often as the counter says. A jump reaches back only 1 KB."""
+        label = self.label()
+        yield
+        self.do("sub", "#1", counter)
+        self.op("jeq" if far else "jne", "9f" if far else label)
+        if far:
+            self.op("br", f"#{label}")
+            self.raw("9:")
 
     def carries(self) -> Carries[str]:
         return Carries(self, lambda register, left: self.op("rlc" if left else "rrc", register))
@@ -94,6 +108,19 @@ class Msp430(Listing):
         if words.start:
             self.do("add", f"#{2 * words.start}", register)
         return register
+
+    def copy(self, out: Sequence[str], number: Sequence[str]) -> None:
+        for destination, source in zip(out, number, strict=True):
+            self.do("mov", source, destination)
+
+    def rotate(self, number: Sequence[str], bits: int) -> None:
+        """To the right, or if `bits` is negative to the left."""
+        for _ in range(bits):
+            self.do("bit", "#1", number[0])
+            for register in reversed(number):
+                self.op("rrc", register)
+        for _ in range(-bits):
+            self.chain([*number, number[0]], number)
 
     def store(self, registers: Sequence[str], out: Words) -> None:
         """Stores the registers, and frees them."""

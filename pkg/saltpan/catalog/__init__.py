@@ -1,9 +1,21 @@
 """One record for each operation: all that the rest of saltpan knows about it. Internal."""
 
-from saltpan.catalog import kernels, x25519
+from saltpan.catalog import (
+    boxes,
+    ed25519,
+    ed25519_kernels,
+    kernels,
+    symmetric,
+    symmetric_kernels,
+    x25519,
+)
 from saltpan.catalog.record import Operation
 
-OPERATIONS = {record.name: record for record in (*x25519.RECORDS, *kernels.RECORDS)}
+_FAMILIES = (x25519, symmetric, boxes, ed25519, kernels, symmetric_kernels, ed25519_kernels)
+
+OPERATIONS: dict[str, Operation] = {
+    record.name: record for family in _FAMILIES for record in family.RECORDS
+}
 
 
 def find(name: str) -> Operation:

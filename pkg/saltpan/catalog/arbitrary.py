@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from typing import TypeVar
 
-from saltpan.catalog.record import Inputs, Operation
+from saltpan.catalog.record import SHORT_MESSAGE, Inputs, Operation
 
 T = TypeVar("T")
 
@@ -18,8 +18,11 @@ def shuffled(items: Sequence[T], label: str) -> list[T]:
     return [items[index] for index in order]
 
 
-def arbitrary_inputs(operation: Operation, label: str) -> Inputs:
-    return {
-        item.name: item.in_range(filler(f"{label} {item.name}", item.size))
-        for item in operation.inputs
-    }
+def arbitrary_inputs(operation: Operation, label: str, length: int = SHORT_MESSAGE) -> Inputs:
+    """Genuine inputs. `length` is that of the message input, if there is one."""
+    return operation.genuine(
+        {
+            item.name: item.in_range(filler(f"{label} {item.name}", item.length(length)))
+            for item in operation.inputs
+        }
+    )

@@ -1,22 +1,13 @@
 """The group structure of Curve25519 and its twist, for computing corner cases backwards."""
 
-from saltpan.spec._field25519 import invert, p
+from saltpan.spec._edwards25519 import L
+from saltpan.spec._field25519 import invert, p, square_root
 from saltpan.spec._x25519 import ladder
 
 A = 486662
 
 # The curve has 8 L points (RFC 7748, 4.1), its twist 4 TWIST_L, and the two together 2p + 2.
-L = 2**252 + 0x14DEF9DEA2F79CD65812631A5CF5D3ED
 TWIST_L = (2 * p + 2 - 8 * L) // 4
-
-
-def square_root(a: int) -> int | None:
-    """For p = 5 (mod 8): a^((p+3)/8) is a root of a or of -a, and 2^((p-1)/4) is one of -1."""
-    guess = pow(a, (p + 3) // 8, p)
-    for root in (guess, guess * pow(2, (p - 1) // 4, p) % p):
-        if (root * root - a) % p == 0:
-            return root
-    return None
 
 
 def on_curve(u: int) -> bool:

@@ -10,7 +10,6 @@ from saltpan.spec._encoding import decode, encode
 from saltpan.spec._field25519 import p
 
 R = 2**256
-MIXES_PER_WIDTH = 40
 
 LANDMARKS = {
     "0": 0,
@@ -31,7 +30,7 @@ LANDMARKS = {
 Row = tuple[str, *tuple[int, ...]]
 
 
-def _cases(rows: Iterable[Row], names: str, size: int = 32) -> list[Case]:
+def operand_cases(rows: Iterable[Row], names: str, size: int = 32) -> list[Case]:
     return [
         Case(
             f"corner-{index}",
@@ -52,18 +51,18 @@ def _patterns(size: int) -> Iterator[tuple[str, int]]:
         yield f"ones from bit {bits} up", 256**size - 2**bits
 
 
-def _mixes(label: str, size: int) -> Iterator[tuple[str, int]]:
-    for width, index in itertools.product(LIMB_BYTES, range(MIXES_PER_WIDTH)):
+def limb_mixes(label: str, size: int, per_width: int = 40) -> Iterator[tuple[str, int]]:
+    for width, index in itertools.product(LIMB_BYTES, range(per_width)):
         value = mixed_extremes(f"{label} {width} {index}", size, width)
         yield f"extreme {8 * width}-bit limbs", value
 
 
 def _single_rows() -> list[Row]:
-    return [*LANDMARKS.items(), *_patterns(32), *_mixes("a", 32)]
+    return [*LANDMARKS.items(), *_patterns(32), *limb_mixes("a", 32)]
 
 
 def one_operand() -> list[Case]:
-    return _cases(_single_rows(), "a")
+    return operand_cases(_single_rows(), "a")
 
 
 def two_operands() -> list[Case]:
@@ -72,21 +71,21 @@ def two_operands() -> list[Case]:
     for name, value in _patterns(32):
         rows += [(f"{name}, and 2^256-1", value, R - 1), (f"1, and {name}", 1, value)]
         rows.append((f"{name}, twice", value, value))
-    for (name, a), (_, b) in zip(_mixes("a", 32), _mixes("b", 32), strict=True):
+    for (name, a), (_, b) in zip(limb_mixes("a", 32), limb_mixes("b", 32), strict=True):
         rows += [(name, a, b), (f"{name}, and the complement", a, R - 1 - a)]
-    return _cases(rows, "ab")
+    return operand_cases(rows, "ab")
 
 
 def to_reduce() -> list[Case]:
     pairs = itertools.product(LANDMARKS.items(), repeat=2)
     rows: list[Row] = [(f"{low} below {high}", a + R * b) for (low, a), (high, b) in pairs]
-    rows += [*_patterns(64), *_mixes("wide", 64)]
+    rows += [*_patterns(64), *limb_mixes("wide", 64)]
     # Chosen backwards from the sum low + 38 high, so that folding in its top ripples far.
-    for name, high in [*LANDMARKS.items(), *_mixes("high", 32)]:
+    for name, high in [*LANDMARKS.items(), *limb_mixes("high", 32)]:
         for total, short in itertools.product((2**255, R), (0, 1)):
             low = (total - short - 38 * high) % R
             rows.append((f"low + 38 high just wraps, with high = {name}", low + R * high))
-    return _cases(rows, "a", 64)
+    return operand_cases(rows, "a", 64)
 
 
 def to_scale() -> list[Case]:
@@ -96,14 +95,14 @@ def to_scale() -> list[Case]:
         for above in (0, 1):
             value = (multiple << bits) // 121666 + above
             rows.append((f"121666 a is next to {multiple} * 2^{bits}", value))
-    return _cases(rows, "a")
+    return operand_cases(rows, "a")
 
 
 def to_encode() -> list[Case]:
     """Also every value with a second representation, and those next to them."""
     near: list[Row] = [(f"p{step:+}", p + step) for step in range(-2, 40)]
     near += [(f"2p{step:+}", 2 * p + step) for step in range(-2, 38)]
-    return _cases([*_single_rows(), *near], "a")
+    return operand_cases([*_single_rows(), *near], "a")
 
 
 def to_swap() -> list[Case]:
@@ -111,6 +110,6 @@ def to_swap() -> list[Case]:
     rows: list[Row] = [("extreme operands", a, b) for a, b in itertools.product(values, repeat=2)]
     return [
         Case(f"{case.id}-{swap}", {**case.inputs, "swap": bytes([swap])}, case.comment)
-        for case in _cases(rows, "ab")
+        for case in operand_cases(rows, "ab")
         for swap in (0, 1)
     ]

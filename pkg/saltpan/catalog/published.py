@@ -1,14 +1,20 @@
-"""Published cycle counts, to show beside ours.
+"""Published figures, to show beside ours.
 
-All are from Düll, Haase, Hinterwälder, Hutter, Paar, Sánchez and Schwabe, "High-speed Curve25519
-on 8-bit, 16-bit, and 32-bit microcontrollers" (2015). Their 256-bit products leave out the call,
-and their AVR and Cortex-M0 field products are here the sum of product and reduction.
+Düll, Haase, Hinterwälder, Hutter, Paar, Sánchez and Schwabe, "High-speed Curve25519 on 8-bit,
+16-bit, and 32-bit microcontrollers" (2015): their 256-bit products leave out the call, and their
+AVR and Cortex-M0 field products are here the sum of product and reduction.
+
+Hutter and Schwabe, "NaCl on 8-bit AVR microcontrollers" (2013): their high-speed and low-area
+forms stand beside `fast` and `small`. They give no message length for signatures.
 """
 
-SOURCE = "Düll et al. 2015"
+SOURCES = (
+    "Düll et al. 2015 for x25519 and the kernels, whose 256-bit products leave out the call;"
+    " Hutter and Schwabe 2013 for the rest."
+)
 
 _TARGETS = ("avr", "msp430x16", "msp430x32", "cortex-m0")
-_FAST = {
+_CURVE25519 = {
     "x25519": (13_900_397, 7_933_296, 5_301_792, 3_589_850),
     "mul256": (4_961, 2_718, 1_693, 1_294),
     "sqr256": (3_324, 1_935, 1_171, 857),
@@ -16,13 +22,48 @@ _FAST = {
     "fe25519_sqr": (4_104, 2_426, 1_563, 1_032),
     "fe25519_mul121666": (695, 512, 352, 184),
 }
-_CYCLES = {
+_ANY_LENGTH = {
     (target, "fast", operation): cycles
-    for operation, row in _FAST.items()
+    for operation, row in _CURVE25519.items()
     for target, cycles in zip(_TARGETS, row, strict=True)
-} | {("avr", "small", "x25519"): 14_146_844}
+} | {
+    ("avr", "small", "x25519"): 14_146_844,
+    ("avr", "fast", "x25519_base"): 22_791_580,
+    ("avr", "small", "x25519_base"): 27_926_288,
+    ("avr", "fast", "ed25519_public"): 21_928_751,
+    ("avr", "small", "ed25519_public"): 32_870_759,
+    ("avr", "fast", "ed25519_sign"): 23_216_241,
+    ("avr", "small", "ed25519_sign"): 34_303_972,
+    ("avr", "fast", "ed25519_verify"): 32_634_713,
+    ("avr", "small", "ed25519_verify"): 40_083_281,
+}
+
+_LENGTHS = (8, 64, 576, 1024, 2048)
+_AVR_BY_LENGTH = {
+    ("fast", "salsa20_xor"): (17_076, 17_787, 155_195, 275_427, 550_243),
+    ("small", "salsa20_xor"): (17_202, 17_893, 155_981, 276_808, 552_984),
+    ("fast", "poly1305"): (4_411, 12_525, 98_477, 173_685, 345_588),
+    ("small", "poly1305"): (4_773, 13_270, 103_286, 182_050, 362_081),
+    ("fast", "sha512"): (536_133, 535_945, 2_656_525, 4_777_297, 9_018_552),
+    ("small", "sha512"): (607_082, 606_916, 3_012_120, 5_417_516, 10_228_019),
+}
+_AVR_LIBRARY = {"fast": (27_962, 1_642), "small": (17_366, 1_346)}
 
 
-def published_cycles(target: str, profile: str, operation: str) -> int | None:
-    # The paper's one AVR is an ATmega2560. The ATmega328P differs only in the cost of a call.
-    return _CYCLES.get((target.removesuffix("-328p"), profile, operation))
+def _as_published(target: str) -> str:
+    # The papers' one AVR is an ATmega2560. The ATmega328P differs only in the cost of a call.
+    return target.removesuffix("-328p")
+
+
+def published_cycles(
+    target: str, profile: str, operation: str, message_bytes: int | None = None
+) -> int | None:
+    target, row = _as_published(target), _AVR_BY_LENGTH.get((profile, operation))
+    if target == "avr" and row and message_bytes in _LENGTHS:
+        return row[_LENGTHS.index(message_bytes)]
+    return _ANY_LENGTH.get((target, profile, operation))
+
+
+def published_library(target: str, profile: str) -> tuple[int, int] | None:
+    """The flash and stack of all of NaCl."""
+    return _AVR_LIBRARY.get(profile) if _as_published(target) == "avr" else None

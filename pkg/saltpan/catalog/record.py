@@ -1,7 +1,8 @@
 """The types that the catalog is written in."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -16,17 +17,35 @@ Inputs = dict[str, bytes]
 # A result is bytes, or None for "rejected".
 Result = bytes | None
 
+# Every operation has room for a message of this length on every part. It takes each through a
+# whole block and a partial one.
+SHORT_MESSAGE = 150
+
 
 @dataclass(frozen=True)
 class Input:
     name: str
-    size: int
+    # None for the message, which may have any length. An operation has at most one.
+    size: int | None
     secret: bool
-    # If set, the value as a little-endian number must be below this.
+    # If set, the value as a little-endian number must be below `bound`, and within `mask`.
     bound: int | None = None
+    mask: int | None = None
+
+    def length(self, message_length: int) -> int:
+        return message_length if self.size is None else self.size
 
     def in_range(self, data: bytes) -> bytes:
-        return encode(decode(data) % self.bound, self.size) if self.bound else data
+        if self.bound:
+            return encode(decode(data) % self.bound, len(data))
+        return encode(decode(data) & self.mask, len(data)) if self.mask else data
+
+    def checked(self, value: object) -> bytes:
+        data = checked_bytes(self.name, value, self.size)
+        if data != self.in_range(data):
+            limit = f"be below {self.bound}" if self.bound else f"have only the bits {self.mask:#x}"
+            raise ValueError(f"{self.name} must {limit}")
+        return data
 
 
 @dataclass(frozen=True)
@@ -41,21 +60,43 @@ class Case:
     source: str = ""
 
 
+# A case's family, what it aims at, and its inputs.
+Aim = tuple[str, str, Inputs]
+
+
+def numbered(aims: Iterable[Aim]) -> list[Case]:
+    counts: Counter[str] = Counter()
+    cases = []
+    for family, comment, inputs in aims:
+        counts[family] += 1
+        cases.append(Case(f"{family}-{counts[family]}", inputs, comment))
+    return cases
+
+
 @dataclass(frozen=True)
 class Operation:
     name: str
     inputs: tuple[Input, ...]
+    # With `output_has_message`, this is how much longer than the message input the output is.
     output_size: int
-    # C statements that use `out` and the inputs' names, and set `status` if they can reject.
+    # C statements that use `out`, the inputs' names and the message's NAME_len, and set `status`
+    # if they can reject.
     call: str
     # These take the inputs by name, and raise Rejected or return the result.
     specification: Callable[..., bytes]
     corner_cases: Callable[[], Sequence[Case]]
     references: Mapping[str, Callable[..., bytes]] = field(default_factory=dict)
+    output_has_message: bool = False
+    # Turns arbitrary inputs into ones that belong together, with the same lengths.
+    genuine: Callable[[Inputs], Inputs] = dict
+    # Whether it is there to reject inputs that are not genuine.
+    detects_forgery: bool = False
     # Whether the standard also allows an all-zero output where we reject.
     zero_or_rejected: bool = False
-    # Kernels are internal, and cheap enough to run every corner case in a simulator.
+    # Kernels are internal.
     kernel: bool = False
+    # Whether it takes millions of cycles, so that a simulator runs only a sample of its cases.
+    slow: bool = False
     # Of every buffer, in bytes.
     alignment: int = 1
     # The inputs that the output may be the same buffer as.
@@ -64,10 +105,29 @@ class Operation:
     modulus: int | None = None
     # Far above the slowest known implementation. The user can raise it.
     cycle_limit: int = 500_000_000
+    # Its figures are for a message of this length, and the mean of this many runs.
+    bench_bytes: int = 1024
+    bench_runs: int = 1
 
     def __post_init__(self) -> None:
         # The plan, each timing job and the report all ask for them.
         object.__setattr__(self, "corner_cases", functools.cache(self.corner_cases))
+
+    @property
+    def message(self) -> str | None:
+        """The name of the input that may have any length."""
+        return next((item.name for item in self.inputs if item.size is None), None)
+
+    @property
+    def in_place(self) -> str | None:
+        """The message input, if the output can take its place."""
+        fits = self.output_has_message and self.message in self.may_overlap
+        return self.message if fits else None
+
+    def output_length(self, inputs: Inputs) -> int:
+        if self.output_has_message and self.message:
+            return max(0, len(inputs[self.message]) + self.output_size)
+        return self.output_size
 
     def checked(self, inputs: Mapping[str, object]) -> Inputs:
         """The inputs as bytes, in the record's order. Raises TypeError or ValueError."""
@@ -76,12 +136,7 @@ class Operation:
         faults += [f"{name!r} is not one of them" for name in inputs if name not in names]
         if faults:
             raise TypeError(f"{self.name} takes {', '.join(names)}: {'; '.join(faults)}")
-        values = {}
-        for item in self.inputs:
-            values[item.name] = checked_bytes(item.name, inputs[item.name], item.size)
-            if item.bound is not None and decode(values[item.name]) >= item.bound:
-                raise ValueError(f"{item.name} must be below {item.bound}")
-        return values
+        return {item.name: item.checked(inputs[item.name]) for item in self.inputs}
 
     def same(self, first: Result, second: Result) -> bool:
         if first is None or second is None or self.modulus is None:
@@ -91,7 +146,7 @@ class Operation:
     def strategy(self) -> "SearchStrategy[Inputs]":
         from saltpan.catalog import strategies
 
-        return strategies.for_inputs(self.inputs)
+        return strategies.for_operation(self)
 
 
 def result_of(function: Callable[..., bytes], inputs: Inputs) -> Result:

@@ -1,13 +1,16 @@
 """Hypothesis strategies that favour the limbs at which carries go wrong."""
 
-from collections.abc import Sequence
-
 import hypothesis
 from hypothesis import strategies as st
 
+from saltpan.catalog.arbitrary import filler
 from saltpan.catalog.limbs import LIMB_BYTES, extreme_limbs
-from saltpan.catalog.record import Input, Inputs
+from saltpan.catalog.messages import flipped
+from saltpan.catalog.record import SHORT_MESSAGE, Input, Inputs, Operation
 from saltpan.spec._encoding import encode
+
+# Three SHA-512 blocks, with the padding.
+_LONGEST_MESSAGE = 300
 
 
 def _uniform(size: int) -> st.SearchStrategy[bytes]:
@@ -19,15 +22,34 @@ def _made_of_limbs(size: int, width: int) -> st.SearchStrategy[bytes]:
     return st.lists(limb, min_size=size // width, max_size=size // width).map(b"".join)
 
 
-def _for_input(item: Input) -> st.SearchStrategy[bytes]:
+def _message(longest: int) -> st.SearchStrategy[bytes]:
+    noise = _uniform(8).map(lambda label: filler(label.hex(), longest))
+    repeated = _made_of_limbs(16, 4).map(lambda block: block * (longest // 16 + 1))
+    lengths = st.sampled_from(range(longest + 1))
+    return st.builds(lambda text, length: text[:length], noise | repeated, lengths)
+
+
+def _for_input(item: Input, longest: int) -> st.SearchStrategy[bytes]:
+    size = item.size
+    if size is None:
+        return _message(longest)
     if item.bound is not None:
-        return st.integers(0, item.bound - 1).map(lambda number: encode(number, item.size))
-    widths = [width for width in LIMB_BYTES if item.size % width == 0]
-    return st.one_of(_uniform(item.size), *(_made_of_limbs(item.size, width) for width in widths))
+        return st.integers(0, item.bound - 1).map(lambda number: encode(number, size))
+    widths = [width for width in LIMB_BYTES if size % width == 0]
+    shapes = st.one_of(_uniform(size), *(_made_of_limbs(size, width) for width in widths))
+    return shapes.map(item.in_range)
 
 
-def for_inputs(inputs: Sequence[Input]) -> st.SearchStrategy[Inputs]:
-    return st.fixed_dictionaries({item.name: _for_input(item) for item in inputs})
+def _damaged(inputs: Inputs) -> st.SearchStrategy[Inputs]:
+    bits = [(name, bit) for name, value in inputs.items() for bit in range(8 * len(value))]
+    return st.sampled_from(bits).map(lambda place: flipped(inputs, *place))
+
+
+def for_operation(operation: Operation) -> st.SearchStrategy[Inputs]:
+    longest = SHORT_MESSAGE if operation.slow else _LONGEST_MESSAGE
+    raw = st.fixed_dictionaries({i.name: _for_input(i, longest) for i in operation.inputs})
+    genuine = raw.map(operation.genuine)
+    return st.one_of(genuine, genuine.flatmap(_damaged)) if operation.detects_forgery else genuine
 
 
 def draw(strategy: st.SearchStrategy[Inputs], count: int, seed: str) -> list[Inputs]:

@@ -5,18 +5,12 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from saltpan.catalog.arbitrary import filler
-from saltpan.catalog.curve25519 import (
-    L,
-    divide,
-    on_curve,
-    prime_order,
-    small_order_points,
-    square_root,
-)
+from saltpan.catalog.curve25519 import divide, on_curve, prime_order, small_order_points
 from saltpan.catalog.limbs import alternating
-from saltpan.catalog.record import Case
+from saltpan.catalog.record import Case, numbered
+from saltpan.spec._edwards25519 import L
 from saltpan.spec._encoding import decode, encode
-from saltpan.spec._field25519 import invert, p
+from saltpan.spec._field25519 import invert, p, square_root
 from saltpan.spec._x25519 import decode_scalar, ladder
 
 # A family's name, what the case aims at, the scalar and the point.
@@ -124,19 +118,18 @@ def _inside_the_ladder() -> Iterator[Row]:
         yield "mid-ladder", comment, K, divide(u, CLAMPED_K >> t, order)
 
 
+@functools.cache
 def shared_secret_cases() -> list[Case]:
     point = decode(filler("point", 32)) % p
     scalars = (("scalar", f"the scalar is {text}", k, point) for text, k in SCALARS.items())
     rows = itertools.chain(_encodings(), _twist(), _results(), _inside_the_ladder(), scalars)
-    return [
-        Case(f"{family}-{index}", {"scalar": encode(k), "point": encode(u)}, comment)
-        for family, members in itertools.groupby(rows, key=lambda row: row[0])
-        for index, (_, comment, k, u) in enumerate(members, 1)
-    ]
+    return numbered(
+        (family, comment, {"scalar": encode(k), "point": encode(u)})
+        for family, comment, k, u in rows
+    )
 
 
 def public_key_cases() -> list[Case]:
-    return [
-        Case(f"scalar-{index}", {"scalar": encode(k)}, f"the scalar is {text}")
-        for index, (text, k) in enumerate(SCALARS.items(), 1)
-    ]
+    return numbered(
+        ("scalar", f"the scalar is {text}", {"scalar": encode(k)}) for text, k in SCALARS.items()
+    )

@@ -1,13 +1,21 @@
 """Cycles, stack and flash. Only a run whose result was right gives a figure."""
 
+import statistics
+from collections.abc import Callable, Sequence
+from concurrent.futures import as_completed
 from dataclasses import dataclass
 
+from saltpan import catalog
+from saltpan._errors import MessageTooLong
 from saltpan.catalog.arbitrary import arbitrary_inputs
-from saltpan.catalog.record import Case, Operation
-from saltpan.checks.finding import Finding
+from saltpan.catalog.record import Case
+from saltpan.checks.finding import Finding, NotRun
 from saltpan.checks.results import judge
+from saltpan.checks.workers import ctrl_c_held_back, workers
 from saltpan.engines.image import load_image
+from saltpan.targets.mailbox import Placement
 from saltpan.targets.session import Session, Setup
+from saltpan.targets.whole_library import whole_library_flash
 
 
 @dataclass(frozen=True)
@@ -23,15 +31,70 @@ class Figures:
     flash_bytes: int
 
 
-def measure(setup: Setup, operation: Operation) -> Figures | Finding:
+@dataclass(frozen=True)
+class LibrarySize:
+    """Every function of saltpan.h in one link, and the deepest stack of any operation."""
+
+    target: str
+    profile: str
+    flash_bytes: int
+    stack_bytes: int
+    part_flash_bytes: int
+
+
+Measured = Figures | Finding | NotRun
+
+# A setup, the name of an operation, and a message length in place of its usual one.
+Request = tuple[Setup, str, int | None]
+
+
+def measure(setup: Setup, name: str, message_bytes: int | None = None) -> Measured:
+    operation = catalog.find(name)
+    message_bytes = operation.bench_bytes if message_bytes is None else message_bytes
+    # A box is longer than its message.
+    length = message_bytes - min(0, operation.output_size)
+    cycles, stack = [], 0
     with Session(setup) as session:
-        case = Case("bench", arbitrary_inputs(operation, "bench"))
-        outcome, finding = judge(session, operation, case)
-    if finding:
-        return finding
-    assert outcome
-    assert outcome.cycles is not None
-    assert outcome.stack_bytes is not None
+        for run in range(operation.bench_runs):
+            case = Case("bench", arbitrary_inputs(operation, f"bench {run}", length))
+            try:
+                outcome, finding = judge(
+                    session, operation, case, Placement(overlap=operation.in_place)
+                )
+            except MessageTooLong as error:
+                return NotRun(str(error), setup.target, setup.engine, name)
+            if finding:
+                return finding
+            assert outcome
+            assert outcome.cycles is not None
+            assert outcome.stack_bytes is not None
+            cycles.append(outcome.cycles)
+            stack = max(stack, outcome.stack_bytes)
     flash = load_image(setup.build(operation).path).flash_bytes
-    where = (setup.target, setup.profile, operation.name)
-    return Figures(*where, None, outcome.cycles, outcome.stack_bytes, flash)
+    what = (setup.target, setup.profile, name, message_bytes if operation.message else None)
+    return Figures(*what, round(statistics.mean(cycles)), stack, flash)
+
+
+def measure_all(
+    requests: Sequence[Request], progress: Callable[[int], None] = lambda _: None
+) -> list[Measured]:
+    with workers(len(requests)) as pool:
+        with ctrl_c_held_back():
+            futures = [pool.submit(measure, *request) for request in requests]
+        for future in as_completed(futures):
+            future.result()
+            progress(1)
+    return [future.result() for future in futures]
+
+
+def library_size(setup: Setup, rows: Sequence[Figures]) -> LibrarySize | None:
+    """None unless the rows have every operation on this setup."""
+    assert setup.part.chip
+    ours = (row for row in rows if (row.target, row.profile) == (setup.target, setup.profile))
+    stacks = {row.op: row.stack_bytes for row in ours}
+    public = [name for name, record in catalog.OPERATIONS.items() if not record.kernel]
+    if any(name not in stacks for name in public):
+        return None
+    flash = whole_library_flash(setup.part.chip, setup.profile)
+    stack = max(stacks[name] for name in public)
+    return LibrarySize(setup.target, setup.profile, flash, stack, len(setup.part.chip.flash))

@@ -42,8 +42,21 @@ class Finding:
         ]
 
 
+@dataclass(frozen=True)
+class NotRun:
+    """An engine, some cases of an operation on one, or with no target a reference."""
+
+    reason: str
+    target: str | None = None
+    engine: str | None = None
+    op: str | None = None
+    cases: int | None = None
+
+
 @dataclass
 class Tally:
     # Cases that ran and had their outcome compared, whatever the verdict.
     compared: int = 0
     findings: list[Finding] = field(default_factory=list)
+    # For each case that was not run, the reason.
+    not_run: list[str] = field(default_factory=list)

@@ -38,7 +38,7 @@ _THOROUGH_FACTOR = 4
 
 
 def _slow(setup: Setup, operation: Operation) -> bool:
-    return setup.part.chip is not None and not operation.kernel
+    return setup.part.chip is not None and operation.slow
 
 
 def _quota(setup: Setup, operation: Operation, as_first: bool = False) -> _Quota:
@@ -128,6 +128,6 @@ def generated_jobs(
         for start in range(0, count, quota.cases_per_job):
             size = min(quota.cases_per_job, count - start)
             jobs.append(Job(setup, operation.name, "random", size, seed=f"{label} {start}"))
-        if setup.kind.traces:
+        if setup.kind.traces and any(item.secret for item in operation.inputs):
             jobs.append(Job(setup, operation.name, "timing", quota.timing * factor, seed=label))
     return jobs

@@ -3,15 +3,19 @@
 from collections.abc import Iterable
 from functools import partial
 
-from saltpan._errors import Fault
+from saltpan._errors import Fault, MessageTooLong
+from saltpan.catalog import references
 from saltpan.catalog.record import Case, Operation, Result, result_of
 from saltpan.checks.finding import Finding, Tally, show
+from saltpan.targets.mailbox import Placement
 from saltpan.targets.session import Outcome, Session
 
 
 def _dissent(operation: Operation, case: Case, expected: Result) -> str | None:
     """Who contradicts the specification, if anyone does."""
     for name, reference in operation.references.items():
+        if references.missing(name):
+            continue
         theirs = result_of(reference, case.inputs)
         if not operation.same(theirs, expected):
             return f"{name} disagrees with the specification: it gives {show(theirs)}"
@@ -21,9 +25,12 @@ def _dissent(operation: Operation, case: Case, expected: Result) -> str | None:
 
 
 def judge(
-    session: Session, operation: Operation, case: Case
+    session: Session, operation: Operation, case: Case, placement: Placement | None = None
 ) -> tuple[Outcome | None, Finding | None]:
-    """Runs one case. There is an outcome unless the code crashed or broke a rule."""
+    """Runs one case. There is an outcome unless the code crashed or broke a rule.
+
+    Raises MessageTooLong if the case cannot be run.
+    """
     expected = result_of(operation.specification, case.inputs)
     finding = partial(
         Finding,
@@ -34,7 +41,7 @@ def judge(
         expected=show(expected),
     )
     try:
-        outcome = session.run(operation, case.inputs)
+        outcome = session.run(operation, case.inputs, placement)
     except Fault as fault:
         return None, finding(fault.kind, fault.message)
     if operation.same(outcome.output, expected):
@@ -51,7 +58,11 @@ def check_results(session: Session, operation: Operation, cases: Iterable[Case])
     """Stops at the first finding."""
     tally = Tally()
     for case in cases:
-        _, finding = judge(session, operation, case)
+        try:
+            _, finding = judge(session, operation, case)
+        except MessageTooLong as error:
+            tally.not_run.append(str(error))
+            continue
         tally.compared += 1
         if finding:
             tally.findings.append(finding)

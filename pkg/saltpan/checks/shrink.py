@@ -7,7 +7,7 @@ answers and corner cases, and suits a simulator that needs a second for each run
 from collections.abc import Iterator
 from dataclasses import replace
 
-from saltpan.catalog.record import Case, Operation
+from saltpan.catalog.record import Case, Inputs, Operation
 from saltpan.checks.finding import Finding
 from saltpan.checks.results import judge
 from saltpan.targets.session import Session
@@ -18,17 +18,17 @@ def can_shrink(finding: Finding) -> bool:
     return finding.kind not in ("hang", "timing") and finding.expected != finding.actual
 
 
-def _blocks(operation: Operation) -> Iterator[tuple[str, int, int]]:
+def _blocks(inputs: Inputs) -> Iterator[tuple[str, int, int]]:
     """The input, start and end of each block, largest first."""
-    for power in reversed(range(max(item.size for item in operation.inputs).bit_length())):
-        for item in operation.inputs:
-            for start in reversed(range(0, item.size, 2**power)):
-                yield item.name, start, min(start + 2**power, item.size)
+    for power in reversed(range(max(map(len, inputs.values())).bit_length())):
+        for name, value in inputs.items():
+            for start in reversed(range(0, len(value), 2**power)):
+                yield name, start, min(start + 2**power, len(value))
 
 
 def shrink(session: Session, operation: Operation, finding: Finding, runs: int) -> Finding:
     tried = [finding.inputs]
-    for name, start, end in _blocks(operation):
+    for name, start, end in _blocks(finding.inputs):
         value = finding.inputs[name]
         inputs = finding.inputs | {name: value[:start] + bytes(end - start) + value[end:]}
         if inputs in tried:

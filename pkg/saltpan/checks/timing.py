@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from saltpan.catalog.arbitrary import arbitrary_inputs, shuffled
-from saltpan.catalog.record import Case, Inputs, Operation
+from saltpan.catalog.record import SHORT_MESSAGE, Case, Inputs, Operation
 from saltpan.checks.finding import Finding, Tally
 from saltpan.checks.results import judge
 from saltpan.targets.session import Outcome, Session
@@ -13,11 +13,25 @@ from saltpan.targets.session import Outcome, Session
 def _secrets(operation: Operation, seed: str) -> Iterator[Inputs]:
     """The two extremes, then random values and those of corner cases by turns."""
     for byte in (b"\x00", b"\xff"):
-        yield {item.name: item.in_range(byte * item.size) for item in operation.inputs}
+        yield {i.name: i.in_range(byte * i.length(SHORT_MESSAGE)) for i in operation.inputs}
     corners = shuffled(operation.corner_cases(), seed)
     for index in itertools.count():
         yield arbitrary_inputs(operation, f"{seed} {index}")
         yield corners[index % len(corners)].inputs
+
+
+def _trials(operation: Operation, count: int, seed: str) -> Iterator[Inputs]:
+    """Every secret at the same lengths, and where it matters both genuine and forged."""
+    public = arbitrary_inputs(operation, f"{seed} public")
+    for secrets in itertools.islice(_secrets(operation, seed), count):
+        inputs = public | {
+            item.name: (secrets[item.name] + public[item.name])[: len(public[item.name])]
+            for item in operation.inputs
+            if item.secret
+        }
+        yield operation.genuine(inputs)
+        if operation.detects_forgery:
+            yield inputs
 
 
 def _describe(outcome: Outcome) -> str:
@@ -26,12 +40,10 @@ def _describe(outcome: Outcome) -> str:
 
 
 def check_timing(session: Session, operation: Operation, count: int, seed: str) -> Tally:
-    """Runs `count` secrets with the same public inputs. Accepting or rejecting is public too."""
-    public = arbitrary_inputs(operation, seed)
+    """Runs `count` secrets. Lengths are public, and so is accepting or rejecting."""
     first_by_verdict: dict[bool, tuple[Inputs, Outcome]] = {}
     tally = Tally()
-    for index, secrets in enumerate(itertools.islice(_secrets(operation, seed), count), 1):
-        inputs = {i.name: (secrets if i.secret else public)[i.name] for i in operation.inputs}
+    for index, inputs in enumerate(_trials(operation, count, seed), 1):
         case = Case(f"timing-{index}", inputs)
         outcome, finding = judge(session, operation, case)
         tally.compared += 1

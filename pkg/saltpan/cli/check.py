@@ -10,7 +10,9 @@ from rich.text import Text
 
 from saltpan import catalog, vectors
 from saltpan._errors import BadFile
+from saltpan.catalog import references
 from saltpan.checks.campaign import Report, run_campaign
+from saltpan.checks.finding import NotRun
 from saltpan.checks.plan import CHECKS, Job, generated_jobs, vector_jobs
 from saltpan.cli import options, output
 from saltpan.cli.output import Status
@@ -41,7 +43,7 @@ _SLOW_WEIGHT = 300
     help="Random cases for each operation on each target.",
 )
 @click.option("--thorough", is_flag=True, help="Run everything on every engine.")
-@click.option("--strict", is_flag=True, help="Fail if a target or an engine could not be run.")
+@click.option("--strict", is_flag=True, help="Fail if anything could not be run.")
 @options.max_cycles
 @options.json_file
 def check(
@@ -56,7 +58,7 @@ def check(
     max_cycles: int | None,
     json_file: Path | None,
 ) -> Status:
-    """Cross-check the library against the specification, RFC 7748 and libsodium.
+    """Cross-check the library against the specification, the RFCs and libsodium.
 
     Runs known answers, corner cases and random cases, and confirms that different secrets give
     the same trace and cycles. By default, every operation and kernel.
@@ -81,11 +83,12 @@ def check(
     with output.progress("Checking", sum(map(_weight, jobs))) as advance:
         report = run_campaign(jobs, lambda job: advance(_weight(job)))
 
+    not_run += [*report.not_run, *_missing_references(report)]
     _print_report(report, setups)
     output.print_not_run(not_run)
     for finding in report.findings:
         output.print_finding(finding)
-    passed, verdict = _verdict(report, known, len(not_run), strict)
+    passed, verdict = _verdict(report, known, not_run, strict)
     click.secho(f"\n{verdict}", fg="green" if passed else "red", bold=True)
     if json_file:
         fields = {"passed": passed, "seed": seed, "results": _results_as_json(report)}
@@ -97,20 +100,42 @@ def _weight(job: Job) -> int:
     return job.count * (_SLOW_WEIGHT if job.slow else 1)
 
 
+def _references(report: Report) -> dict[str, list[str]]:
+    """Each with the operations that it is for, among those that ran."""
+    operations: dict[str, list[str]] = {}
+    for op in dict.fromkeys(op for (_, op), counts in report.compared.items() if counts.total()):
+        for name in catalog.find(op).references:
+            operations.setdefault(name, []).append(op)
+    return operations
+
+
+def _missing_references(report: Report) -> list[NotRun]:
+    return [
+        NotRun(f"{reason}\nIt would confirm {', '.join(operations)}.")
+        for name, operations in _references(report).items()
+        if (reason := references.missing(name))
+    ]
+
+
 def _verdict(
-    report: Report, known: vectors.Vectors, not_run: int, strict: bool
+    report: Report, known: vectors.Vectors, not_run: Sequence[NotRun], strict: bool
 ) -> tuple[bool, str]:
     summary = f"{report.total:,} cases compared"
-    if not_run:
-        summary += f"; {not_run} engine(s) not run"
+    left_out: Counter[str] = Counter()
+    for entry in not_run:
+        left_out["case" if entry.cases else "engine" if entry.target else "reference"] += (
+            entry.cases or 1
+        )
+    summary += "".join(f"; {count:,} {what}(s) not run" for what, count in left_out.items())
     if report.findings:
         return False, f"FAILED: {len(report.findings)} finding(s); {summary}."
     if not report.total:
         return False, "FAILED: nothing was compared."
     if strict and not_run:
         return False, f"FAILED under --strict: {summary}."
-    names = (name for _, op in report.compared for name in catalog.find(op).references)
-    sources = (case.source for cases in known.values() for case in cases)
+    names = (name for name in _references(report) if not references.missing(name))
+    answered = {op for (_, op), counts in report.compared.items() if counts["known"]}
+    sources = (case.source for op in known if op in answered for case in known[op])
     judges = ", ".join(dict.fromkeys(["the specification", *sources, *names]))
     return True, f"Passed: {summary}.\nAgreed with: {judges}."
 

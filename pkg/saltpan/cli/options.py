@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -10,6 +9,7 @@ import click
 from saltpan._errors import MissingTool
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Operation
+from saltpan.checks.finding import NotRun
 from saltpan.targets.parts import PARTS, PROFILES
 from saltpan.targets.session import HIGHEST_CYCLE_LIMIT, Setup
 
@@ -42,7 +42,7 @@ profile = click.option(
     type=click.Choice(list(PROFILES)),
     default="fast",
     show_default=True,
-    help="small takes less flash on AVR; portable is C only.",
+    help="small takes less flash; portable is C only.",
 )
 max_cycles = click.option(
     "--max-cycles",
@@ -65,13 +65,6 @@ def chosen_operations(names: Sequence[str]) -> list[Operation]:
     return [OPERATIONS[name] for name in dict.fromkeys(names or OPERATIONS)]
 
 
-@dataclass(frozen=True)
-class NotRun:
-    target: str
-    engine: str
-    reason: str
-
-
 def runnable(setups: Sequence[Setup], named: bool) -> tuple[list[Setup], list[NotRun]]:
     """Those whose tools are there, and the rest. For a `named` target, a lack is an error."""
     ready, not_run = [], []
@@ -80,7 +73,7 @@ def runnable(setups: Sequence[Setup], named: bool) -> tuple[list[Setup], list[No
         if reason and named:
             raise MissingTool(f"{setup.target} cannot run.\n{reason}")
         if reason:
-            not_run.append(NotRun(setup.target, setup.engine, reason))
+            not_run.append(NotRun(reason, setup.target, setup.engine))
         else:
             ready.append(setup)
     return ready, not_run

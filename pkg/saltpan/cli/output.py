@@ -18,8 +18,7 @@ from rich.text import Text
 
 from saltpan._errors import Error
 from saltpan.catalog.record import Inputs
-from saltpan.checks.finding import Finding
-from saltpan.cli.options import NotRun
+from saltpan.checks.finding import Finding, NotRun
 
 JSON_FORMAT = 1
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -67,7 +66,10 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
 def print_not_run(entries: Iterable[NotRun]) -> None:
     for entry in entries:
         reason = entry.reason.replace("\n", "\n  ")
-        click.echo(f"Not run: {entry.target} on {entry.engine}\n  {reason}")
+        what = f"{entry.target} on {entry.engine}" if entry.target else "a reference"
+        if entry.op:
+            what += f", {entry.op}" + (f", {entry.cases:,} case(s)" if entry.cases else "")
+        click.echo(f"Not run: {what}\n  {reason}")
 
 
 def print_finding(finding: Finding) -> None:

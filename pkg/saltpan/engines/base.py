@@ -28,6 +28,8 @@ class Options:
     trace: bool = False
     # Simulate an interrupt at every instruction that allows one. Native engines only.
     interrupts: bool = False
+    # A function whose calls are timed, such as a watchdog's hook. Native engines only.
+    watched: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Run:
     cycles: int | None = None
     stack_bytes: int | None = None
     trace: str | None = None
+    # The most cycles that passed without a call of the watched function.
+    longest_gap: int | None = None
 
 
 class Engine(ABC):

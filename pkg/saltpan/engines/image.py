@@ -26,7 +26,7 @@ class Image:
     flash_bytes: int
 
     def region(self, name: str) -> range:
-        """One of "flash", "ram", "harness", "code", "mailbox" and "stack"."""
+        """One of "flash", "ram", "harness", "code" and "free", where the mailbox comes first."""
         return range(self.symbols[f"saltpan_{name}_start"], self.symbols[f"saltpan_{name}_end"])
 
     def contents(self, region: range, fill: int) -> bytearray:
@@ -38,7 +38,7 @@ class Image:
 
     def initial_ram(self, mailbox: bytes) -> bytes:
         memory = self.contents(self.region("ram"), UNUSED_RAM)
-        start = self.region("mailbox").start - self.region("ram").start
+        start = self.region("free").start - self.region("ram").start
         memory[start : start + len(mailbox)] = mailbox
         return bytes(memory)
 
@@ -72,7 +72,7 @@ def _parse(elf: ELFFile) -> Image:
     loaded = {
         section.name: (section["sh_addr"], section.data())
         for section in elf.iter_sections()
-        if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section.name not in (".mailbox", ".stack")
+        if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section.name != ".free"
     }
     sizes = {name: len(data) for name, (_, data) in loaded.items()}
     return Image(

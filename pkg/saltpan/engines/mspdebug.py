@@ -73,7 +73,7 @@ class _Mspdebug(Engine):
             raise Fault("crash", f"mspdebug stopped at {image.describe(stopped_at)}")
         instructions = _number(r"Instruction count: +(\d+)", state, 10)
         clocks = _number(r"MCLK: +(\d+)", state, 10)
-        dump = _commands(child, f"md {image.region('mailbox').start:#x} {len(mailbox):#x}")
+        dump = _commands(child, f"md {image.region('free').start:#x} {len(mailbox):#x}")
         digits = re.findall(r"^ +\w+: ([0-9a-f ]+)\|", dump, re.MULTILINE)
         return Run(bytes.fromhex("".join(digits)), trace=f"{instructions}/{clocks}")
 

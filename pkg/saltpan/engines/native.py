@@ -50,9 +50,10 @@ class NativeEngine(Engine):
         super().__init__(program, options)
         self._core = core
         self.image = load_image(program.path)
+        self._stack = range(0)
 
     def start(self) -> Child:
-        regions = [self.image.region(name) for name in ("flash", "ram", "harness", "code", "stack")]
+        regions = [self.image.region(name) for name in ("flash", "ram", "harness", "code")]
         numbers = [bound for region in regions for bound in (region.start, region.stop)]
         numbers += [self.image.symbols[f"saltpan_{name}"] & ~1 for name in ("reset", "halt")]
         arguments = [self.program.model, *(f"{number:x}" for number in numbers)]
@@ -66,18 +67,22 @@ class NativeEngine(Engine):
 
     def exchange(self, child: Child, mailbox: bytes, cycle_limit: int) -> Run:
         _write(child, self.image.region("ram").start, self.image.initial_ram(mailbox))
-        child.send(b"run %x %x\n" % (cycle_limit, self.options.interrupts))
+        free = self.image.region("free")
+        self._stack = free[len(mailbox) :]
+        watched = self.image.symbols[self.options.watched] if self.options.watched else 0
+        settings = (cycle_limit, self._stack.start, self.options.interrupts, watched)
+        child.send(b"run %x %x %x %x\n" % settings)
         verdict, first, rest = child.read_line().decode().strip().split(" ", 2)
         if verdict != "done":
             raise Fault(verdict, f"{rest} (at {self.image.describe(int(first, 16))})")
-        stack, trace = rest.split()
-        reply = _read(child, self.image.region("mailbox")[: len(mailbox)])
-        return Run(reply, int(first, 16), int(stack, 16), trace.zfill(16))
+        stack, gap, trace = rest.split()
+        reply = _read(child, free[: len(mailbox)])
+        return Run(reply, int(first, 16), int(stack, 16), trace.zfill(16), int(gap, 16))
 
     def stack_left_behind(self) -> bytes:
         """The whole stack area, as the last run left it."""
         assert self._child
-        return _read(self._child, self.image.region("stack"))
+        return _read(self._child, self._stack)
 
 
 def _write(child: Child, address: int, data: bytes) -> None:

@@ -1,13 +1,18 @@
-"""Byte strings: checking them, and reading them as little-endian numbers."""
+"""Byte strings: checking them, cutting them up, and reading them as little-endian numbers."""
 
 
-def checked_bytes(name: str, value: object, size: int) -> bytes:
+def checked_bytes(name: str, value: object, size: int | None = None) -> bytes:
     if not isinstance(value, bytes | bytearray | memoryview):
         raise TypeError(f"{name} must be bytes, not {type(value).__name__}")
     data = bytes(value)
-    if len(data) != size:
+    if size is not None and len(data) != size:
         raise ValueError(f"{name} must be {size} byte{'s' * (size != 1)} long, not {len(data)}")
     return data
+
+
+def pieces(data: bytes, size: int) -> list[bytes]:
+    """The last may be shorter."""
+    return [data[start : start + size] for start in range(0, len(data), size)]
 
 
 def decode(data: bytes) -> int:

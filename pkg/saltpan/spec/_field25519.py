@@ -34,3 +34,15 @@ def invert(a: int) -> int:
 
 def cswap(swap: int, a: int, b: int) -> tuple[int, int]:
     return (b, a) if swap else (a, b)
+
+
+SQRT_MINUS_1 = pow(2, (p - 1) // 4, p)
+
+
+def square_root(a: int) -> int | None:
+    """One of the roots, if there is any. As p = 5 (mod 8), the guess is a root of a or of -a."""
+    guess = pow(a, (p + 3) // 8, p)
+    for root in (guess, mul(guess, SQRT_MINUS_1)):
+        if sqr(root) == a % p:
+            return root
+    return None

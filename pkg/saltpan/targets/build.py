@@ -1,25 +1,28 @@
 """Builds a program that holds one operation, through the cache."""
 
 import importlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from saltpan._cache import cached
 from saltpan._sources import FIRMWARE, LIB, source_files
 from saltpan._tools import HOST_CC, require, run_compiler, warning_flags
+from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Operation
 from saltpan.engines.base import Program
 from saltpan.engines.host import host_flags
 from saltpan.targets import host_source
 from saltpan.targets.adapter import adapter, includes
 from saltpan.targets.implementation import LIBRARY, Implementation
-from saltpan.targets.mailbox import mailbox_size
 from saltpan.targets.parts import PROFILES, Chip, Part
 
 
 def build(part: Part, profile: str, code: Implementation, operation: Operation) -> Program:
     if part.chip:
-        return Program(_firmware(part.chip, profile, code, operation), part.chip.model)
-    installed = _installed_module() if code == LIBRARY and not host_flags() else None
+        source = includes(code.headers) + adapter(operation, "saltpan_call")
+        return Program(firmware(part.chip, profile, code, source), part.chip.model)
+    as_installed = code == LIBRARY and OPERATIONS.get(operation.name) is operation
+    installed = _installed_module() if as_installed and not host_flags() else None
     library = installed or _shared_library(code, operation)
     return Program(library, host_source.function_name(operation))
 
@@ -86,19 +89,21 @@ ENTRY({chip.toolchain.entry})
 {(FIRMWARE / "firmware.ld").read_text()}"""
 
 
-def _firmware(chip: Chip, profile: str, code: Implementation, operation: Operation) -> Path:
+def firmware(
+    chip: Chip, profile: str, code: Implementation, source: str, keep: Sequence[str] = ()
+) -> Path:
+    """`source` defines saltpan_call. The functions in `keep` are linked though unused."""
     toolchain = chip.toolchain
     compile_command = [toolchain.compiler.name, *chip.flags, "-c", "-Os", "-ffreestanding"]
     compile_command += [*PROFILES[profile], *_common_flags(code)]
     inputs = ["-T", "part.ld", "-o", "firmware.elf", "adapter.o"]
+    inputs += (word for function in keep for word in ("-u", function))
     inputs += map(str, _objects(chip, compile_command, code))
     if toolchain.linker:
         link_command = [toolchain.linker.name, "-n", "--gc-sections", *inputs]
     else:
         driver = [toolchain.compiler.name, *chip.flags, "-nostdlib", "-Wl,--gc-sections"]
         link_command = [*driver, *inputs, "-lgcc"]
-    source = includes(code.headers) + adapter(operation, "saltpan_call")
-    source += f"\nHARNESS_MAILBOX({mailbox_size(operation)});\n"
     script = _linker_script(chip)
 
     def make(folder: Path) -> None:

@@ -2,7 +2,8 @@
 
     3 bytes   "ok" and a newline, written by the call stub when the call has returned
     1 byte    its status: 0 for success, 1 for -1, 2 for anything else
-    4 bytes   for each buffer, the output first: offset and length, 16 bits each, little-endian
+    4 bytes   the size of the mailbox, little-endian like all its numbers
+    8 bytes   for each buffer, the output first: offset and length
     ...       the buffers, with guard bytes before and after each
 
 csrc/firmware/harness.h is the other side.
@@ -33,33 +34,27 @@ def _stride(size: int) -> int:
 
 
 def header_size(operation: Operation) -> int:
-    return 4 + 4 * (1 + len(operation.inputs))
-
-
-def mailbox_size(operation: Operation) -> int:
-    sizes = [header_size(operation), operation.output_size]
-    return sum(_stride(size) for size in sizes + [item.size for item in operation.inputs])
+    return 8 + 8 * (1 + len(operation.inputs))
 
 
 class Mailbox:
     def __init__(self, operation: Operation, inputs: Inputs, placement: Placement) -> None:
         assert placement.offset % operation.alignment == 0
         assert placement.overlap in (None, *operation.may_overlap)
-        self._buffers: dict[str, range] = {}
-        start = _stride(header_size(operation)) + placement.offset
-        sizes = {"out": operation.output_size} | {name: len(data) for name, data in inputs.items()}
+        sizes = {"out": operation.output_length(inputs)} | {k: len(v) for k, v in inputs.items()}
+        starts, end = {}, _stride(header_size(operation))
         for name, size in sizes.items():
-            self._buffers[name] = range(start, start + size)
-            start += _stride(size)
-        if placement.overlap:
-            start = self._buffers[placement.overlap].start
-            self._buffers["out"] = range(start, start + operation.output_size)
+            if name != "out" or not placement.overlap:
+                starts[name] = end + placement.offset
+                end += _stride(max(size, sizes["out"]) if name == placement.overlap else size)
+        starts["out"] = starts[placement.overlap or "out"]
+        self._buffers = {name: range(starts[name], starts[name] + sizes[name]) for name in sizes}
 
         # The output starts as junk too, so that doing nothing never looks like a result.
-        size = mailbox_size(operation)
-        memory = bytearray((_FILL * (size // len(_FILL) + 1))[:size])
+        memory = bytearray((_FILL * (end // len(_FILL) + 1))[:end])
+        struct.pack_into("<I", memory, 4, end)
         for index, (name, place) in enumerate(self._buffers.items()):
-            struct.pack_into("<HH", memory, 4 + 4 * index, place.start, len(place))
+            struct.pack_into("<II", memory, 8 + 8 * index, place.start, len(place))
             if name in inputs:
                 memory[place.start : place.stop] = inputs[name]
         self.request = bytes(memory)
@@ -69,10 +64,11 @@ class Mailbox:
         if len(reply) != len(self.request) or reply[:3] != b"ok\n":
             raise Fault("crash", "the firmware stopped before the call returned")
         out = self._buffers["out"]
-        for index in range(4, len(reply)):
-            if reply[index] != self.request[index] and index not in out:
-                raise Fault("memory", self._describe_damage(index))
         output = reply[out.start : out.stop]
+        intact = reply[:4] + self.request[4 : out.start] + output + self.request[out.stop :]
+        if reply != intact:
+            index = next(index for index, byte in enumerate(reply) if byte != intact[index])
+            raise Fault("memory", self._describe_damage(index))
         if reply[3] == 0:
             return output
         if reply[3] != 1:
@@ -84,7 +80,7 @@ class Mailbox:
     def _describe_damage(self, index: int) -> str:
         def distance(name: str) -> int:
             place = self._buffers[name]
-            return max(place.start - index, index - place[-1])
+            return max(place.start - index, index + 1 - place.stop)
 
         name = min(self._buffers, key=distance)
         where = "an input" if index in self._buffers[name] else "outside the buffer"

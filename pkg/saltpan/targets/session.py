@@ -1,11 +1,14 @@
 """Runs operations on one target, building each and starting its engine on first use."""
 
+import bisect
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
+from saltpan._errors import MessageTooLong
 from saltpan._tools import describe_missing, require
-from saltpan.catalog.record import Operation, Result
+from saltpan.catalog.arbitrary import arbitrary_inputs
+from saltpan.catalog.record import SHORT_MESSAGE, Inputs, Operation, Result
 from saltpan.engines.base import Engine, EngineKind, Options, Program
 from saltpan.engines.image import load_image
 from saltpan.targets.build import build
@@ -15,6 +18,8 @@ from saltpan.targets.parts import PARTS, PROFILES, Part
 
 HIGHEST_CYCLE_LIMIT = 10**15
 _ASSEMBLY_MARK = "saltpan_asm_"
+# At least the stack of the call stub.
+_STUB_BYTES = 64
 
 
 def _choose(what: str, name: object, choices: Collection[str]) -> None:
@@ -88,6 +93,7 @@ class Outcome:
     cycles: int | None
     stack_bytes: int | None
     trace: str | None
+    longest_gap: int | None
 
 
 class Session:
@@ -96,6 +102,7 @@ class Session:
         self.setup = setup
         self._options = options or Options()
         self._engines: dict[str, Engine] = {}
+        self._rooms: dict[str, int] = {}
 
     def engine(self, operation: Operation) -> Engine:
         if operation.name not in self._engines:
@@ -106,11 +113,46 @@ class Session:
     def run(
         self, operation: Operation, inputs: Mapping[str, object], placement: Placement | None = None
     ) -> Outcome:
-        """Raises Fault if the code misbehaves. Whether its result is right is for the caller."""
-        mailbox = Mailbox(operation, operation.checked(inputs), placement or Placement())
+        """Raises Fault or MessageTooLong. Whether the result is right is for the caller."""
+        mailbox = self._mailbox(operation, operation.checked(inputs), placement)
         limit = self.setup.max_cycles or operation.cycle_limit
         run = self.engine(operation).run(mailbox.request, limit)
-        return Outcome(mailbox.result(run.mailbox), run.cycles, run.stack_bytes, run.trace)
+        output = mailbox.result(run.mailbox)
+        return Outcome(output, run.cycles, run.stack_bytes, run.trace, run.longest_gap)
+
+    def _mailbox(
+        self, operation: Operation, inputs: Inputs, placement: Placement | None
+    ) -> Mailbox:
+        """Unless a placement is given, the output is apart from the message if RAM allows."""
+        mailbox, name = Mailbox(operation, inputs, placement or Placement()), operation.message
+        if not self.setup.part.chip or not name or len(inputs[name]) <= SHORT_MESSAGE:
+            return mailbox
+        room, tightest = self._room(operation), placement or Placement(overlap=operation.in_place)
+        if len(mailbox.request) > room:
+            mailbox = Mailbox(operation, inputs, tightest)
+        if len(mailbox.request) <= room:
+            return mailbox
+
+        def size(length: int) -> int:
+            return len(Mailbox(operation, inputs | {name: bytes(length)}, tightest).request)
+
+        limit = bisect.bisect_right(range(room), room, key=size) - 1
+        raise MessageTooLong(
+            f"{name} is too long: {operation.name} on {self.setup.target} has room for {limit:,}"
+            f" bytes, beside its stack in {len(self.setup.part.chip.ram):,} bytes of RAM",
+            limit,
+        )
+
+    def _room(self, operation: Operation) -> int:
+        """The RAM that the stack leaves for a mailbox, measured on the engine that counts."""
+        if operation.name not in self._rooms:
+            setup = replace(self.setup, engine=self.setup.part.engines[0].name)
+            with Session(setup) as session:
+                stack = session.run(operation, arbitrary_inputs(operation, "room")).stack_bytes
+            assert stack is not None
+            free = load_image(setup.build(operation).path).region("free")
+            self._rooms[operation.name] = len(free) - stack - _STUB_BYTES
+        return self._rooms[operation.name]
 
     def close(self) -> None:
         while self._engines:

@@ -97,7 +97,7 @@ def _case(entry: Any, source: str) -> tuple[Operation, Case]:
     stated: list[Result] = [] if result == "valid" else [None]
     if result != "rejected":
         expected = _hex_field(entry, "expected")
-        stated.insert(0, checked_bytes("expected", expected, operation.output_size))
+        stated.insert(0, checked_bytes("expected", expected, operation.output_length(inputs)))
     elif entry.get("expected"):
         raise ValueError("a rejected case has no 'expected' value")
     comment = _optional_text(entry, "comment")

@@ -1,0 +1,96 @@
+"""The AVR calling convention, and the subroutines that kernels share."""
+
+from collections.abc import Callable
+
+from gen.avr.machine import CALLEE_SAVED, Avr, X, Z
+from gen.listing import Syntax
+
+SYNTAX = Syntax(("r25:r24", "r23:r22", "r21:r20", "r19:r18, or r19:r16 if it is far"))
+OUT, FIRST, SECOND = 24, 22, 20
+ZERO = 2
+
+Part = Callable[[Avr], None]
+
+
+def every_register(*pointers: int) -> Avr:
+    """All registers are free but the product's, Y, and these."""
+    pairs = {X, Z} - set(pointers)
+    return Avr([*range(2, 26), *(pair + i for pair in pairs for i in (0, 1))], ZERO)
+
+
+class Subroutine:
+    """Code that a kernel either calls or inlines. It needs r2 = 0, and keeps only that and Y."""
+
+    def __init__(self, name: str, equation: str, generate: Part, *pointers: int) -> None:
+        self._symbol, self._equation = f"saltpan_avr_{name}", equation
+        self._body = every_register(*pointers)
+        generate(self._body)
+
+    def _use_stack(self, asm: Avr) -> None:
+        asm.grow(self._body.deepest)
+        asm.grow(-self._body.deepest)
+
+    def call(self, asm: Avr) -> None:
+        self._use_stack(asm)
+        asm.op("call", self._symbol)
+
+    def inline(self, asm: Avr) -> None:
+        self._use_stack(asm)
+        asm.lines += self._body.lines
+
+    def text(self) -> str:
+        body = every_register()
+        self.inline(body)
+        body.op("ret")
+        about = f"{self._equation} Needs r2 = 0, and keeps only that and Y."
+        return SYNTAX.subroutine(self._symbol, about, body)
+
+
+_SAVE, _RESTORE = "saltpan_avr_save", "saltpan_avr_restore"
+
+
+def shared_saving() -> list[str]:
+    """One copy of the code that saves and restores every register, for kernels to be short."""
+
+    def return_address(mnemonic: str, order: int) -> None:
+        for register in (0, X, X + 1)[::order]:
+            if register == 0:
+                save.raw("#if defined(__AVR_3_BYTE_PC__)")
+            save.do(mnemonic, register)
+            if register == 0:
+                save.raw("#endif")
+
+    save, restore = every_register(), every_register()
+    return_address("pop", 1)
+    save.push(*CALLEE_SAVED)
+    return_address("push", -1)
+    save.op("ret")
+    restore.pop(*CALLEE_SAVED)
+    restore.op("ret")
+    return [
+        SYNTAX.subroutine(_SAVE, "Pushes the callee-saved registers. Changes r0 and X.", save),
+        SYNTAX.subroutine(_RESTORE, "Jumped to: pops them again, and returns.", restore),
+    ]
+
+
+def kernel(name: str, asm: Avr, saved: tuple[int, ...], body: Part, small: bool = False) -> str:
+    """With `small`, all the callee-saved registers are saved by shared code."""
+    if small:
+        assert saved == CALLEE_SAVED
+        asm.op("call", _SAVE)
+        asm.grow(len(saved))
+    else:
+        asm.push(*saved)
+    if asm.zero != 1:
+        asm.do("clr", asm.zero)
+    body(asm)
+    if asm.zero != 1:
+        asm.do("clr", 1)
+    if small:
+        asm.op("jmp", _RESTORE)
+        asm.grow(-len(saved))
+    else:
+        asm.pop(*saved)
+        asm.op("ret")
+    assert asm.depth == 0
+    return SYNTAX.kernel(name, asm, asm.deepest)

@@ -1,0 +1,53 @@
+"""The Salsa20 core. It works in the output, and a word is two registers."""
+
+from gen import salsa20
+from gen.msp430.machine import SP, Msp430, Words
+
+FRAME_WORDS = 2
+
+
+def _rotate(asm: Msp430, word: list[str], bits: int, spare: str) -> list[str]:
+    """Leftwards. Returns the registers in their new order, since 16 bits only rename them."""
+    whole, over = divmod(bits + 3, 8)
+    low, high = word
+    if whole % 2:
+        asm.op("swpb", low)
+        asm.op("swpb", high)
+        asm.do("mov", low, spare)
+        asm.do("xor.b", high, spare)
+        asm.do("xor", spare, low)
+        asm.do("xor", spare, high)
+    asm.rotate(word, 3 - over)
+    return word[::-1] if whole & 2 else word
+
+
+def core(asm: Msp430, out: str, source: str) -> None:
+    saved_source, rounds = Words(SP).first(FRAME_WORDS)
+    state = Words(out)
+    asm.do("mov", source, saved_source)
+    asm.copy(state.first(32), [f"@{source}+"] * 32)
+    spare = source
+    total, *slots = ([asm.take(), asm.take()] for _ in range(5))
+
+    def load(word: int, slot: int) -> None:
+        for half, register in enumerate(slots[slot]):
+            asm.do("mov", state[2 * word + half], register)
+
+    def store(word: int, slot: int) -> None:
+        for half, register in enumerate(slots[slot]):
+            asm.do("mov", register, state[2 * word + half])
+
+    def step(target: int, a: int, b: int, bits: int) -> None:
+        asm.copy(total, slots[a])
+        asm.chain(total, slots[b])
+        for register, half in zip(slots[target], _rotate(asm, total, bits, spare), strict=True):
+            asm.do("xor", half, register)
+
+    asm.do("mov", f"#{salsa20.DOUBLE_ROUNDS}", rounds)
+    with asm.loop(rounds, far=True):
+        salsa20.double_round(len(slots), load, store, step)
+
+    asm.note("out += in")
+    asm.do("mov", saved_source, source)
+    for word in range(16):
+        asm.chain((state + 2 * word).first(2), [f"@{source}+"] * 2)

@@ -1,0 +1,40 @@
+"""The order of a Salsa20 double round, on a CPU with room for only some of the 16 words."""
+
+from collections.abc import Callable, Sequence
+
+from saltpan.spec._salsa20 import COLUMNS, ROWS
+
+DOUBLE_ROUNDS = 10
+
+# Takes a word's number and a slot.
+Transfer = Callable[[int, int], None]
+# slot[target] ^= (slot[a] + slot[b]) <<< bits
+Step = Callable[[int, int, int, int], None]
+
+# The last column and the first row share a word that is never pinned, so it stays in its slot.
+_QUARTER_ROUNDS = (*COLUMNS, *ROWS)
+
+
+def pinned(slots: int) -> dict[int, int]:
+    """The words that keep a slot throughout, and their slots. The first four slots are shared."""
+    return {5 * index: slot for index, slot in enumerate(range(4, slots))}
+
+
+def quarter_round(slots: Sequence[int], step: Step) -> None:
+    for index, bits in enumerate((7, 9, 13, 18)):
+        step(slots[(index + 1) % 4], slots[index], slots[index - 1], bits)
+
+
+def double_round(slots: int, load: Transfer, store: Transfer, step: Step) -> None:
+    """Before and after, every word but the pinned ones is at home."""
+    held: dict[int, int] = {}
+    for words in _QUARTER_ROUNDS:
+        for word in [word for word in held if word not in words]:
+            store(word, held.pop(word))
+        for word in words:
+            if word not in held | pinned(slots):
+                held[word] = min(set(range(4)) - set(held.values()))
+                load(word, held[word])
+        quarter_round([(held | pinned(slots))[word] for word in words], step)
+    for word, slot in held.items():
+        store(word, slot)

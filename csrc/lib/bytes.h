@@ -1,0 +1,34 @@
+/* Byte strings with no alignment. Internal. */
+#ifndef SALTPAN_BYTES_H
+#define SALTPAN_BYTES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "compiler.h"
+
+/* As memmove. */
+void saltpan_move(void *out, const void *in, size_t length);
+
+/* Adds to a public little-endian counter of `size` bytes, which wraps round. amount < 2^15. */
+void saltpan_count(uint8_t *counter, uint8_t size, unsigned amount);
+
+static SALTPAN_INLINE uint16_t saltpan_load16(const uint8_t bytes[2])
+{
+    return (uint16_t)(bytes[0] | (unsigned)bytes[1] << 8);
+}
+
+static SALTPAN_INLINE uint32_t saltpan_load32(const uint8_t bytes[4])
+{
+    return saltpan_load16(bytes) | (uint32_t)saltpan_load16(bytes + 2) << 16;
+}
+
+static SALTPAN_INLINE void saltpan_store32(uint8_t bytes[4], uint32_t word)
+{
+    bytes[0] = (uint8_t)word;
+    bytes[1] = (uint8_t)(word >> 8);
+    bytes[2] = (uint8_t)(word >> 16);
+    bytes[3] = (uint8_t)(word >> 24);
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* Multiples of points on edwards25519. Scalars and points are 32 bytes each. Internal. */
+#ifndef SALTPAN_GE25519_H
+#define SALTPAN_GE25519_H
+
+#include <stdint.h>
+
+#include "compiler.h"
+
+/* Makes 32 bytes a multiple of 8 from 2^254 to 2^255 - 8. */
+static SALTPAN_INLINE void saltpan_clamp(uint8_t *scalar)
+{
+    scalar[0] &= 0xf8;
+    scalar[31] = (scalar[31] & 0x7f) | 0x40;
+}
+
+enum { SALTPAN_AS_EDWARDS, SALTPAN_AS_MONTGOMERY };
+
+/*
+ * out = [scalar]B, for a secret scalar below 2^255, encoded as for Ed25519 or as X25519's u.
+ * `out` may be the same as `scalar`.
+ */
+void saltpan_ge25519_base(uint8_t *out, const uint8_t *scalar, uint8_t form);
+
+/*
+ * out = [s]B - [k]A, for scalars below 2^253. Returns -1, with junk in `out`, if `point` is not
+ * the canonical encoding of a point A, or if A or the result has small order.
+ */
+int saltpan_ge25519_combine_vartime(uint8_t *out, const uint8_t *s, const uint8_t *k,
+                                    const uint8_t *point);
+
+#endif

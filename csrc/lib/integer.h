@@ -1,0 +1,45 @@
+/* Unsigned numbers in limbs: what is C on every target. B stands for the limb radix. Internal. */
+#ifndef SALTPAN_INTEGER_H
+#define SALTPAN_INTEGER_H
+
+#include "bytes.h"
+#include "kernels.h"
+
+static SALTPAN_INLINE saltpan_limb saltpan_limb_load(const uint8_t *bytes)
+{
+    return (saltpan_limb)(SALTPAN_LIMB_BITS == 16 ? saltpan_load16(bytes) : saltpan_load32(bytes));
+}
+
+static SALTPAN_INLINE void saltpan_limb_store(uint8_t *bytes, saltpan_limb limb)
+{
+    for (unsigned j = 0; j < sizeof limb; j++) {
+        bytes[j] = (uint8_t)limb;
+        limb >>= 8;
+    }
+}
+
+/* row += factor * operand, in `length` limbs. Returns the limb above them. */
+static SALTPAN_INLINE saltpan_limb saltpan_add_row(saltpan_limb *row, saltpan_limb factor,
+                                                   const saltpan_limb *operand, int length)
+{
+    saltpan_limb carry = 0;
+    for (int j = 0; j < length; j++) {
+        /* At most (B-1)^2 + 2(B-1) = B^2 - 1. */
+        saltpan_double_limb sum = (saltpan_double_limb)factor * operand[j] + row[j] + carry;
+        row[j] = (saltpan_limb)sum;
+        carry = (saltpan_limb)(sum >> SALTPAN_LIMB_BITS);
+    }
+    return carry;
+}
+
+/* From and to 32 little-endian bytes. */
+void saltpan_u256_load(saltpan_u256 *out, const uint8_t *bytes);
+void saltpan_u256_store(uint8_t *bytes, const saltpan_u256 *a);
+
+/* Copies `count` numbers, which do not overlap. */
+void saltpan_u256_copy(saltpan_u256 *out, const saltpan_u256 *a, uint8_t count);
+
+/* a += b + carry. Returns the carry out. */
+uint8_t saltpan_u256_add(saltpan_u256 *a, const saltpan_u256 *b, uint8_t carry);
+
+#endif

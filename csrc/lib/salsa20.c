@@ -1,0 +1,170 @@
+/* Salsa20, HSalsa20 and XSalsa20, over the core. */
+#include "salsa20.h"
+
+#include "bytes.h"
+#include "constant_time.h"
+#include "tables.h"
+#include "watchdog.h"
+
+/* Where things lie in the input block. The four constant words are 20 bytes apart. */
+enum { SALTPAN_KEY_LOW = 4, SALTPAN_NONCE = 24, SALTPAN_COUNTER = 32, SALTPAN_KEY_HIGH = 44 };
+
+SALTPAN_SECTION(cipher_start)
+static SALTPAN_NOINLINE void saltpan_cipher_start(saltpan_cipher *cipher, const uint8_t *nonce,
+                                                  const uint8_t *key)
+{
+    uint8_t *input = (uint8_t *)cipher->input;
+    saltpan_move(input + SALTPAN_KEY_LOW, key, 16);
+    saltpan_move(input + SALTPAN_KEY_HIGH, key + 16, 16);
+    saltpan_move(input + SALTPAN_NONCE, nonce, 8);
+    saltpan_wipe(input + SALTPAN_COUNTER, 8);
+    cipher->unused = 0;
+    for (uint8_t i = 0; i < 16; i += 4, input += 20) {
+        saltpan_flash_read(input, 4, SALTPAN_FLASH(saltpan_salsa20_sigma) + i);
+    }
+}
+
+/* HSalsa20 is words 0, 5, 10, 15 and 6 to 9 of the core, less the input that the core adds. */
+SALTPAN_SECTION(cipher_derive)
+static SALTPAN_NOINLINE void saltpan_cipher_derive(saltpan_cipher *cipher, uint8_t *out,
+                                                   const uint8_t *input, const uint8_t *key)
+{
+    saltpan_cipher_start(cipher, input, key);
+    saltpan_move((uint8_t *)cipher->input + SALTPAN_COUNTER, input + 8, 8);
+    SALTPAN_FEED_WATCHDOG();
+    saltpan_salsa20_core(cipher->block, cipher->input);
+    for (uint8_t i = 0; i < 8; i++, out += 4) {
+        uint8_t word = (uint8_t)(i < 4 ? (i << 2 | i) : i + 2);
+        saltpan_store32(out, saltpan_load32((const uint8_t *)&cipher->block[word]) -
+                                 saltpan_load32((const uint8_t *)&cipher->input[word]));
+    }
+}
+
+SALTPAN_SECTION(cipher_start_extended)
+SALTPAN_NOINLINE void saltpan_cipher_start_extended(saltpan_cipher *cipher, const uint8_t *nonce,
+                                                    const uint8_t *key)
+{
+    uint8_t subkey[32];
+    saltpan_cipher_derive(cipher, subkey, nonce, key);
+    saltpan_cipher_start(cipher, nonce + 16, subkey);
+    saltpan_clean_up(subkey, 32);
+}
+
+SALTPAN_SECTION(xor_bytes)
+static SALTPAN_NOINLINE void saltpan_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                               uint8_t length)
+{
+#if defined(__GNUC__) && !defined(__AVR__)
+    typedef unsigned __attribute__((may_alias)) word;
+    if (!(((uintptr_t)out | (uintptr_t)a | (uintptr_t)b | length) % sizeof(word))) {
+        for (size_t i = 0; i < length; i += sizeof(word)) {
+            *(word *)(out + i) = *(const word *)(a + i) ^ *(const word *)(b + i);
+        }
+        return;
+    }
+#endif
+    do {
+        *out++ = *a++ ^ *b++;
+    } while (--length);
+}
+
+SALTPAN_SECTION(cipher_xor)
+SALTPAN_NOINLINE void saltpan_cipher_xor(saltpan_cipher *cipher, uint8_t *out, const uint8_t *in,
+                                         size_t length)
+{
+    if (!in) {
+        saltpan_wipe(out, length);
+        in = out;
+    } else if (out != in && (uintptr_t)out - (uintptr_t)in < length) {
+        /* Going forwards would overwrite the input before reading it. */
+        saltpan_move(out, in, length);
+        in = out;
+    }
+    while (length) {
+        if (!cipher->unused) {
+            SALTPAN_FEED_WATCHDOG();
+            saltpan_salsa20_core(cipher->block, cipher->input);
+            saltpan_count((uint8_t *)cipher->input + SALTPAN_COUNTER, 8, 1);
+            cipher->unused = 64;
+        }
+        uint8_t unused = cipher->unused, taken = length < unused ? (uint8_t)length : unused;
+        cipher->unused = (uint8_t)(unused - taken);
+        saltpan_xor_bytes(out, in, (const uint8_t *)cipher->block + 64 - unused, taken);
+        out += taken;
+        in += taken;
+        length -= taken;
+    }
+}
+
+/* All six stream functions. A `block` of NULL stands for 0. */
+SALTPAN_SECTION(cipher_run)
+static SALTPAN_NOINLINE void
+saltpan_cipher_run(uint8_t *out, const uint8_t *in, size_t length, const uint8_t *nonce,
+                   const uint8_t *key, const uint64_t *block,
+                   void (*start)(saltpan_cipher *, const uint8_t *, const uint8_t *))
+{
+    saltpan_cipher cipher;
+    start(&cipher, nonce, key);
+    if (block) {
+        uint8_t *counter = (uint8_t *)cipher.input + SALTPAN_COUNTER;
+#if defined(SALTPAN_LITTLE_ENDIAN)
+        saltpan_move(counter, block, 8);
+#else
+        saltpan_store32(counter, (uint32_t)*block);
+        saltpan_store32(counter + 4, (uint32_t)(*block >> 32));
+#endif
+    }
+    saltpan_cipher_xor(&cipher, out, in, length);
+    saltpan_clean_up(&cipher, sizeof cipher);
+}
+
+SALTPAN_SECTION(salsa20_xor)
+SALTPAN_NOINLINE void saltpan_salsa20_xor(uint8_t *out, const uint8_t *message, size_t length,
+                                          const uint8_t nonce[8], const uint8_t key[32])
+{
+    saltpan_cipher_run(out, message, length, nonce, key, NULL, saltpan_cipher_start);
+}
+
+SALTPAN_SECTION(salsa20_xor_from)
+void saltpan_salsa20_xor_from(uint8_t *out, const uint8_t *message, size_t length,
+                              const uint8_t nonce[8], uint64_t block, const uint8_t key[32])
+{
+    saltpan_cipher_run(out, message, length, nonce, key, &block, saltpan_cipher_start);
+}
+
+SALTPAN_SECTION(salsa20_stream)
+void saltpan_salsa20_stream(uint8_t *out, size_t length, const uint8_t nonce[8],
+                            const uint8_t key[32])
+{
+    saltpan_salsa20_xor(out, NULL, length, nonce, key);
+}
+
+SALTPAN_SECTION(xsalsa20_xor)
+SALTPAN_NOINLINE void saltpan_xsalsa20_xor(uint8_t *out, const uint8_t *message, size_t length,
+                                           const uint8_t nonce[24], const uint8_t key[32])
+{
+    saltpan_cipher_run(out, message, length, nonce, key, NULL, saltpan_cipher_start_extended);
+}
+
+SALTPAN_SECTION(xsalsa20_xor_from)
+void saltpan_xsalsa20_xor_from(uint8_t *out, const uint8_t *message, size_t length,
+                               const uint8_t nonce[24], uint64_t block, const uint8_t key[32])
+{
+    saltpan_cipher_run(out, message, length, nonce, key, &block, saltpan_cipher_start_extended);
+}
+
+SALTPAN_SECTION(xsalsa20_stream)
+void saltpan_xsalsa20_stream(uint8_t *out, size_t length, const uint8_t nonce[24],
+                             const uint8_t key[32])
+{
+    saltpan_xsalsa20_xor(out, NULL, length, nonce, key);
+}
+
+SALTPAN_SECTION(hsalsa20)
+SALTPAN_NOINLINE void saltpan_hsalsa20(uint8_t out[32], const uint8_t input[16],
+                                       const uint8_t key[32])
+{
+    saltpan_cipher cipher;
+    saltpan_cipher_derive(&cipher, out, input, key);
+    saltpan_clean_up(&cipher, sizeof cipher);
+}

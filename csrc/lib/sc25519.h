@@ -1,0 +1,16 @@
+/* Scalars modulo the group order L, as little-endian bytes. Internal. */
+#ifndef SALTPAN_SC25519_H
+#define SALTPAN_SC25519_H
+
+#include <stdint.h>
+
+/* out = a mod L, for any 64-byte a. `out` has 32 bytes, and may be the same as `a`. */
+void saltpan_sc25519_reduce(uint8_t *out, const uint8_t *a);
+
+/* out = (a b + c) mod L, for any 32-byte numbers. `out` may be the same as any of them. */
+void saltpan_sc25519_muladd(uint8_t *out, const uint8_t *a, const uint8_t *b, const uint8_t *c);
+
+/* Whether the 32-byte number is below L. */
+int saltpan_sc25519_is_reduced(const uint8_t *a);
+
+#endif

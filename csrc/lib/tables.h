@@ -1,0 +1,45 @@
+/* The constants in tables.c, which is generated from the specification. Internal. */
+#ifndef SALTPAN_TABLES_H
+#define SALTPAN_TABLES_H
+
+#include "kernels.h"
+
+/* Little-endian 64-bit words: the initial state, and K. */
+extern const uint8_t saltpan_sha512_start[64];
+extern const uint8_t saltpan_sha512_rounds[640];
+
+/* "expand 32-byte k" */
+extern const uint8_t saltpan_salsa20_sigma[16];
+
+/* d, 2d and the square root of -1. */
+extern const saltpan_u256 saltpan_fe25519_constants[3];
+
+/* With R = 2^256: R mod L, R^2 mod L, -1/L mod R, L, and R - L. */
+extern const saltpan_u256 saltpan_sc25519_constants[5];
+
+/*
+ * A point (x, y) in a table is the three numbers (y + x)/2, (y - x)/2 and d x y.
+ * docs/kernels.md explains the combs.
+ */
+#if defined(SALTPAN_SMALL)
+#define SALTPAN_COMBS 1
+#define SALTPAN_COMB_TEETH 4
+#define SALTPAN_COMB_SPACING 64
+#define SALTPAN_BASE_WINDOW 4
+#else
+#define SALTPAN_COMBS 3
+#define SALTPAN_COMB_TEETH 5
+#define SALTPAN_COMB_SPACING 17
+#define SALTPAN_BASE_WINDOW 6
+#endif
+#define SALTPAN_COMB_ENTRIES (1 << (SALTPAN_COMB_TEETH - 1))
+
+extern const saltpan_u256 saltpan_combs[SALTPAN_COMBS * SALTPAN_COMB_ENTRIES][3];
+
+/* X, Y, Z and T of the point that the combs' sum starts from. */
+extern const saltpan_u256 saltpan_comb_start[4];
+
+/* B, 3B, 5B and so on. */
+extern const saltpan_u256 saltpan_base_multiples[1 << (SALTPAN_BASE_WINDOW - 2)][3];
+
+#endif

@@ -1,0 +1,55 @@
+"""Records for secretbox and box."""
+
+from collections.abc import Callable, Sequence
+
+from saltpan import spec
+from saltpan.catalog import box_corners
+from saltpan.catalog.record import Case, Input, Inputs, Operation, result_of
+from saltpan.catalog.references import LIBSODIUM, pynacl
+from saltpan.catalog.symmetric import KEY, MESSAGE
+
+TAG = 16
+NONCE = Input("nonce", 24, secret=False)
+BOXED = Input("boxed", None, secret=False)
+KEY_PAIR = (Input("public_key", 32, secret=False), Input("secret_key", 32, secret=True))
+
+
+def _record(
+    specification: Callable[..., bytes],
+    keys: tuple[Input, ...],
+    corner_cases: Callable[[], Sequence[Case]],
+    seal: Callable[..., bytes] | None = None,
+) -> Operation:
+    """With `seal`, the operation that opens what that makes."""
+
+    def boxed_again(inputs: Inputs) -> Inputs:
+        assert seal
+        others = {item.name: inputs[item.name] for item in (*keys, NONCE)}
+        boxed = result_of(seal, others | {"message": inputs["boxed"][TAG:]})
+        return inputs | {"boxed": boxed} if boxed and len(inputs["boxed"]) >= TAG else inputs
+
+    name, text = specification.__name__, BOXED if seal else MESSAGE
+    rest = [item.name for item in (NONCE, *keys)]
+    call = f"saltpan_{name}(out, {text.name}, {text.name}_len, {', '.join(rest)});"
+    return Operation(
+        name,
+        (*keys, NONCE, text),
+        -TAG if seal else TAG,
+        f"status = {call}" if seal or keys == KEY_PAIR else call,
+        specification,
+        corner_cases,
+        {LIBSODIUM: pynacl(f"crypto_{name}_easy", text.name, *rest)},
+        output_has_message=True,
+        genuine=boxed_again if seal else dict,
+        detects_forgery=bool(seal),
+        slow=keys == KEY_PAIR,
+        may_overlap=(text.name, *rest),
+    )
+
+
+RECORDS = (
+    _record(spec.secretbox, (KEY,), box_corners.secretbox_cases),
+    _record(spec.secretbox_open, (KEY,), box_corners.secretbox_open_cases, spec.secretbox),
+    _record(spec.box, KEY_PAIR, box_corners.box_cases),
+    _record(spec.box_open, KEY_PAIR, box_corners.box_open_cases, spec.box),
+)

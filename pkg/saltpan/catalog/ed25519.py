@@ -1,0 +1,52 @@
+"""Records for Ed25519. OpenSSL verifies by other rules, so only libsodium's verdicts count."""
+
+from saltpan import spec
+from saltpan.catalog import ed25519_corners, references
+from saltpan.catalog.ed25519_corners import secret_key_of, signed
+from saltpan.catalog.record import Input, Operation
+from saltpan.catalog.references import LIBSODIUM, OPENSSL
+
+RECORDS = (
+    Operation(
+        "ed25519_public",
+        (Input("seed", 32, secret=True),),
+        32,
+        "saltpan_ed25519_public(out, seed);",
+        spec.ed25519_public,
+        ed25519_corners.public_key_cases,
+        {LIBSODIUM: references.pynacl_ed25519_public, OPENSSL: references.openssl_ed25519_public},
+        slow=True,
+        may_overlap=("seed",),
+    ),
+    Operation(
+        "ed25519_sign",
+        (Input("secret_key", 64, secret=True), Input("message", None, secret=True)),
+        64,
+        "saltpan_ed25519_sign(out, message, message_len, secret_key);",
+        spec.ed25519_sign,
+        ed25519_corners.signing_cases,
+        {LIBSODIUM: references.pynacl_ed25519_sign},
+        genuine=lambda inputs: inputs | {"secret_key": secret_key_of(inputs["secret_key"][:32])},
+        slow=True,
+        may_overlap=("secret_key", "message"),
+        bench_bytes=64,
+    ),
+    Operation(
+        "ed25519_verify",
+        (
+            Input("public_key", 32, secret=False),
+            Input("message", None, secret=False),
+            Input("signature", 64, secret=False),
+        ),
+        0,
+        "status = saltpan_ed25519_verify(signature, message, message_len, public_key);",
+        spec.ed25519_verify,
+        ed25519_corners.verifying_cases,
+        {LIBSODIUM: references.pynacl_ed25519_verify},
+        genuine=lambda inputs: signed(inputs["public_key"], inputs["message"]),
+        detects_forgery=True,
+        slow=True,
+        bench_bytes=64,
+        bench_runs=20,
+    ),
+)

@@ -1,0 +1,119 @@
+"""Implementations that we did not write, which confirm the specification.
+
+Each function takes its operation's inputs by name, and loads its library only when it is called.
+"""
+
+import ctypes
+import ctypes.util
+import functools
+from collections.abc import Callable
+
+from saltpan._errors import Rejected
+
+# The one in PyNaCl.
+LIBSODIUM = "libsodium"
+# PyNaCl exposes no bare Salsa20 or HSalsa20.
+SYSTEM_LIBSODIUM = "the system's libsodium"
+# The one in the cryptography package.
+OPENSSL = "OpenSSL"
+
+
+@functools.cache
+def _system_libsodium() -> ctypes.CDLL | None:
+    try:
+        library = ctypes.CDLL(ctypes.util.find_library("sodium") or "libsodium.so")
+    except OSError:
+        return None
+    return library if library.sodium_init() >= 0 else None
+
+
+def missing(reference: str) -> str | None:
+    """How to install a reference, if it is not there."""
+    if reference == SYSTEM_LIBSODIUM and not _system_libsodium():
+        return f"{reference} is missing; install it with: sudo apt-get install libsodium-dev"
+    return None
+
+
+def _system(function: str, size: int, *arguments: bytes | int | None) -> bytes:
+    out = ctypes.create_string_buffer(size)
+    values = (ctypes.c_ulonglong(item) if isinstance(item, int) else item for item in arguments)
+    if getattr(_system_libsodium(), function)(out, *values):
+        raise Rejected(f"{function} failed")
+    return out.raw
+
+
+def system_hsalsa20(key: bytes, input: bytes) -> bytes:
+    return _system("crypto_core_hsalsa20", 32, input, key, None)
+
+
+def system_salsa20_xor(key: bytes, nonce: bytes, message: bytes, block: bytes = b"") -> bytes:
+    """XSalsa20 if the nonce is long."""
+    function = f"crypto_stream_{'x' * (len(nonce) == 24)}salsa20_xor_ic"
+    first = int.from_bytes(block, "little")
+    return _system(function, len(message), message, len(message), nonce, first, key)
+
+
+def pynacl(function: str, *names: str) -> Callable[..., bytes]:
+    """One of its bindings, which takes these inputs in this order."""
+
+    def call(**inputs: bytes) -> bytes:
+        from nacl import bindings, exceptions
+
+        try:
+            return bytes(getattr(bindings, function)(*(inputs[name] for name in names)))
+        except exceptions.CryptoError as error:
+            raise Rejected(str(error)) from error
+
+    return call
+
+
+def pynacl_ed25519_public(seed: bytes) -> bytes:
+    from nacl import bindings
+
+    return bindings.crypto_sign_seed_keypair(seed)[0]
+
+
+def pynacl_ed25519_sign(secret_key: bytes, message: bytes) -> bytes:
+    return pynacl("crypto_sign", "message", "key")(message=message, key=secret_key)[:64]
+
+
+def pynacl_ed25519_verify(public_key: bytes, message: bytes, signature: bytes) -> bytes:
+    pynacl("crypto_sign_open", "signed", "key")(signed=signature + message, key=public_key)
+    return b""
+
+
+def openssl_x25519(scalar: bytes, point: bytes) -> bytes:
+    from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
+
+    ours = X25519PrivateKey.from_private_bytes(scalar)
+    theirs = X25519PublicKey.from_public_bytes(point)
+    try:
+        return ours.exchange(theirs)
+    except ValueError as error:
+        raise Rejected(str(error)) from error
+
+
+def openssl_x25519_base(scalar: bytes) -> bytes:
+    from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
+
+    return X25519PrivateKey.from_private_bytes(scalar).public_key().public_bytes_raw()
+
+
+def openssl_ed25519_public(seed: bytes) -> bytes:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+    return Ed25519PrivateKey.from_private_bytes(seed).public_key().public_bytes_raw()
+
+
+def openssl_sha512(message: bytes) -> bytes:
+    from cryptography.hazmat.primitives import hashes
+
+    digest = hashes.Hash(hashes.SHA512())
+    digest.update(message)
+    return digest.finalize()
+
+
+def openssl_poly1305(key: bytes, message: bytes) -> bytes:
+    from cryptography.hazmat.primitives.poly1305 import Poly1305
+
+    return Poly1305.generate_tag(key, message)

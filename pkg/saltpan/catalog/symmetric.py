@@ -1,0 +1,63 @@
+"""Records for SHA-512, Poly1305 and the Salsa20 family."""
+
+from collections.abc import Callable
+from functools import partial
+
+from saltpan import spec
+from saltpan.catalog import references, symmetric_corners
+from saltpan.catalog.record import Input, Operation
+from saltpan.catalog.references import LIBSODIUM, OPENSSL, SYSTEM_LIBSODIUM, pynacl
+
+KEY = Input("key", 32, secret=True)
+MESSAGE = Input("message", None, secret=True)
+
+
+def _cipher(specification: Callable[..., bytes], nonce_size: int) -> Operation:
+    name = specification.__name__
+    return Operation(
+        name,
+        (KEY, Input("nonce", nonce_size, secret=False), MESSAGE),
+        0,
+        f"saltpan_{name}(out, message, message_len, nonce, key);",
+        specification,
+        partial(symmetric_corners.cipher_cases, nonce_size),
+        {SYSTEM_LIBSODIUM: references.system_salsa20_xor},
+        output_has_message=True,
+        may_overlap=("key", "nonce", "message"),
+    )
+
+
+RECORDS = (
+    Operation(
+        "sha512",
+        (MESSAGE,),
+        64,
+        "saltpan_sha512(out, message, message_len);",
+        spec.sha512,
+        symmetric_corners.sha512_cases,
+        {LIBSODIUM: pynacl("crypto_hash_sha512", "message"), OPENSSL: references.openssl_sha512},
+        may_overlap=("message",),
+    ),
+    Operation(
+        "poly1305",
+        (KEY, MESSAGE),
+        16,
+        "saltpan_poly1305(out, message, message_len, key);",
+        spec.poly1305,
+        symmetric_corners.poly1305_cases,
+        {OPENSSL: references.openssl_poly1305},
+        may_overlap=("key", "message"),
+    ),
+    Operation(
+        "hsalsa20",
+        (KEY, Input("input", 16, secret=True)),
+        32,
+        "saltpan_hsalsa20(out, input, key);",
+        spec.hsalsa20,
+        symmetric_corners.hsalsa20_cases,
+        {SYSTEM_LIBSODIUM: references.system_hsalsa20},
+        may_overlap=("key", "input"),
+    ),
+    _cipher(spec.salsa20_xor, 8),
+    _cipher(spec.xsalsa20_xor, 24),
+)

@@ -1,0 +1,68 @@
+"""A pool of worker processes that never outlive their parent."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+from saltpan._cache import cache_folder
+from saltpan._errors import Error
+from saltpan.engines.child import kill_all
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _leave(*_: object) -> None:
+    kill_all()
+    os._exit(1)
+
+
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _leave()
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, _leave)
+    signal.signal(signal.SIGTERM, _leave)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    # Otherwise Hypothesis leaves a folder wherever the user happens to be.
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(cache_folder() / "hypothesis")
+
+
+@contextlib.contextmanager
+def ctrl_c_held_back() -> Iterator[None]:
+    """Workers started meanwhile never see Ctrl-C, so it cannot catch one in its start-up."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextlib.contextmanager
+def workers(jobs: int) -> Iterator[ProcessPoolExecutor]:
+    others = set(multiprocessing.active_children())
+    # Spawned, not forked: the parent has threads.
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(max(1, min(_cores(), jobs)), context, _start_worker)
+    try:
+        yield pool
+    except BaseException as error:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        if isinstance(error, BrokenExecutor):
+            raise Error("a worker process was killed, so the run is incomplete") from None
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)

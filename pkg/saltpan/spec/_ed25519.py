@@ -1,0 +1,65 @@
+"""Ed25519, with the names of RFC 8032, sections 5.1.5 to 5.1.7."""
+
+from saltpan._errors import Rejected
+from saltpan.spec._edwards25519 import (
+    B,
+    L,
+    add,
+    affine,
+    decode_point,
+    encode_point,
+    has_small_order,
+    multiply,
+)
+from saltpan.spec._encoding import checked_bytes, decode, encode
+from saltpan.spec._sha512 import sha512
+from saltpan.spec._x25519 import decode_scalar
+
+
+def expand(seed: bytes) -> tuple[int, bytes]:
+    """The secret scalar s, clamped as for X25519, and the prefix."""
+    h = sha512(seed)
+    return decode_scalar(h[:32]), h[32:]
+
+
+def hash_to_scalar(data: bytes) -> int:
+    """The RFC allows k to stay unreduced, which changes the verdict for some mixed-order keys."""
+    return decode(sha512(data)) % L
+
+
+def ed25519_public(seed: bytes) -> bytes:
+    """The public key."""
+    s, _ = expand(checked_bytes("seed", seed, 32))
+    return encode_point(multiply(s, B))
+
+
+def ed25519_sign(secret_key: bytes, message: bytes) -> bytes:
+    """The signature. The secret key is the seed, then its public key, which is taken on trust."""
+    secret_key, M = checked_bytes("secret_key", secret_key, 64), checked_bytes("message", message)
+    s, prefix = expand(secret_key[:32])
+    A = secret_key[32:]
+    r = hash_to_scalar(prefix + M)
+    R = encode_point(multiply(r, B))
+    k = hash_to_scalar(R + A + M)
+    return R + encode((r + k * s) % L)
+
+
+def ed25519_verify(public_key: bytes, message: bytes, signature: bytes) -> bytes:
+    """Empty, or raises Rejected, by libsodium's four rules."""
+    public_key = checked_bytes("public_key", public_key, 32)
+    M, signature = checked_bytes("message", message), checked_bytes("signature", signature, 64)
+
+    S = decode(signature[32:])
+    if S >= L:
+        raise Rejected("S is not below L")
+
+    A, R = decode_point(public_key, "the public key"), decode_point(signature[:32], "R")
+
+    for name, point in (("the public key", A), ("R", R)):
+        if has_small_order(point):
+            raise Rejected(f"{name} has small order")
+
+    k = hash_to_scalar(signature[:32] + public_key + M)
+    if affine(multiply(S, B)) != affine(add(R, multiply(k, A))):
+        raise Rejected("[S]B is not R + [k]A")
+    return b""

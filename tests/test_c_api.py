@@ -1,0 +1,322 @@
+"""The functions of saltpan.h that no operation calls, each through a record of its own."""
+
+import itertools
+import re
+from dataclasses import replace
+
+import pytest
+
+from saltpan import Rejected, spec
+from saltpan.catalog import OPERATIONS
+from saltpan.catalog.arbitrary import arbitrary_inputs, filler
+from saltpan.catalog.ed25519_corners import secret_key_of, signed
+from saltpan.catalog.messages import flipped
+from saltpan.catalog.record import Case, Input, Operation
+from saltpan.spec import _box, _salsa20
+from saltpan.spec._encoding import decode, encode
+from saltpan.targets.mailbox import Placement
+from saltpan.targets.session import Session
+from saltpan.targets.whole_library import public_functions
+from support import assert_right, marked, ready, stack_depends_on_the_secret, with_source
+
+BUILDS = [
+    marked("host", "fast"),
+    ("avr-328p", "small"),
+    ("cortex-m0", "fast"),
+    ("msp430x32", "fast"),
+]
+VERIFY = OPERATIONS["ed25519_verify"]
+
+
+def record(name, output_size, call, specification, *, slow=False, grows=False, **sizes):
+    inputs = tuple(Input(item, size, secret=True) for item, size in sizes.items())
+    fields = {"slow": slow, "output_has_message": grows}
+    return Operation(name, inputs, output_size, call, specification, list, **fields)
+
+
+def in_pieces(name, stem, init="", final="out, "):
+    """The operation by init, update and final. The pieces are 0 to 255 bytes long."""
+    base = OPERATIONS[name]
+    call = f"""
+        saltpan_{stem}_context context;
+        saltpan_{stem}_init(&context{init});
+        saltpan_{stem}_update(&context, NULL, 0);
+        const uint8_t *next = message;
+        for (uint8_t i = 0; i < 16; i++) {{
+            size_t piece = ((const uint8_t *)cuts)[i] >> (((const uint8_t *)cuts)[15 - i] & 7);
+            piece = i < 15 && piece < message_len ? piece : message_len;
+            saltpan_{stem}_update(&context, next, piece);
+            next += piece;
+            message_len -= piece;
+        }}
+        {"" if final else "status = "}saltpan_{stem}_final({final}&context);
+        for (size_t i = 0; i < sizeof context; i++) {{
+            status = ((volatile uint8_t *)&context)[i] ? 2 : status;
+        }}
+    """
+    return replace(
+        base,
+        name=f"{name}_in_pieces",
+        inputs=(*base.inputs, Input("cuts", 16, secret=False)),
+        call=call,
+        specification=lambda cuts, **inputs: base.specification(**inputs),
+        genuine=lambda inputs: inputs | base.genuine(inputs),
+        references={},
+    )
+
+
+def like(name, call):
+    """Another way to the result of an operation."""
+    return replace(OPERATIONS[name], name=re.search(r"saltpan_(\w+)", call)[1], call=call)
+
+
+def compared(a, b):
+    if a != b:
+        raise Rejected
+    return b""
+
+
+def opened(public_key, message):
+    if len(message) < 64:
+        raise Rejected
+    return spec.ed25519_verify(public_key, message[64:], message[:64]) + message[64:]
+
+
+def signed_message(inputs):
+    made = signed(inputs["public_key"], inputs["message"][64:])
+    whole = (made["signature"] + made["message"])[: len(inputs["message"])]
+    return {"public_key": made["public_key"], "message": whole}
+
+
+def xsalsa20_xor_from(key, nonce, block, message):
+    return _salsa20.xor_from(spec.hsalsa20(key, nonce[:16]), nonce[16:], decode(block), message)
+
+
+RECORDS = [
+    in_pieces("sha512", "sha512"),
+    in_pieces("poly1305", "poly1305", ", key"),
+    in_pieces("ed25519_verify", "ed25519_verify", ", signature, public_key", final=""),
+    *(
+        record(
+            f"{name}_stream",
+            0,
+            f"(void)message; saltpan_{name}_stream(out, message_len, nonce, key);",
+            lambda key, nonce, message, xor=xor: xor(key, nonce, bytes(len(message))),
+            grows=True,
+            key=32,
+            nonce=size,
+            message=None,
+        )
+        for name, xor, size in (
+            ("salsa20", spec.salsa20_xor, 8),
+            ("xsalsa20", spec.xsalsa20_xor, 24),
+        )
+    ),
+    replace(
+        record(
+            "xsalsa20_xor_from",
+            0,
+            "saltpan_xsalsa20_xor_from(out, message, message_len, nonce, harness_uint64(block), key);",
+            xsalsa20_xor_from,
+            grows=True,
+            key=32,
+            nonce=24,
+            block=8,
+            message=None,
+        ),
+        genuine=lambda inputs: inputs | {"block": encode(2**32 - 1, 4) + inputs["block"][4:]},
+    ),
+    like(
+        "secretbox",
+        "saltpan_secretbox_detached((uint8_t *)out + 16, out, message, message_len, nonce, key);",
+    ),
+    like(
+        "secretbox_open",
+        "const uint8_t *tag = boxed; status = boxed_len < 16 ? -1 :"
+        " saltpan_secretbox_open_detached(out, tag + 16, tag, boxed_len - 16, nonce, key);",
+    ),
+    record(
+        "box_shared_key",
+        32,
+        "status = saltpan_box_shared_key(out, public_key, secret_key);",
+        _box.shared_key,
+        slow=True,
+        public_key=32,
+        secret_key=32,
+    ),
+    record(
+        "box_keypair",
+        64,
+        "saltpan_box_keypair(out, (uint8_t *)out + 32, seed);",
+        lambda seed: spec.x25519_base(seed) + seed,
+        slow=True,
+        seed=32,
+    ),
+    record(
+        "ed25519_keypair",
+        96,
+        "saltpan_ed25519_keypair(out, (uint8_t *)out + 32, seed);",
+        lambda seed: spec.ed25519_public(seed) + secret_key_of(seed),
+        slow=True,
+        seed=32,
+    ),
+    like("ed25519_sign", "saltpan_ed25519_sign_seed(out, message, message_len, secret_key);"),
+    replace(
+        like("ed25519_sign", "saltpan_sign(out, message, message_len, secret_key);"),
+        specification=lambda secret_key, message: spec.ed25519_sign(secret_key, message) + message,
+        output_has_message=True,
+        references={},
+    ),
+    replace(
+        record(
+            "sign_open",
+            -64,
+            "status = saltpan_sign_open(out, message, message_len, public_key);",
+            opened,
+            slow=True,
+            grows=True,
+            public_key=32,
+            message=None,
+        ),
+        genuine=signed_message,
+        detects_forgery=True,
+        may_overlap=("message",),
+    ),
+    replace(
+        record("compare", 0, "status = saltpan_compare(a, b, 33);", compared, a=33, b=33),
+        genuine=lambda inputs: inputs | {"b": inputs["a"]},
+        detects_forgery=True,
+    ),
+    record("wipe", 33, "(void)a; saltpan_wipe(out, 33);", lambda a: bytes(33), a=1),
+]
+EXTRAS = {operation.name: operation for operation in RECORDS}
+# Verification has no secrets, and leaves what it likes on the stack.
+PUBLIC_ONLY = ("ed25519_verify_in_pieces", "sign_open")
+
+
+def test_every_function_is_called_by_some_record():
+    calls = " ".join(operation.call for operation in (*OPERATIONS.values(), *RECORDS))
+    assert len(public_functions()) > 30
+    assert [name for name in public_functions() if f"{name}(" not in calls] == []
+
+
+@pytest.mark.parametrize(("target", "profile"), BUILDS)
+@pytest.mark.parametrize("name", EXTRAS)
+def test_results(target, profile, name):
+    operation = EXTRAS[name]
+    lengths = [0, 63, 64, 128, 256, *filler(name, 60 if target == "host" else 8)]
+    if operation.slow and target != "host":
+        lengths = [290]
+    cases = [arbitrary_inputs(operation, f"{target} {i}", n) for i, n in enumerate(lengths)]
+    if operation.detects_forgery:
+        part = operation.message or "b"
+        cases += [flipped(inputs, part, 37 * i) for i, inputs in enumerate(cases) if inputs[part]]
+    with Session(ready(target, profile)) as session:
+        assert_right(session, operation, [Case(name, inputs) for inputs in cases])
+        if operation.in_place:
+            inputs = arbitrary_inputs(operation, "in place")
+            outcome = session.run(operation, inputs, Placement(1, operation.in_place))
+            assert outcome.output == operation.specification(**inputs)
+
+
+@pytest.mark.parametrize(("target", "profile"), BUILDS[1:])
+@pytest.mark.parametrize("name", [name for name in EXTRAS if name not in PUBLIC_ONLY])
+def test_no_secret_stays_on_the_stack(target, profile, name):
+    operation = EXTRAS[name]
+    if name.endswith("pieces"):
+        operation = replace(
+            operation, genuine=lambda inputs: inputs | {"cuts": bytes(range(64, 80))}
+        )
+    assert not stack_depends_on_the_secret(ready(target, profile), operation)
+
+
+@pytest.mark.parametrize(("target", "profile"), BUILDS[1:])
+def test_comparing_takes_one_path_wherever_the_difference_is(target, profile):
+    equal = arbitrary_inputs(EXTRAS["compare"], "equal")
+    with Session(ready(target, profile)) as session:
+        runs = [session.run(EXTRAS["compare"], flipped(equal, "b", bit)) for bit in range(33 * 8)]
+    assert {(run.output, run.cycles, run.trace) for run in runs} == {
+        (None, runs[0].cycles, runs[0].trace)
+    }
+
+
+@pytest.mark.host
+def test_streaming_verification_gives_every_corner_cases_verdict():
+    cases = [
+        replace(case, inputs=case.inputs | {"cuts": filler(case.id, 16)})
+        for case in VERIFY.corner_cases()
+    ]
+    with Session(ready("host")) as session:
+        assert_right(session, EXTRAS["ed25519_verify_in_pieces"], cases)
+
+
+@pytest.mark.parametrize("target", [marked("host"), "avr", "cortex-m0", "msp430"])
+def test_the_context_is_small_and_is_no_use_after_final(target):
+    call = """
+        saltpan_ed25519_verify_context context;
+        saltpan_ed25519_verify_init(&context, signature, public_key);
+        saltpan_ed25519_verify_update(&context, message, message_len);
+        uint8_t *facts = out;
+        facts[0] = saltpan_ed25519_verify_final(&context) == 0;
+        facts[1] = saltpan_ed25519_verify_final(&context) == -1;
+        facts[2] = sizeof context <= 320;
+    """
+    operation = replace(VERIFY, name="twice", call=call, output_size=3)
+    with Session(ready(target)) as session:
+        assert session.run(operation, arbitrary_inputs(VERIFY, "twice")).output == b"\1\1\1"
+
+
+FIRMWARE_UPDATE = """#include "saltpan.h"
+int update(const uint8_t *signature, const uint8_t *public_key, const uint8_t *last_byte)
+{
+    saltpan_ed25519_verify_context context;
+    uint8_t page[64];
+    saltpan_ed25519_verify_init(&context, signature, public_key);
+    for (unsigned number = 0; number < 1600; number++) {
+        for (uint8_t i = 0; i < 64; i++) page[i] = (uint8_t)((number >> (i & 3)) + i);
+        if (number == 1599) page[63] = *last_byte;
+        saltpan_ed25519_verify_update(&context, page, 64);
+    }
+    return saltpan_ed25519_verify_final(&context);
+}
+"""
+
+
+@pytest.mark.parametrize("profile", ["fast", "small"])
+def test_100_kb_in_pieces_of_64_bytes_on_the_atmega328p(profile, tmp_path):
+    image = bytes(((number >> i % 4) + i) % 256 for number in range(1600) for i in range(64))
+    assert len(image) == 100 * 1024
+    inputs = signed(bytes(32), image) | {"message": image[-1:]}
+    call = "int update(const void *, const void *, const void *); (void)message_len;"
+    operation = replace(VERIFY, call=f"{call} status = update(signature, public_key, message);")
+    code = with_source(tmp_path, "update.c", FIRMWARE_UPDATE)
+    with Session(ready("avr-328p", profile, code=code)) as session:
+        assert session.run(operation, inputs).output == b""
+        assert session.run(operation, flipped(inputs, "message", 0)).output is None
+
+
+@pytest.mark.parametrize("target", [marked("host"), "cortex-m0"])
+def test_a_box_may_overlap_its_message_in_any_way(target):
+    call = """
+        uint8_t space[400], *text = space + 100, *box = space + *(const uint8_t *)place;
+        harness_copy(text, message, 150);
+        saltpan_secretbox(box, text, 150, nonce, key);
+        harness_copy(out, box, 166);
+        status = saltpan_secretbox_open(text, box, 166, nonce, key);
+        harness_copy((uint8_t *)out + 166, text, 150);
+    """
+    operation = record("overlap", 316, call, bytes, key=32, nonce=24, message=150, place=1)
+    inputs = arbitrary_inputs(OPERATIONS["secretbox"], "overlap")
+    with Session(ready(target)) as session:
+        for place in itertools.chain(range(0, 200, 7), range(80, 120)):
+            output = session.run(operation, inputs | {"place": bytes([place])}).output
+            assert output == spec.secretbox(**inputs) + inputs["message"], place
+
+
+@pytest.mark.host
+def test_signing_from_the_seed_reads_no_public_half():
+    key = secret_key_of(filler("seed", 32))
+    inputs = {"secret_key": key[:32] + bytes(32), "message": b"text"}
+    with Session(ready("host")) as session:
+        signature = session.run(EXTRAS["ed25519_sign_seed"], inputs).output
+    assert signature == spec.ed25519_sign(key, b"text")

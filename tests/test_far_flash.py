@@ -1,0 +1,58 @@
+"""On the ATmega2560 the tables may lie anywhere: above 64 KB, or across such a boundary."""
+
+from dataclasses import replace
+
+import pytest
+
+from saltpan.catalog import OPERATIONS
+from saltpan.catalog.arbitrary import arbitrary_inputs
+from saltpan.catalog.record import Case
+from saltpan.engines.image import load_image
+from saltpan.targets.session import Session
+from support import assert_right, ready, with_source
+
+BALLAST = '.section .progmem.data,"a"\n.global ballast\nballast: .fill {}, 1, 0x5a\n'
+USE = 'extern const char ballast[]; __asm__ volatile("" : : "r"(ballast));'
+
+
+def link(folder, profile, name, size):
+    """The setup and the operation, with that much other flash data first, and its symbols."""
+    code = with_source(folder, "ballast.S", BALLAST.format(size))
+    setup, operation = ready("avr", profile, code=code), OPERATIONS[name]
+    operation = replace(operation, call=operation.call + USE)
+    return setup, operation, load_image(setup.build(operation).path).symbols
+
+
+def run(setup, operation):
+    with Session(setup) as session:
+        assert_right(session, operation, [Case("far", arbitrary_inputs(operation, "far"))])
+
+
+@pytest.mark.parametrize(
+    ("profile", "kilobytes"), [("fast", 70), ("small", 70), ("portable", 70), ("fast", 140)]
+)
+def test_after_other_flash_data(profile, kilobytes, tmp_path):
+    for name in ("x25519_base", "ed25519_sign", "ed25519_verify", "secretbox"):
+        setup, operation, symbols = link(tmp_path, profile, name, 1024 * kilobytes)
+        table = "salsa20_sigma" if name == "secretbox" else "fe25519_constants"
+        assert symbols.get(f"saltpan_{table}", symbols.get("saltpan_combs")) > 1024 * kilobytes
+        run(setup, operation)
+
+
+@pytest.mark.parametrize(
+    ("profile", "name", "table", "below"),
+    [
+        ("fast", "x25519_base", "combs", 1600),
+        ("fast", "x25519_base", "combs", 12),
+        ("small", "x25519_base", "combs", 98),
+        ("small", "x25519_base", "comb_start", 50),
+        ("fast", "ed25519_verify", "base_multiples", 200),
+        ("fast", "sha512", "sha512_rounds", 300),
+    ],
+)
+def test_across_64_kb(profile, name, table, below, tmp_path):
+    symbol = f"saltpan_{table}"
+    size = 2 + 0x10000 - below - link(tmp_path, profile, name, 2)[2][symbol]
+    setup, operation, symbols = link(tmp_path, profile, name, size)
+    assert symbols[symbol] == 0x10000 - below
+    run(setup, operation)

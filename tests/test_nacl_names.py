@@ -1,0 +1,57 @@
+"""Code for NaCl or libsodium compiles unchanged, and gets the same results."""
+
+import re
+import subprocess
+
+import pytest
+
+from saltpan._sources import ASM, LIB
+from saltpan.catalog.references import SYSTEM_LIBSODIUM
+from saltpan.engines.host import host_flags
+from support import SPECIMENS, need_reference, ready
+
+USER = SPECIMENS / "sodium_user.c"
+STRICT = ["-Wall", "-Wextra", "-Werror", f"-I{LIB / 'nacl'}"]
+COUNTING = """#include "randombytes.h"
+void randombytes(unsigned char *out, unsigned long long length)
+{
+    static unsigned char next;
+    while (length--) *out++ = ++next;
+}
+"""
+
+
+def output_of(folder, *arguments):
+    (folder / "random.c").write_text(COUNTING)
+    subprocess.run(["cc", "-O2", *arguments], cwd=folder, check=True)
+    return subprocess.check_output([folder / "a.out"], text=True).splitlines()
+
+
+@pytest.mark.host
+def test_a_program_gets_what_libsodium_gives_it(tmp_path):
+    need_reference(SYSTEM_LIBSODIUM)
+    theirs = output_of(tmp_path, USER, "-lsodium")
+    ours = output_of(tmp_path, *STRICT, *host_flags(), USER, "random.c", LIB / "saltpan.c")
+    assert ours == theirs
+    assert sum(line.endswith("= -1") for line in ours) > 20
+
+
+def test_that_program_uses_every_name():
+    header = (LIB / "saltpan_nacl.h").read_text()
+    names = set(re.findall(r"(?:#define|inline \w+) ((?:crypto|sodium|randombytes)_\w+)", header))
+    expanded = subprocess.check_output(
+        ["cc", "-E", "-P", "-include", "stddef.h", "-"],
+        text=True,
+        input=re.sub(r"#include.*", "", USER.read_text()),
+    )
+    assert len(names) > 100
+    assert names - set(re.findall(r"\w+", expanded)) == set()
+
+
+@pytest.mark.parametrize("language", ["c", "c++"])
+def test_it_links_for_avr(language, tmp_path):
+    ready("avr")
+    (tmp_path / "random.c").write_text(COUNTING)
+    command = ["avr-gcc", "-mmcu=atmega2560", "-Os", "-Wl,--gc-sections", f"-I{LIB}", *STRICT]
+    command += ["random.c", LIB / "saltpan.c", ASM / "saltpan.S", "-x", language, USER]
+    assert subprocess.run(command, cwd=tmp_path).returncode == 0

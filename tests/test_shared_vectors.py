@@ -1,0 +1,126 @@
+"""Other people's known answers, which stay outside the project, in ../shared/vectors."""
+
+import functools
+import hashlib
+import json
+import operator
+import re
+
+import pytest
+
+from saltpan import vectors
+from saltpan.catalog import OPERATIONS
+from saltpan.catalog.record import Case
+from saltpan.spec._encoding import decode, encode, pieces
+from saltpan.spec._salsa20 import SIGMA, expand
+from saltpan.targets.session import Session
+from support import CHIPS, ROOT, assert_right, marked, ready
+
+TARGETS = [marked("host"), *CHIPS]
+
+
+def shared(name):
+    path = ROOT.parent / "shared" / "vectors" / name
+    if not path.exists():
+        pytest.skip(f"{path} is not there")
+    return path.read_text()
+
+
+def case(expected, **inputs):
+    return Case("shared", inputs, stated=(expected,))
+
+
+@pytest.mark.parametrize("name", ["rfc7748_x25519", "rfc8032_ed25519", "rfc8439_poly1305"])
+def test_our_known_answers_hold_the_rfcs_values(name):
+    cases = [case for listed in vectors.known_answers().values() for case in listed]
+    ours = " ".join(
+        value.hex() for case in cases for value in (*case.inputs.values(), *case.stated)
+    )
+    document = json.loads(shared(f"rfc/{name}.json"))
+    # X25519's iterations have a test of their own.
+    document = {key: value for key, value in document.items() if "iter" not in key}
+    values = re.findall(r'"([0-9a-f]{32,})"', json.dumps(document))
+    assert len(values) > 10
+    assert [value for value in values if value not in ours] == []
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_nist_sha512(target):
+    rows = re.findall(
+        r"Len = (\d+)\s+Msg = (\w+)\s+MD = (\w+)", shared("nist-cavp/SHA512ShortMsg.rsp")
+    )
+    cases = [
+        case(bytes.fromhex(digest), message=bytes.fromhex(message)[: int(bits) // 8])
+        for bits, message, digest in rows
+    ]
+    assert len(cases) == 129
+    with Session(ready(target)) as session:
+        assert_right(session, OPERATIONS["sha512"], cases)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_estream_salsa20(target):
+    """Only the host has room for the streams of 128 KB."""
+    entries, ran = shared("estream/salsa20_256.txt").split("Set ")[1:], 0
+    with Session(ready(target)) as session:
+        for entry in entries:
+            pairs = re.findall(r"(\S+) = ((?:[0-9A-F]{16,}\s+)+)", entry + "\n")
+            fields = {name: bytes.fromhex(digits) for name, digits in pairs}
+            key, nonce, digest = map(fields.pop, ("key", "IV", "xor-digest"))
+            parts = {int(re.search(r"\d+", name)[0]): part for name, part in fields.items()}
+            length = max(parts) + 64
+            if length == 512 or target == "host":
+                inputs = {"key": key, "nonce": nonce, "message": bytes(length)}
+                stream = session.run(OPERATIONS["salsa20_xor"], inputs).output
+                assert {start: stream[start : start + 64] for start in parts} == parts
+                blocks = map(decode, pieces(stream, 64))
+                assert encode(functools.reduce(operator.xor, blocks), 64) == digest
+                ran += 1
+    assert ran == (103 if target == "host" else 95)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_cryptography_in_nacl(target):
+    entries, left_out = json.loads(shared("nacl/cryptography_in_nacl.json"))["cases"], 0
+    with Session(ready(target)) as session:
+        for entry in entries:
+            name, expected = entry["op"], bytes.fromhex(entry["output"])
+            length = entry["inputs"].pop("length", None)
+            inputs = {key: bytes.fromhex(value) for key, value in entry["inputs"].items()}
+            assert inputs.pop("constant", SIGMA) == SIGMA
+            if name == "salsa20_core":
+                inputs = {"block": expand(inputs["key"], inputs["input"])}
+            elif name == "box_beforenm":
+                pair = {"scalar": inputs["secret_key"], "point": inputs["public_key"]}
+                secret = session.run(OPERATIONS["x25519"], pair).output
+                name, inputs = "hsalsa20", {"key": secret, "input": bytes(16)}
+            elif length:
+                name, inputs = name.replace("stream", "xor"), inputs | {"message": bytes(length)}
+
+            if not name.startswith("sha256_of_"):
+                assert_right(session, OPERATIONS[name], [case(expected, **inputs)])
+            elif target == "host":
+                stream = session.run(OPERATIONS[name.removeprefix("sha256_of_")], inputs).output
+                assert hashlib.sha256(stream).digest() == expected
+            else:
+                left_out += 1
+    assert (len(entries), left_out) == (13, 0 if target == "host" else 2)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_sign_input(target):
+    """All of it on the host, and a different sample on each chip."""
+    lines = shared("djb-ed25519/sign.input").splitlines()
+    assert len(lines) == 128
+    with Session(ready(target)) as session:
+        for line in lines if target == "host" else lines[CHIPS.index(target) :: 43]:
+            secret_key, public_key, message, signed = map(bytes.fromhex, line.split(":")[:4])
+            for name, entry in (
+                ("public", case(public_key, seed=secret_key[:32])),
+                ("sign", case(signed[:64], secret_key=secret_key, message=message)),
+                (
+                    "verify",
+                    case(b"", public_key=public_key, message=message, signature=signed[:64]),
+                ),
+            ):
+                assert_right(session, OPERATIONS[f"ed25519_{name}"], [entry])

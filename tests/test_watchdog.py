@@ -1,0 +1,37 @@
+"""The watchdog's hook is called at least every 100,000 cycles."""
+
+import pytest
+
+from saltpan.catalog import OPERATIONS
+from saltpan.catalog.arbitrary import arbitrary_inputs
+from saltpan.engines.base import Options
+from saltpan.targets.session import Session
+from support import ready, stack_depends_on_the_secret, with_source
+
+HOOK = 'void feed(void) { __asm__ volatile(""); }\n'
+BUILDS = [
+    *((target, "fast") for target in ("avr", "cortex-m0", "msp430")),
+    *(("avr", "small"), ("avr", "portable"), ("msp430", "portable")),
+]
+
+
+def longest_gap(setup, name, function):
+    operation = OPERATIONS[name]
+    inputs = arbitrary_inputs(operation, "watchdog", 1000)
+    with Session(setup, Options(watched=function)) as session:
+        outcome = session.run(operation, inputs)
+    assert outcome.output == operation.specification(**inputs)
+    return outcome.longest_gap
+
+
+@pytest.mark.parametrize(("target", "profile"), BUILDS)
+def test_the_longest_gap(target, profile, tmp_path):
+    code = with_source(tmp_path, "hook.c", HOOK, "-DSALTPAN_WATCHDOG=feed")
+    setup = ready(target, profile, code=code)
+    for name in ("box_open", "x25519_base", "ed25519_sign", "ed25519_verify"):
+        assert 1000 < longest_gap(setup, name, "feed") <= 100_000, name
+    assert not stack_depends_on_the_secret(setup, OPERATIONS["ed25519_sign"])
+
+
+def test_a_function_that_is_seldom_called_shows_a_long_gap():
+    assert longest_gap(ready("msp430"), "x25519_base", "saltpan_fe25519_encode") > 2_000_000
