@@ -10,59 +10,87 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from saltpan.catalog import OPERATIONS
-from saltpan.catalog.published import published_cycles
-from saltpan.checks.figures import Figures, measure
+from saltpan.catalog.published import published_cycles, published_library
+from saltpan.checks.figures import Figures, library_size, measure_all
 from saltpan.targets.parts import PARTS
 from saltpan.targets.session import Setup
 
 ROOT = Path(__file__).resolve().parent.parent
 CHIPS = [name for name, part in PARTS.items() if part.chip]
+KERNELS = [name for name, record in OPERATIONS.items() if record.kernel]
+PUBLIC = [name for name in OPERATIONS if name not in KERNELS]
+HEADLINE = ["x25519", "ed25519_sign", "ed25519_verify", "sha512", "poly1305", "salsa20_xor"]
+
+# A target and a profile. The ATmega328P differs from `avr` only in the cost of a call.
+Build = tuple[str, str]
+FAST = [(target, "fast") for target in CHIPS if target != "avr-328p"]
+TUNED = [FAST[0], ("avr", "small"), *FAST[1:]]
+PORTABLE = [(target, "portable") for target, _ in FAST if target != "msp430x32"]
+
+Results = dict[tuple[Build, str], Figures]
 
 
-def figures(target: str, profile: str, operation: str) -> Figures:
-    result = measure(Setup.of(target, profile), OPERATIONS[operation])
-    if not isinstance(result, Figures):
-        sys.exit(f"{operation} on {target}: {result.message}")
-    return result
+def measure_everything() -> Results:
+    wanted = [
+        (build, name)
+        for builds, names in ((TUNED, PUBLIC), (FAST, KERNELS), (PORTABLE, HEADLINE))
+        for build in builds
+        for name in names
+    ]
+    outcomes = measure_all([(Setup.of(*build), name, None) for build, name in wanted])
+    results = {}
+    for key, outcome in zip(wanted, outcomes, strict=True):
+        if not isinstance(outcome, Figures):
+            sys.exit(f"no figures for {key}: {outcome}")
+        results[key] = outcome
+    return results
 
 
-def table(headings: Sequence[str], left: int, rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---"] * left + ["--:"] * (len(headings) - left)
-    return "".join(f"| {' | '.join(row)} |\n" for row in (headings, rule, *rows))
+def table(corner: str, builds: Sequence[Build], rows: Iterable[Sequence[str]]) -> str:
+    headings = [f"`{target}`" + " `small`" * (profile == "small") for target, profile in builds]
+    head = ([corner, *headings], ["---", *["--:"] * len(builds)])
+    return "".join(f"| {' | '.join(row)} |\n" for row in (*head, *rows))
 
 
-def x25519_table(builds: Iterable[tuple[str, str]]) -> str:
-    rows = []
-    for target, profile in builds:
-        row = figures(target, profile, "x25519")
-        numbers = (row.cycles, published_cycles(target, profile, "x25519"))
-        cells = [f"{n:,}" if n else "" for n in (*numbers, row.stack_bytes, row.flash_bytes)]
-        rows.append([f"`{target}`", f"`{profile}`", *cells])
-    return table(["target", "profile", "cycles", "Düll et al.", "stack", "flash"], 2, rows)
+def beside(ours: int, published: int | None) -> str:
+    return f"{ours:,}" + (f" ({published:,})" if published else "")
 
 
-def kernel_table() -> str:
-    def cell(target: str, name: str) -> str:
-        paper = published_cycles(target, "fast", name)
-        return f"{figures(target, 'fast', name).cycles:,}" + (f" ({paper:,})" if paper else "")
+def cycles(results: Results, builds: Sequence[Build], names: Sequence[str]) -> str:
+    def cell(row: Figures) -> str:
+        return beside(
+            row.cycles, published_cycles(row.target, row.profile, row.op, row.message_bytes)
+        )
 
-    targets = [name for name in CHIPS if name != "avr-328p"]
-    kernels = [name for name, record in OPERATIONS.items() if record.kernel]
-    rows = ([f"`{name}`", *(cell(target, name) for target in targets)] for name in kernels)
-    return table(["kernel", *(f"`{target}`" for target in targets)], 1, rows)
+    rows = ([f"`{name}`", *(cell(results[build, name]) for build in builds)] for name in names)
+    return table("cycles", builds, rows)
+
+
+def sizes(results: Results) -> str:
+    def cell(row: Figures) -> str:
+        return f"{row.flash_bytes:,} / {row.stack_bytes:,}"
+
+    def whole(build: Build) -> str:
+        size = library_size(Setup.of(*build), list(results.values()))
+        assert size
+        flash, stack = published_library(*build) or (None, None)
+        return f"{beside(size.flash_bytes, flash)} / {beside(size.stack_bytes, stack)}"
+
+    rows = [[f"`{name}`", *(cell(results[build, name]) for build in TUNED)] for name in PUBLIC]
+    return table("flash / stack", TUNED, [*rows, ["the whole library", *map(whole, TUNED)]])
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
     checking = parser.parse_args().check
-    fast = [(target, "fast") for target in CHIPS]
-    small = [("avr", "small"), ("avr-328p", "small")]
-    portable = [(target, "portable") for target in CHIPS]
+    results = measure_everything()
     tables = [
-        ("README.md", "headline", x25519_table([fast[0], small[1], *fast[2:]])),
-        ("docs/figures.md", "x25519", x25519_table(fast + small + portable)),
-        ("docs/figures.md", "kernels", kernel_table()),
+        ("README.md", "headline", cycles(results, FAST, HEADLINE)),
+        ("docs/figures.md", "operations", cycles(results, TUNED, PUBLIC)),
+        ("docs/figures.md", "sizes", sizes(results)),
+        ("docs/figures.md", "portable", cycles(results, PORTABLE, HEADLINE)),
+        ("docs/figures.md", "kernels", cycles(results, FAST, KERNELS)),
     ]
     status = 0
     for name, label, text in tables:

@@ -116,7 +116,8 @@ RECORDS = [
         record(
             "xsalsa20_xor_from",
             0,
-            "saltpan_xsalsa20_xor_from(out, message, message_len, nonce, harness_uint64(block), key);",
+            "saltpan_xsalsa20_xor_from(out, message, message_len, nonce,"
+            " harness_uint64(block), key);",
             xsalsa20_xor_from,
             grows=True,
             key=32,
@@ -124,7 +125,7 @@ RECORDS = [
             block=8,
             message=None,
         ),
-        genuine=lambda inputs: inputs | {"block": encode(2**32 - 1, 4) + inputs["block"][4:]},
+        genuine=lambda inputs: inputs | {"block": encode((0x89ABCDEF << 32) - 1, 8)},
     ),
     like(
         "secretbox",

@@ -127,7 +127,7 @@ def test_bench(tmp_path):
     [row] = document["rows"]
     assert document["format"] == 1
     assert " ".join(row) == "target profile op message_bytes cycles stack_bytes flash_bytes"
-    assert re.search(rf"x25519 +avr +fast +{row['cycles']:,} +13,900,397", done.stdout)
+    assert re.search(rf"x25519 +avr +fast +- +{row['cycles']:,} +13,900,397", done.stdout)
     assert "Simulated" in done.stdout
     assert "Not run: host" in done.stdout
 

@@ -124,7 +124,7 @@ def test_buffers_may_be_unaligned_and_shared(target, name):
     expected, overlaps = operation.specification(**inputs), [None, *operation.may_overlap]
     placements = [Placement(*both) for both in itertools.product(range(4), overlaps)]
     if operation.slow and target != "host":
-        placements = [Placement(1 + i % 3, overlaps[-i]) for i in range(3 if "m0" in target else 2)]
+        placements = map(Placement, (1, 2, 3), itertools.cycle(reversed(overlaps)))
     with Session(ready(target)) as session:
         for placement in placements:
             assert session.run(operation, inputs, placement).output == expected, placement

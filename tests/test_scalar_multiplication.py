@@ -40,7 +40,7 @@ COMBINE = Operation(
     "combine",
     tuple(Input(name, 32, secret=False) for name in ("s", "k", "point")),
     32,
-    "status = saltpan_ge25519_combine_vartime(out, s, k, point); if (status) saltpan_wipe(out, 32);",
+    "status = saltpan_ge25519_combine_vartime(out, s, k, point);if (status) saltpan_wipe(out, 32);",
     combine,
     list,
 )

@@ -37,8 +37,9 @@ def test_our_known_answers_hold_the_rfcs_values(name):
         value.hex() for case in cases for value in (*case.inputs.values(), *case.stated)
     )
     document = json.loads(shared(f"rfc/{name}.json"))
-    # X25519's iterations have a test of their own.
-    document = {key: value for key, value in document.items() if "iter" not in key}
+    if "7748" in name:
+        # Its iterations have a test of their own.
+        document = [document["scalarmult"], document["diffie_hellman"]]
     values = re.findall(r'"([0-9a-f]{32,})"', json.dumps(document))
     assert len(values) > 10
     assert [value for value in values if value not in ours] == []

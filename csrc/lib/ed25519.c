@@ -145,6 +145,7 @@ void saltpan_sign(uint8_t *out, const uint8_t *message, size_t length, const uin
     saltpan_ed25519_sign(signature, message, length, secret_key);
     saltpan_move(out + 64, message, length);
     saltpan_move(out, signature, 64);
+    saltpan_wipe(signature, 64);
 }
 
 SALTPAN_SECTION(sign_open)

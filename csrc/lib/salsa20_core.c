@@ -1,6 +1,7 @@
 /* The portable Salsa20 core. */
 #include "bytes.h"
 #include "kernels.h"
+#include "watchdog.h"
 
 #ifndef SALTPAN_ASM_SALSA20_CORE
 
@@ -28,6 +29,7 @@ SALTPAN_NOINLINE void saltpan_salsa20_core(uint32_t *out, const uint32_t *in)
     }
     /* Each quarter-round starts on the diagonal, and goes round its column or its row. */
     for (unsigned round = 0; round < 20; round++) {
+        SALTPAN_FEED_WATCHDOG();
         unsigned step = round & 1 ? 1 : 4, moves = round & 1 ? 3 : 12;
         for (unsigned a = 0; a < 16; a += 5) {
             unsigned stays = a & ~moves, b = (a + step) & moves, c = (b + step) & moves;

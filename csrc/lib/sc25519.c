@@ -91,5 +91,5 @@ SALTPAN_NOINLINE int saltpan_sc25519_is_reduced(const uint8_t *a)
     saltpan_u256 value, less;
     saltpan_u256_load(&value, a);
     saltpan_sc25519_constant(&less, SALTPAN_MINUS_L);
-    return !saltpan_u256_add(&less, &value, 0);
+    return 1 ^ saltpan_u256_add(&less, &value, 0);
 }
