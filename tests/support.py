@@ -20,7 +20,8 @@ from saltpan.targets.session import Session, Setup
 ROOT = Path(__file__).resolve().parent.parent
 SPECIMENS = ROOT / "tests" / "specimens"
 CHIPS = [name for name, part in PARTS.items() if part.chip]
-TUNED = [*((target, "fast") for target in CHIPS), ("avr", "small"), ("avr-328p", "small")]
+SMALL = [(target, "small") for target in ("avr", "avr-328p", "cortex-m0", "msp430x16")]
+TUNED = [*((target, "fast") for target in CHIPS), *SMALL]
 KERNELS = [name for name, record in OPERATIONS.items() if record.kernel]
 PUBLIC = [name for name in OPERATIONS if name not in KERNELS]
 RFC = vectors.known_answers()["x25519"][0]

@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from elftools.elf.elffile import ELFFile
 
+from saltpan.catalog import OPERATIONS
 from saltpan.checks.campaign import Report
 from saltpan.cli import check
 from saltpan.targets.parts import PARTS
@@ -218,6 +220,14 @@ def test_with_no_tools_the_host_still_runs_and_the_rest_is_listed(no_tools):
         == 1
     )
     assert saltpan_command("bench", **no_tools).returncode == 3
+
+
+def test_the_small_profile_is_really_built_for_the_host(no_tools):
+    done = saltpan_command("check", "mul256", "-t", "host", "--profile", "small", **no_tools)
+    assert (done.returncode, "cc is missing" in done.stderr) == (3, True)
+    with ready("host", "small").build(OPERATIONS["x25519_base"]).path.open("rb") as file:
+        [combs] = ELFFile(file).get_section_by_name(".symtab").get_symbol_by_name("saltpan_combs")
+    assert combs["st_size"] == 768
 
 
 def test_a_run_that_compared_nothing_fails(monkeypatch):

@@ -34,7 +34,7 @@ X25519 = OPERATIONS["x25519"]
 PORTABLE = [(target, "portable") for target in ("avr", "cortex-m0", "msp430", "msp430x32")]
 # Box is X25519 and secretbox, which have their own turns on every build.
 WITH_SECRETS = [name for name in PUBLIC if name not in ("box", "box_open", "ed25519_verify")]
-HOST = [marked("host", "fast")]
+HOST = [marked("host", "fast"), marked("host", "small")]
 
 
 @pytest.mark.parametrize(("target", "profile"), HOST + TUNED + PORTABLE)
@@ -168,13 +168,13 @@ def test_opting_out_of_the_multiplier_guard_is_faster_and_unsafe(target):
 
 
 @pytest.mark.host
-@pytest.mark.parametrize("limb_bits", [16, 32])
+@pytest.mark.parametrize(("limb_bits", "profile"), [(16, "small"), (16, "fast"), (32, "fast")])
 @pytest.mark.parametrize("name", OPERATIONS)
-def test_host_with_either_limb_size(limb_bits, name):
+def test_host_with_either_limb_size(limb_bits, profile, name):
     operation = OPERATIONS[name]
     code = replace(LIBRARY, flags=(f"-DSALTPAN_LIMB_BITS={limb_bits}",))
     random = [Case("random", inputs) for inputs in draw(operation.strategy(), 50, "limbs")]
-    with Session(ready("host", code=code)) as session:
+    with Session(ready("host", profile, code=code)) as session:
         assert_right(session, operation, [*operation.corner_cases(), *random])
 
 

@@ -17,8 +17,6 @@ from saltpan.targets.implementation import LIBRARY, Implementation
 from saltpan.targets.session import Session
 from support import assert_right, ready
 
-SHAPES = {"fast": (), "small": ("-DSALTPAN_SMALL",)}
-
 
 def combine(s, k, point):
     A = curve.decode_point(point)
@@ -46,9 +44,9 @@ COMBINE = Operation(
 )
 
 
-def session(shape):
-    code = Implementation(LIBRARY.sources, headers=("saltpan.h", "ge25519.h"), flags=SHAPES[shape])
-    return Session(ready("host", code=code))
+def session(profile):
+    code = Implementation(LIBRARY.sources, headers=("saltpan.h", "ge25519.h"))
+    return Session(ready("host", profile, code=code))
 
 
 def scalars(bits):
@@ -60,21 +58,21 @@ def scalars(bits):
 
 
 @pytest.mark.host
-@pytest.mark.parametrize("shape", SHAPES)
-def test_combs(shape):
-    with session(shape) as host:
+@pytest.mark.parametrize("profile", ["fast", "small"])
+def test_combs(profile):
+    with session(profile) as host:
         assert_right(host, BASE, [Case("scalar", {"s": s}) for s in scalars(255)])
 
 
 @pytest.mark.host
-@pytest.mark.parametrize("shape", SHAPES)
-def test_windows(shape):
+@pytest.mark.parametrize("profile", ["fast", "small"])
+def test_windows(profile):
     mixed = curve.add(curve.multiply(decode(filler("a", 31)), B), small_points()[1])
     points = itertools.cycle(map(curve.encode_point, (mixed, B)))
     rows = zip(scalars(253), shuffled(scalars(253), "k"), points, strict=False)
     cases = [Case("pair", {"s": s, "k": k, "point": point}) for s, k, point in rows]
     cases.append(Case("cancels", {"s": encode(9), "k": encode(9), "point": curve.encode_point(B)}))
-    with session(shape) as host:
+    with session(profile) as host:
         assert_right(host, COMBINE, cases)
 
 

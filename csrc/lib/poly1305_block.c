@@ -10,14 +10,14 @@ SALTPAN_NOINLINE void saltpan_poly1305_block(uint32_t *state, const uint8_t *blo
 {
     uint8_t *h = (uint8_t *)state + 16;
     saltpan_limb r[SALTPAN_HALF], product[SALTPAN_LIMBS + 1];
-    for (int j = 0; j < SALTPAN_HALF; j++) {
+    for (unsigned j = 0; j < SALTPAN_HALF; j++) {
         r[j] = saltpan_limb_load((const uint8_t *)state + j * sizeof r[0]);
         product[j] = 0;
     }
 
     /* A row for each limb of h + block, which is below 7 * 2^128. So the product is below 2^255. */
     saltpan_double_limb term = 0;
-    for (int i = 0; i <= SALTPAN_HALF; i++) {
+    for (unsigned i = 0; i <= SALTPAN_HALF; i++) {
         term += saltpan_limb_load(h + i * sizeof r[0]);
         term += i < SALTPAN_HALF ? saltpan_limb_load(block + i * sizeof r[0]) : pad;
         product[i + SALTPAN_HALF] =
@@ -29,7 +29,7 @@ SALTPAN_NOINLINE void saltpan_poly1305_block(uint32_t *state, const uint8_t *blo
     saltpan_limb *upper = product + SALTPAN_HALF, top = upper[0] & 3;
     upper[0] -= top;
     saltpan_double_limb sum = 0;
-    for (int i = 0; i < SALTPAN_HALF; i++) {
+    for (unsigned i = 0; i < SALTPAN_HALF; i++) {
         sum += (saltpan_double_limb)product[i] + upper[i];
         sum += (saltpan_limb)(upper[i] >> 2 | upper[i + 1] << (SALTPAN_LIMB_BITS - 2));
         saltpan_limb_store(h + i * sizeof r[0], (saltpan_limb)sum);

@@ -103,6 +103,8 @@ static inline int crypto_hash_sha512_final(crypto_hash_sha512_state *state, uint
 #define crypto_auth_BYTES 32U
 #define crypto_auth_KEYBYTES 32U
 #define crypto_auth_keygen saltpan_nacl_keygen
+#define crypto_auth_hmacsha512256 crypto_auth
+#define crypto_auth_hmacsha512256_verify crypto_auth_verify
 
 static inline void saltpan_nacl_keyed_hash(uint8_t *out, const uint8_t *m, size_t length,
                                            const uint8_t *k, uint8_t pad)
@@ -266,6 +268,8 @@ static inline int crypto_core_hsalsa20(uint8_t *out, const uint8_t *in, const ui
 #define crypto_secretbox_ZEROBYTES 32U
 #define crypto_secretbox_BOXZEROBYTES 16U
 #define crypto_secretbox_keygen saltpan_nacl_keygen
+#define crypto_secretbox_xsalsa20poly1305 crypto_secretbox
+#define crypto_secretbox_xsalsa20poly1305_open crypto_secretbox_open
 
 static inline int crypto_secretbox_detached(uint8_t *c, uint8_t *tag, const uint8_t *m,
                                             saltpan_nacl_length length, const uint8_t *n,
@@ -351,6 +355,9 @@ static inline int crypto_scalarmult_base(uint8_t *out, const uint8_t *scalar)
 #define crypto_box_MACBYTES 16U
 #define crypto_box_ZEROBYTES 32U
 #define crypto_box_BOXZEROBYTES 16U
+#define crypto_box_curve25519xsalsa20poly1305 crypto_box
+#define crypto_box_curve25519xsalsa20poly1305_open crypto_box_open
+#define crypto_box_curve25519xsalsa20poly1305_keypair crypto_box_keypair
 #define crypto_box_beforenm saltpan_box_shared_key
 #define crypto_box_afternm crypto_secretbox
 #define crypto_box_open_afternm crypto_secretbox_open

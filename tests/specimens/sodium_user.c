@@ -65,6 +65,8 @@ static void hashes_and_tags(void)
     SHOW(crypto_auth(a, m, sizeof m, k));
     SHOW(crypto_auth_verify(a, m, sizeof m, k));
     FORGED(crypto_auth_verify(a, m, sizeof m, k));
+    SHOW(crypto_auth_hmacsha512256(b, m, 1, k));
+    SHOW(crypto_auth_hmacsha512256_verify(b, m, 1, k));
     SHOW(crypto_onetimeauth(tag, a, LENGTH, k));
     SHOW(crypto_onetimeauth_verify(tag, a, LENGTH, k));
     FORGED(crypto_onetimeauth_poly1305_verify(tag, a, LENGTH, k));
@@ -114,6 +116,10 @@ static void boxes(void)
     SHOW(crypto_scalarmult_base(a, k) + crypto_scalarmult_curve25519_base(b, sk));
     SHOW(crypto_scalarmult(a, k, pk) + crypto_scalarmult_curve25519(b, sk, pk));
     BOXES(box, , pk, k);
+    SHOW(crypto_box_curve25519xsalsa20poly1305(a, m, 50, n, pk, k));
+    SHOW(crypto_box_curve25519xsalsa20poly1305_open(b, a, 50, n, pk, k));
+    SHOW(crypto_secretbox_xsalsa20poly1305(a, m, 60, n, k));
+    SHOW(crypto_secretbox_xsalsa20poly1305_open(b, a, 60, n, k));
     SHOW(crypto_box_beforenm(shared, pk, sk));
     BOXES(box, _afternm, shared);
     /* The message starts with zeros, which are a key of small order. */
@@ -151,6 +157,8 @@ static void random_keys(void)
     crypto_box_keypair(pk, sk);
     crypto_scalarmult_base(a, sk);
     VALUE(memcmp(a, pk, 32));
+    crypto_box_curve25519xsalsa20poly1305_keypair(pk, sk);
+    VALUE(memcmp(a, pk, 32) != 0);
     crypto_sign_keypair(pk, sk);
     crypto_sign_seed_keypair(a, b, sk);
     VALUE(memcmp(a, pk, 32) || memcmp(b, sk, 64));

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from saltpan._cache import cached
 from saltpan._sources import FIRMWARE, LIB, source_files
-from saltpan._tools import HOST_CC, require, run_compiler, warning_flags
+from saltpan._tools import HOST_CC, Requirement, require, run_compiler, warning_flags
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Operation
 from saltpan.engines.base import Program
@@ -22,9 +22,14 @@ def build(part: Part, profile: str, code: Implementation, operation: Operation) 
         source = includes(code.headers) + adapter(operation, "saltpan_call")
         return Program(firmware(part.chip, profile, code, source), part.chip.model)
     as_installed = code == LIBRARY and OPERATIONS.get(operation.name) is operation
-    installed = _installed_module() if as_installed and not host_flags() else None
-    library = installed or _shared_library(code, operation)
+    installed = _installed_module() if as_installed and not needs_host_build(profile) else None
+    library = installed or _shared_library(profile, code, operation)
     return Program(library, host_source.function_name(operation))
+
+
+def needs_host_build(profile: str) -> bool:
+    """The module built at install time is `fast`, which on the host is `portable` too."""
+    return profile == "small" or bool(host_flags())
 
 
 def _common_flags(code: Implementation) -> list[str]:
@@ -48,22 +53,34 @@ def _installed_module() -> Path | None:
     return Path(str(module.__file__)) if fresh else None
 
 
-def _shared_library(code: Implementation, operation: Operation) -> Path:
+def _shared_library(profile: str, code: Implementation, operation: Operation) -> Path:
     require([HOST_CC])
     source = includes(code.headers) + adapter(operation, host_source.function_name(operation))
-    command = [HOST_CC.name, "-O2", "-shared", "-fPIC", *_common_flags(code), *host_flags()]
-    command += ["-o", "host.so", "adapter.c", *map(str, code.sources)]
+    compiler = [
+        HOST_CC.name,
+        "-O2",
+        "-fPIC",
+        *PROFILES[profile],
+        *_common_flags(code),
+        *host_flags(),
+    ]
+    objects = _objects([*compiler, "-c"], [HOST_CC], code.sources, code)
+    command = [*compiler, "-shared", "-o", "host.so", "adapter.c", *map(str, objects)]
 
     def make(folder: Path) -> None:
         (folder / "adapter.c").write_text(source)
         run_compiler(command, folder)
 
-    return cached("host.so", [source, *command, str(HOST_CC.version()), *_files(code)], make)
+    return cached("host.so", [source, *command], make)
 
 
-def _objects(chip: Chip, compile_command: list[str], code: Implementation) -> list[Path]:
-    """The start-up code and the implementation, compiled once for all operations."""
-    sources = [*(FIRMWARE / name for name in chip.toolchain.startup), *code.sources, *code.assembly]
+def _objects(
+    compile_command: list[str],
+    tools: Sequence[Requirement],
+    sources: Sequence[Path],
+    code: Implementation,
+) -> list[Path]:
+    """Compiled once for all operations, into a folder that is named for all that went into them."""
     names = [f"{index}-{source.name}.o" for index, source in enumerate(sources)]
 
     def make(folder: Path) -> None:
@@ -71,7 +88,7 @@ def _objects(chip: Chip, compile_command: list[str], code: Implementation) -> li
             run_compiler([*compile_command, source, "-o", name], folder)
         (folder / "objects.txt").write_text("\n".join(names))
 
-    versions = [str(tool.version()) for tool in chip.toolchain.requires]
+    versions = [str(tool.version()) for tool in tools]
     content = [*compile_command, *versions, *map(str, sources)]
     listing = cached("objects.txt", [*content, *_files(code)], make)
     return [listing.with_name(name) for name in names]
@@ -98,7 +115,8 @@ def firmware(
     compile_command += [*PROFILES[profile], *_common_flags(code)]
     inputs = ["-T", "part.ld", "-o", "firmware.elf", "adapter.o"]
     inputs += (word for function in keep for word in ("-u", function))
-    inputs += map(str, _objects(chip, compile_command, code))
+    sources = [*(FIRMWARE / name for name in toolchain.startup), *code.sources, *code.assembly]
+    inputs += map(str, _objects(compile_command, toolchain.requires, sources, code))
     if toolchain.linker:
         link_command = [toolchain.linker.name, "-n", "--gc-sections", *inputs]
     else:
@@ -112,5 +130,4 @@ def firmware(
         run_compiler([*compile_command, "-DSALTPAN_FIRMWARE", "adapter.c"], folder)
         run_compiler(link_command, folder)
 
-    # The objects' folder is named for its content, so the link command stands for all of that.
     return cached("firmware.elf", [source, script, *link_command], make)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from saltpan._errors import MessageTooLong
-from saltpan._tools import describe_missing, require
+from saltpan._tools import HOST_CC, Requirement, describe_missing, require
 from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import SHORT_MESSAGE, Inputs, Operation, Result
 from saltpan.engines.base import Engine, EngineKind, Options, Program
 from saltpan.engines.image import load_image
-from saltpan.targets.build import build
+from saltpan.targets.build import build, needs_host_build
 from saltpan.targets.implementation import LIBRARY, Implementation
 from saltpan.targets.mailbox import Mailbox, Placement
 from saltpan.targets.parts import PARTS, PROFILES, Part
@@ -73,9 +73,14 @@ class Setup:
     def on_first_engine(self) -> bool:
         return self.kind == self.part.engines[0]
 
+    @property
+    def requires(self) -> tuple[Requirement, ...]:
+        compiles = not self.part.chip and needs_host_build(self.profile)
+        return (*self.part.requires(self.kind), *[HOST_CC] * compiles)
+
     def missing(self) -> str | None:
         """What must be installed first, if anything."""
-        return describe_missing(self.part.requires(self.kind))
+        return describe_missing(self.requires)
 
     def build(self, operation: Operation) -> Program:
         return build(self.part, self.profile, self.code, operation)
@@ -98,7 +103,7 @@ class Outcome:
 
 class Session:
     def __init__(self, setup: Setup, options: Options | None = None) -> None:
-        require(setup.part.requires(setup.kind))
+        require(setup.requires)
         self.setup = setup
         self._options = options or Options()
         self._engines: dict[str, Engine] = {}

@@ -1,0 +1,103 @@
+"""Each of these faults, put into a copy of the library, is found by the cases that aim at it."""
+
+import shutil
+
+import pytest
+
+from saltpan._sources import ASM, LIB
+from saltpan.catalog import OPERATIONS
+from saltpan.checks.results import check_results
+from saltpan.checks.timing import check_timing
+from saltpan.targets.implementation import Implementation
+from saltpan.targets.session import Session
+from support import ready, stack_depends_on_the_secret
+
+
+def faulty(folder, file, right, wrong, *flags):
+    shutil.copytree(LIB, folder / "lib")
+    text = (LIB / file).read_text()
+    assert text.count(right) == 1
+    (folder / "lib" / file).write_text(text.replace(right, wrong))
+    return Implementation(
+        (folder / "lib" / "saltpan.c",), (ASM / "saltpan.S",), flags=("-w", *flags)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "family", "file", "right", "wrong"),
+    [
+        ("sha512", "length", "sha512.c", "used >= 112", "used > 112"),
+        ("poly1305", "unreduced", "poly1305.c", "sum = 5 & ", "sum = 0 & "),
+        ("poly1305", "unreduced", "poly1305.c", "sum = 5;", "sum = 4;"),
+        ("poly1305", "length", "poly1305.c", "block[used] = 1", "block[used] = used < 15"),
+        ("salsa20_xor_from", "counter", "salsa20.c", "COUNTER, 8, 1)", "COUNTER, 4, 1)"),
+        ("secretbox_open", "forged-tag", "secretbox.c", "tag, 16)", "tag, 15)"),
+        ("secretbox_open", "forged", "secretbox.c", "if (status)", "if (0)"),
+        ("secretbox_open", "short", "secretbox.c", "length < 16", "length < 15"),
+        (
+            "box_open",
+            "small-order",
+            "box.c",
+            "(out, secret_key, public_key))",
+            "(out, secret_key, public_key) > 0)",
+        ),
+        ("ed25519_verify", "range", "ed25519.c", "!saltpan_sc25519_is_reduced(S)", "S[31] >> 5"),
+        (
+            "ed25519_verify",
+            "small-key",
+            "ge25519.c",
+            "||\n        saltpan_ge25519_has_small_order(r)",
+            "",
+        ),
+        (
+            "ed25519_verify",
+            "small-r",
+            "ge25519.c",
+            "if (saltpan_ge25519_has_small_order(r))",
+            "if (0)",
+        ),
+        ("ed25519_verify", "small-key", "ge25519.c", "ADD(E, E, F);", "ADD(E, E, E);"),
+        ("ed25519_verify", "zero", "ge25519.c", "MUL(E, E, Y);", ""),
+        ("sc25519_reduce", "corner", "sc25519.c", "i < 2", "i < 0"),
+    ],
+)
+def test_wrong_results(name, family, file, right, wrong, tmp_path):
+    operation = OPERATIONS[name]
+    cases = [case for case in operation.corner_cases() if case.id.rpartition("-")[0] == family]
+    with Session(ready("host", code=faulty(tmp_path, file, right, wrong, "-O0"))) as session:
+        assert check_results(session, operation, cases).findings
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "right", "wrong"),
+    [
+        # Only on the accepting path, then only on the rejecting one.
+        (
+            "secretbox_open",
+            "secretbox.c",
+            "} else {",
+            "} else { if (key[0] & 1) saltpan_wipe(out, 0);",
+        ),
+        (
+            "secretbox_open",
+            "secretbox.c",
+            "wipe(out, length)",
+            "wipe(out, length), saltpan_wipe(state.mac, key[0] & 1)",
+        ),
+        (
+            "x25519_base",
+            "ge25519.c",
+            "COMB_ENTRIES, index % SALTPAN_COMB_ENTRIES, table",
+            "COMBS / 3, 0, table + 96 * (index & 15)",
+        ),
+    ],
+)
+def test_timing_leaks(name, file, right, wrong, tmp_path):
+    with Session(ready("cortex-m0", code=faulty(tmp_path, file, right, wrong))) as session:
+        [finding] = check_timing(session, OPERATIONS[name], 2, "seed").findings
+    assert finding.kind == "timing"
+
+
+def test_a_secret_left_on_the_stack(tmp_path):
+    code = faulty(tmp_path, "ed25519.c", "wipe(values, sizeof values)", "wipe(values + 1, 159)")
+    assert stack_depends_on_the_secret(ready("msp430", code=code), OPERATIONS["ed25519_sign"])
