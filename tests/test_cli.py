@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from elftools.elf.elffile import ELFFile
 
 from saltpan.catalog import OPERATIONS
+from saltpan.catalog.ed25519_corners import signed
 from saltpan.checks.campaign import Report
 from saltpan.cli import check
 from saltpan.targets.parts import PARTS
@@ -112,6 +113,14 @@ def test_a_failure_shows_shrunk_inputs_and_a_line_that_repeats_it(target, broken
     assert saltpan_command(*command).returncode == 0
 
 
+def test_a_forgery_that_gets_through_is_shown_as_accepted(broken_checkout):
+    source = broken_checkout["cwd"] / "csrc" / "lib" / "ed25519.c"
+    source.write_text(source.read_text().replace("compare(R, signature, 32)", "compare(R, R, 32)"))
+    done = saltpan_command("check", "ed25519_verify", "-t", "host", "--cases", 0, **broken_checkout)
+    assert done.returncode == 1
+    assert re.search(r"expected +rejected\n +actual +accepted, with an empty result", done.stdout)
+
+
 def test_a_failed_build_shows_the_compilers_message(broken_checkout):
     (broken_checkout["cwd"] / "csrc" / "lib" / "integer.c").write_text("#error on purpose\n")
     done = saltpan_command("check", "mul256", "-t", "host", **broken_checkout)
@@ -175,6 +184,8 @@ def test_run():
     assert "cycles" not in emulated.stderr
     rejected = saltpan_command("run", "x25519", INPUTS[0], "point=0x" + ":".join(["00"] * 32))
     assert (rejected.returncode, rejected.stdout) == (0, "rejected\n")
+    verified = saltpan_command("run", "ed25519_verify", *assignments(signed(bytes(32), b"")))
+    assert (verified.returncode, verified.stdout, verified.stderr[:8]) == (0, "\n", "accepted")
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,17 @@
 
 import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from saltpan import spec
 from saltpan._sources import ASM, LIB
+from saltpan.catalog import OPERATIONS
 from saltpan.catalog.references import SYSTEM_LIBSODIUM
 from saltpan.engines.host import host_flags
+from saltpan.targets.implementation import LIBRARY
+from saltpan.targets.session import Session
 from support import SPECIMENS, need_reference, ready
 
 USER = SPECIMENS / "sodium_user.c"
@@ -55,3 +60,16 @@ def test_it_links_for_avr(language, tmp_path):
     command = ["avr-gcc", "-mmcu=atmega2560", "-Os", "-Wl,--gc-sections", f"-I{LIB}", *STRICT]
     command += ["random.c", LIB / "saltpan.c", ASM / "saltpan.S", "-x", language, USER]
     assert subprocess.run(command, cwd=tmp_path).returncode == 0
+
+
+def test_a_length_beyond_size_t_is_refused_and_not_cut_short():
+    call = """
+        uint8_t *statuses = out;
+        statuses[0] = (uint8_t)crypto_hash(statuses + 3, message, 0x10000ULL + message_len);
+        statuses[1] = (uint8_t)crypto_secretbox_easy(out, message, 0xfff0, message, message);
+        statuses[2] = (uint8_t)crypto_hash(statuses + 3, message, message_len);
+    """
+    operation = replace(OPERATIONS["sha512"], call=call, output_size=67)
+    with Session(ready("avr", code=replace(LIBRARY, headers=("saltpan_nacl.h",)))) as session:
+        output = session.run(operation, {"message": b"text"}).output
+    assert output == b"\xff\xff\x00" + spec.sha512(b"text")

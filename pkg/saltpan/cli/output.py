@@ -72,6 +72,11 @@ def print_not_run(entries: Iterable[NotRun]) -> None:
         click.echo(f"Not run: {what}\n  {reason}")
 
 
+def in_words(shown: str | None) -> str:
+    """A verified signature's result is empty, and must not look like no result at all."""
+    return "no result" if shown is None else shown or "accepted, with an empty result"
+
+
 def print_finding(finding: Finding) -> None:
     setup, case = finding.setup, finding.case
     place = f"{finding.operation} on {setup.target} ({setup.profile}, {setup.engine})"
@@ -81,8 +86,8 @@ def print_finding(finding: Finding) -> None:
         ("cause", finding.message),
         ("case" if finding.inputs == case.inputs else "shrunk from", origin),
         *((name, value.hex()) for name, value in finding.inputs.items()),
-        ("expected", finding.expected),
-        ("actual", finding.actual or "no result"),
+        ("expected", in_words(finding.expected)),
+        ("actual", in_words(finding.actual)),
         *(("repeat", command) for command in finding.commands()),
     ]
     for label, text in lines:

@@ -10,7 +10,7 @@ from saltpan.catalog.record import Case, Inputs
 from saltpan.checks.finding import show
 from saltpan.checks.results import judge
 from saltpan.cli import options
-from saltpan.cli.output import Status
+from saltpan.cli.output import Status, in_words
 from saltpan.engines.base import Options
 from saltpan.targets.session import Session, Setup
 
@@ -56,6 +56,8 @@ def run(
         outcome, finding = judge(session, operation, Case("run", inputs))
     if outcome:
         click.echo(show(outcome.output))
+        if outcome.output == b"":
+            click.echo(in_words(""), err=True)
         if outcome.cycles is not None:
             figures = f"{outcome.cycles} cycles and {outcome.stack_bytes} bytes of stack"
             click.echo(f"{figures}, simulated", err=True)
@@ -63,5 +65,5 @@ def run(
             click.echo(f"trace {outcome.trace}", err=True)
     if finding:
         click.echo(f"FAILED {finding.kind}: {finding.message}", err=True)
-        click.echo(f"expected {finding.expected}", err=True)
+        click.echo(f"expected {in_words(finding.expected)}", err=True)
     return Status.FAILED if finding else Status.PASSED
