@@ -232,6 +232,14 @@ def test_no_secret_stays_on_the_stack(target, profile, name):
 
 
 @pytest.mark.parametrize(("target", "profile"), BUILDS[1:])
+@pytest.mark.parametrize(("name", "key"), [("sha512", ""), ("poly1305", ", key")])
+def test_between_pieces_only_the_context_holds_secrets(target, profile, name, key):
+    call = f"saltpan_{name}_init(out{key}); saltpan_{name}_update(out, message, message_len);"
+    operation = replace(OPERATIONS[name], call=call, output_size=256)
+    assert not stack_depends_on_the_secret(ready(target, profile), operation)
+
+
+@pytest.mark.parametrize(("target", "profile"), BUILDS[1:])
 def test_comparing_takes_one_path_wherever_the_difference_is(target, profile):
     equal = arbitrary_inputs(EXTRAS["compare"], "equal")
     with Session(ready(target, profile)) as session:

@@ -21,9 +21,10 @@ SALTPAN_NOINLINE void saltpan_poly1305_init(saltpan_poly1305_context *context,
     }
 }
 
-SALTPAN_SECTION(poly1305_update)
-SALTPAN_NOINLINE void saltpan_poly1305_update(saltpan_poly1305_context *context,
-                                              const uint8_t *message, size_t length)
+/* Leaves secrets on the stack. */
+SALTPAN_SECTION(poly1305_absorb)
+static SALTPAN_NOINLINE void saltpan_poly1305_absorb(saltpan_poly1305_context *context,
+                                                     const uint8_t *message, size_t length)
 {
     while (length) {
         const uint8_t *block = message;
@@ -42,6 +43,13 @@ SALTPAN_NOINLINE void saltpan_poly1305_update(saltpan_poly1305_context *context,
         SALTPAN_FEED_WATCHDOG();
         saltpan_poly1305_block(context->state, block, 1);
     }
+}
+
+SALTPAN_SECTION(poly1305_update)
+void saltpan_poly1305_update(saltpan_poly1305_context *context, const uint8_t *message,
+                             size_t length)
+{
+    saltpan_poly1305_absorb(context, message, length);
     saltpan_wipe_stack(SALTPAN_WIPE_BYTES);
 }
 
@@ -80,6 +88,6 @@ SALTPAN_NOINLINE void saltpan_poly1305(uint8_t out[16], const uint8_t *message, 
 {
     saltpan_poly1305_context context;
     saltpan_poly1305_init(&context, key);
-    saltpan_poly1305_update(&context, message, length);
+    saltpan_poly1305_absorb(&context, message, length);
     saltpan_poly1305_final(out, &context);
 }
