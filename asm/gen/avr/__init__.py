@@ -133,13 +133,14 @@ def _curve_kernels(profile: _Profile) -> list[str]:
 
 
 def _symmetric_kernels(profile: _Profile) -> list[str]:
-    block = partial(poly1305.block, multiply128=profile.multiply128.call)
+    small = profile.small
+    block = partial(poly1305.block, multiply128=profile.multiply128.call, small=small)
     return [
-        kernel(name, asm, CALLEE_SAVED, partial(body, small=profile.small), profile.small)
+        kernel(name, asm, CALLEE_SAVED, body, small)
         for name, asm, body in (
-            ("sha512_compress", Avr((), 1), partial(sha512.compress)),
+            ("sha512_compress", Avr((), 1), partial(sha512.compress, small=small)),
             ("poly1305_block", every_register(Z), block),
-            ("salsa20_core", Avr((), salsa20.ZERO), partial(salsa20.core)),
+            ("salsa20_core", Avr((), salsa20.ZERO), partial(salsa20.core, small=small)),
         )
     ]
 

@@ -1,4 +1,4 @@
-"""AVR registers, pointers and stack frames, for straight-line code."""
+"""AVR registers, pointers, loops and stack frames."""
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -65,6 +65,13 @@ class Avr(Listing):
         for pointer in stepping:
             pointer.position = whole.stop
 
+    def copy_bytes(self, to: str, source: str, count: int, counter: int, unrolled: int) -> None:
+        """Between two stepping operands, such as "X+" and "-Y"."""
+        with self.loop(counter, count // unrolled):
+            for _ in range(unrolled):
+                self.op("ld", "r0", source)
+                self.op("st", to, "r0")
+
     def move_back(self, places: Sequence[int], registers: Sequence[int]) -> list[int]:
         """Puts values where the next turn of a loop expects them."""
         moves = [both for both in zip(places, registers, strict=True) if both[0] != both[1]]
@@ -120,6 +127,21 @@ class Avr(Listing):
             self.do("mov", copy[0], source[0])
             self.do("mov", copy[1], source[1])
         return copy
+
+    def copy(self, out: Sequence[int], word: Sequence[int]) -> None:
+        """Both are made of whole pairs."""
+        for index in range(0, len(word), 2):
+            self.do("movw", out[index], word[index])
+
+    def rotate(self, word: Sequence[int], bits: int) -> None:
+        """To the right by at most 8 bits, which changes r0; or if negative to the left."""
+        if bits > 0:
+            self.do("mov", 0, word[0])
+        for _ in range(bits):
+            for register in (0, *reversed(word)):
+                self.do("ror", register)
+        for _ in range(-bits):
+            self.chain([*word, word[0]], word)
 
     def step(self, total: int, operand: int, carry: bool, subtract: bool = False) -> None:
         """One byte of a sum or a difference."""
@@ -204,18 +226,24 @@ class Pointer:
         self._asm.op("ld" if self.steps else "ldd", f"r{register}", self._address(offset))
         return register
 
+    def read(self, offset: int, registers: Sequence[int]) -> list[int]:
+        return [self.load_into(register, index) for index, register in enumerate(registers, offset)]
+
     def load(self, offsets: range) -> list[int]:
-        registers = self._asm.take_many(len(offsets))
-        return [self.load_into(*both) for both in zip(registers, offsets, strict=True)]
+        """Into new registers."""
+        return self.read(offsets.start, self._asm.take_many(len(offsets)))
 
     def stream(self, offsets: range) -> Iterable[int]:
         """Loads each byte into r0 just as it is needed."""
         return (self.load_into(0, offset) for offset in offsets)
 
-    def store(self, offset: int, registers: Sequence[int]) -> None:
-        """Stores the registers, and frees them."""
+    def write(self, offset: int, registers: Sequence[int]) -> None:
         for index, register in enumerate(registers, offset):
             self._asm.op("st" if self.steps else "std", self._address(index), f"r{register}")
+
+    def store(self, offset: int, registers: Sequence[int]) -> None:
+        """Writes the registers, and frees them."""
+        self.write(offset, registers)
         self._asm.release(*registers)
 
     def give_up(self) -> None:

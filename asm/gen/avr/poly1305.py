@@ -52,7 +52,7 @@ def _fold(asm: Avr) -> None:
     for source, start in ((product, 0), (state, H)):
         for index, byte in enumerate(upper):
             asm.step(source.load_into(0, start + index), byte, index > 0)
-            asm.op("std", f"Z+{H + index}", "r0")
+            state.write(H + index, [0])
         asm.do("adc", top, asm.zero)
         for _ in range(2 if source is product else 0):
             asm.do("lsr", upper[-1])

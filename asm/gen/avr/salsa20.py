@@ -1,10 +1,11 @@
 """The Salsa20 core. It works in the output, which Y points to."""
 
+from collections.abc import Callable
 from functools import partial
 
 from gen import salsa20
 from gen.avr.calls import FIRST, OUT
-from gen.avr.machine import Avr, X, Y, Z
+from gen.avr.machine import Avr, Pointer, X, Y, Z
 
 SLOTS = [list(range(first, first + 4)) for first in range(2, 22, 4)]
 SUM = list(range(22, 26))
@@ -12,8 +13,7 @@ ZERO, THIRTY_TWO = X, X + 1
 
 
 def _step(asm: Avr, target: int, a: int, b: int, bits: int) -> None:
-    for index in (0, 2):
-        asm.do("movw", SUM[index], SLOTS[a][index])
+    asm.copy(SUM, SLOTS[a])
     asm.chain(SUM, SLOTS[b])
     whole, over = divmod(bits + 1, 8)
     out = SLOTS[target][whole:] + SLOTS[target][:whole]
@@ -24,24 +24,18 @@ def _step(asm: Avr, target: int, a: int, b: int, bits: int) -> None:
             asm.do("eor", out[index], 0)
             asm.do("eor", out[(index + 1) % 4], 1)
         return
-    if over == 0:
-        asm.do("mov", 0, SUM[0])
-        for register in (0, *reversed(SUM)):
-            asm.do("ror", register)
-    for _ in range(over - 1):
-        asm.chain([*SUM, SUM[0]], SUM)
+    asm.rotate(SUM, 1 - over)
     for register, byte in zip(out, SUM, strict=True):
         asm.do("eor", register, byte)
 
 
-def _transfer(asm: Avr, word: int, slot: int, store: bool, pair: str = "Y") -> None:
-    for offset, register in enumerate(SLOTS[slot], 4 * word):
-        operands = (f"r{register}", f"{pair}+{offset}")
-        asm.op("std" if store else "ldd", *operands[:: -1 if store else 1])
-
-
 def _unrolled_rounds(asm: Avr) -> None:
-    load, store = (partial(_transfer, asm, store=store) for store in (False, True))
+    def load(word: int, slot: int) -> None:
+        Pointer(asm, Y).read(4 * word, SLOTS[slot])
+
+    def store(word: int, slot: int) -> None:
+        Pointer(asm, Y).write(4 * word, SLOTS[slot])
+
     for word, slot in salsa20.pinned(len(SLOTS)).items():
         load(word, slot)
     with asm.loop(Z, salsa20.DOUBLE_ROUNDS):
@@ -54,11 +48,11 @@ def _looped_rounds(asm: Avr) -> None:
     """One quarter-round. It starts on the diagonal, and goes round its column or its row."""
     offset, moving_bits, rounds, stride = SLOTS[4]
 
-    def transfer_all(store: bool) -> None:
+    def transfer_all(transfer: Callable[[int, list[int]], object]) -> None:
         for slot in range(4):
             asm.do("movw", Z, Y)
             asm.chain([Z, Z + 1], [offset])
-            _transfer(asm, 0, slot, store, "Z")
+            transfer(0, SLOTS[slot])
             asm.note("the next word: only the row's bits or the column's bits change")
             asm.do("mov", 0, offset)
             asm.do("add", 0, stride)
@@ -71,9 +65,9 @@ def _looped_rounds(asm: Avr) -> None:
     with asm.loop(rounds, 2 * salsa20.DOUBLE_ROUNDS):
         asm.do("clr", offset)
         asm.raw("1:")
-        transfer_all(store=False)
+        transfer_all(Pointer(asm, Z).read)
         salsa20.quarter_round(range(4), partial(_step, asm))
-        transfer_all(store=True)
+        transfer_all(Pointer(asm, Z).write)
         asm.immediate("subi", offset, -20 & 0xFF)
         asm.immediate("sbrs", offset, 6)
         asm.op("rjmp", "1b")
@@ -88,10 +82,7 @@ def core(asm: Avr, small: bool) -> None:
     asm.do("movw", Y, OUT)
     asm.do("movw", Z, FIRST)
     asm.push(Z, Z + 1)
-    with asm.loop(counter, 64 // unrolled):
-        for _ in range(unrolled):
-            asm.op("ld", "r0", "Z+")
-            asm.op("st", "Y+", "r0")
+    asm.copy_bytes("Y+", "Z+", 64, counter, unrolled)
     asm.advance(Y, -64)
     asm.immediate("ldi", THIRTY_TWO, 32)
     (_looped_rounds if small else _unrolled_rounds)(asm)

@@ -12,19 +12,7 @@ TOTAL, OPERAND, SCRATCH = (list(range(first, first + 8)) for first in (2, 10, 18
 class _Rotator:
     def __init__(self, asm: Avr) -> None:
         self._asm = asm
-
-    def copy(self, out: list[int], word: list[int]) -> None:
-        for index in range(0, 8, 2):
-            self._asm.do("movw", out[index], word[index])
-
-    def rotate(self, word: list[int], bits: int) -> None:
-        if bits > 0:
-            self._asm.do("mov", 0, word[0])
-        for _ in range(bits):
-            for register in (0, *reversed(word)):
-                self._asm.do("ror", register)
-        for _ in range(-bits):
-            self._asm.chain([*word, word[0]], word)
+        self.copy, self.rotate = asm.copy, asm.rotate
 
     def xor(self, out: int, source: int, mask: int | None) -> None:
         if mask is not None:
@@ -32,16 +20,6 @@ class _Rotator:
             self._asm.immediate("ldi", X, mask)
             self._asm.do("and", X, source)
         self._asm.do("eor", out, source if mask is None else X)
-
-
-def _load(pointer: Pointer, offset: int, word: list[int]) -> None:
-    for index, register in enumerate(word):
-        pointer.load_into(register, offset + index)
-
-
-def _store(asm: Avr, pair: str, offset: int, word: list[int]) -> None:
-    for index, register in enumerate(word):
-        asm.op("std", f"{pair}+{offset + index}", f"r{register}")
 
 
 def _word(offset: int) -> range:
@@ -52,7 +30,7 @@ def _round(asm: Avr) -> None:
     """Y points to a, X to W[t], and Z to K[t]."""
     v, cpu = Pointer(asm, Y), _Rotator(asm)
     asm.note("T1 = Ch(e, f, g) + Sigma1(e) + h + W + K")
-    _load(v, E, OPERAND)
+    v.read(E, OPERAND)
     for index, (total, e) in enumerate(zip(TOTAL, OPERAND, strict=True)):
         asm.do("eor", v.load_into(total, F + index), v.load_into(0, G + index))
         asm.do("and", total, e)
@@ -65,10 +43,10 @@ def _round(asm: Avr) -> None:
     asm.note("the new e = d + T1")
     for index, total in enumerate(TOTAL):
         asm.step(v.load_into(0, D + index), total, index > 0)
-        _store(asm, "Y", D + index, [0])
+        v.write(D + index, [0])
 
     asm.note("the new a = T1 + Maj(a, b, c) + Sigma0(a)")
-    _load(v, A, OPERAND)
+    v.read(A, OPERAND)
     for index, (total, a, majority) in enumerate(zip(TOTAL, OPERAND, SCRATCH, strict=True)):
         asm.do("eor", v.load_into(majority, B + index), a)
         asm.do("eor", v.load_into(0, C + index), a)
@@ -83,23 +61,16 @@ def _round(asm: Avr) -> None:
 def _schedule_word(asm: Avr) -> None:
     """Y points to W[t - 16], and Z to W[t - 7]. Both move on by a word."""
     near, far, cpu = Pointer(asm, Y), Pointer(asm, Z), _Rotator(asm)
-    _load(near, sha512.W_15, OPERAND)
+    near.read(sha512.W_15, OPERAND)
     total = sha512.sigma(cpu, TOTAL, OPERAND, sha512.SIGMA_0)
-    _load(far, sha512.W_2 - sha512.W_7, OPERAND)
+    far.read(sha512.W_2 - sha512.W_7, OPERAND)
     asm.chain(total, sha512.sigma(cpu, SCRATCH, OPERAND, sha512.SIGMA_1))
     asm.chain(total, near.stream(range(8)))
     asm.chain(total, far.stream(range(8)))
-    _store(asm, "Z", sha512.W_NEW - sha512.W_7, total)
+    far.write(sha512.W_NEW - sha512.W_7, total)
     for register in total:
         asm.op("st", "Y+", f"r{register}")
     asm.advance(Z, 8)
-
-
-def _copy(asm: Avr, to: str, source: str, count: int, unrolled: int) -> None:
-    with asm.loop(SCRATCH[0], count // unrolled):
-        for _ in range(unrolled):
-            asm.op("ld", "r0", source)
-            asm.op("st", to, "r0")
 
 
 def _unless_z_is(asm: Avr, symbol: str, label: str) -> None:
@@ -118,11 +89,11 @@ def compress(asm: Avr, small: bool) -> None:
     asm.do("movw", X, FIRST)
     asm.advance(Y, 1 + 8)
     with asm.loop(SCRATCH[1], 16):
-        _copy(asm, "-Y", "X+", 8, unrolled)
+        asm.copy_bytes("-Y", "X+", 8, SCRATCH[0], unrolled)
         asm.advance(Y, 16)
     asm.advance(Y, VARIABLES - ROOM - 8)
     asm.do("movw", X, OUT)
-    _copy(asm, "Y+", "X+", 64, unrolled)
+    asm.copy_bytes("Y+", "X+", 64, SCRATCH[0], unrolled)
     asm.advance(Y, -64)
     flash.point_at(asm, sha512.CONSTANTS)
 
@@ -152,7 +123,7 @@ def compress(asm: Avr, small: bool) -> None:
     asm.raw("3:")
     asm.grow(2)
     asm.advance(X, VARIABLES - ROOM)
-    _copy(asm, "X+", "Y+", 64, unrolled)
+    asm.copy_bytes("X+", "Y+", 64, SCRATCH[0], unrolled)
     asm.advance(Y, -ROOM - 64)
     asm.push(Z, Z + 1)
     asm.do("movw", Z, Y)

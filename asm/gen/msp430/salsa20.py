@@ -30,12 +30,10 @@ def core(asm: Msp430, out: str, source: str) -> None:
     total, *slots = ([asm.take(), asm.take()] for _ in range(5))
 
     def load(word: int, slot: int) -> None:
-        for half, register in enumerate(slots[slot]):
-            asm.do("mov", state[2 * word + half], register)
+        asm.copy(slots[slot], (state + 2 * word).first(2))
 
     def store(word: int, slot: int) -> None:
-        for half, register in enumerate(slots[slot]):
-            asm.do("mov", register, state[2 * word + half])
+        asm.copy((state + 2 * word).first(2), slots[slot])
 
     def step(target: int, a: int, b: int, bits: int) -> None:
         asm.copy(total, slots[a])

@@ -24,12 +24,7 @@ class _Compression:
         self.asm, self.pointer, self.next_w = asm, pointer, next_w
         self.next_k, self.spare = asm.take(), asm.take()
         self.x, self.y = ([asm.take() for _ in range(4)] for _ in range(2))
-
-    def copy(self, out: list[str], word: list[str]) -> None:
-        self.asm.copy(out, word)
-
-    def rotate(self, word: list[str], bits: int) -> None:
-        self.asm.rotate(word, bits)
+        self.copy, self.rotate = asm.copy, asm.rotate
 
     def xor(self, out: str, source: str, mask: int | None) -> None:
         if mask is not None:
@@ -109,8 +104,7 @@ def compress(asm: Msp430, state: str, block: str) -> None:
 
     asm.raw("1:")
     asm.note("the variables go to their top place; then, but for the first time, the schedule")
-    for word in (frame + VARIABLES // 2).first(32):
-        asm.do("mov", f"@{pointer}+", word)
+    asm.copy((frame + VARIABLES // 2).first(32), [f"@{pointer}+"] * 32)
     asm.do("cmp", f"#{sha512.CONSTANTS}", work.next_k)
     asm.op("jeq", "3f")
     asm.do("mov", SP, pointer)
