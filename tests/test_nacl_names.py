@@ -42,7 +42,7 @@ def test_a_program_gets_what_libsodium_gives_it(tmp_path):
 
 
 def test_that_program_uses_every_name():
-    header = (LIB / "saltpan_nacl.h").read_text()
+    header = "".join(path.read_text() for path in LIB.glob("nacl_names/*.h"))
     names = set(re.findall(r"(?:#define|inline \w+) ((?:crypto|sodium|randombytes)_\w+)", header))
     expanded = subprocess.check_output(
         ["cc", "-E", "-P", "-include", "stddef.h", "-"],

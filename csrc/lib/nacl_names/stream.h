@@ -1,0 +1,72 @@
+/* crypto_stream and the rest of the Salsa20 family. Only saltpan_nacl.h includes this. */
+
+#define crypto_stream_KEYBYTES 32U
+#define crypto_stream_NONCEBYTES 24U
+#define crypto_stream_keygen saltpan_nacl_keygen
+#define crypto_stream_xsalsa20_KEYBYTES 32U
+#define crypto_stream_xsalsa20_NONCEBYTES 24U
+#define crypto_stream_xsalsa20 crypto_stream
+#define crypto_stream_xsalsa20_xor crypto_stream_xor
+#define crypto_stream_salsa20_KEYBYTES 32U
+#define crypto_stream_salsa20_NONCEBYTES 8U
+#define crypto_core_hsalsa20_INPUTBYTES 16U
+#define crypto_core_hsalsa20_KEYBYTES 32U
+#define crypto_core_hsalsa20_OUTPUTBYTES 32U
+
+static inline int crypto_stream(uint8_t *c, saltpan_nacl_length length, const uint8_t *n,
+                                const uint8_t *k)
+{
+    SALTPAN_NACL_REQUIRE(length, 0, 0);
+    saltpan_xsalsa20_stream(c, (size_t)length, n, k);
+    return 0;
+}
+
+static inline int crypto_stream_xsalsa20_xor_ic(uint8_t *c, const uint8_t *m,
+                                                saltpan_nacl_length length, const uint8_t *n,
+                                                uint64_t block, const uint8_t *k)
+{
+    SALTPAN_NACL_REQUIRE(length, 0, 0);
+    saltpan_xsalsa20_xor_from(c, m, (size_t)length, n, block, k);
+    return 0;
+}
+
+static inline int crypto_stream_xor(uint8_t *c, const uint8_t *m, saltpan_nacl_length length,
+                                    const uint8_t *n, const uint8_t *k)
+{
+    return crypto_stream_xsalsa20_xor_ic(c, m, length, n, 0, k);
+}
+
+static inline int crypto_stream_salsa20(uint8_t *c, saltpan_nacl_length length, const uint8_t *n,
+                                        const uint8_t *k)
+{
+    SALTPAN_NACL_REQUIRE(length, 0, 0);
+    saltpan_salsa20_stream(c, (size_t)length, n, k);
+    return 0;
+}
+
+static inline int crypto_stream_salsa20_xor_ic(uint8_t *c, const uint8_t *m,
+                                               saltpan_nacl_length length, const uint8_t *n,
+                                               uint64_t block, const uint8_t *k)
+{
+    SALTPAN_NACL_REQUIRE(length, 0, 0);
+    saltpan_salsa20_xor_from(c, m, (size_t)length, n, block, k);
+    return 0;
+}
+
+static inline int crypto_stream_salsa20_xor(uint8_t *c, const uint8_t *m,
+                                            saltpan_nacl_length length, const uint8_t *n,
+                                            const uint8_t *k)
+{
+    return crypto_stream_salsa20_xor_ic(c, m, length, n, 0, k);
+}
+
+/* Any `constant` but NULL or Salsa20's own gives -1. */
+static inline int crypto_core_hsalsa20(uint8_t *out, const uint8_t *in, const uint8_t *k,
+                                       const uint8_t *constant)
+{
+    if (constant && sodium_memcmp(constant, "expand 32-byte k", 16)) {
+        return -1;
+    }
+    saltpan_hsalsa20(out, in, k);
+    return 0;
+}
