@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from saltpan.catalog import OPERATIONS
+from saltpan.catalog import KERNELS, PUBLIC
 from saltpan.catalog.published import published_cycles, published_library
 from saltpan.checks.figures import Figures, library_size, measure_all
 from saltpan.targets.parts import PARTS
@@ -17,8 +17,6 @@ from saltpan.targets.session import Setup
 
 ROOT = Path(__file__).resolve().parent.parent
 CHIPS = [name for name, part in PARTS.items() if part.chip]
-KERNELS = [name for name, record in OPERATIONS.items() if record.kernel]
-PUBLIC = [name for name in OPERATIONS if name not in KERNELS]
 HEADLINE = ["x25519", "ed25519_sign", "ed25519_verify", "sha512", "poly1305", "salsa20_xor"]
 
 # A target and a profile. The ATmega328P differs from `avr` only in the cost of a call.

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from saltpan import vectors
-from saltpan.catalog import OPERATIONS, references
+from saltpan.catalog import references
 from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import SHORT_MESSAGE, Input, Operation
 from saltpan.checks.results import check_results
@@ -22,8 +22,6 @@ SPECIMENS = ROOT / "tests" / "specimens"
 CHIPS = [name for name, part in PARTS.items() if part.chip]
 SMALL = [(target, "small") for target in ("avr", "avr-328p", "cortex-m0", "msp430x16")]
 TUNED = [*((target, "fast") for target in CHIPS), *SMALL]
-KERNELS = [name for name, record in OPERATIONS.items() if record.kernel]
-PUBLIC = [name for name in OPERATIONS if name not in KERNELS]
 RFC = vectors.known_answers()["x25519"][0]
 
 

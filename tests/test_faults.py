@@ -63,7 +63,7 @@ def faulty(folder, file, right, wrong, *flags):
 )
 def test_wrong_results(name, family, file, right, wrong, tmp_path):
     operation = OPERATIONS[name]
-    cases = [case for case in operation.corner_cases() if case.id.rpartition("-")[0] == family]
+    cases = [case for case in operation.corner_cases() if case.family == family]
     with Session(ready("host", code=faulty(tmp_path, file, right, wrong, "-O0"))) as session:
         assert check_results(session, operation, cases).findings
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from saltpan import spec, vectors
-from saltpan.catalog import OPERATIONS
+from saltpan.catalog import KERNELS, OPERATIONS, PUBLIC
 from saltpan.catalog.arbitrary import arbitrary_inputs, shuffled
 from saltpan.catalog.record import Case, result_of
 from saltpan.catalog.strategies import draw
@@ -20,8 +20,6 @@ from saltpan.targets.session import Session
 from support import (
     CHIPS,
     EVERY_ENGINE,
-    KERNELS,
-    PUBLIC,
     RFC,
     TUNED,
     assert_right,

@@ -8,12 +8,12 @@ from elftools.elf.elffile import ELFFile
 
 from gen.listing import CONTRACTS
 from saltpan._sources import ASM, LIB
-from saltpan.catalog import OPERATIONS
+from saltpan.catalog import OPERATIONS, PUBLIC
 from saltpan.catalog.published import published_cycles
 from saltpan.checks.figures import library_size, measure
 from saltpan.targets.parts import PARTS, PROFILES
 from saltpan.targets.whole_library import public_functions
-from support import CHIPS, PUBLIC, ready
+from support import CHIPS, ready
 
 # Each takes constant time: libgcc's use AVR's mul, and the MSP430's its hardware multiplier.
 ALLOWED_HELPERS = {

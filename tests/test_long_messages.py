@@ -6,10 +6,10 @@ import pytest
 
 import saltpan
 from saltpan import spec, vectors
-from saltpan.catalog import OPERATIONS
+from saltpan.catalog import OPERATIONS, PUBLIC
 from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import SHORT_MESSAGE, Case
-from support import PUBLIC, ready, saltpan_command
+from support import ready, saltpan_command
 
 
 def limit_of(target, name):

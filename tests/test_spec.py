@@ -6,9 +6,9 @@ from hypothesis import given, settings
 
 import saltpan
 from saltpan import spec, vectors
-from saltpan.catalog import OPERATIONS
+from saltpan.catalog import OPERATIONS, PUBLIC
 from saltpan.catalog.record import result_of
-from support import PUBLIC, ROOT, need_reference
+from support import ROOT, need_reference
 
 KNOWN = [(name, case) for name, cases in vectors.known_answers().items() for case in cases]
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from saltpan import vectors
 from saltpan._errors import BadFile
-from saltpan.catalog import OPERATIONS
-from support import PUBLIC, ROOT, saltpan_command
+from saltpan.catalog import OPERATIONS, PUBLIC
+from support import ROOT, saltpan_command
 
 SAMPLE = ROOT / "vectors" / "standards" / "rfc7748.json"
 

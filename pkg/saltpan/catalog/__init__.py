@@ -16,6 +16,8 @@ _FAMILIES = (x25519, symmetric, boxes, ed25519, kernels, symmetric_kernels, ed25
 OPERATIONS: dict[str, Operation] = {
     record.name: record for family in _FAMILIES for record in family.RECORDS
 }
+KERNELS = [name for name, record in OPERATIONS.items() if record.kernel]
+PUBLIC = [name for name in OPERATIONS if name not in KERNELS]
 
 
 def find(name: str) -> Operation:

@@ -44,10 +44,9 @@ def _boxes() -> Iterator[Aim]:
     keys = {"public_key": spec.x25519_base(filler("peer", 32)), "secret_key": KEY, "nonce": NONCE}
     yield from around(BOUNDARIES, keys, reach=1)
     for case in x25519_corners.shared_secret_cases():
-        family = case.id.rpartition("-")[0]
-        if family in ("small-order", "top-bit", "twist", "scalar") or case.id.endswith("-1"):
+        if case.family in ("small-order", "top-bit", "twist", "scalar") or case.id.endswith("-1"):
             pair = {"public_key": case.inputs["point"], "secret_key": case.inputs["scalar"]}
-            yield family, f"in X25519: {case.comment}", keys | pair | {"message": MESSAGE}
+            yield case.family, f"in X25519: {case.comment}", keys | pair | {"message": MESSAGE}
 
 
 def _sealed(aims: Iterable[Aim], seal: Callable[..., bytes]) -> Iterator[Aim]:

@@ -192,9 +192,9 @@ def _mixed_order() -> Iterator[Aim]:
 
 def verifying_cases() -> list[Case]:
     aims: list[Aim] = [
-        (case.id.rpartition("-")[0], case.comment, signed(key[:32], case.inputs["message"]))
+        (case.family, case.comment, signed(case.inputs["secret_key"][:32], case.inputs["message"]))
         for case in signing_cases()
-        if (key := case.inputs["secret_key"]) and not case.comment.endswith("hash for r")
+        if not case.comment.endswith("hash for r")
     ]
     genuine = signed(SEED, filler("message", 40))
     for name, bits in (("public_key", (0, -1)), ("message", (0, -1)), ("signature", (0, 255, 256))):

@@ -59,6 +59,11 @@ class Case:
     # Who states them.
     source: str = ""
 
+    @property
+    def family(self) -> str:
+        """Of a corner case: its id, less the number."""
+        return self.id.rpartition("-")[0]
+
 
 # A case's family, what it aims at, and its inputs.
 Aim = tuple[str, str, Inputs]

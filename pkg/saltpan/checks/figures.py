@@ -92,9 +92,8 @@ def library_size(setup: Setup, rows: Sequence[Figures]) -> LibrarySize | None:
     assert setup.part.chip
     ours = (row for row in rows if (row.target, row.profile) == (setup.target, setup.profile))
     stacks = {row.op: row.stack_bytes for row in ours}
-    public = [name for name, record in catalog.OPERATIONS.items() if not record.kernel]
-    if any(name not in stacks for name in public):
+    if any(name not in stacks for name in catalog.PUBLIC):
         return None
     flash = whole_library_flash(setup.part.chip, setup.profile)
-    stack = max(stacks[name] for name in public)
+    stack = max(stacks[name] for name in catalog.PUBLIC)
     return LibrarySize(setup.target, setup.profile, flash, stack, len(setup.part.chip.flash))

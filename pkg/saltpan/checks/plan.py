@@ -82,15 +82,14 @@ def shrunk(finding: Finding) -> Finding:
 
 
 def _sample(cases: Sequence[Case], count: float, seed: str) -> Sequence[Case]:
-    """One from each family before a second from any. The family is the id less its number."""
+    """One from each family before a second from any."""
     if count >= len(cases):
         return cases
     seen: dict[str, int] = {}
 
     def turn(case: Case) -> int:
-        family = case.id.rstrip("0123456789")
-        seen[family] = seen.get(family, 0) + 1
-        return seen[family]
+        seen[case.family] = seen.get(case.family, 0) + 1
+        return seen[case.family]
 
     return sorted(shuffled(cases, seed), key=turn)[: int(count)]
 
