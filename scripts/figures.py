@@ -13,7 +13,7 @@ from saltpan.catalog import KERNELS, PUBLIC
 from saltpan.catalog.published import published_cycles, published_library
 from saltpan.checks.figures import Figures, library_size, measure_all
 from saltpan.targets.parts import PARTS
-from saltpan.targets.session import Setup
+from saltpan.targets.setup import Setup
 
 ROOT = Path(__file__).resolve().parent.parent
 CHIPS = [name for name, part in PARTS.items() if part.chip]

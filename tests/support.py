@@ -15,7 +15,8 @@ from saltpan.catalog.record import SHORT_MESSAGE, Input, Operation
 from saltpan.checks.results import check_results
 from saltpan.targets.implementation import LIBRARY, Implementation
 from saltpan.targets.parts import PARTS
-from saltpan.targets.session import Session, Setup
+from saltpan.targets.session import Session
+from saltpan.targets.setup import Setup
 
 ROOT = Path(__file__).resolve().parent.parent
 SPECIMENS = ROOT / "tests" / "specimens"
@@ -66,8 +67,7 @@ def stack_depends_on_the_secret(setup, operation, length=SHORT_MESSAGE):
     left = set()
     with Session(setup) as session:
         for label in "ab":
-            session.run(operation, arbitrary_inputs(operation, label, length))
-            left.add(session.engine(operation).stack_left_behind())
+            left.add(session.run(operation, arbitrary_inputs(operation, label, length)).residue)
     return len(left) > 1
 
 

@@ -14,7 +14,7 @@ from saltpan.catalog.messages import flipped
 from saltpan.catalog.record import Case, Input, Operation
 from saltpan.spec import _box, _salsa20
 from saltpan.spec._encoding import decode, encode
-from saltpan.targets.mailbox import Placement
+from saltpan.targets.conditions import Conditions
 from saltpan.targets.session import Session
 from saltpan.targets.whole_library import public_functions
 from support import assert_right, marked, ready, stack_depends_on_the_secret, with_source
@@ -216,7 +216,7 @@ def test_results(target, profile, name):
         assert_right(session, operation, [Case(name, inputs) for inputs in cases])
         if operation.in_place:
             inputs = arbitrary_inputs(operation, "in place")
-            outcome = session.run(operation, inputs, Placement(1, operation.in_place))
+            outcome = session.run(operation, inputs, Conditions(1, operation.in_place))
             assert outcome.output == operation.specification(**inputs)
 
 

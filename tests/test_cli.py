@@ -20,6 +20,7 @@ from saltpan.cli import check
 from saltpan.targets.parts import PARTS
 from support import RFC, ROOT, assignments, need_every_tool, ready, saltpan_command
 
+ENGINES = sum(len(part.engines) for part in PARTS.values())
 INPUTS = assignments(RFC.inputs)
 EXPECTED = RFC.stated[0].hex()
 
@@ -225,7 +226,7 @@ def test_a_named_target_without_its_tools(arguments, no_tools):
 def test_with_no_tools_the_host_still_runs_and_the_rest_is_listed(no_tools):
     done = saltpan_command("check", "x25519_base", "--cases", 0, **no_tools)
     assert done.returncode == 0
-    assert done.stdout.count("Not run: ") == 8
+    assert done.stdout.count("Not run: ") == ENGINES - 1
     assert (
         saltpan_command("check", "x25519_base", "--cases", 0, "--strict", **no_tools).returncode
         == 1
@@ -254,11 +255,11 @@ def test_doctor(no_tools):
     assert (bare.returncode, bare.stdout.count(" ready"), bare.stdout.count("tools missing")) == (
         0,
         1,
-        8,
+        ENGINES - 1,
     )
     assert "sudo apt-get install mspdebug" in bare.stdout
     need_every_tool()
-    assert saltpan_command("doctor").stdout.count(" ready") == 9
+    assert saltpan_command("doctor").stdout.count(" ready") == ENGINES
 
 
 @pytest.mark.parametrize("impostor", ["qemu-arm", "mspdebug"])

@@ -14,8 +14,8 @@ from saltpan.catalog.strategies import draw
 from saltpan.checks.results import check_results
 from saltpan.checks.timing import check_timing
 from saltpan.engines.base import Options
+from saltpan.targets.conditions import Conditions
 from saltpan.targets.implementation import LIBRARY
-from saltpan.targets.mailbox import Placement
 from saltpan.targets.session import Session
 from support import (
     CHIPS,
@@ -58,7 +58,7 @@ def test_kernel_output_may_be_an_input(target, profile):
         for operation in (OPERATIONS[name] for name in KERNELS):
             inputs = arbitrary_inputs(operation, "overlap")
             for overlap in operation.may_overlap:
-                outcome = session.run(operation, inputs, Placement(overlap=overlap))
+                outcome = session.run(operation, inputs, Conditions(overlap=overlap))
                 assert operation.same(outcome.output, operation.specification(**inputs))
 
 
@@ -120,9 +120,9 @@ def test_buffers_may_be_unaligned_and_shared(target, name):
     operation = OPERATIONS[name]
     inputs = arbitrary_inputs(operation, "placed")
     expected, overlaps = operation.specification(**inputs), [None, *operation.may_overlap]
-    placements = [Placement(*both) for both in itertools.product(range(4), overlaps)]
+    placements = [Conditions((k,), overlap) for k in range(4) for overlap in overlaps]
     if operation.slow and target != "host":
-        placements = map(Placement, (1, 2, 3), itertools.cycle(reversed(overlaps)))
+        placements = map(Conditions, [(1,), (2,), (3,)], itertools.cycle(reversed(overlaps)))
     with Session(ready(target)) as session:
         for placement in placements:
             assert session.run(operation, inputs, placement).output == expected, placement

@@ -15,6 +15,10 @@ SECTIONS
         KEEP(*(.harness.start))
         KEEP(*(.harness.call))
         . = ALIGN(4);
+        saltpan_support_start = .;
+        *(.harness.support)
+        . = ALIGN(4);
+        saltpan_support_end = .;
         saltpan_harness_end = .;
     } > flash
 

@@ -1,6 +1,6 @@
 /*
- * Cortex-M0, by Unicorn, which executes but does not count. Cycles are those of the Cortex-M0
- * Technical Reference Manual, with zero wait states and the one-cycle multiplier.
+ * Cortex-M0 and M0+, by Unicorn, which executes but does not count. Cycles are those of their
+ * Technical Reference Manuals, with zero wait states and the one-cycle multiplier.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,7 @@
 
 static uc_engine *uc;
 static uint8_t *flash, *ram;
+static unsigned refill; /* what a change of flow adds: the M0+ has a shorter pipeline */
 
 static struct {
     uint64_t now;
@@ -63,8 +64,8 @@ static unsigned miscellaneous_cycles(uint16_t opcode)
     case 0x5: /* push */
     case 0xc: /* pop */
         return 1 + registers;
-    case 0xd: /* pop with pc: 4 + N, where N leaves out pc */
-        return 3 + registers;
+    case 0xd: /* pop with pc: 4 + N on the M0, where N leaves out pc */
+        return 1 + registers + refill;
     case 0x6: /* cps */
         return (opcode & 0xef) == 0x62 ? 1 : REFUSED;
     case 0xa: /* byte reversal */
@@ -83,10 +84,10 @@ static unsigned cycles_of(uint32_t pc, uint16_t opcode)
             return 2;
         }
         if (opcode >= 0x4700) { /* bx, blx */
-            return 3;
+            return 1 + refill;
         }
         /* add or mov to pc */
-        return (opcode & 0xfd87) == 0x4487 ? 3 : 1;
+        return (opcode & 0xfd87) == 0x4487 ? 1 + refill : 1;
     case 0x5:
     case 0x6:
     case 0x7:
@@ -100,9 +101,9 @@ static unsigned cycles_of(uint32_t pc, uint16_t opcode)
     case 0xd: /* conditional branch; udf and svc */
         return opcode < 0xde00 ? 1 : REFUSED;
     case 0xe: /* b */
-        return opcode < 0xe800 ? 3 : REFUSED;
+        return opcode < 0xe800 ? 1 + refill : REFUSED;
     case 0xf: /* bl is the only 32-bit instruction modelled */
-        return opcode < 0xf800 && (halfword(pc + 2) & 0xd000) == 0xd000 ? 4 : REFUSED;
+        return opcode < 0xf800 && (halfword(pc + 2) & 0xd000) == 0xd000 ? 2 + refill : REFUSED;
     default:
         return 1;
     }
@@ -137,7 +138,7 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
         uc_emu_stop(engine);
         return;
     }
-    cpu.now += cycles + (opcode >> 12 == 0xd && branch_taken(opcode) ? 2 : 0);
+    cpu.now += cycles + (opcode >> 12 == 0xd && branch_taken(opcode) ? refill : 0);
     cpu.sp_may_change = opcode >> 12 == 0xb || (opcode & 0xfd87) == 0x4485;
     if ((opcode & 0xffef) == 0xb662) {
         cpu.masked = opcode & 0x10;
@@ -165,7 +166,8 @@ bool core_open(const char *model)
 {
     /* With UC_MODE_MCLASS, Unicorn would swap the chosen CPU for a Cortex-M33. */
     uc_hook hook;
-    return !strcmp(model, "cortex-m0") && !uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &uc) &&
+    refill = !strcmp(model, "cortex-m0") ? 2 : !strcmp(model, "cortex-m0plus") ? 1 : 0;
+    return refill && !uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &uc) &&
            !uc_ctl_set_cpu_model(uc, UC_CPU_ARM_CORTEX_M0) &&
            map(&flash, layout.flash, UC_PROT_READ | UC_PROT_EXEC) &&
            map(&ram, layout.ram, UC_PROT_READ | UC_PROT_WRITE) &&

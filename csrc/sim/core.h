@@ -21,8 +21,9 @@ static inline bool within(struct range range, uint32_t address, uint32_t size)
 struct layout {
     struct range flash, ram;
     struct range harness; /* start-up code and call stub: run, but not measured */
+    struct range support; /* the part of the harness that the code under test may call */
     struct range code;    /* the code under test */
-    uint32_t reset, halt;
+    uint32_t reset, call, halt;
 };
 
 extern struct layout layout;

@@ -5,14 +5,17 @@
  * Commands come one to a line, with numbers in hex:
  *   write ADDRESS LENGTH   then that many raw bytes; no reply
  *   read ADDRESS LENGTH    replies with that many raw bytes
- *   run SETTINGS...        the fields of `struct settings` in order; replies
- *                          "done CYCLES STACK GAP TRACE", or "KIND PC MESSAGE" for a fault
+ *   helper ADDRESS         see monitor_add_helper; no reply
+ *   run SETTINGS...        the numbers of `struct settings` in order; replies
+ *                          "done CYCLES STACK GAP MASKED TRACE", or "KIND PC MESSAGE" for a fault
+ *   log SETTINGS...        replies with the trace of that run, and exits
  */
 #define _POSIX_C_SOURCE 200809L
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "monitor.h"
@@ -37,23 +40,27 @@ static void run(FILE *replies, struct settings settings)
 {
     monitor_start(settings);
     core_run();
+    if (settings.log) {
+        exit(0);
+    }
     if (report.pc != layout.halt) {
         monitor_fault("crash", "the simulator stopped");
     }
     if (report.fault) {
         fprintf(replies, "%s %" PRIx32 " %s\n", report.fault, report.pc, report.message);
     } else {
-        fprintf(replies, "done %" PRIx64 " %" PRIx32 " %" PRIx64 " %" PRIx64 "\n", report.cycles,
-                report.stack, report.gap, report.trace);
+        fprintf(replies, "done %" PRIx64 " %" PRIx32 " %" PRIx64 " %" PRIx64 " %" PRIx64 "\n",
+                report.cycles, report.stack, report.gap, report.masked, report.trace);
     }
 }
 
 int main(int argc, char **argv)
 {
     uint32_t *const fields[] = {
-        &layout.flash.start,   &layout.flash.end,   &layout.ram.start,  &layout.ram.end,
-        &layout.harness.start, &layout.harness.end, &layout.code.start, &layout.code.end,
-        &layout.reset,         &layout.halt,
+        &layout.flash.start,   &layout.flash.end,   &layout.ram.start,     &layout.ram.end,
+        &layout.harness.start, &layout.harness.end, &layout.support.start, &layout.support.end,
+        &layout.code.start,    &layout.code.end,    &layout.reset,         &layout.call,
+        &layout.halt,
     };
     const int count = sizeof fields / sizeof fields[0];
     if (argc != count + 2) {
@@ -72,7 +79,7 @@ int main(int argc, char **argv)
         give_up("the simulator has no such part");
     }
 
-    char line[80];
+    char line[80], verb[8];
     while (fgets(line, sizeof line, stdin)) {
         uint32_t address, length;
         struct settings next;
@@ -82,9 +89,12 @@ int main(int argc, char **argv)
             }
         } else if (sscanf(line, "read %" SCNx32 " %" SCNx32, &address, &length) == 2) {
             fwrite(memory(address, length), 1, length, replies);
-        } else if (sscanf(line, "run %" SCNx64 " %" SCNx32 " %" SCNx32 " %" SCNx32,
+        } else if (sscanf(line, "helper %" SCNx32, &address) == 1) {
+            monitor_add_helper(address);
+        } else if (sscanf(line, "%7s %" SCNx64 " %" SCNx32 " %" SCNx32 " %" SCNx32, verb,
                           &next.cycle_limit, &next.stack_start, &next.interrupts,
-                          &next.watched) == 4) {
+                          &next.watched) == 5) {
+            next.log = strcmp(verb, "log") ? NULL : replies;
             run(replies, next);
         } else {
             give_up("unknown command");

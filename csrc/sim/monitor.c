@@ -2,14 +2,19 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #define LONGEST_CALL 4 /* bytes */
+#define MAX_HELPERS 256
+#define HARNESS_LIMIT 20000000 /* cycles; a harness that the code has damaged must end too */
+
+enum event { INSTRUCTION = 0, READ = 2, WRITE = 3 };
 
 struct report report;
 
 static struct settings settings;
+static uint32_t helpers[MAX_HELPERS];
+static int helper_count;
 
 struct moment {
     uint32_t pc, sp;
@@ -17,14 +22,36 @@ struct moment {
 };
 
 static struct {
+    bool started; /* past the start-up code, and any constructors */
     bool interrupted;
-    uint64_t last_watched; /* the cycles spent when the watched function was last entered */
-    bool measuring;        /* in the code under test */
-    struct moment last;    /* before the previous instruction */
-    struct moment call;    /* before the call that left the harness */
-    uint32_t lowest_used;  /* on the stack, since the last interrupt */
+    bool in_call;          /* between a call into the code under test and its return */
+    bool measuring;        /* the current instruction is the code under test's */
+    bool in_helper;        /* that the harness called for its own ends */
+    bool masked;           /* no handler could run before the current instruction */
+    uint64_t masked_since; /* in the cycles spent, like the next */
+    uint64_t last_watched;
+    struct moment last;   /* before the previous instruction */
+    struct moment call;   /* before the call that left the harness */
+    uint32_t lowest_used; /* on the stack, since the last interrupt */
     struct preserved at_call[MAX_PRESERVED];
 } monitor;
+
+void monitor_add_helper(uint32_t address)
+{
+    if (helper_count < MAX_HELPERS) {
+        helpers[helper_count++] = address;
+    }
+}
+
+static bool is_helper(uint32_t address)
+{
+    for (int i = 0; i < helper_count; i++) {
+        if (helpers[i] == address) {
+            return true;
+        }
+    }
+    return false;
+}
 
 void monitor_start(struct settings chosen)
 {
@@ -47,45 +74,56 @@ void monitor_fault(const char *kind, const char *format, ...)
 }
 
 /* Each step is a bijection of the digest, so traces that differ in one place never collide. */
-static void trace(uint64_t event)
+static void trace(enum event kind, uint32_t address)
 {
+    uint64_t event = (report.cycles << 2 | kind) << 32 | address;
     uint64_t mixed = (report.trace ^ event) * UINT64_C(0x9e3779b97f4a7c15);
     report.trace = mixed ^ mixed >> 29;
+    if (settings.log) {
+        fwrite(&event, sizeof event, 1, settings.log);
+    }
 }
 
 void monitor_access(uint32_t address, bool write)
 {
     if (monitor.measuring) {
-        trace((uint64_t)address << 2 | 2u | write);
+        trace(write ? WRITE : READ, address);
         if (write && address >= settings.stack_start && address < monitor.lowest_used) {
             monitor.lowest_used = address;
         }
     }
 }
 
-static void end_gap(uint64_t spent)
+static void keep_longest(uint64_t *longest, uint64_t since)
 {
-    if (spent - monitor.last_watched > report.gap) {
-        report.gap = spent - monitor.last_watched;
+    if (report.cycles - since > *longest) {
+        *longest = report.cycles - since;
     }
-    monitor.last_watched = spent;
 }
 
-static void begin_call(void)
+static void watch_interrupt_mask(bool masked)
 {
-    monitor.measuring = true;
+    if (monitor.masked) {
+        keep_longest(&report.masked, monitor.masked_since);
+    } else {
+        monitor.masked_since = report.cycles;
+    }
+    monitor.masked = masked;
+}
+
+static void begin_call(uint64_t now)
+{
+    monitor.in_call = true;
     monitor.call = monitor.last;
+    report.cycles += now - monitor.call.now;
     core_preserved(monitor.at_call);
 }
 
-static void end_call(uint32_t pc, uint32_t sp, uint64_t now)
+static void end_call(uint32_t sp)
 {
-    monitor.measuring = false;
-    report.cycles += now - monitor.call.now;
-    end_gap(report.cycles);
-    if (pc <= monitor.call.pc || pc > monitor.call.pc + LONGEST_CALL) {
-        monitor_fault("crash", "jumped to 0x%" PRIx32 ", in the start-up code", pc);
-    }
+    monitor.in_call = false;
+    keep_longest(&report.gap, monitor.last_watched);
+    watch_interrupt_mask(false);
     if (sp != monitor.call.sp) {
         monitor_fault("abi", "the stack pointer was not restored");
     }
@@ -106,13 +144,18 @@ static void interrupt(uint32_t sp)
         *byte = *byte == 0x6b ? 0x94 : 0x6b;
     }
     monitor.lowest_used = sp;
+    monitor.interrupted = true;
 }
 
 static void watch_stack(uint32_t sp)
 {
-    if (sp < settings.stack_start || sp > layout.ram.end) {
-        monitor_fault("memory", "the stack pointer, 0x%" PRIx32 ", left the %" PRIu32 "-byte stack",
-                      sp, layout.ram.end - settings.stack_start);
+    if (sp < settings.stack_start) {
+        monitor_fault("memory", "stack overflow: it needs more than the %" PRIu32 " bytes left",
+                      layout.ram.end - settings.stack_start);
+        return;
+    }
+    if (sp > layout.ram.end) {
+        monitor_fault("memory", "the stack pointer, 0x%" PRIx32 ", left the stack", sp);
         return;
     }
     if (sp < monitor.call.sp && monitor.call.sp - sp > report.stack) {
@@ -123,38 +166,62 @@ static void watch_stack(uint32_t sp)
     }
 }
 
+static void step_in_code(uint32_t pc, uint32_t sp, uint64_t now, bool interruptible)
+{
+    if (!monitor.in_call) {
+        if (!monitor.started || (monitor.in_helper = monitor.in_helper || is_helper(pc))) {
+            return;
+        }
+        begin_call(now);
+    }
+    monitor.measuring = true;
+    trace(INSTRUCTION, pc);
+    watch_stack(sp);
+    watch_interrupt_mask(!interruptible);
+    if (settings.interrupts && interruptible && !report.fault) {
+        interrupt(sp);
+    }
+}
+
+static void step_in_harness(uint32_t pc, uint32_t sp)
+{
+    monitor.started |= pc == layout.call;
+    monitor.in_helper = false;
+    if (!monitor.in_call) {
+        return;
+    }
+    if (pc > monitor.call.pc && pc <= monitor.call.pc + LONGEST_CALL) {
+        end_call(sp);
+    } else if (!within(layout.support, pc, 1)) {
+        monitor_fault("crash", "jumped to 0x%" PRIx32 ", in the start-up code", pc);
+    }
+}
+
 bool monitor_step(uint32_t pc, uint32_t sp, uint64_t now, bool interruptible)
 {
     monitor.interrupted = false;
     if (report.fault) {
         return false;
     }
-    uint64_t spent = now;
-    if (within(layout.code, pc, 1)) {
-        if (!monitor.measuring) {
-            begin_call();
-        }
-        spent = report.cycles + (now - monitor.call.now);
-        trace((spent << 32 | pc) << 2);
-        watch_stack(sp);
-        if (pc == settings.watched) {
-            end_gap(spent);
-        }
-        if (settings.interrupts && interruptible && !report.fault) {
-            interrupt(sp);
-            monitor.interrupted = true;
-        }
-    } else if (!within(layout.harness, pc, 1)) {
-        monitor_fault("crash", "jumped to 0x%" PRIx32 ", where there is no code", pc);
-    } else {
-        if (monitor.measuring) {
-            end_call(pc, sp, now);
-        }
-        /* The limit is for the code under test, but a harness that it damaged must end too. */
-        spent = now - report.cycles > 1000000 ? UINT64_MAX : report.cycles;
+    if (monitor.measuring) {
+        report.cycles += now - monitor.last.now;
+        monitor.measuring = false;
     }
-    if (spent > settings.cycle_limit) {
+    if (within(layout.code, pc, 1)) {
+        step_in_code(pc, sp, now, interruptible);
+    } else if (within(layout.harness, pc, 1)) {
+        step_in_harness(pc, sp);
+    } else {
+        monitor_fault("crash", "jumped to 0x%" PRIx32 ", where there is no code", pc);
+    }
+    if (pc == settings.watched && monitor.in_call) {
+        keep_longest(&report.gap, monitor.last_watched);
+        monitor.last_watched = report.cycles;
+    }
+    if (report.cycles > settings.cycle_limit) {
         monitor_fault("hang", "still running after %" PRIu64 " cycles", settings.cycle_limit);
+    } else if (now - report.cycles > HARNESS_LIMIT + report.cycles) {
+        monitor_fault("hang", "the start-up code or the adapter does not end");
     }
     if (report.fault) {
         return false;

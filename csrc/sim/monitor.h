@@ -2,6 +2,8 @@
 #ifndef SALTPAN_MONITOR_H
 #define SALTPAN_MONITOR_H
 
+#include <stdio.h>
+
 #include "core.h"
 
 struct report {
@@ -11,6 +13,7 @@ struct report {
     uint64_t cycles; /* of the code under test, with the calls into it */
     uint32_t stack;  /* bytes used below the caller's stack pointer */
     uint64_t gap;    /* the most of those cycles without a call of the watched function */
+    uint64_t masked; /* the most of those cycles in which no interrupt could be taken */
     uint64_t trace;  /* digest of each instruction's address and time, and each data address */
 };
 
@@ -21,7 +24,11 @@ struct settings {
     uint32_t stack_start; /* the stack is from here to the end of RAM */
     uint32_t interrupts;  /* if set, a handler runs wherever one could, and spoils the free stack */
     uint32_t watched;     /* the address of a function, or 0 */
+    FILE *log;            /* if set, gets the trace itself, as engines/base.py describes it */
 };
+
+/* A function such as memset, which is not measured when the harness calls it. */
+void monitor_add_helper(uint32_t address);
 
 void monitor_start(struct settings settings);
 

@@ -6,7 +6,8 @@ from typing import Self
 
 from saltpan import catalog
 from saltpan._errors import Rejected
-from saltpan.targets.session import Session, Setup
+from saltpan.targets.session import Session
+from saltpan.targets.setup import Setup
 
 
 @dataclass(frozen=True)

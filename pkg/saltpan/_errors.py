@@ -17,6 +17,10 @@ class BuildError(Error):
     """Code did not compile or link. The message is the compiler's own."""
 
 
+class TooBig(BuildError):
+    """The code does not fit the part. The message says by how much."""
+
+
 class MessageTooLong(Error):
     """Nothing was run, since the part's RAM has room for a message of only `limit` bytes."""
 

@@ -9,7 +9,7 @@ from saltpan.checks.finding import Finding, NotRun, Tally
 from saltpan.checks.plan import Job, shrunk
 from saltpan.checks.shrink import can_shrink
 from saltpan.checks.workers import ctrl_c_held_back, workers
-from saltpan.targets.session import Setup
+from saltpan.targets.setup import Setup
 
 
 @dataclass

@@ -13,8 +13,9 @@ from saltpan.checks.finding import Finding, NotRun
 from saltpan.checks.results import judge
 from saltpan.checks.workers import ctrl_c_held_back, workers
 from saltpan.engines.image import load_image
-from saltpan.targets.mailbox import Placement
-from saltpan.targets.session import Session, Setup
+from saltpan.targets.conditions import Conditions
+from saltpan.targets.session import Session
+from saltpan.targets.setup import Setup
 from saltpan.targets.whole_library import whole_library_flash
 
 
@@ -59,7 +60,7 @@ def measure(setup: Setup, name: str, message_bytes: int | None = None) -> Measur
             case = Case("bench", arbitrary_inputs(operation, f"bench {run}", length))
             try:
                 outcome, finding = judge(
-                    session, operation, case, Placement(overlap=operation.in_place)
+                    session, operation, case, Conditions(overlap=operation.in_place)
                 )
             except MessageTooLong as error:
                 return NotRun(str(error), setup.target, setup.engine, name)

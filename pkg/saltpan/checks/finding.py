@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from saltpan.catalog.record import Case, Inputs, Result
-from saltpan.targets.session import Setup
+from saltpan.targets.setup import Setup
 
 
 def show(result: Result) -> str:

@@ -12,7 +12,8 @@ from saltpan.checks.results import check_results
 from saltpan.checks.shrink import shrink
 from saltpan.checks.timing import check_timing
 from saltpan.engines.base import Options
-from saltpan.targets.session import Session, Setup
+from saltpan.targets.session import Session
+from saltpan.targets.setup import Setup
 from saltpan.vectors import Vectors
 
 CHECKS = ("known", "corner", "random", "timing")

@@ -7,7 +7,7 @@ from saltpan._errors import Fault, MessageTooLong
 from saltpan.catalog import references
 from saltpan.catalog.record import Case, Operation, Result, result_of
 from saltpan.checks.finding import Finding, Tally, show
-from saltpan.targets.mailbox import Placement
+from saltpan.targets.conditions import PLAIN, Conditions
 from saltpan.targets.session import Outcome, Session
 
 
@@ -25,7 +25,7 @@ def _dissent(operation: Operation, case: Case, expected: Result) -> str | None:
 
 
 def judge(
-    session: Session, operation: Operation, case: Case, placement: Placement | None = None
+    session: Session, operation: Operation, case: Case, conditions: Conditions = PLAIN
 ) -> tuple[Outcome | None, Finding | None]:
     """Runs one case. There is an outcome unless the code crashed or broke a rule.
 
@@ -41,7 +41,7 @@ def judge(
         expected=show(expected),
     )
     try:
-        outcome = session.run(operation, case.inputs, placement)
+        outcome = session.run(operation, case.inputs, conditions)
     except Fault as fault:
         return None, finding(fault.kind, fault.message)
     if operation.same(outcome.output, expected):

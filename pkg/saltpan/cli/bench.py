@@ -12,7 +12,7 @@ from saltpan.checks.finding import Finding, NotRun
 from saltpan.cli import options, output
 from saltpan.cli.output import Status
 from saltpan.targets.parts import PARTS
-from saltpan.targets.session import Setup
+from saltpan.targets.setup import Setup
 
 _HEADINGS = "operation target profile message cycles paper change stack flash"
 _SIZE_HEADINGS = ("target", "profile", "flash", "paper", "stack", "paper", "part's flash", "fits")

@@ -17,7 +17,7 @@ from saltpan.checks.plan import CHECKS, Job, generated_jobs, vector_jobs
 from saltpan.cli import options, output
 from saltpan.cli.output import Status
 from saltpan.targets.parts import PARTS
-from saltpan.targets.session import Setup
+from saltpan.targets.setup import Setup
 
 # A slow case stands for this many cheap ones on the progress bar.
 _SLOW_WEIGHT = 300

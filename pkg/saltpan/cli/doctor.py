@@ -13,7 +13,8 @@ from saltpan.checks.results import check_results
 from saltpan.cli import output
 from saltpan.cli.output import Status
 from saltpan.targets.parts import PARTS
-from saltpan.targets.session import Session, Setup
+from saltpan.targets.session import Session
+from saltpan.targets.setup import Setup
 
 
 def _trouble(setup: Setup) -> str | None:

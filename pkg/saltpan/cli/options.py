@@ -11,7 +11,7 @@ from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Operation
 from saltpan.checks.finding import NotRun
 from saltpan.targets.parts import PARTS, PROFILES
-from saltpan.targets.session import HIGHEST_CYCLE_LIMIT, Setup
+from saltpan.targets.setup import HIGHEST_CYCLE_LIMIT, Setup
 
 OPERATION_NAME = click.Choice(list(OPERATIONS), case_sensitive=False)
 TARGET_NAME = click.Choice(list(PARTS), case_sensitive=False)

@@ -12,7 +12,8 @@ from saltpan.checks.results import judge
 from saltpan.cli import options
 from saltpan.cli.output import Status, in_words
 from saltpan.engines.base import Options
-from saltpan.targets.session import Session, Setup
+from saltpan.targets.session import Session
+from saltpan.targets.setup import Setup
 
 
 def _parse(assignments: Sequence[str]) -> Inputs:

@@ -1,7 +1,7 @@
 """What every engine takes and gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,13 @@ from saltpan.engines.child import Child, ChildEnded, ChildSilent
 # The call stub's last act is to write this at the start of the mailbox.
 DONE = b"ok\n"
 
+# RAM holds this at power-up, so that no result can lean on zeros.
+UNUSED_RAM = 0xA5
+
+# An event of a trace is 64 bits, in the host's byte order. From the bottom up: a 32-bit address,
+# two bits for its kind, and the low bits of the time, or zeros.
+INSTRUCTION, READ, WRITE = 0, 2, 3
+
 
 @dataclass(frozen=True)
 class Program:
@@ -20,6 +27,8 @@ class Program:
     path: Path
     # Which part the simulator is to be; for the host, the function to call.
     model: str
+    # Those of the implementation's sources that put code or data into it.
+    linked_sources: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,8 @@ class Options:
     interrupts: bool = False
     # A function whose calls are timed, such as a watchdog's hook. Native engines only.
     watched: str | None = None
+    # What each byte of unused RAM holds before a run. On the host, the mailbox sees to that.
+    fill: int = UNUSED_RAM
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,10 @@ class Run:
     trace: str | None = None
     # The most cycles that passed without a call of the watched function.
     longest_gap: int | None = None
+    # The most cycles that passed with interrupts off.
+    longest_masked: int | None = None
+    # All of the "free" region afterwards: the mailbox, then the stack.
+    free_ram: bytes | None = None
 
 
 class Engine(ABC):
@@ -72,6 +87,13 @@ class Engine(ABC):
             if isinstance(error, ChildSilent):
                 raise Fault("hang", f"{error}, the time allowed for {cycle_limit} cycles") from None
             raise
+
+    def events(self, mailbox: bytes, cycle_limit: int) -> Iterator[bytes]:
+        """The trace of the code under test in one call, whole events at a time, as it is made.
+
+        Empty on an engine that has no addresses. The reader may stop early, and then closes it.
+        """
+        return iter(())
 
     def close(self) -> None:
         if self._child:

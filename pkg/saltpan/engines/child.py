@@ -82,6 +82,7 @@ class Child:
         _LIVE.add(self._process)
         self._chunks: queue.Queue[bytes] = queue.Queue(_CHUNKS_AHEAD)
         self._buffer = bytearray()
+        self._ended = False
         resources = (self._process, self._chunks, self._input, self._errors)
         self.close = weakref.finalize(self, _stop, *resources)
         pump = (self._process.stdout, self._chunks)
@@ -109,6 +110,14 @@ class Child:
         data = bytes(self._buffer[:size])
         del self._buffer[:size]
         return data
+
+    def read_up_to(self, size: int) -> bytes:
+        """Fewer bytes only at the end of the output."""
+        if not self._ended:
+            with contextlib.suppress(ChildEnded):
+                return self.read(size)
+        self._ended = True
+        return self.read(len(self._buffer))
 
     def read_line(self) -> bytes:
         while (end := self._buffer.find(b"\n")) < 0:

@@ -11,9 +11,6 @@ from elftools.elf.sections import SymbolTableSection
 
 from saltpan._errors import Error
 
-# RAM holds this at power-up, so that no result can lean on zeros.
-UNUSED_RAM = 0xA5
-
 
 @dataclass(frozen=True)
 class Image:
@@ -26,7 +23,7 @@ class Image:
     flash_bytes: int
 
     def region(self, name: str) -> range:
-        """One of "flash", "ram", "harness", "code" and "free", where the mailbox comes first."""
+        """One of "flash", "ram", "harness", "support", "code" and "free", which has the mailbox."""
         return range(self.symbols[f"saltpan_{name}_start"], self.symbols[f"saltpan_{name}_end"])
 
     def contents(self, region: range, fill: int) -> bytearray:
@@ -36,8 +33,8 @@ class Image:
                 memory[address - region.start : address - region.start + len(data)] = data
         return memory
 
-    def initial_ram(self, mailbox: bytes) -> bytes:
-        memory = self.contents(self.region("ram"), UNUSED_RAM)
+    def initial_ram(self, mailbox: bytes, fill: int) -> bytes:
+        memory = self.contents(self.region("ram"), fill)
         start = self.region("free").start - self.region("ram").start
         memory[start : start + len(mailbox)] = mailbox
         return bytes(memory)

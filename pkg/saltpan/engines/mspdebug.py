@@ -63,7 +63,7 @@ class _Mspdebug(Engine):
         _commands(
             child,
             "reset",
-            *_writes(image.region("ram").start, image.initial_ram(mailbox)),
+            *_writes(image.region("ram").start, image.initial_ram(mailbox, self.options.fill)),
             f"set 0 {image.symbols['saltpan_reset']:#x}",
             "simio config tracer clear",
         )

@@ -7,7 +7,8 @@ import functools
 import importlib.metadata
 import importlib.util
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from saltpan.engines.child import Child
 from saltpan.engines.image import load_image
 
 _ERASED_FLASH = 0xFF
+# What a compiler calls unasked. The adapter's own calls of these are not measured.
+_HELPER = re.compile(r"mem(cpy|move|set)|__(aeabi|mspabi)_\w+|__[a-z]+[qhsd]i[234]")
 
 
 @dataclass(frozen=True)
@@ -50,39 +53,45 @@ class NativeEngine(Engine):
         super().__init__(program, options)
         self._core = core
         self.image = load_image(program.path)
-        self._stack = range(0)
 
     def start(self) -> Child:
-        regions = [self.image.region(name) for name in ("flash", "ram", "harness", "code")]
+        image = self.image
+        regions = map(image.region, ("flash", "ram", "harness", "support", "code"))
         numbers = [bound for region in regions for bound in (region.start, region.stop)]
-        numbers += [self.image.symbols[f"saltpan_{name}"] & ~1 for name in ("reset", "halt")]
+        numbers += [image.symbols[f"saltpan_{name}"] & ~1 for name in ("reset", "call", "halt")]
         arguments = [self.program.model, *(f"{number:x}" for number in numbers)]
         child = Child(self._core.name, [self._core.driver(), *arguments])
-        flash = self.image.region("flash")
-        _write(child, flash.start, bytes(self.image.contents(flash, _ERASED_FLASH)))
+        for name in filter(_HELPER.fullmatch, image.symbols):
+            child.send(b"helper %x\n" % (image.symbols[name] & ~1))
+        flash = image.region("flash")
+        _write(child, flash.start, bytes(image.contents(flash, _ERASED_FLASH)))
         _read(child, flash[:1])
         # The driver enforces the cycle limit itself.
         child.allow(math.inf)
         return child
 
+    def _begin(self, child: Child, verb: bytes, mailbox: bytes, cycle_limit: int) -> None:
+        image, options = self.image, self.options
+        _write(child, image.region("ram").start, image.initial_ram(mailbox, options.fill))
+        watched = image.symbols.get(options.watched or "", 0) & ~1
+        stack = image.region("free").start + len(mailbox)
+        child.send(b"%s %x %x %x %x\n" % (verb, cycle_limit, stack, options.interrupts, watched))
+
     def exchange(self, child: Child, mailbox: bytes, cycle_limit: int) -> Run:
-        _write(child, self.image.region("ram").start, self.image.initial_ram(mailbox))
-        free = self.image.region("free")
-        self._stack = free[len(mailbox) :]
-        watched = self.image.symbols[self.options.watched] if self.options.watched else 0
-        settings = (cycle_limit, self._stack.start, self.options.interrupts, watched)
-        child.send(b"run %x %x %x %x\n" % settings)
+        self._begin(child, b"run", mailbox, cycle_limit)
         verdict, first, rest = child.read_line().decode().strip().split(" ", 2)
         if verdict != "done":
             raise Fault(verdict, f"{rest} (at {self.image.describe(int(first, 16))})")
-        stack, gap, trace = rest.split()
-        reply = _read(child, free[: len(mailbox)])
-        return Run(reply, int(first, 16), int(stack, 16), trace.zfill(16), int(gap, 16))
+        cycles, stack, gap, masked, trace = (int(word, 16) for word in (first, *rest.split()))
+        free = _read(child, self.image.region("free"))
+        return Run(free[: len(mailbox)], cycles, stack, f"{trace:016x}", gap, masked, free)
 
-    def stack_left_behind(self) -> bytes:
-        """The whole stack area, as the last run left it."""
-        assert self._child
-        return _read(self._child, self._stack)
+    def events(self, mailbox: bytes, cycle_limit: int) -> Iterator[bytes]:
+        self.close()
+        child = self._child = self.start()
+        self._begin(child, b"log", mailbox, cycle_limit)
+        while chunk := child.read_up_to(1 << 16):
+            yield chunk
 
 
 def _write(child: Child, address: int, data: bytes) -> None:

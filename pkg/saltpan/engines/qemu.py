@@ -6,7 +6,7 @@ from saltpan._errors import Error, Fault
 from saltpan._tools import Tool, apt
 from saltpan.engines.base import DONE, Engine, EngineKind, Options, Program, Run, time_allowed
 from saltpan.engines.child import Child, ChildEnded
-from saltpan.engines.image import UNUSED_RAM, load_image
+from saltpan.engines.image import load_image
 
 _QEMU = Tool("qemu-arm", apt("qemu-user"))
 
@@ -30,7 +30,7 @@ class _Qemu(Engine):
     def exchange(self, child: Child, mailbox: bytes, cycle_limit: int) -> Run:
         size = len(self._image.region("free"))
         child.allow(time_allowed(cycle_limit, 1e7 if self.options.trace else 5e7))
-        child.send(mailbox.ljust(size, bytes([UNUSED_RAM])))
+        child.send(mailbox.ljust(size, bytes([self.options.fill])))
         trace = self._read_to_reply(child)
         reply = DONE + child.read(size - len(DONE))
         return Run(reply[: len(mailbox)], trace=trace if self.options.trace else None)

@@ -12,15 +12,15 @@ from saltpan.catalog.record import Operation
 from saltpan.engines.base import Program
 from saltpan.engines.host import host_flags
 from saltpan.targets import host_source
-from saltpan.targets.adapter import adapter, includes
+from saltpan.targets.adapter import Adapter, adapter
 from saltpan.targets.implementation import LIBRARY, Implementation
 from saltpan.targets.parts import PROFILES, Chip, Part
 
 
 def build(part: Part, profile: str, code: Implementation, operation: Operation) -> Program:
     if part.chip:
-        source = includes(code.headers) + adapter(operation, "saltpan_call")
-        return Program(firmware(part.chip, profile, code, source), part.chip.model)
+        glue = adapter(code, operation, "saltpan_call")
+        return Program(firmware(part.chip, profile, code, glue), part.chip.model)
     as_installed = code == LIBRARY and OPERATIONS.get(operation.name) is operation
     installed = _installed_module() if as_installed and not needs_host_build(profile) else None
     library = installed or _shared_library(profile, code, operation)
@@ -55,7 +55,7 @@ def _installed_module() -> Path | None:
 
 def _shared_library(profile: str, code: Implementation, operation: Operation) -> Path:
     require([HOST_CC])
-    source = includes(code.headers) + adapter(operation, host_source.function_name(operation))
+    source = adapter(code, operation, host_source.function_name(operation)).source
     compiler = [
         HOST_CC.name,
         "-O2",
@@ -107,9 +107,10 @@ ENTRY({chip.toolchain.entry})
 
 
 def firmware(
-    chip: Chip, profile: str, code: Implementation, source: str, keep: Sequence[str] = ()
+    chip: Chip, profile: str, code: Implementation, glue: Adapter, keep: Sequence[str] = ()
 ) -> Path:
-    """`source` defines saltpan_call. The functions in `keep` are linked though unused."""
+    """`glue` defines saltpan_call. The functions in `keep` are linked though unused."""
+    source = glue.source
     toolchain = chip.toolchain
     compile_command = [toolchain.compiler.name, *chip.flags, "-c", "-Os", "-ffreestanding"]
     compile_command += [*PROFILES[profile], *_common_flags(code)]
@@ -127,7 +128,10 @@ def firmware(
     def make(folder: Path) -> None:
         (folder / "adapter.c").write_text(source)
         (folder / "part.ld").write_text(script)
-        run_compiler([*compile_command, "-DSALTPAN_FIRMWARE", "adapter.c"], folder)
+        run_compiler(
+            [*compile_command, "-DSALTPAN_FIRMWARE", "-fno-optimize-sibling-calls", "adapter.c"],
+            folder,
+        )
         run_compiler(link_command, folder)
 
     return cached("firmware.elf", [source, script, *link_command], make)

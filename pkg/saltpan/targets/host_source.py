@@ -3,7 +3,8 @@
 from saltpan._sources import FIRMWARE, LIB, digest, source_files
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Operation
-from saltpan.targets.adapter import LIBRARY_HEADERS, adapter, includes
+from saltpan.targets.adapter import includes, stub
+from saltpan.targets.implementation import LIBRARY
 
 
 def function_name(operation: Operation) -> str:
@@ -11,13 +12,13 @@ def function_name(operation: Operation) -> str:
 
 
 def _adapters() -> str:
-    functions = (adapter(record, function_name(record)) for record in OPERATIONS.values())
-    return includes(LIBRARY_HEADERS) + "".join(functions)
+    functions = (stub(LIBRARY, record, function_name(record)) for record in OPERATIONS.values())
+    return includes(LIBRARY) + "".join(functions)
 
 
 def stamp() -> str:
     """Compiled into the module, so that one left from older sources is never taken for these."""
-    return digest([_adapters(), FIRMWARE / "harness.h", *source_files(LIB)])
+    return digest([_adapters(), FIRMWARE / "saltpan_harness.h", *source_files(LIB)])
 
 
 def declarations() -> str:

@@ -1,22 +1,74 @@
-"""The code under test."""
+"""The code under test: our library, or what a user's manifest describes for one target."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from saltpan._sources import ASM, LIB
-from saltpan.targets.adapter import LIBRARY_HEADERS
+from saltpan.catalog.record import Operation
+
+LIBRARY_HEADERS = ("saltpan.h", "fe25519.h", "sc25519.h", "tables.h")
+CXX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C")
+
+# That the output may be on top of an input, and that no secret is left on the stack.
+PROMISES = ("overlap", "wipe")
+
+
+@dataclass(frozen=True)
+class Binding:
+    """How one operation is called, and what is asked of it."""
+
+    operation: str
+    # C statements. They set `status`, or return it.
+    body: str
+    # The status of a call that did not reject; True is any but 0. None if there is no status.
+    success: int | bool | None = None
+    # Working space in bytes: a constant, and so many for each byte of the message.
+    scratch: tuple[int, int] | None = None
+    clobbers: tuple[str, ...] = ()
+    # The input to serve as its random bytes.
+    random: str | None = None
+    # One of the operation's rules, if no other will do.
+    rule: str | None = None
+    promises: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Watchdog:
+    """A function that the code must call at least every so many cycles."""
+
+    function: str
+    cycles: int
 
 
 @dataclass(frozen=True)
 class Implementation:
-    """Sources that define the functions which the catalog's calls name."""
-
     sources: tuple[Path, ...]
     # Compiled for chips, but not for the host.
     assembly: tuple[Path, ...] = ()
     headers: tuple[str, ...] = LIBRARY_HEADERS
     include_folders: tuple[Path, ...] = ()
     flags: tuple[str, ...] = ()
+    # The rest is a user's. Without a manifest, the catalog's calls and the C API's rules apply.
+    manifest: Path | None = None
+    name: str = "saltpan"
+    prelude: str = ""
+    # Whether the headers, the prelude and the bindings are C++.
+    cxx: bool = False
+    bindings: tuple[Binding, ...] = ()
+    watchdog: Watchdog | None = None
+
+    @property
+    def ours(self) -> bool:
+        return self.manifest is None
+
+    def binding(self, operation: Operation) -> Binding:
+        if self.ours:
+            return Binding(operation.name, operation.call, 0, promises=PROMISES)
+        for binding in self.bindings:
+            if binding.operation == operation.name:
+                return binding
+        names = ", ".join(binding.operation for binding in self.bindings)
+        raise ValueError(f"{self.manifest} has no {operation.name}: its operations are {names}")
 
 
 LIBRARY = Implementation((LIB / "saltpan.c",), (ASM / "saltpan.S",))

@@ -52,6 +52,22 @@ class Part:
     # None for the host.
     chip: Chip | None = None
 
+    @property
+    def has_far_flash(self) -> bool:
+        return self.name == "avr"
+
+    def adjusted(
+        self,
+        compiler: str | None = None,
+        opt: str | None = None,
+        flash: int | None = None,
+        ram: int | None = None,
+        ballast: int = 0,
+    ) -> "Part":
+        if compiler or opt or flash or ram or ballast:
+            raise ValueError(f"{self.name} cannot be adjusted")
+        return self
+
     def requires(self, engine: EngineKind) -> tuple[Requirement, ...]:
         return (*(self.chip.toolchain.requires if self.chip else ()), *engine.requires)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from saltpan._sources import LIB
 from saltpan.engines.image import load_image
-from saltpan.targets.adapter import includes
+from saltpan.targets.adapter import Adapter, includes
 from saltpan.targets.build import firmware
 from saltpan.targets.implementation import LIBRARY
 from saltpan.targets.parts import KB, Chip
@@ -20,5 +20,7 @@ def public_functions() -> list[str]:
 def whole_library_flash(chip: Chip, profile: str) -> int:
     """Even where the part has too little flash for it."""
     roomy = replace(chip, flash=range(chip.flash.start, max(chip.flash.stop, 64 * KB)))
-    path = firmware(roomy, profile, LIBRARY, includes([]) + _NO_CALL, public_functions())
+    path = firmware(
+        roomy, profile, LIBRARY, Adapter(includes(LIBRARY) + _NO_CALL), public_functions()
+    )
     return load_image(path).flash_bytes

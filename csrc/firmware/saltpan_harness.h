@@ -1,0 +1,134 @@
+/*
+ * The call stub's side of the mailbox, the one block of memory that an engine and a firmware
+ * exchange. targets/mailbox.py is the other side, and describes the layout. It is C and C++.
+ *
+ * Engines measure what runs outside the .harness sections, so everything here stays inside them.
+ */
+#ifndef SALTPAN_HARNESS_H
+#define SALTPAN_HARNESS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define HARNESS_INLINE static inline __attribute__((always_inline))
+#define HARNESS_APART __attribute__((noinline, unused))
+#else
+#define HARNESS_INLINE static __forceinline
+#define HARNESS_APART __declspec(noinline)
+#endif
+
+/* The stub calls the code under test. That code may call back into the support, but not the stub.
+ */
+#if defined(SALTPAN_FIRMWARE)
+#define HARNESS_STUB HARNESS_APART __attribute__((section(".harness.call")))
+#define HARNESS_SUPPORT HARNESS_APART __attribute__((section(".harness.support")))
+#else
+#define HARNESS_STUB HARNESS_APART
+#define HARNESS_SUPPORT HARNESS_APART
+#endif
+
+#if defined(__cplusplus)
+#define HARNESS_ENTRY extern "C" HARNESS_STUB
+#else
+#define HARNESS_ENTRY HARNESS_STUB
+#endif
+
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#define HARNESS_FORBID(memory, size) ASAN_POISON_MEMORY_REGION(memory, size)
+#define HARNESS_ALLOW(memory, size) ASAN_UNPOISON_MEMORY_REGION(memory, size)
+#else
+#define HARNESS_FORBID(memory, size) ((void)(memory), (void)(size))
+#define HARNESS_ALLOW(memory, size) ((void)(memory), (void)(size))
+#endif
+
+enum {
+    HARNESS_STATUS = 3,
+    HARNESS_SIZE = 4,
+    HARNESS_MARK = 8,
+    HARNESS_FILL = 12,
+    HARNESS_LIST = 16
+};
+
+/* Four bytes, of which a 16-bit part can need only two. */
+HARNESS_INLINE size_t harness_number(const uint8_t *bytes)
+{
+    size_t low = bytes[0] | (size_t)bytes[1] << 8;
+#if defined(__SIZEOF_SIZE_T__) && __SIZEOF_SIZE_T__ < 4
+    return low;
+#else
+    return low | (size_t)bytes[2] << 16 | (size_t)bytes[3] << 24;
+#endif
+}
+
+HARNESS_INLINE uint64_t harness_uint64(const uint8_t *bytes)
+{
+    union {
+        uint64_t number;
+        uint8_t bytes[8];
+    } value = {1};
+    const uint8_t big_endian = value.bytes[0] ? 0 : 7;
+    for (uint8_t i = 0; i < 8; i++) {
+        ((volatile uint8_t *)value.bytes)[i ^ big_endian] = bytes[i];
+    }
+    return value.number;
+}
+
+/* Under AddressSanitizer, puts all but the header and the buffers out of bounds. */
+HARNESS_INLINE void harness_begin(uint8_t *mailbox, size_t header_size)
+{
+    HARNESS_FORBID(mailbox + header_size, harness_number(mailbox + HARNESS_SIZE) - header_size);
+}
+
+HARNESS_INLINE size_t harness_length(const uint8_t *mailbox, int index)
+{
+    return harness_number(mailbox + HARNESS_LIST + 4 + 8 * index);
+}
+
+HARNESS_INLINE uint8_t *harness_buffer(uint8_t *mailbox, int index)
+{
+    uint8_t *buffer = mailbox + harness_number(mailbox + HARNESS_LIST + 8 * index);
+    HARNESS_ALLOW(buffer, harness_length(mailbox, index));
+    return buffer;
+}
+
+#if defined(SALTPAN_FIRMWARE)
+/* Notes where the caller's frame ends. What is left below that is the code under test's. */
+static HARNESS_STUB void harness_prepare_stack(uint8_t *mailbox)
+{
+    volatile uint8_t here = 0;
+    size_t distance = (size_t)((uintptr_t)&here - (uintptr_t)mailbox);
+    for (uint8_t i = 0; i < sizeof distance; i++, distance >>= 8) {
+        ((volatile uint8_t *)mailbox)[HARNESS_MARK + i] = (uint8_t)distance;
+    }
+}
+#else
+/* Fills the stack below the caller's frame, as an engine fills a chip's RAM. */
+static HARNESS_STUB void harness_prepare_stack(uint8_t *mailbox)
+{
+    volatile uint8_t stack[16384];
+    for (size_t i = 0; i < sizeof stack; i++) {
+        stack[i] = mailbox[HARNESS_FILL];
+    }
+}
+#endif
+
+/* Volatile, so that the compiler does not make it a call of memcpy. */
+HARNESS_INLINE void harness_copy(void *to, const void *from, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        ((volatile uint8_t *)to)[i] = ((const uint8_t *)from)[i];
+    }
+}
+
+HARNESS_INLINE void harness_end(uint8_t *mailbox, int status)
+{
+    HARNESS_ALLOW(mailbox, harness_number(mailbox + HARNESS_SIZE));
+    mailbox[HARNESS_STATUS] = status == 0 ? 0 : status == -1 ? 1 : 2;
+    mailbox[0] = 'o';
+    mailbox[1] = 'k';
+    mailbox[2] = '\n';
+}
+
+#endif

@@ -1,0 +1,113 @@
+"""What to run, and where: a target, an engine, a way to build, and the code."""
+
+import functools
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+from saltpan._tools import HOST_CC, Requirement, describe_missing
+from saltpan.catalog.record import Operation
+from saltpan.engines.base import EngineKind, Program
+from saltpan.engines.image import load_image
+from saltpan.targets.build import build, needs_host_build
+from saltpan.targets.implementation import LIBRARY, Implementation
+from saltpan.targets.parts import KB, PARTS, PROFILES, Part
+
+HIGHEST_CYCLE_LIMIT = 10**15
+_ASSEMBLY_MARK = "saltpan_asm_"
+_BALLAST_BYTES = 70 * KB
+
+
+def _choose(what: str, name: object, choices: Collection[str]) -> None:
+    if not isinstance(name, str):
+        raise TypeError(f"{what} must be a string, not {type(name).__name__}")
+    if name not in choices:
+        raise ValueError(f"{what} must be one of {', '.join(choices)}, not {name!r}")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Departures from a target's own compiler, optimisation level and memory sizes."""
+
+    cc: str | None = None
+    opt: str | None = None
+    flash: int | None = None
+    ram: int | None = None
+
+    def flags(self) -> list[str]:
+        return [
+            word for key, value in vars(self).items() if value for word in (f"--{key}", str(value))
+        ]
+
+
+@functools.cache
+def _part(target: str, variant: Variant, ballast: int = 0) -> Part:
+    return PARTS[target].adjusted(variant.cc, variant.opt, variant.flash, variant.ram, ballast)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """It holds only names, so it can be sent to another process."""
+
+    target: str
+    profile: str
+    engine: str
+    max_cycles: int | None = None
+    code: Implementation = LIBRARY
+    variant: Variant = Variant()
+
+    @classmethod
+    def of(
+        cls,
+        target: str,
+        profile: str = "fast",
+        engine: str | None = None,
+        max_cycles: int | None = None,
+        code: Implementation = LIBRARY,
+        variant: Variant | None = None,
+    ) -> Self:
+        """Checks the names. The default engine is the target's first."""
+        _choose("the target", target, PARTS)
+        _choose("the profile", profile, PROFILES)
+        engines = [kind.name for kind in PARTS[target].engines]
+        engine = engines[0] if engine is None else engine
+        _choose(f"the engine for {target}", engine, engines)
+        if max_cycles is not None:
+            if not isinstance(max_cycles, int):
+                raise TypeError(f"max_cycles must be an int, not {type(max_cycles).__name__}")
+            if not 1 <= max_cycles <= HIGHEST_CYCLE_LIMIT:
+                raise ValueError(f"max_cycles must be from 1 to {HIGHEST_CYCLE_LIMIT}")
+        variant = variant or Variant()
+        _part(target, variant)
+        return cls(target, profile, engine, max_cycles, code, variant)
+
+    @property
+    def part(self) -> Part:
+        return _part(self.target, self.variant)
+
+    @property
+    def kind(self) -> EngineKind:
+        return next(kind for kind in self.part.engines if kind.name == self.engine)
+
+    @property
+    def on_first_engine(self) -> bool:
+        return self.kind == self.part.engines[0]
+
+    @property
+    def requires(self) -> tuple[Requirement, ...]:
+        compiles = not self.part.chip and (needs_host_build(self.profile) or not self.code.ours)
+        return (*self.part.requires(self.kind), *[HOST_CC] * compiles)
+
+    def missing(self) -> str | None:
+        """What must be installed first, if anything."""
+        return describe_missing(self.requires)
+
+    def build(self, operation: Operation, far_flash: bool = False) -> Program:
+        part = _part(self.target, self.variant, _BALLAST_BYTES) if far_flash else self.part
+        return build(part, self.profile, self.code, operation)
+
+    def assembly_kernels(self, operation: Operation) -> list[str]:
+        """Those that were really linked: each leaves a mark in its own section."""
+        symbols = load_image(self.build(operation).path).symbols if self.part.chip else {}
+        marks = (name for name in symbols if name.startswith(_ASSEMBLY_MARK))
+        return sorted(name.removeprefix(_ASSEMBLY_MARK) for name in marks)
