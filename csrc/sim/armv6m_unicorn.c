@@ -7,6 +7,7 @@
 
 #include <unicorn/unicorn.h>
 
+#include "carries.h"
 #include "monitor.h"
 
 #define REFUSED 0
@@ -39,6 +40,11 @@ static uint16_t halfword(uint32_t address)
 {
     const uint8_t *bytes = core_memory(address);
     return (uint16_t)(bytes[0] | bytes[1] << 8);
+}
+
+void core_code_changed(struct range range)
+{
+    uc_ctl_remove_cache(uc, (uint64_t)range.start, (uint64_t)range.end);
 }
 
 int core_preserved(struct preserved list[MAX_PRESERVED])
@@ -118,6 +124,33 @@ static bool branch_taken(uint16_t opcode)
     return holds[opcode >> 9 & 7] != (opcode >> 8 & 1);
 }
 
+static int64_t low_register(unsigned field)
+{
+    return read_register(UC_ARM_REG_R0 + (field & 7));
+}
+
+static void watch_carry(uint32_t pc, uint16_t opcode)
+{
+    const int64_t radix = INT64_C(1) << 32;
+    bool adcs = (opcode & 0xffc0) == 0x4140, sbcs = (opcode & 0xffc0) == 0x4180, carry = true;
+    if (adcs || sbcs || (opcode & 0xfe00) == 0xd200 || (opcode & 0xfe00) == 0xd800) {
+        carry = read_register(UC_ARM_REG_APSR_NZCV) >> 29 & 1; /* those, bcs, bcc, bhi and bls */
+        carries_consumed(pc, carry);
+    }
+    if (adcs) {
+        carries_produced(low_register(opcode) + low_register(opcode >> 3) + carry - radix);
+    } else if (sbcs || (opcode & 0xffc0) == 0x4280) { /* cmp */
+        carries_produced(low_register(opcode) - low_register(opcode >> 3) - !carry);
+    } else if ((opcode & 0xf800) == 0x1800) { /* adds and subs, with three operands */
+        int64_t first = low_register(opcode >> 3);
+        int64_t second = opcode & 0x400 ? opcode >> 6 & 7 : low_register(opcode >> 6);
+        carries_produced(opcode & 0x200 ? first - second : first + second - radix);
+    } else if (opcode >= 0x2800 && opcode < 0x4000) { /* cmp, adds and subs, with a byte */
+        int64_t first = low_register(opcode >> 8), second = opcode & 0xff;
+        carries_produced(opcode & 0x800 ? first - second : first + second - radix);
+    }
+}
+
 static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, void *unused)
 {
     (void)size;
@@ -137,6 +170,9 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
                       opcode);
         uc_emu_stop(engine);
         return;
+    }
+    if (carries_wanted) {
+        watch_carry(pc, opcode);
     }
     cpu.now += cycles + (opcode >> 12 == 0xd && branch_taken(opcode) ? refill : 0);
     cpu.sp_may_change = opcode >> 12 == 0xb || (opcode & 0xfd87) == 0x4485;

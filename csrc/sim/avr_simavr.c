@@ -8,6 +8,7 @@
 
 #include <simavr/sim_avr.h>
 
+#include "carries.h"
 #include "monitor.h"
 
 #define DATA_SPACE 0x800000u /* where an ELF file puts data addresses */
@@ -39,6 +40,11 @@ bool core_open(const char *model)
 uint8_t *core_memory(uint32_t address)
 {
     return address >= DATA_SPACE ? avr->data + (address - DATA_SPACE) : avr->flash + address;
+}
+
+void core_code_changed(struct range range)
+{
+    (void)range;
 }
 
 int core_preserved(struct preserved list[MAX_PRESERVED])
@@ -116,6 +122,27 @@ static void inspect(uint16_t opcode)
     }
 }
 
+static void watch_carry(uint16_t opcode)
+{
+    enum { CPC = 1, SBC, ADD, CP = 5, SUB, ADC };
+    int carry = avr->sreg[S_C], group = opcode >> 10;
+    int d = avr->data[opcode >> 4 & 0x1f], r = avr->data[(opcode & 0xf) | (opcode >> 5 & 0x10)];
+    if (opcode >= 0x3000 && opcode < 0x6000) { /* cpi, sbci, subi */
+        group = opcode >> 12 == 4 ? SBC : SUB;
+        d = avr->data[16 + (opcode >> 4 & 0xf)];
+        r = (opcode & 0xf) | (opcode >> 4 & 0xf0);
+    }
+    bool chained = group == CPC || group == SBC || group == ADC;
+    if (chained || (opcode & 0xfe0f) == 0x9407 || (opcode & 0xf807) == 0xf000) { /* ror, brcs/cc */
+        carries_consumed(avr->pc, carry);
+    }
+    if (group == ADD || group == ADC) {
+        carries_produced(d + r + chained * carry - 0x100);
+    } else if (chained || group == CP || group == SUB) {
+        carries_produced(d - r - chained * carry);
+    }
+}
+
 static bool writes_port(uint16_t opcode, unsigned data_address)
 {
     return (opcode & 0xf800) == 0xb800 &&
@@ -155,6 +182,9 @@ void core_run(void)
         inspect(opcode);
         if (report.fault) {
             break;
+        }
+        if (carries_wanted) {
+            watch_carry(opcode);
         }
         sp_half_written ^= writes_port(opcode, R_SPH) || writes_port(opcode, R_SPL);
         avr_run(avr);

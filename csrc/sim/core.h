@@ -34,6 +34,9 @@ bool core_open(const char *model);
 /* The host memory behind a range that lies within layout.flash or layout.ram. */
 uint8_t *core_memory(uint32_t address);
 
+/* The driver has written to this range of flash. */
+void core_code_changed(struct range range);
+
 /* Runs from layout.reset, reporting to the monitor, until monitor_step returns false. */
 void core_run(void);
 

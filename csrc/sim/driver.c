@@ -6,6 +6,9 @@
  *   write ADDRESS LENGTH   then that many raw bytes; no reply
  *   read ADDRESS LENGTH    replies with that many raw bytes
  *   helper ADDRESS         see monitor_add_helper; no reply
+ *   record                 turns carry coverage on; no reply
+ *   settle SITE VALUE      see carries_settle; no reply
+ *   carries                replies with carries_report, for the last run
  *   run SETTINGS...        the numbers of `struct settings` in order; replies
  *                          "done CYCLES STACK GAP MASKED TRACE", or "KIND PC MESSAGE" for a fault
  *   log SETTINGS...        replies with the trace of that run, and exits
@@ -18,6 +21,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "carries.h"
 #include "monitor.h"
 
 struct layout layout;
@@ -39,6 +43,7 @@ static uint8_t *memory(uint32_t address, uint32_t length)
 static void run(FILE *replies, struct settings settings)
 {
     monitor_start(settings);
+    carries_start();
     core_run();
     if (settings.log) {
         exit(0);
@@ -81,16 +86,27 @@ int main(int argc, char **argv)
 
     char line[80], verb[8];
     while (fgets(line, sizeof line, stdin)) {
-        uint32_t address, length;
+        uint32_t address, length, value;
         struct settings next;
         if (sscanf(line, "write %" SCNx32 " %" SCNx32, &address, &length) == 2) {
             if (fread(memory(address, length), 1, length, stdin) != length) {
                 give_up("the input ended early");
             }
+            if (within(layout.flash, address, length)) {
+                core_code_changed((struct range){address, address + length});
+            }
         } else if (sscanf(line, "read %" SCNx32 " %" SCNx32, &address, &length) == 2) {
             fwrite(memory(address, length), 1, length, replies);
         } else if (sscanf(line, "helper %" SCNx32, &address) == 1) {
             monitor_add_helper(address);
+        } else if (!strcmp(line, "record\n")) {
+            if (!carries_open()) {
+                give_up("out of memory");
+            }
+        } else if (sscanf(line, "settle %" SCNx32 " %" SCNx32, &address, &value) == 2) {
+            carries_settle(address, value);
+        } else if (!strcmp(line, "carries\n")) {
+            carries_report(replies);
         } else if (sscanf(line, "%7s %" SCNx64 " %" SCNx32 " %" SCNx32 " %" SCNx32, verb,
                           &next.cycle_limit, &next.stack_start, &next.interrupts,
                           &next.watched) == 5) {

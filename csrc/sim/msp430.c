@@ -7,6 +7,7 @@
  */
 #include <string.h>
 
+#include "carries.h"
 #include "monitor.h"
 #include "msp430_multiplier.h"
 
@@ -61,6 +62,11 @@ bool core_open(const char *name)
 uint8_t *core_memory(uint32_t address)
 {
     return memory + address;
+}
+
+void core_code_changed(struct range range)
+{
+    (void)range;
 }
 
 int core_preserved(struct preserved list[MAX_PRESERVED])
@@ -206,9 +212,16 @@ static uint16_t set_flags(unsigned result, unsigned sign, bool carry, bool overf
     return (uint16_t)result;
 }
 
+static bool consume_carry(void)
+{
+    carries_consumed(report.pc, reg[SR] & C);
+    return reg[SR] & C;
+}
+
 static uint16_t add(unsigned a, unsigned b, unsigned carry, unsigned sign)
 {
     unsigned sum = a + b + carry;
+    carries_produced((int64_t)sum - 2 * sign);
     return set_flags(sum, sign, sum >= 2 * sign, (a ^ sum) & (b ^ sum) & sign);
 }
 
@@ -219,9 +232,9 @@ static uint16_t compute(enum operation operation, unsigned from, unsigned to, un
     case ADD:
         return add(from, to, 0, sign);
     case ADDC:
-        return add(from, to, reg[SR] & C, sign);
+        return add(from, to, consume_carry(), sign);
     case SUBC:
-        return add(inverse, to, reg[SR] & C, sign);
+        return add(inverse, to, consume_carry(), sign);
     case SUB:
     case CMP:
         return add(inverse, to, 1, sign);
@@ -298,7 +311,7 @@ static unsigned one_operand(uint16_t opcode)
     } else if (operation == SXT) {
         value = set_flags((uint16_t)(int8_t)value, sign, value & 0xff, false);
     } else {
-        value = shift_right(value, operation == RRC ? reg[SR] & C : value & sign, sign);
+        value = shift_right(value, operation == RRC ? consume_carry() : value & sign, sign);
     }
     put(operand, value, byte, shift_cycles[operand.mode]);
     return shift_cycles[operand.mode];
@@ -306,7 +319,8 @@ static unsigned one_operand(uint16_t opcode)
 
 static unsigned jump(uint16_t opcode)
 {
-    bool c = reg[SR] & C, z = reg[SR] & Z, n = reg[SR] & N, v = reg[SR] & V;
+    bool c = (opcode & 0x1800) == 0x0800 && consume_carry(); /* jnc, jc */
+    bool z = reg[SR] & Z, n = reg[SR] & N, v = reg[SR] & V;
     const bool taken[] = {!z, z, !c, c, n, n == v, n != v, true};
     if (taken[opcode >> 10 & 7]) {
         reg[PC] += (uint16_t)(2 * ((opcode & 0x1ff) - (opcode & 0x200)));
@@ -342,7 +356,7 @@ static unsigned shift_many(uint16_t opcode)
         return refuse(opcode);
     }
     for (unsigned i = 0; i < count; i++) {
-        bool top = kind == 0 ? reg[SR] & C : kind == 1 && (*value & 0x8000);
+        bool top = kind == 0 ? (i ? reg[SR] & C : consume_carry()) : kind == 1 && (*value & 0x8000);
         *value = kind == 2 ? add(*value, *value, 0, 0x8000) : shift_right(*value, top, 0x8000);
     }
     return count;

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "carries.h"
 #include "monitor.h"
 
 enum offset {
@@ -117,6 +118,7 @@ uint16_t multiplier_read(unsigned offset, uint64_t now)
     }
     if (offset == SUMEXT) {
         require_ready(CARRY, now, "result read");
+        carries_consumed(report.pc + 1, unit.sumext);
         return unit.sumext;
     }
     monitor_fault("crash", "not modelled: reading the multiplier's register at offset 0x%02x",

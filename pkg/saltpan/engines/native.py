@@ -3,12 +3,13 @@
 libsimavr and Unicorn are under the GPL, so the drivers are built on first use and never shipped.
 """
 
+import contextlib
 import functools
 import importlib.metadata
 import importlib.util
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,10 @@ _ERASED_FLASH = 0xFF
 # What a compiler calls unasked. The adapter's own calls of these are not measured.
 _HELPER = re.compile(r"mem(cpy|move|set)|__(aeabi|mspabi)_\w+|__[a-z]+[qhsd]i[234]")
 
+# The site of a carry and a value for it, as in csrc/sim/carries.h.
+Goal = tuple[int, int]
+UNKNOWN_DISTANCE = 2**32 - 1
+
 
 @dataclass(frozen=True)
 class _Core:
@@ -36,7 +41,10 @@ class _Core:
         command = [
             HOST_CC.name,
             *("-O2", "-flto", *warning_flags(), "-o", self.name),
-            *(str(SIM / source) for source in ("driver.c", "monitor.c", *self.sources)),
+            *(
+                str(SIM / source)
+                for source in ("driver.c", "monitor.c", "carries.c", *self.sources)
+            ),
             *self.flags(),
         ]
         versions = [str(item.version()) for item in self.requires]
@@ -53,6 +61,8 @@ class NativeEngine(Engine):
         super().__init__(program, options)
         self._core = core
         self.image = load_image(program.path)
+        self._flash = self.image.contents(self.image.region("flash"), _ERASED_FLASH)
+        self._recording = False
 
     def start(self) -> Child:
         image = self.image
@@ -64,7 +74,9 @@ class NativeEngine(Engine):
         for name in filter(_HELPER.fullmatch, image.symbols):
             child.send(b"helper %x\n" % (image.symbols[name] & ~1))
         flash = image.region("flash")
-        _write(child, flash.start, bytes(image.contents(flash, _ERASED_FLASH)))
+        _write(child, flash.start, bytes(self._flash))
+        if self._recording:
+            child.send(b"record\n")
         _read(child, flash[:1])
         # The driver enforces the cycle limit itself.
         child.allow(math.inf)
@@ -92,6 +104,39 @@ class NativeEngine(Engine):
         self._begin(child, b"log", mailbox, cycle_limit)
         while chunk := child.read_up_to(1 << 16):
             yield chunk
+
+    def record_carries(self) -> None:
+        self.close()
+        self._recording = True
+
+    def carries(self) -> dict[Goal, int]:
+        """How far the last run, which must have ended well, was from each value: 0 if seen."""
+        assert self._child
+        self._child.send(b"carries\n")
+        numbers = iter([int(word, 16) for word in self._child.read_line().split()])
+        return {(site, next(numbers)): next(numbers) for site in numbers}
+
+    def settle(self, goals: Iterable[Goal]) -> None:
+        """Saves time by leaving these out of `carries`, until the next fault."""
+        assert self._child
+        self._child.send(b"".join(b"settle %x %x\n" % goal for goal in goals))
+
+    def _write_flash(self, address: int, data: bytes) -> bytes:
+        """Returns what was there."""
+        at = self.image.region("flash").index(address)
+        before, self._flash[at : at + len(data)] = self._flash[at : at + len(data)], data
+        if self._child:
+            _write(self._child, address, data)
+        return bytes(before)
+
+    @contextlib.contextmanager
+    def patched(self, address: int, data: bytes) -> Iterator[None]:
+        """Runs meanwhile have these bytes in flash."""
+        before = self._write_flash(address, data)
+        try:
+            yield
+        finally:
+            self._write_flash(address, before)
 
 
 def _write(child: Child, address: int, data: bytes) -> None:

@@ -1,0 +1,86 @@
+"""Has each instruction that consumes a carry seen both values? docs/carries.md has the rules."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from saltpan.catalog.arbitrary import shuffled
+from saltpan.catalog.record import Case, Operation
+from saltpan.checks.carries_search import Search
+from saltpan.checks.finding import Tally
+from saltpan.engines.consumers import consumers
+from saltpan.engines.image import load_image
+from saltpan.engines.native import Goal
+from saltpan.targets.session import Session
+from saltpan.targets.setup import Setup
+from saltpan.vectors.found import found_cases
+
+
+@dataclass(frozen=True)
+class Unreached:
+    address: int
+    # As Image.describe gives it.
+    place: str
+    instruction: str
+    # The values of the flag that it never saw. Both, if it never ran.
+    values: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    # Those in the linked code under test that consume a carry.
+    instructions: int
+    unreached: tuple[Unreached, ...]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Whichever runs out first ends the search."""
+
+    runs: int
+    cycles: int
+
+    def share_used(self, search: Search) -> float:
+        runs = search.tally.compared + len(search.tally.not_run)
+        return max(runs / self.runs, search.cycles / self.cycles if runs >= _LEAST_RUNS else 0)
+
+
+_LEAST_RUNS = 4
+_QUICK = Budget(runs=4_000, cycles=40_000_000)
+_SLOW = Budget(runs=4_000, cycles=150_000_000)
+# Of the budget, at most.
+_CORNER_SHARE = 0.6
+
+
+def run_until(search: Search, cases: Iterable[Case], budget: Budget, share: float = 1) -> None:
+    """Or until the first finding."""
+    cases = iter(cases)
+    while not search.tally.findings and budget.share_used(search) < share:
+        if (case := next(cases, None)) is None:
+            return
+        search.attempt(case)
+
+
+def _coverage(session: Session, operation: Operation, seen: Iterable[Goal]) -> Coverage:
+    path, seen = session.program(operation).path, set(seen)
+    # An odd site is a read of the MSP430's multiplier, which only running the code reveals.
+    names = {site: "SUMEXT" if site % 2 else "?" for site, _ in seen}
+    names |= {consumer.address: consumer.name for consumer in consumers(path)}
+    unreached = (
+        Unreached(site & ~1, load_image(path).describe(site & ~1), name, values)
+        for site, name in sorted(names.items())
+        if (values := tuple(value for value in (0, 1) if (site, value) not in seen))
+    )
+    return Coverage(len(names), tuple(unreached))
+
+
+def check_carries(
+    setup: Setup, operation: Operation, seed: str, budget: Budget | None = None
+) -> tuple[Tally, Coverage]:
+    """Runs corner cases, then searches. Needs an engine that counts. Stops at the first finding."""
+    budget = budget or (_SLOW if operation.slow else _QUICK)
+    corners = [*found_cases(operation), *shuffled(operation.corner_cases(), seed)]
+    with Session(setup) as session:
+        search = Search(session, operation, seed)
+        run_until(search, corners, budget, _CORNER_SHARE)
+        run_until(search, search.cases(), budget)
+        return search.tally, _coverage(session, operation, search.seen)

@@ -1,0 +1,104 @@
+"""The changes that the search for carries makes to inputs, which it reads as limbs."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from saltpan.catalog.limbs import LIMB_BYTES, extreme_limbs
+from saltpan.catalog.record import Inputs, Operation
+from saltpan.spec._encoding import decode, encode
+
+Buffers = Sequence[bytearray]
+
+
+def _block(random: Random, size: int, width: int | None = None) -> slice:
+    """A limb of any width, or a half or a quarter of a long input."""
+    width = width or random.choice([w for w in (*LIMB_BYTES, 32) if w <= max(1, size // 2)])
+    start = width * random.randrange(size // width)
+    return slice(start, start + width)
+
+
+def _add(buffer: bytearray, amount: int) -> None:
+    buffer[:] = encode((decode(bytes(buffer)) + amount) % 256 ** len(buffer), len(buffer))
+
+
+def _extreme_limb(random: Random, buffers: Buffers) -> None:
+    buffer = random.choice(buffers)
+    place = _block(random, len(buffer))
+    limbs = extreme_limbs(len(buffer[place]))
+    buffer[place] = random.choice(limbs + limbs[:2])
+
+
+def _random_limb(random: Random, buffers: Buffers) -> None:
+    buffer = random.choice(buffers)
+    place = _block(random, len(buffer))
+    buffer[place] = random.randbytes(len(buffer[place]))
+
+
+def _run_of_bytes(random: Random, buffers: Buffers) -> None:
+    buffer = random.choice(buffers)
+    start, stop = sorted(random.sample(range(len(buffer) + 1), 2))
+    buffer[start:stop] = random.choice((b"\x00", b"\xff")) * (stop - start)
+
+
+def _power_of_two(random: Random, buffers: Buffers) -> None:
+    buffer = random.choice(buffers)
+    bit = 8 * _block(random, len(buffer)).start + random.choice((0, 0, random.randrange(8), -1))
+    _add(buffer, random.choice((1, -1)) << bit % (8 * len(buffer)))
+
+
+def _copy_limb(random: Random, buffers: Buffers) -> None:
+    source, buffer = random.choice(buffers), random.choice(buffers)
+    limb = source[_block(random, min(len(source), len(buffer)))]
+    mask = random.choice((0, 0, 0xFF))
+    buffer[_block(random, len(buffer), len(limb))] = bytes(byte ^ mask for byte in limb)
+
+
+def _move_in_all(random: Random, buffers: Buffers) -> None:
+    """Takes what worked in one part of a product to another, or to Karatsuba's difference."""
+    size = len(random.choice(buffers))
+    source = _block(random, size)
+    place = _block(random, size, source.stop - source.start)
+    swap = random.random() < 0.5
+    for buffer in buffers:
+        if len(buffer) == size:
+            old, buffer[place] = buffer[place], buffer[source]
+            buffer[source] = old if swap else bytes(len(old))
+
+
+_MOVES: tuple[Callable[[Random, Buffers], None], ...] = (
+    *[_extreme_limb, _power_of_two] * 2,
+    _random_limb,
+    _run_of_bytes,
+    _copy_limb,
+    _move_in_all,
+)
+
+
+def _allowed(operation: Operation, values: Inputs) -> Inputs:
+    return operation.genuine({i.name: i.in_range(values[i.name]) for i in operation.inputs})
+
+
+def varied(operation: Operation, inputs: Inputs, random: Random) -> Inputs:
+    """After a few moves. The lengths stay."""
+    buffers = {name: bytearray(value) for name, value in inputs.items()}
+    if filled := [buffer for buffer in buffers.values() if buffer]:
+        for _ in range(random.choice((1, 1, 1, 2, 2, 4))):
+            random.choice(_MOVES)(random, filled)
+    return _allowed(operation, {name: bytes(buffer) for name, buffer in buffers.items()})
+
+
+class Nudge:
+    """Adds the distance that a sum has still to go, or a part of it, at one place in one input."""
+
+    def __init__(self, inputs: Inputs, random: Random) -> None:
+        self._name = random.choices(list(inputs), [len(v) + 0.01 for v in inputs.values()])[0]
+        size = max(1, len(inputs[self._name]))
+        self._bit = 8 * _block(random, size, min(size, random.choice((1, 2, 4)))).start
+        self._sign = random.choice((1, -1))
+        # The input may be multiplied on its way to the sum.
+        self._shift = random.choice((0, 0, 1, random.randrange(20)))
+
+    def __call__(self, operation: Operation, inputs: Inputs, distance: int) -> Inputs:
+        buffer = bytearray(inputs[self._name])
+        _add(buffer, self._sign * max(1, distance << self._bit >> self._shift))
+        return _allowed(operation, inputs | {self._name: bytes(buffer)})
