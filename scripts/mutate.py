@@ -1,0 +1,81 @@
+"""Drops one carry at a time from the built assembly kernels, and runs the corner cases.
+
+Fails unless they catch 98% of those mutants in every build. docs/carries.md has the rules.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(ROOT / "asm"), str(ROOT / "pkg")]
+
+from gen.listing import CONTRACTS  # noqa: E402
+from saltpan import Error, MissingTool, catalog  # noqa: E402
+from saltpan.checks.mutants import Mutant, Survivor, mutate  # noqa: E402
+from saltpan.checks.workers import workers  # noqa: E402
+from saltpan.targets.setup import Setup  # noqa: E402
+from saltpan.vectors.found import corner_cases  # noqa: E402
+
+# One for each set of files in asm/. Only on AVR does the profile change the assembly.
+BUILDS = (
+    ("avr", "fast"),
+    ("avr", "small"),
+    ("cortex-m0", "fast"),
+    ("msp430", "fast"),
+    ("msp430x16", "fast"),
+    ("msp430x32", "fast"),
+)
+TARGETS = list(dict.fromkeys(target for target, _ in BUILDS))
+KERNELS = list(CONTRACTS)
+LEAST_PERCENT = 98
+
+Fates = dict[Mutant, Survivor | None]
+
+
+def fates_in(build: tuple[str, str], kernels: list[str]) -> Fates:
+    operations = map(catalog.find, kernels)
+    return mutate(Setup.of(*build), ((kernel, corner_cases(kernel)) for kernel in operations))
+
+
+def report(title: str, fates: Fates) -> bool:
+    """Whether enough were caught."""
+    survivors = [(mutant, fate) for mutant, fate in fates.items() if fate]
+    total, caught = len(fates), len(fates) - len(survivors)
+    enough = 100 * caught >= LEAST_PERCENT * total
+    score = f"{10_000 * caught // total / 100:.2f}%" if total else "nothing to mutate"
+    verdict = "" if enough else f", which is below {LEAST_PERCENT}%"
+    print(f"{title}: caught {caught:,} of {total:,} mutants, {score}{verdict}")
+    for mutant, survivor in survivors:
+        flag = {0: "never ran", 1: f"flag always {sum(survivor.seen)}", 2: "saw both values"}
+        print(
+            f"  {survivor.kernel} at {survivor.address:#x}, {mutant.function}+{mutant.offset:#x}:"
+            f" {mutant.instruction}, {flag[len(survivor.seen)]}"
+        )
+    return enough
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="scripts/mutate", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="TARGET|KERNEL", help="by default, all")
+    names = parser.parse_args(arguments).names
+    for name in names:
+        if name not in TARGETS + KERNELS:
+            parser.error(f"{name!r} is none of {', '.join(TARGETS + KERNELS)}")
+    builds = [build for build in BUILDS if build[0] in names] or list(BUILDS)
+    kernels = [name for name in KERNELS if name in names] or KERNELS
+    passed, total = True, 0
+    try:
+        with workers(len(builds)) as pool:
+            futures = [pool.submit(fates_in, build, kernels) for build in builds]
+            for build, future in zip(builds, futures, strict=True):
+                passed &= report(" ".join(build), future.result())
+                total += len(future.result())
+    except Error as error:
+        print(error, file=sys.stderr)
+        return 3 if isinstance(error, MissingTool) else 1
+    return 0 if passed and total else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
