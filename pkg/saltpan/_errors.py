@@ -1,5 +1,8 @@
 """Every exception that saltpan defines."""
 
+# Of a finding. A Fault has any but "timing".
+KINDS = ("wrong-result", "crash", "hang", "timing", "memory", "abi")
+
 
 class Error(Exception):
     """The root of saltpan's exceptions."""

@@ -4,14 +4,21 @@ from collections.abc import Callable, Sequence
 
 from saltpan import spec
 from saltpan.catalog import box_corners
-from saltpan.catalog.record import Case, Input, Inputs, Operation, result_of
+from saltpan.catalog.messages import flipped
+from saltpan.catalog.record import Case, Input, Inputs, Operation, Result, result_of
 from saltpan.catalog.references import LIBSODIUM, pynacl
+from saltpan.catalog.rules import box_rules
 from saltpan.catalog.symmetric import KEY, MESSAGE
 
 TAG = 16
 NONCE = Input("nonce", 24, secret=False)
 BOXED = Input("boxed", None, secret=False)
 KEY_PAIR = (Input("public_key", 32, secret=False), Input("secret_key", 32, secret=True))
+
+
+def _with_a_wrong_tag(inputs: Inputs, index: int) -> Inputs:
+    """In its first byte, then in its last, then in others."""
+    return flipped(inputs, "boxed", 8 * (-index % TAG))
 
 
 def _record(
@@ -23,12 +30,16 @@ def _record(
     """With `seal`, the operation that opens what that makes."""
 
     def boxed_again(inputs: Inputs) -> Inputs:
+        """Only the tag changes: sealing a ciphertext deciphers it, and sealing that undoes it."""
         assert seal
         others = {item.name: inputs[item.name] for item in (*keys, NONCE)}
-        boxed = result_of(seal, others | {"message": inputs["boxed"][TAG:]})
+        boxed: Result = inputs["boxed"]
+        for _ in range(2):
+            boxed = boxed and result_of(seal, others | {"message": boxed[TAG:]})
         return inputs | {"boxed": boxed} if boxed and len(inputs["boxed"]) >= TAG else inputs
 
     name, text = specification.__name__, BOXED if seal else MESSAGE
+    secretbox = spec.secretbox_open if seal else spec.secretbox
     rest = [item.name for item in (NONCE, *keys)]
     call = f"saltpan_{name}(out, {text.name}, {text.name}_len, {', '.join(rest)});"
     return Operation(
@@ -42,6 +53,8 @@ def _record(
         output_has_message=True,
         genuine=boxed_again if seal else dict,
         detects_forgery=bool(seal),
+        near_miss=_with_a_wrong_tag if seal else None,
+        rules=box_rules(specification, secretbox) if keys == KEY_PAIR else (),
         slow=keys == KEY_PAIR,
         may_overlap=(text.name, *rest),
     )

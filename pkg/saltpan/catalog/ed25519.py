@@ -5,6 +5,7 @@ from saltpan.catalog import ed25519_corners, references
 from saltpan.catalog.ed25519_corners import secret_key_of, signed
 from saltpan.catalog.record import Input, Operation
 from saltpan.catalog.references import LIBSODIUM, OPENSSL
+from saltpan.catalog.rules import ED25519_RULES
 
 RECORDS = (
     Operation(
@@ -45,6 +46,7 @@ RECORDS = (
         {LIBSODIUM: references.pynacl_ed25519_verify},
         genuine=lambda inputs: signed(inputs["public_key"], inputs["message"]),
         detects_forgery=True,
+        rules=ED25519_RULES,
         slow=True,
         bench_bytes=64,
         bench_runs=20,

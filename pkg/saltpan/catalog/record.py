@@ -79,6 +79,16 @@ def numbered(aims: Iterable[Aim]) -> list[Case]:
 
 
 @dataclass(frozen=True)
+class Rule:
+    """One accepted way to treat the inputs on which implementations differ."""
+
+    name: str
+    summary: str
+    # Like the specification. Any one's result will do.
+    variants: tuple[Callable[..., bytes], ...]
+
+
+@dataclass(frozen=True)
 class Operation:
     name: str
     inputs: tuple[Input, ...]
@@ -96,7 +106,11 @@ class Operation:
     genuine: Callable[[Inputs], Inputs] = dict
     # Whether it is there to reject inputs that are not genuine.
     detects_forgery: bool = False
-    # Whether the standard also allows an all-zero output where we reject.
+    # Makes the nth forgery of genuine inputs, for code that stops at the first wrong byte.
+    near_miss: Callable[[Inputs, int], Inputs] | None = None
+    # If others' code may give another answer than the specification, which is the first of these.
+    rules: tuple[Rule, ...] = ()
+    # Whether code with no status rejects by giving an all-zero output.
     zero_or_rejected: bool = False
     # Kernels are internal.
     kernel: bool = False
@@ -124,6 +138,18 @@ class Operation:
         return next((item.name for item in self.inputs if item.size is None), None)
 
     @property
+    def can_reject(self) -> bool:
+        return self.detects_forgery or bool(self.rules)
+
+    @property
+    def rule_names(self) -> list[str]:
+        return [rule.name for rule in self.rules]
+
+    @property
+    def has_secret(self) -> bool:
+        return any(item.secret for item in self.inputs)
+
+    @property
     def in_place(self) -> str | None:
         """The message input, if the output can take its place."""
         fits = self.output_has_message and self.message in self.may_overlap
@@ -143,6 +169,10 @@ class Operation:
             raise TypeError(f"{self.name} takes {', '.join(names)}: {'; '.join(faults)}")
         return {item.name: item.checked(inputs[item.name]) for item in self.inputs}
 
+    def answers(self, inputs: Inputs) -> dict[str, list[Result]]:
+        """The results that each rule allows."""
+        return {rule.name: [result_of(f, inputs) for f in rule.variants] for rule in self.rules}
+
     def same(self, first: Result, second: Result) -> bool:
         if first is None or second is None or self.modulus is None:
             return first == second
@@ -155,7 +185,14 @@ class Operation:
 
 
 def result_of(function: Callable[..., bytes], inputs: Inputs) -> Result:
+    short = sum(map(len, inputs.values())) < 2048
+    return (_result_of if short else _result_of.__wrapped__)(function, *inputs.items())
+
+
+# The specification is slow, and each target asks it about the same cases.
+@functools.lru_cache(maxsize=1 << 15)
+def _result_of(function: Callable[..., bytes], *inputs: tuple[str, bytes]) -> Result:
     try:
-        return function(**inputs)
+        return function(**dict(inputs))
     except Rejected:
         return None

@@ -4,6 +4,7 @@ from saltpan import spec
 from saltpan.catalog import references, x25519_corners
 from saltpan.catalog.record import Input, Operation
 from saltpan.catalog.references import LIBSODIUM, OPENSSL, pynacl
+from saltpan.catalog.rules import X25519_RULES
 
 SCALAR = Input("scalar", 32, secret=True)
 
@@ -19,6 +20,7 @@ RECORDS = (
             LIBSODIUM: pynacl("crypto_scalarmult", "scalar", "point"),
             OPENSSL: references.openssl_x25519,
         },
+        rules=X25519_RULES,
         zero_or_rejected=True,
         slow=True,
         may_overlap=("scalar", "point"),

@@ -1,8 +1,12 @@
 """What a check returns."""
 
+import os
+import shlex
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from saltpan.catalog.record import Case, Inputs, Result
+from saltpan.targets.conditions import PLAIN, Conditions
 from saltpan.targets.setup import Setup
 
 
@@ -10,11 +14,36 @@ def show(result: Result) -> str:
     return "rejected" if result is None else result.hex()
 
 
+def in_words(shown: str | None) -> str:
+    """A verified signature's result is empty, and must not look like no result at all."""
+    return "no result" if shown is None else shown or "accepted, with an empty result"
+
+
+def nearby(path: Path) -> str:
+    """A path as the user would write it."""
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+
+
+@dataclass(frozen=True)
+class Place:
+    """An instruction, as far as the build can name it."""
+
+    address: int
+    function: str | None
+    # As "file:line".
+    line: str | None
+
+    def __str__(self) -> str:
+        return ", ".join(
+            filter(None, [f"{self.address:#x}", self.function and f"in {self.function}", self.line])
+        )
+
+
 @dataclass(frozen=True)
 class Finding:
     setup: Setup
     operation: str
-    # One of wrong-result, crash, hang, timing, memory and abi.
+    # One of _errors.KINDS.
     kind: str
     message: str
     # The case that showed it, and the inputs to report: that case's, or simpler ones.
@@ -22,29 +51,53 @@ class Finding:
     inputs: Inputs
     expected: str | None = None
     actual: str | None = None
-    # For a timing finding, the inputs that these were compared with.
+    # Where two runs were compared, the other's inputs.
     other_inputs: Inputs | None = None
+    conditions: Conditions = PLAIN
+    # Tells faults of one kind apart, where a check knows the cause. One of the PROMISES, perhaps.
+    topic: str = ""
+    place: Place | None = None
 
     def commands(self) -> list[str]:
         """The `saltpan run` lines that repeat it."""
         setup = self.setup
-        words = ["saltpan run", self.operation, "-t", setup.target]
+        words = ["saltpan", "run", self.operation, "-t", setup.target]
+        if setup.code.manifest:
+            words += ["--impl", nearby(setup.code.manifest)]
         if setup.profile != "fast":
             words += ["--profile", setup.profile]
         if not setup.on_first_engine:
             words += ["--engine", setup.engine]
         if setup.max_cycles:
             words += ["--max-cycles", str(setup.max_cycles)]
+        words += [*setup.variant.flags(), *self.conditions.flags()]
         return [
-            " ".join(words + [f"{name}={value.hex()}" for name, value in inputs.items()])
+            shlex.join(words + [f"{name}={value.hex()}" for name, value in inputs.items()])
             for inputs in (self.inputs, self.other_inputs)
             if inputs is not None
         ]
 
+    @property
+    def title(self) -> str:
+        return f"{self.kind}: {self.operation} on {self.setup.label} ({self.setup.details})"
+
+    def lines(self) -> list[str]:
+        case = self.case
+        origin = case.id + (f": {case.comment}" if case.comment else "")
+        compared = self.expected is not None
+        rows = [
+            ("cause", self.message),
+            ("case" if self.inputs == case.inputs else "shrunk from", origin),
+            *((name, value.hex()) for name, value in self.inputs.items()),
+            *[("expected", in_words(self.expected)), ("actual", in_words(self.actual))] * compared,
+            *(("repeat", command) for command in self.commands()),
+        ]
+        return [f"  {label:<12}{text}" for label, text in rows]
+
 
 @dataclass(frozen=True)
 class NotRun:
-    """An engine, some cases of an operation on one, or with no target a reference."""
+    """An engine, some cases or a check of an operation on one, or with no target a reference."""
 
     reason: str
     target: str | None = None
@@ -60,3 +113,7 @@ class Tally:
     findings: list[Finding] = field(default_factory=list)
     # For each case that was not run, the reason.
     not_run: list[str] = field(default_factory=list)
+    # The operation's rules that some answer went against.
+    broken_rules: set[str] = field(default_factory=set)
+    # Of the slowest case, if the engine counts.
+    cycles: int = 0

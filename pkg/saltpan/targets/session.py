@@ -67,6 +67,8 @@ class Session:
         mailbox = self.mailbox(operation, operation.checked(inputs), conditions)
         run = self.engine(operation, conditions).run(mailbox.request, self._limit(operation))
         output = mailbox.result(run.mailbox)
+        if output == bytes(operation.output_size) and self._zero_is_rejection(operation):
+            output = None
         residue = None if run.free_ram is None else mailbox.residue(run.free_ram)
         figures = (run.cycles, run.stack_bytes, run.trace, run.longest_gap, run.longest_masked)
         return Outcome(output, *figures, residue)
@@ -74,6 +76,9 @@ class Session:
     def events(self, operation: Operation, inputs: Inputs) -> Iterator[bytes]:
         mailbox = self.mailbox(operation, inputs, PLAIN)
         return self.engine(operation).events(mailbox.request, self._limit(operation))
+
+    def _zero_is_rejection(self, operation: Operation) -> bool:
+        return operation.zero_or_rejected and self.setup.code.binding(operation).success is None
 
     def _limit(self, operation: Operation) -> int:
         return self.setup.max_cycles or operation.cycle_limit

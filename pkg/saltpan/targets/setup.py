@@ -86,6 +86,15 @@ class Setup:
         return _part(self.target, self.variant)
 
     @property
+    def label(self) -> str:
+        """The target, and how it departs from the usual."""
+        return " ".join([self.target, *self.variant.flags()])
+
+    @property
+    def details(self) -> str:
+        return f"{self.profile if self.code.ours else self.code.name}, {self.engine}"
+
+    @property
     def kind(self) -> EngineKind:
         return next(kind for kind in self.part.engines if kind.name == self.engine)
 

@@ -111,10 +111,10 @@ def render(operation: Operation, cases: Iterable[Case], source: str) -> str:
         inputs = {name: value.hex() for name, value in case.inputs.items()}
         entry = {"id": case.id, "op": operation.name, "comment": case.comment, "inputs": inputs}
         expected = result_of(operation.specification, case.inputs)
-        if expected is not None:
-            entry |= {"result": "valid", "expected": expected.hex()}
-        elif operation.zero_or_rejected:
-            entry |= {"result": "either", "expected": bytes(operation.output_size).hex()}
+        allowed = {expected}.union(*operation.answers(case.inputs).values())
+        if outputs := [result for result in allowed if result is not None]:
+            result = "either" if None in allowed else "valid"
+            entry |= {"result": result, "expected": outputs[0].hex()}
         else:
             entry |= {"result": "rejected"}
         entries.append(entry)

@@ -1,0 +1,160 @@
+"""Reads the file that describes a user's implementation; docs/own-code.md gives the format."""
+
+import glob
+import itertools
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from saltpan._errors import KINDS
+from saltpan.targets.bindings import read_bindings
+from saltpan.targets.implementation import CXX_SUFFIXES, PROMISES, Implementation, Watchdog
+from saltpan.targets.parts import PARTS
+from saltpan.targets.toml_table import Table
+
+FORMAT = 1
+SOURCE_SUFFIXES = (".c", *CXX_SUFFIXES, ".S", ".s", ".o", ".a")
+CXX_HEADER_SUFFIXES = (".hpp", ".hh", ".hxx")
+
+_BUILD_KEYS = ("sources", "headers", "include_dirs", "defines", "flags", "prelude")
+_OTHER_KEYS = ("format", "name", "language", "targets", "target", "promises", "watchdog")
+
+
+@dataclass(frozen=True)
+class Known:
+    """A finding that is reported without failing, for as long as it occurs."""
+
+    target: str
+    op: str
+    kind: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    path: Path
+    name: str
+    operations: tuple[str, ...]
+    # For each target that it supports.
+    code: Mapping[str, Implementation]
+    # Whether it lists its targets.
+    names_targets: bool
+    known: tuple[Known, ...]
+
+    def for_target(self, target: str) -> Implementation:
+        if target not in self.code:
+            raise ValueError(f"{self.path} is only for {', '.join(self.code)}, not for {target}")
+        return self.code[target]
+
+
+def read_manifest(path: Path) -> Manifest:
+    """Raises BadFile."""
+    top = Table.read(path)
+    if (version := top.get("format", int)) not in (None, FORMAT):
+        top.refuse("format", f"{version} is unknown to this saltpan, which reads {FORMAT}")
+    top.allow_only((*_OTHER_KEYS, *_BUILD_KEYS, "ops", "known"))
+    bindings = read_bindings(top.table("ops"), top.words("promises", PROMISES))
+    if not bindings:
+        top.refuse("ops", 'names no operation: add one, as in x25519 = "dh(out, scalar, point)"')
+    name, path = top.get("name", str) or path.stem, Path(os.path.abspath(path))
+    empty = Implementation((), (), (), (), (), path, name, bindings=bindings)
+    common = _with_additions(replace(empty, watchdog=_watchdog(top)), top)
+
+    additions, named = top.table("target"), top.words("targets", PARTS)
+    additions.allow_only(PARTS, "target")
+    if "targets" in top.values and not named:
+        top.refuse("targets", "is empty: name some, or leave it out for all")
+    language, code = top.choice("language", ("c", "c++")), {}
+    for target in PARTS:
+        additions.table(target).allow_only(_BUILD_KEYS)
+        whole = _with_additions(common, additions.table(target))
+        if target in (named or PARTS) and (
+            whole.sources or (whole.headers and not additions.values)
+        ):
+            code[target] = _finished(whole, language)
+        elif target in named:
+            top.refuse("sources", f"there are none for {target}")
+    if not code:
+        top.refuse("sources", "is missing")
+    operations = tuple(binding.operation for binding in bindings)
+    known = (entry for table in top.tables("known") for entry in _known(table, operations, code))
+    return Manifest(top.path, name, operations, code, bool(named), tuple(known))
+
+
+def _with_additions(code: Implementation, table: Table) -> Implementation:
+    assert code.manifest
+    folder = code.manifest.parent
+    folders = [folder / name for name in table.words("include_dirs")]
+    for each in folders:
+        if not os.path.isdir(each):
+            table.refuse("include_dirs", f"there is no folder {each}")
+    for define in table.words("defines"):
+        if not re.match(r"[A-Za-z_]\w*($|[=(])", define):
+            table.refuse("defines", f"{define!r} is not of the form NAME or NAME=VALUE")
+    for header in table.words("headers"):
+        if re.search(r'["<>\n]', header):
+            table.refuse("headers", f"{header!r} must be a bare file name")
+    try:
+        flags = [word for flag in table.words("flags") for word in shlex.split(flag)]
+    except ValueError as error:
+        table.refuse("flags", str(error))
+    return replace(
+        code,
+        sources=tuple(dict.fromkeys([*code.sources, *_sources(table, folder)])),
+        headers=(*code.headers, *table.words("headers")),
+        include_folders=(*code.include_folders, *folders),
+        flags=(
+            *code.flags,
+            *(f"-D{define}" for define in table.words("defines")),
+            # The compiler runs in another folder.
+            *(f"-I{folder / flag[2:]}" if re.match("-I.", flag) else flag for flag in flags),
+        ),
+        prelude="\n".join(filter(None, [code.prelude, table.get("prelude", str)])),
+    )
+
+
+def _sources(table: Table, folder: Path) -> list[Path]:
+    paths = []
+    for name in table.words("sources"):
+        found = (
+            [name] if os.path.exists(folder / name) else sorted(glob.glob(name, root_dir=folder))
+        )
+        if not found:
+            table.refuse("sources", f"there is no file {folder / name}")
+        for path in (folder / each for each in found):
+            if path.suffix not in SOURCE_SUFFIXES or not os.path.isfile(path):
+                table.refuse("sources", f"{path} is not a file in {' '.join(SOURCE_SUFFIXES)}")
+            paths.append(Path(os.path.abspath(path)))
+    return paths
+
+
+def _finished(code: Implementation, language: str | None) -> Implementation:
+    assert code.manifest
+    folders = [*code.include_folders, code.manifest.parent, *(s.parent for s in code.sources)]
+    suffixes = {Path(name).suffix for name in (*map(str, code.sources), *code.headers)}
+    looks_like_cxx = not suffixes.isdisjoint(CXX_SUFFIXES + CXX_HEADER_SUFFIXES)
+    cxx = language == "c++" if language else looks_like_cxx
+    return replace(code, include_folders=tuple(dict.fromkeys(folders)), cxx=cxx)
+
+
+def _watchdog(top: Table) -> Watchdog | None:
+    if "watchdog" not in top.values:
+        return None
+    table = top.table("watchdog")
+    table.allow_only(("function", "cycles"))
+    if (cycles := table.require("cycles", int)) < 1:
+        table.refuse("cycles", "must be at least 1")
+    return Watchdog(table.require("function", str), cycles)
+
+
+def _known(table: Table, operations: tuple[str, ...], targets: Mapping[str, object]) -> list[Known]:
+    table.allow_only(("target", "op", "kind", "reason"))
+    choices = {"target": targets, "op": operations, "kind": KINDS}
+    lists = [
+        table.words(key, among) or table.refuse(key, "is missing") for key, among in choices.items()
+    ]
+    reason = table.require("reason", str)
+    return [Known(target, op, kind, reason) for target, op, kind in itertools.product(*lists)]
