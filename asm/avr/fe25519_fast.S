@@ -1011,7 +1011,7 @@ saltpan_avr_mul128:
         ldd     r13, Y+29
         ldd     r16, Y+30
         ldd     r17, Y+31
-        rol     r30
+        lsl     r30
         adc     r6, r2
         adc     r7, r2
         adc     r10, r2
@@ -1020,7 +1020,7 @@ saltpan_avr_mul128:
         adc     r13, r2
         adc     r16, r2
         adc     r17, r2
-        ror     r9
+        lsr     r9
         adc     r4, r6
         adc     r5, r7
         adc     r14, r10
@@ -2274,7 +2274,7 @@ saltpan_avr_mul256:
         ldd     r13, Y+29
         ldd     r16, Y+30
         ldd     r17, Y+31
-        rol     r30
+        lsl     r30
         adc     r6, r2
         adc     r7, r2
         adc     r10, r2
@@ -2283,7 +2283,7 @@ saltpan_avr_mul256:
         adc     r13, r2
         adc     r16, r2
         adc     r17, r2
-        ror     r9
+        lsr     r9
         adc     r4, r6
         adc     r5, r7
         adc     r14, r10
@@ -3321,7 +3321,7 @@ saltpan_avr_mul256:
         ldd     r13, Y+29
         ldd     r16, Y+30
         ldd     r17, Y+31
-        rol     r30
+        lsl     r30
         adc     r6, r2
         adc     r7, r2
         adc     r10, r2
@@ -3330,7 +3330,7 @@ saltpan_avr_mul256:
         adc     r13, r2
         adc     r16, r2
         adc     r17, r2
-        ror     r9
+        lsr     r9
         adc     r4, r6
         adc     r5, r7
         adc     r14, r10
@@ -4365,7 +4365,7 @@ saltpan_avr_mul256:
         ldd     r13, Y+29
         ldd     r16, Y+30
         ldd     r17, Y+31
-        rol     r30
+        lsl     r30
         adc     r6, r2
         adc     r7, r2
         adc     r10, r2
@@ -4374,7 +4374,7 @@ saltpan_avr_mul256:
         adc     r13, r2
         adc     r16, r2
         adc     r17, r2
-        ror     r9
+        lsr     r9
         adc     r4, r6
         adc     r5, r7
         adc     r14, r10
@@ -4674,12 +4674,12 @@ saltpan_avr_mul256:
         ldd     r11, Y+61
         ldd     r12, Y+62
         ldd     r13, Y+63
-        ror     r20
+        lsr     r20
         adc     r10, r2
         adc     r11, r2
         adc     r12, r2
         adc     r13, r2
-        rol     r27
+        lsl     r27
         adc     r16, r10
         adc     r17, r11
         adc     r18, r12
@@ -5063,7 +5063,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -5076,7 +5076,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -5236,7 +5236,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -5249,7 +5249,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -5442,7 +5442,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -5455,7 +5455,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -5541,7 +5541,7 @@ saltpan_sqr256:
         ldd     r19, Y+29
         ldd     r22, Y+30
         ldd     r23, Y+31
-        rol     r21
+        lsl     r21
         adc     r14, r2
         adc     r15, r2
         adc     r16, r2
@@ -5550,7 +5550,7 @@ saltpan_sqr256:
         adc     r19, r2
         adc     r22, r2
         adc     r23, r2
-        ror     r12
+        lsr     r12
         adc     r4, r14
         adc     r5, r15
         adc     r6, r16
@@ -5727,7 +5727,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -5740,7 +5740,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -5900,7 +5900,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -5913,7 +5913,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -6106,7 +6106,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -6119,7 +6119,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -6205,7 +6205,7 @@ saltpan_sqr256:
         ldd     r19, Y+29
         ldd     r22, Y+30
         ldd     r23, Y+31
-        rol     r21
+        lsl     r21
         adc     r14, r2
         adc     r15, r2
         adc     r16, r2
@@ -6214,7 +6214,7 @@ saltpan_sqr256:
         adc     r19, r2
         adc     r22, r2
         adc     r23, r2
-        ror     r12
+        lsr     r12
         adc     r4, r14
         adc     r5, r15
         adc     r6, r16
@@ -6389,7 +6389,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -6402,7 +6402,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -6562,7 +6562,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -6575,7 +6575,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -6768,7 +6768,7 @@ saltpan_sqr256:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -6781,7 +6781,7 @@ saltpan_sqr256:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -6867,7 +6867,7 @@ saltpan_sqr256:
         ldd     r19, Y+29
         ldd     r22, Y+30
         ldd     r23, Y+31
-        rol     r21
+        lsl     r21
         adc     r14, r2
         adc     r15, r2
         adc     r16, r2
@@ -6876,7 +6876,7 @@ saltpan_sqr256:
         adc     r19, r2
         adc     r22, r2
         adc     r23, r2
-        ror     r12
+        lsr     r12
         adc     r4, r14
         adc     r5, r15
         adc     r6, r16
@@ -7139,12 +7139,12 @@ saltpan_sqr256:
         ldd     r11, Y+61
         ldd     r12, Y+62
         ldd     r13, Y+63
-        ror     r3
+        lsr     r3
         adc     r10, r2
         adc     r11, r2
         adc     r12, r2
         adc     r13, r2
-        rol     r26
+        lsl     r26
         adc     r16, r10
         adc     r17, r11
         adc     r18, r12
@@ -7818,7 +7818,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -7831,7 +7831,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -7991,7 +7991,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -8004,7 +8004,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -8197,7 +8197,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -8210,7 +8210,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -8296,7 +8296,7 @@ saltpan_fe25519_sqr:
         ldd     r19, Y+29
         ldd     r22, Y+30
         ldd     r23, Y+31
-        rol     r21
+        lsl     r21
         adc     r14, r2
         adc     r15, r2
         adc     r16, r2
@@ -8305,7 +8305,7 @@ saltpan_fe25519_sqr:
         adc     r19, r2
         adc     r22, r2
         adc     r23, r2
-        ror     r12
+        lsr     r12
         adc     r4, r14
         adc     r5, r15
         adc     r6, r16
@@ -8482,7 +8482,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -8495,7 +8495,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -8655,7 +8655,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -8668,7 +8668,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -8861,7 +8861,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -8874,7 +8874,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -8960,7 +8960,7 @@ saltpan_fe25519_sqr:
         ldd     r19, Y+29
         ldd     r22, Y+30
         ldd     r23, Y+31
-        rol     r21
+        lsl     r21
         adc     r14, r2
         adc     r15, r2
         adc     r16, r2
@@ -8969,7 +8969,7 @@ saltpan_fe25519_sqr:
         adc     r19, r2
         adc     r22, r2
         adc     r23, r2
-        ror     r12
+        lsr     r12
         adc     r4, r14
         adc     r5, r15
         adc     r6, r16
@@ -9144,7 +9144,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -9157,7 +9157,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -9317,7 +9317,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -9330,7 +9330,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -9523,7 +9523,7 @@ saltpan_fe25519_sqr:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -9536,7 +9536,7 @@ saltpan_fe25519_sqr:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -9622,7 +9622,7 @@ saltpan_fe25519_sqr:
         ldd     r19, Y+29
         ldd     r22, Y+30
         ldd     r23, Y+31
-        rol     r21
+        lsl     r21
         adc     r14, r2
         adc     r15, r2
         adc     r16, r2
@@ -9631,7 +9631,7 @@ saltpan_fe25519_sqr:
         adc     r19, r2
         adc     r22, r2
         adc     r23, r2
-        ror     r12
+        lsr     r12
         adc     r4, r14
         adc     r5, r15
         adc     r6, r16
@@ -9894,12 +9894,12 @@ saltpan_fe25519_sqr:
         ldd     r11, Y+61
         ldd     r12, Y+62
         ldd     r13, Y+63
-        ror     r3
+        lsr     r3
         adc     r10, r2
         adc     r11, r2
         adc     r12, r2
         adc     r13, r2
-        rol     r26
+        lsl     r26
         adc     r16, r10
         adc     r17, r11
         adc     r18, r12
@@ -10701,7 +10701,7 @@ saltpan_fe25519_add:
         st      X+, r19
         st      X+, r21
         adc     r18, r1
-        rol     r20
+        lsl     r20
         adc     r18, r1
         st      X+, r18
         pop     r29
@@ -10906,7 +10906,7 @@ saltpan_fe25519_sub:
         st      X+, r19
         st      X+, r21
         sbc     r18, r1
-        rol     r20
+        lsl     r20
         sbc     r18, r1
         st      X+, r18
         pop     r29
@@ -10984,7 +10984,6 @@ saltpan_fe25519_mul121666:
         mul     r23, r20
         add     r25, r0
         adc     r18, r1
-        adc     r19, r15
         /* the other bytes, whose last carry is below 2^18 */
         ld      r19, Z+
         mul     r19, r16

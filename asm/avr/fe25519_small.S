@@ -1077,7 +1077,7 @@ saltpan_avr_mul128:
         ldd     r13, Y+29
         ldd     r16, Y+30
         ldd     r17, Y+31
-        rol     r30
+        lsl     r30
         adc     r6, r2
         adc     r7, r2
         adc     r10, r2
@@ -1086,7 +1086,7 @@ saltpan_avr_mul128:
         adc     r13, r2
         adc     r16, r2
         adc     r17, r2
-        ror     r9
+        lsr     r9
         adc     r4, r6
         adc     r5, r7
         adc     r14, r10
@@ -1635,12 +1635,12 @@ saltpan_avr_mul256:
         ldd     r11, Y+61
         ldd     r12, Y+62
         ldd     r13, Y+63
-        ror     r20
+        lsr     r20
         adc     r10, r2
         adc     r11, r2
         adc     r12, r2
         adc     r13, r2
-        rol     r27
+        lsl     r27
         adc     r16, r10
         adc     r17, r11
         adc     r18, r12
@@ -1828,7 +1828,7 @@ saltpan_avr_sqr128:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -1841,7 +1841,7 @@ saltpan_avr_sqr128:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -2001,7 +2001,7 @@ saltpan_avr_sqr128:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -2014,7 +2014,7 @@ saltpan_avr_sqr128:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -2207,7 +2207,7 @@ saltpan_avr_sqr128:
         mul     r7, r7
         movw    r6, r0
         mul     r8, r8
-        rol     r21
+        lsl     r21
         adc     r17, r4
         adc     r14, r5
         adc     r15, r6
@@ -2220,7 +2220,7 @@ saltpan_avr_sqr128:
         mul     r10, r10
         movw    r6, r0
         mul     r11, r11
-        rol     r8
+        lsl     r8
         adc     r23, r4
         adc     r24, r5
         adc     r25, r6
@@ -2306,7 +2306,7 @@ saltpan_avr_sqr128:
         ldd     r19, Y+29
         ldd     r22, Y+30
         ldd     r23, Y+31
-        rol     r21
+        lsl     r21
         adc     r14, r2
         adc     r15, r2
         adc     r16, r2
@@ -2315,7 +2315,7 @@ saltpan_avr_sqr128:
         adc     r19, r2
         adc     r22, r2
         adc     r23, r2
-        ror     r12
+        lsr     r12
         adc     r4, r14
         adc     r5, r15
         adc     r6, r16
@@ -2861,12 +2861,12 @@ saltpan_sqr256:
         ldd     r11, Y+61
         ldd     r12, Y+62
         ldd     r13, Y+63
-        ror     r3
+        lsr     r3
         adc     r10, r2
         adc     r11, r2
         adc     r12, r2
         adc     r13, r2
-        rol     r26
+        lsl     r26
         adc     r16, r10
         adc     r17, r11
         adc     r18, r12
@@ -3341,12 +3341,12 @@ saltpan_fe25519_sqr:
         ldd     r11, Y+61
         ldd     r12, Y+62
         ldd     r13, Y+63
-        ror     r3
+        lsr     r3
         adc     r10, r2
         adc     r11, r2
         adc     r12, r2
         adc     r13, r2
-        rol     r26
+        lsl     r26
         adc     r16, r10
         adc     r17, r11
         adc     r18, r12
@@ -3492,7 +3492,7 @@ saltpan_fe25519_add:
         dec     r19
         brne    10b
         adc     r18, r1
-        rol     r20
+        lsl     r20
         adc     r18, r1
         st      X+, r18
         pop     r29
@@ -3568,7 +3568,7 @@ saltpan_fe25519_sub:
         dec     r19
         brne    10b
         sbc     r18, r1
-        rol     r20
+        lsl     r20
         sbc     r18, r1
         st      X+, r18
         pop     r29
@@ -3646,7 +3646,6 @@ saltpan_fe25519_mul121666:
         mul     r23, r20
         add     r25, r0
         adc     r18, r1
-        adc     r19, r15
         /* the other bytes, whose last carry is below 2^18 */
         ldi     r19, 29
 10:

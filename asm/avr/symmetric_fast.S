@@ -109,8 +109,7 @@ saltpan_sha512_compress:
         /* 16 rounds; the pointers are less than 256 apart, so their low bytes tell */
 1:
         movw    r26, r28
-        subi    r26, 0
-        sbci    r27, 1
+        subi    r27, 1
 2:
         /* T1 = Ch(e, f, g) + Sigma1(e) + h + W + K */
         ldd     r10, Y+32
@@ -166,7 +165,7 @@ saltpan_sha512_compress:
         movw    r22, r14
         movw    r24, r16
         mov     r0, r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -184,7 +183,7 @@ saltpan_sha512_compress:
         eor     r18, r13
         eor     r19, r14
         mov     r0, r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -370,7 +369,7 @@ saltpan_sha512_compress:
         movw    r22, r14
         movw    r24, r16
         mov     r0, r21
-        ror     r0
+        lsr     r0
         ror     r20
         ror     r19
         ror     r18
@@ -379,7 +378,7 @@ saltpan_sha512_compress:
         ror     r23
         ror     r22
         ror     r21
-        ror     r0
+        lsr     r0
         ror     r20
         ror     r19
         ror     r18
@@ -397,7 +396,7 @@ saltpan_sha512_compress:
         eor     r19, r12
         eor     r20, r13
         mov     r0, r21
-        ror     r0
+        lsr     r0
         ror     r20
         ror     r19
         ror     r18
@@ -406,7 +405,7 @@ saltpan_sha512_compress:
         ror     r23
         ror     r22
         ror     r21
-        ror     r0
+        lsr     r0
         ror     r20
         ror     r19
         ror     r18
@@ -459,10 +458,9 @@ saltpan_sha512_compress:
         pop     r30
         ldi     r19, 8
 12:
-        clc
         ld      r0, Z
         ld      r2, Y+
-        adc     r0, r2
+        add     r0, r2
         st      Z+, r0
         ld      r0, Z
         ld      r2, Y+
@@ -541,7 +539,7 @@ saltpan_sha512_compress:
         movw    r6, r14
         movw    r8, r16
         mov     r0, r2
-        ror     r0
+        lsr     r0
         ror     r9
         ror     r8
         ror     r7
@@ -590,7 +588,7 @@ saltpan_sha512_compress:
         movw    r22, r14
         movw    r24, r16
         mov     r0, r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -599,7 +597,7 @@ saltpan_sha512_compress:
         ror     r22
         ror     r21
         ror     r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -608,7 +606,7 @@ saltpan_sha512_compress:
         ror     r22
         ror     r21
         ror     r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -792,10 +790,9 @@ saltpan_poly1305_block:
         movw    r30, r24
         adiw    r30, 16
         movw    r26, r22
-        clc
         ld      r0, Z
         ld      r1, X+
-        adc     r0, r1
+        add     r0, r1
         st      Z+, r0
         ld      r0, Z
         ld      r1, X+
@@ -963,7 +960,6 @@ saltpan_poly1305_block:
         adc     r15, r0
         adc     r20, r1
         adc     r21, r22
-        adc     r23, r2
         ldd     r0, Z+14
         mul     r3, r0
         movw    r18, r0
@@ -973,11 +969,10 @@ saltpan_poly1305_block:
         adc     r15, r1
         adc     r20, r18
         adc     r21, r19
-        adc     r23, r2
         /* the low half + U + U/4 */
-        ldi     r22, 3
-        and     r22, r4
-        sub     r4, r22
+        ldi     r18, 3
+        and     r18, r4
+        sub     r4, r18
         ldd     r0, Y+0
         add     r0, r4
         std     Z+16, r0
@@ -1026,7 +1021,7 @@ saltpan_poly1305_block:
         ldd     r0, Y+15
         adc     r0, r21
         std     Z+31, r0
-        adc     r22, r2
+        adc     r18, r2
         lsr     r21
         ror     r20
         ror     r15
@@ -1107,8 +1102,8 @@ saltpan_poly1305_block:
         ldd     r0, Z+31
         adc     r0, r21
         std     Z+31, r0
-        adc     r22, r2
-        std     Z+32, r22
+        adc     r18, r2
+        std     Z+32, r18
         in      r28, 0x3d
         in      r29, 0x3e
         adiw    r28, 33
@@ -1222,7 +1217,7 @@ saltpan_salsa20_core:
         adc     r24, r12
         adc     r25, r13
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23
@@ -1319,7 +1314,7 @@ saltpan_salsa20_core:
         adc     r24, r16
         adc     r25, r17
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23
@@ -1420,7 +1415,7 @@ saltpan_salsa20_core:
         adc     r24, r16
         adc     r25, r17
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23
@@ -1521,7 +1516,7 @@ saltpan_salsa20_core:
         adc     r24, r16
         adc     r25, r17
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23
@@ -1610,7 +1605,7 @@ saltpan_salsa20_core:
         adc     r24, r8
         adc     r25, r9
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23
@@ -1707,7 +1702,7 @@ saltpan_salsa20_core:
         adc     r24, r16
         adc     r25, r17
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23
@@ -1808,7 +1803,7 @@ saltpan_salsa20_core:
         adc     r24, r16
         adc     r25, r17
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23
@@ -1909,7 +1904,7 @@ saltpan_salsa20_core:
         adc     r24, r16
         adc     r25, r17
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23

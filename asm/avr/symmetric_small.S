@@ -68,8 +68,7 @@ saltpan_sha512_compress:
         /* 16 rounds; the pointers are less than 256 apart, so their low bytes tell */
 1:
         movw    r26, r28
-        subi    r26, 0
-        sbci    r27, 1
+        subi    r27, 1
 2:
         /* T1 = Ch(e, f, g) + Sigma1(e) + h + W + K */
         ldd     r10, Y+32
@@ -125,7 +124,7 @@ saltpan_sha512_compress:
         movw    r22, r14
         movw    r24, r16
         mov     r0, r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -143,7 +142,7 @@ saltpan_sha512_compress:
         eor     r18, r13
         eor     r19, r14
         mov     r0, r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -329,7 +328,7 @@ saltpan_sha512_compress:
         movw    r22, r14
         movw    r24, r16
         mov     r0, r21
-        ror     r0
+        lsr     r0
         ror     r20
         ror     r19
         ror     r18
@@ -338,7 +337,7 @@ saltpan_sha512_compress:
         ror     r23
         ror     r22
         ror     r21
-        ror     r0
+        lsr     r0
         ror     r20
         ror     r19
         ror     r18
@@ -356,7 +355,7 @@ saltpan_sha512_compress:
         eor     r19, r12
         eor     r20, r13
         mov     r0, r21
-        ror     r0
+        lsr     r0
         ror     r20
         ror     r19
         ror     r18
@@ -365,7 +364,7 @@ saltpan_sha512_compress:
         ror     r23
         ror     r22
         ror     r21
-        ror     r0
+        lsr     r0
         ror     r20
         ror     r19
         ror     r18
@@ -462,7 +461,7 @@ saltpan_sha512_compress:
         movw    r6, r14
         movw    r8, r16
         mov     r0, r2
-        ror     r0
+        lsr     r0
         ror     r9
         ror     r8
         ror     r7
@@ -511,7 +510,7 @@ saltpan_sha512_compress:
         movw    r22, r14
         movw    r24, r16
         mov     r0, r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -520,7 +519,7 @@ saltpan_sha512_compress:
         ror     r22
         ror     r21
         ror     r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -529,7 +528,7 @@ saltpan_sha512_compress:
         ror     r22
         ror     r21
         ror     r20
-        ror     r0
+        lsr     r0
         ror     r19
         ror     r18
         ror     r25
@@ -857,7 +856,7 @@ saltpan_salsa20_core:
         adc     r24, r16
         adc     r25, r17
         mov     r0, r22
-        ror     r0
+        lsr     r0
         ror     r25
         ror     r24
         ror     r23

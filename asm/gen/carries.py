@@ -5,6 +5,9 @@ from typing import Generic, Protocol, TypeVar
 
 R = TypeVar("R")
 
+# Mnemonics: the plain shifts, for when no chain has the flag, then the rotations; right, then left.
+Shifts = tuple[tuple[str, str], tuple[str, str]]
+
 
 class Registers(Protocol[R]):
     def take(self) -> R: ...
@@ -19,10 +22,11 @@ class Carries(Generic[R]):
     so changing chains costs one instruction.
     """
 
-    def __init__(self, registers: Registers[R], rotate: Callable[[R, bool], None]) -> None:
-        """`rotate(register, left)` emits a rotation through the carry flag."""
+    def __init__(
+        self, registers: Registers[R], shifts: Shifts, emit: Callable[[str, R], None]
+    ) -> None:
         self._registers = registers
-        self._rotate = rotate
+        self._shifts, self._emit = shifts, emit
         self._current: str | None = None
         # The register, and whether the bit is at its top.
         self._waiting: dict[str, tuple[R, bool]] = {}
@@ -36,7 +40,7 @@ class Carries(Generic[R]):
         if not known and previous is None:
             return False
         register, at_top = self._waiting.pop(chain) if known else (self._registers.take(), False)
-        self._rotate(register, at_top)
+        self._emit(self._shifts[previous is not None][at_top], register)
         if previous is None:
             self._registers.release(register)
         else:

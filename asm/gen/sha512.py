@@ -45,6 +45,8 @@ class Rotator(Protocol, Generic[R]):
     def rotate(self, word: list[R], bits: int) -> None:
         """To the right, or if `bits` is negative to the left."""
 
+    def shift_right(self, word: list[R], bits: int) -> None: ...
+
     def xor(self, out: R, source: R, mask: int | None) -> None: ...
 
 
@@ -74,7 +76,9 @@ def sigma(cpu: Rotator[R], out: list[R], x: list[R], terms: Sequence[Term]) -> l
     out = out[whole:] + out[:whole]
     for index in reversed(range(split)):
         add(ordered[index], 0, copied=index == split - 1)
-        cpu.rotate(out, over[index] - (over[index - 1] if index else 0))
+        # A shift's term, while it is alone, has only zeros to bring round.
+        move = cpu.shift_right if index == split - 1 and ordered[index].shift else cpu.rotate
+        move(out, over[index] - (over[index - 1] if index else 0))
     for index in reversed(range(split, len(terms))):
         cpu.rotate(x, over[index] - over[index + 1])
         add(ordered[index], unit - over[index])

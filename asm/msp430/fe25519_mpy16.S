@@ -876,7 +876,7 @@ saltpan_mul256:
         mov     r15, r14
         addc    #0, r15
         addc    #0, r14
-        rrc     r13
+        rra     r13
         addc    48(r12), r11
         addc    50(r12), r10
         addc    52(r12), r9
@@ -1783,7 +1783,7 @@ saltpan_fe25519_mul:
         mov     r15, r14
         addc    #0, r15
         addc    #0, r14
-        rrc     r12
+        rra     r12
         addc    82(r1), r11
         addc    84(r1), r10
         addc    86(r1), r9
@@ -2094,8 +2094,6 @@ saltpan_sqr256:
         mov     @r15, r5
         addc    #0, r5
         mov     r4, 16(r12)
-        mov     #0, r4
-        addc    #0, r4
         mov     18(r13), &OP2
         add     &RESLO, r11
         addc    @r15, r10
@@ -2107,7 +2105,8 @@ saltpan_sqr256:
         addc    @r15, r6
         mov     r14, &OP2
         addc    &RESLO, r5
-        addc    @r15, r4
+        mov     @r15, r4
+        addc    #0, r4
         mov     2(r13), &MPY
         mov     16(r13), &OP2
         add     &RESLO, r11
@@ -2425,7 +2424,6 @@ saltpan_sqr256:
         mov     r11, 58(r12)
         mov     r10, 60(r12)
         /* twice those, plus the squares, in two chains */
-        mov     #0, r14
         mov     2(r12), r11
         mov     4(r12), r10
         mov     6(r12), r9
@@ -2443,8 +2441,8 @@ saltpan_sqr256:
         rrc     r4
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        add     &RESLO, r14
-        addc    @r15, r11
+        mov     &RESLO, r14
+        add     @r15, r11
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         addc    &RESLO, r10
@@ -2566,7 +2564,7 @@ saltpan_sqr256:
         addc    r7, r7
         addc    r6, r6
         addc    r5, r5
-        rrc     r4
+        rra     r4
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         addc    &RESLO, r14
@@ -2763,8 +2761,6 @@ saltpan_fe25519_sqr:
         mov     @r15, r5
         addc    #0, r5
         mov     r4, 16(r1)
-        mov     #0, r4
-        addc    #0, r4
         mov     18(r13), &OP2
         add     &RESLO, r11
         addc    @r15, r10
@@ -2776,7 +2772,8 @@ saltpan_fe25519_sqr:
         addc    @r15, r6
         mov     r12, &OP2
         addc    &RESLO, r5
-        addc    @r15, r4
+        mov     @r15, r4
+        addc    #0, r4
         mov     2(r13), &MPY
         mov     16(r13), &OP2
         add     &RESLO, r11
@@ -3097,7 +3094,6 @@ saltpan_fe25519_sqr:
         /* twice those, plus the squares, in two chains */
         mov     r1, r14
         add     #2, r14
-        mov     #0, r12
         mov     @r14+, r11
         mov     @r14+, r10
         mov     @r14+, r9
@@ -3115,8 +3111,8 @@ saltpan_fe25519_sqr:
         rrc     r4
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        add     &RESLO, r12
-        addc    @r15, r11
+        mov     &RESLO, r12
+        add     @r15, r11
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         addc    &RESLO, r10
@@ -3238,7 +3234,7 @@ saltpan_fe25519_sqr:
         addc    r7, r7
         addc    r6, r6
         addc    r5, r5
-        rrc     r4
+        rra     r4
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         addc    &RESLO, r12
@@ -3484,7 +3480,7 @@ saltpan_fe25519_add:
         addc    #0, r9
         addc    #0, r8
         addc    #0, r15
-        rrc     r10
+        rra     r10
         addc    @r14+, r11
         addc    @r14+, r9
         addc    @r14+, r8
@@ -3591,7 +3587,7 @@ saltpan_fe25519_sub:
         subc    #0, r9
         subc    #0, r8
         subc    #0, r15
-        rrc     r10
+        rra     r10
         subc    @r14+, r11
         subc    @r14+, r9
         subc    @r14+, r8
@@ -3808,103 +3804,101 @@ saltpan_fe25519_mul121666:
         mov     #56130, &MPY
         mov     @r13+, r7
         mov     r7, &OP2
-        add     #0, r9
-        mov     @r14, r6
-        addc    r8, r6
+        add     &RESHI, r8
         add     @r15, r9
         mov     r9, 0(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 2(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r7, r8
         mov     @r14, r6
         addc    #0, r6
         add     @r15, r8
-        mov     r8, 4(r12)
+        mov     r8, 2(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 4(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 6(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 8(r12)
+        add     @r15, r7
+        mov     r7, 6(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 8(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 10(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 12(r12)
+        add     @r15, r7
+        mov     r7, 10(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 12(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 14(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 16(r12)
+        add     @r15, r7
+        mov     r7, 14(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 16(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 18(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 20(r12)
+        add     @r15, r7
+        mov     r7, 18(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 20(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 22(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 24(r12)
+        add     @r15, r7
+        mov     r7, 22(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 24(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 26(r12)
-        addc    r8, r11
+        addc    r8, r7
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r7
+        mov     r7, 26(r12)
+        addc    r6, r11
         addc    #0, r10
         mov     r11, 28(r12)
         mov     r10, 30(r12)

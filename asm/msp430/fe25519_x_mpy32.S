@@ -622,7 +622,7 @@ saltpan_mul256:
         mov     r15, r14
         addc    #0, r15
         addc    #0, r14
-        rrc     r13
+        rra     r13
         addc    48(r12), r11
         addc    50(r12), r10
         addc    52(r12), r9
@@ -1262,7 +1262,7 @@ saltpan_fe25519_mul:
         mov     r15, r14
         addc    #0, r15
         addc    #0, r14
-        rrc     r12
+        rra     r12
         addc    82(r1), r11
         addc    84(r1), r10
         addc    86(r1), r9
@@ -1516,8 +1516,6 @@ saltpan_sqr256:
         addc    #0, r6
         mov     r5, 16(r12)
         mov     r4, 18(r12)
-        mov     #0, r5
-        addc    #0, r5
         mov     20(r13), &OP2L
         mov     22(r13), &OP2H
         mov     #RES0, r15
@@ -1530,7 +1528,8 @@ saltpan_sqr256:
         mov     #RES0, r15
         addc    @r15+, r7
         addc    @r15+, r6
-        addc    @r15+, r5
+        mov     @r15+, r5
+        addc    #0, r5
         mov     @r15+, r4
         addc    #0, r4
         mov     4(r13), &MPY32L
@@ -1711,8 +1710,6 @@ saltpan_sqr256:
         mov     r9, 56(r12)
         mov     r8, 58(r12)
         /* twice those, plus the squares, in two chains */
-        mov     #0, r14
-        mov     #0, r11
         mov     4(r12), r10
         mov     6(r12), r9
         mov     8(r12), r8
@@ -1731,9 +1728,9 @@ saltpan_sqr256:
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     #RES0, r15
-        add     @r15+, r14
-        addc    @r15+, r11
-        addc    @r15+, r10
+        mov     @r15+, r14
+        mov     @r15+, r11
+        add     @r15+, r10
         addc    @r15+, r9
         mov     @r13, &MPY32L
         mov     2(r13), &MPY32H
@@ -1856,8 +1853,7 @@ saltpan_sqr256:
         addc    r8, r8
         addc    r7, r7
         addc    r6, r6
-        addc    r5, r5
-        rrc     r4
+        rra     r4
         mov     @r13, &MPY32L
         mov     2(r13), &MPY32H
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
@@ -1998,8 +1994,6 @@ saltpan_fe25519_sqr:
         addc    #0, r6
         mov     r5, 16(r1)
         mov     r4, 18(r1)
-        mov     #0, r5
-        addc    #0, r5
         mov     20(r13), &OP2L
         mov     22(r13), &OP2H
         mov     r14, r15
@@ -2012,7 +2006,8 @@ saltpan_fe25519_sqr:
         mov     r14, r15
         addc    @r15+, r7
         addc    @r15+, r6
-        addc    @r15+, r5
+        mov     @r15+, r5
+        addc    #0, r5
         mov     @r15+, r4
         addc    #0, r4
         mov     4(r13), &MPY32L
@@ -2193,8 +2188,6 @@ saltpan_fe25519_sqr:
         mov     r9, 56(r1)
         mov     r8, 58(r1)
         /* twice those, plus the squares, in two chains */
-        mov     #0, r12
-        mov     #0, r11
         mov     4(r1), r10
         mov     6(r1), r9
         mov     8(r1), r8
@@ -2213,9 +2206,9 @@ saltpan_fe25519_sqr:
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        add     @r15+, r12
-        addc    @r15+, r11
-        addc    @r15+, r10
+        mov     @r15+, r12
+        mov     @r15+, r11
+        add     @r15+, r10
         addc    @r15+, r9
         mov     @r13, &MPY32L
         mov     2(r13), &MPY32H
@@ -2338,8 +2331,7 @@ saltpan_fe25519_sqr:
         addc    r8, r8
         addc    r7, r7
         addc    r6, r6
-        addc    r5, r5
-        rrc     r4
+        rra     r4
         mov     @r13, &MPY32L
         mov     2(r13), &MPY32H
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
@@ -2579,7 +2571,7 @@ saltpan_fe25519_add:
         addc    #0, r9
         addc    #0, r8
         addc    #0, r15
-        rrc     r10
+        rra     r10
         addc    @r14+, r11
         addc    @r14+, r9
         addc    @r14+, r8
@@ -2682,7 +2674,7 @@ saltpan_fe25519_sub:
         subc    #0, r9
         subc    #0, r8
         subc    #0, r15
-        rrc     r10
+        rra     r10
         subc    @r14+, r11
         subc    @r14+, r9
         subc    @r14+, r8
@@ -2887,103 +2879,101 @@ saltpan_fe25519_mul121666:
         mov     #56130, &MPY
         mov     @r13+, r7
         mov     r7, &OP2
-        add     #0, r9
-        mov     @r14, r6
-        addc    r8, r6
+        add     &RESHI, r8
         add     @r15, r9
         mov     r9, 0(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 2(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r7, r8
         mov     @r14, r6
         addc    #0, r6
         add     @r15, r8
-        mov     r8, 4(r12)
+        mov     r8, 2(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 4(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 6(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 8(r12)
+        add     @r15, r7
+        mov     r7, 6(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 8(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 10(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 12(r12)
+        add     @r15, r7
+        mov     r7, 10(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 12(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 14(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 16(r12)
+        add     @r15, r7
+        mov     r7, 14(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 16(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 18(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 20(r12)
+        add     @r15, r7
+        mov     r7, 18(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 20(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 22(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r9, r8
+        addc    r8, r7
         mov     @r14, r6
         addc    #0, r6
-        add     @r15, r8
-        mov     r8, 24(r12)
+        add     @r15, r7
+        mov     r7, 22(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        mov     r6, 24(r12)
         mov     @r13+, r9
         mov     r9, &OP2
-        addc    r7, r6
-        mov     @r14, r8
-        addc    #0, r8
-        add     @r15, r6
-        mov     r6, 26(r12)
-        addc    r8, r11
+        addc    r8, r7
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r7
+        mov     r7, 26(r12)
+        addc    r6, r11
         addc    #0, r10
         mov     r11, 28(r12)
         mov     r10, 30(r12)

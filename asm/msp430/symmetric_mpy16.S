@@ -169,18 +169,16 @@ saltpan_sha512_compress:
         mov     #0x003f, r14
         and     r11, r14
         xor     r14, r7
-        bit     #1, r7
+        clrc
         rrc     r4
         rrc     r5
         rrc     r6
         rrc     r7
-        bit     #1, r7
-        rrc     r4
+        rra     r4
         rrc     r5
         rrc     r6
         rrc     r7
-        bit     #1, r7
-        rrc     r4
+        rra     r4
         rrc     r5
         rrc     r6
         rrc     r7
@@ -793,8 +791,6 @@ saltpan_poly1305_block:
         mov     12(r12), &OP2
         addc    &RESLO, r5
         addc    @r15, r4
-        mov     #0, r14
-        addc    #0, r14
         mov     2(r12), &OP2
         add     &RESLO, r10
         addc    @r15, r9
@@ -806,7 +802,6 @@ saltpan_poly1305_block:
         addc    @r15, r5
         mov     14(r12), &OP2
         addc    &RESLO, r4
-        addc    @r15, r14
         /* 2^130 = 5 (mod p): with U the upper half less its two low bits, add U + U/4 */
         mov     r11, r15
         and     #3, r15
@@ -820,7 +815,7 @@ saltpan_poly1305_block:
         addc    r5, 28(r12)
         addc    r4, 30(r12)
         addc    #0, r15
-        rrc     r4
+        rra     r4
         rrc     r5
         rrc     r6
         rrc     r7
@@ -828,7 +823,7 @@ saltpan_poly1305_block:
         rrc     r9
         rrc     r10
         rrc     r11
-        rrc     r4
+        rra     r4
         rrc     r5
         rrc     r6
         rrc     r7

@@ -168,18 +168,16 @@ saltpan_sha512_compress:
         mov     #0x003f, r14
         and     r11, r14
         xor     r14, r7
-        bit     #1, r7
+        clrc
         rrc     r4
         rrc     r5
         rrc     r6
         rrc     r7
-        bit     #1, r7
-        rrc     r4
+        rra     r4
         rrc     r5
         rrc     r6
         rrc     r7
-        bit     #1, r7
-        rrc     r4
+        rra     r4
         rrc     r5
         rrc     r6
         rrc     r7
@@ -595,8 +593,6 @@ saltpan_poly1305_block:
         addc    @r15+, r10
         mov     r9, 20(r12)
         mov     r8, 22(r12)
-        mov     #0, r9
-        addc    #0, r9
         mov     4(r12), &OP2L
         mov     6(r12), &OP2H
         mov     #RES0, r15
@@ -609,7 +605,8 @@ saltpan_poly1305_block:
         mov     #RES0, r15
         addc    @r15+, r11
         addc    @r15+, r10
-        addc    @r15+, r9
+        mov     @r15+, r9
+        addc    #0, r9
         mov     @r15+, r8
         addc    #0, r8
         mov     24(r12), &MPY32L
@@ -630,8 +627,6 @@ saltpan_poly1305_block:
         addc    @r15+, r8
         mov     r7, 24(r12)
         mov     r6, 26(r12)
-        mov     #0, r7
-        addc    #0, r7
         mov     4(r12), &OP2L
         mov     6(r12), &OP2H
         mov     #RES0, r15
@@ -644,7 +639,8 @@ saltpan_poly1305_block:
         mov     #RES0, r15
         addc    @r15+, r9
         addc    @r15+, r8
-        addc    @r15+, r7
+        mov     @r15+, r7
+        addc    #0, r7
         mov     @r15+, r6
         addc    #0, r6
         mov     28(r12), &MPY32L
@@ -665,8 +661,6 @@ saltpan_poly1305_block:
         addc    @r15+, r6
         mov     r5, 28(r12)
         mov     r4, 30(r12)
-        mov     #0, r5
-        addc    #0, r5
         mov     4(r12), &OP2L
         mov     6(r12), &OP2H
         mov     #RES0, r15
@@ -679,7 +673,8 @@ saltpan_poly1305_block:
         mov     #RES0, r15
         addc    @r15+, r7
         addc    @r15+, r6
-        addc    @r15+, r5
+        mov     @r15+, r5
+        addc    #0, r5
         mov     @r15+, r4
         addc    #0, r4
         mov     32(r12), &MPY32L
@@ -698,8 +693,6 @@ saltpan_poly1305_block:
         addc    @r15+, r6
         addc    @r15+, r5
         addc    @r15+, r4
-        mov     #0, r14
-        addc    #0, r14
         mov     4(r12), &OP2L
         mov     6(r12), &OP2H
         mov     #RES0, r15
@@ -712,9 +705,6 @@ saltpan_poly1305_block:
         mov     #RES0, r15
         addc    @r15+, r5
         addc    @r15+, r4
-        addc    @r15+, r14
-        mov     @r15+, r13
-        addc    #0, r13
         /* 2^130 = 5 (mod p): with U the upper half less its two low bits, add U + U/4 */
         mov     r11, r15
         and     #3, r15
@@ -728,7 +718,7 @@ saltpan_poly1305_block:
         addc    r5, 28(r12)
         addc    r4, 30(r12)
         addc    #0, r15
-        rrc     r4
+        rra     r4
         rrc     r5
         rrc     r6
         rrc     r7
@@ -736,7 +726,7 @@ saltpan_poly1305_block:
         rrc     r9
         rrc     r10
         rrc     r11
-        rrc     r4
+        rra     r4
         rrc     r5
         rrc     r6
         rrc     r7

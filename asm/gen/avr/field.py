@@ -119,8 +119,9 @@ def times_121666(asm: Avr, out: Pointer, a: Pointer, looped: bool) -> None:
         asm.push(done)
         asm.release(done)
     nineteen = asm.constant(19)
-    *folded, unused = schoolbook.add_row(asm, [], nineteen, window.__getitem__, 3)
-    asm.release(nineteen, unused, *window)
+    # 19 * 2^18 < 2^24.
+    folded = schoolbook.add_row(asm, [], nineteen, window.__getitem__, 3, short=True)
+    asm.release(nineteen, *window)
 
     asm.note("the other bytes, whose last carry is below 2^18")
     window, a.steps = folded, True

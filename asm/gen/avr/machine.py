@@ -29,7 +29,7 @@ class Avr(Listing):
         self.op(mnemonic, f"r{register}", value)
 
     def carries(self) -> Carries[int]:
-        return Carries(self, lambda register, left: self.do("rol" if left else "ror", register))
+        return Carries(self, (("lsr", "lsl"), ("ror", "rol")), self.do)
 
     @contextlib.contextmanager
     def loop(self, counter: int, count: int | None = None) -> Iterator[None]:
@@ -133,13 +133,17 @@ class Avr(Listing):
         for index in range(0, len(word), 2):
             self.do("movw", out[index], word[index])
 
+    def shift_right(self, word: Sequence[int], bits: int) -> None:
+        for _ in range(bits):
+            self.do("lsr", word[-1])
+            for register in reversed(word[:-1]):
+                self.do("ror", register)
+
     def rotate(self, word: Sequence[int], bits: int) -> None:
         """To the right by at most 8 bits, which changes r0; or if negative to the left."""
         if bits > 0:
             self.do("mov", 0, word[0])
-        for _ in range(bits):
-            for register in (0, *reversed(word)):
-                self.do("ror", register)
+        self.shift_right([*word, 0], bits)
         for _ in range(-bits):
             self.chain([*word, word[0]], word)
 
@@ -193,6 +197,8 @@ class Avr(Listing):
         """Adds to a pointer, and changes the flags."""
         if abs(count) < 64:
             self.immediate("adiw" if count > 0 else "sbiw", pair, abs(count))
+        elif count % 256 == 0:
+            self.immediate("subi", pair + 1, -count >> 8 & 0xFF)
         else:
             self.immediate("subi", pair, -count & 0xFF)
             self.immediate("sbci", pair + 1, -count >> 8 & 0xFF)

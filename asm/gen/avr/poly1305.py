@@ -19,12 +19,13 @@ def _add_to_h(asm: Avr, looped: bool) -> None:
     asm.do("movw", Z, OUT)
     asm.advance(Z, H)
     asm.do("movw", X, FIRST)
-    asm.op("clc")
+    if looped:
+        asm.op("clc")
     with asm.loop(FIRST, 16 if looped else 1):
-        for _ in range(1 if looped else 16):
+        for index in range(1 if looped else 16):
             asm.op("ld", "r0", "Z")
             asm.op("ld", "r1", "X+")
-            asm.do("adc", 0, 1)
+            asm.step(0, 1, looped or index > 0)
             asm.op("st", "Z+", "r0")
     asm.op("ld", "r0", "Z")
     asm.do("adc", 0, SECOND)
@@ -42,8 +43,10 @@ def _fold(asm: Avr) -> None:
             return state.load_into(0, start + j)
 
         total = product.load(range(16 + part.start, 16 + part.stop))
-        *done, carry = schoolbook.add_row(asm, total, factor, r, len(part), carry)
-        upper += done
+        # The product is below 2^255, so the last block has no carry.
+        last = part.stop == 16
+        upper += schoolbook.add_row(asm, total, factor, r, len(part), carry, short=last)
+        carry = None if last else upper.pop()
 
     asm.note("the low half + U + U/4")
     top = asm.constant(3)
@@ -54,10 +57,7 @@ def _fold(asm: Avr) -> None:
             asm.step(source.load_into(0, start + index), byte, index > 0)
             state.write(H + index, [0])
         asm.do("adc", top, asm.zero)
-        for _ in range(2 if source is product else 0):
-            asm.do("lsr", upper[-1])
-            for byte in reversed(upper[:-1]):
-                asm.do("ror", byte)
+        asm.shift_right(upper, 2 if source is product else 0)
     state.store(TOP, [top])
 
 
@@ -88,9 +88,7 @@ def _fold_in_loops(asm: Avr) -> None:
     with asm.loop(counter, 16):
         asm.op("ldd", f"r{byte}", "Y+16")
         asm.op("ldd", f"r{above}", "Y+17")
-        for _ in range(2):
-            asm.do("lsr", above)
-            asm.do("ror", byte)
+        asm.shift_right([byte, above], 2)
         add_product(0, "Z+0")
     asm.immediate("andi", X, 3)
     asm.do("add", X, carry)

@@ -12,14 +12,17 @@ def add_row(
     multiplicand: Callable[[int], int],
     length: int,
     carry_byte: int | None = None,
+    short: bool = False,
 ) -> list[int]:
     """total + carry_byte + factor * multiplicand, in length + 1 registers, which always hold it.
 
+    With `short`, the caller knows that `length` registers do, and gets no more.
     `total` has `length` bytes, or none. `multiplicand(j)` gives the register with its byte j.
     Products two bytes apart do not overlap, so the even ones form one number and the odd ones
     another. As mul changes the carry flag, each number is complete before it is added.
     """
     row = dict(enumerate(total))
+    top = length - short
     first = (length - 1) % 2 if total else 0
     for parity in (first, 1 - first):
         addend: dict[int, int] = {}
@@ -28,11 +31,13 @@ def add_row(
             # The last one can stay in r1:r0, unless it has to become part of the row.
             stays = j == parity and j + 1 in row
             addend[j], addend[j + 1] = PRODUCT if stays else asm.copy_two(PRODUCT)
+        if short and length in addend:
+            asm.release(addend.pop(length))
         if parity == 1 and carry_byte is not None:
             addend[0] = carry_byte
         if addend:
-            _merge(asm, row, addend, length)
-    return [row[position] for position in range(length + 1)]
+            _merge(asm, row, addend, top)
+    return [row[position] for position in range(top + 1)]
 
 
 def _merge(asm: Avr, row: dict[int, int], addend: dict[int, int], top: int) -> None:

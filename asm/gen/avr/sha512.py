@@ -12,7 +12,7 @@ TOTAL, OPERAND, SCRATCH = (list(range(first, first + 8)) for first in (2, 10, 18
 class _Rotator:
     def __init__(self, asm: Avr) -> None:
         self._asm = asm
-        self.copy, self.rotate = asm.copy, asm.rotate
+        self.copy, self.rotate, self.shift_right = asm.copy, asm.rotate, asm.shift_right
 
     def xor(self, out: int, source: int, mask: int | None) -> None:
         if mask is not None:
@@ -110,12 +110,13 @@ def compress(asm: Avr, small: bool) -> None:
     asm.note("state += the variables")
     asm.pop(Z, Z + 1)
     with asm.loop(SCRATCH[1], 8):
-        asm.op("clc")
+        if small:
+            asm.op("clc")
         with asm.loop(SCRATCH[0], 8 // unrolled):
-            for _ in range(unrolled):
+            for index in range(unrolled):
                 asm.op("ld", "r0", "Z")
                 asm.op("ld", f"r{TOTAL[0]}", "Y+")
-                asm.do("adc", 0, TOTAL[0])
+                asm.step(0, TOTAL[0], small or index > 0)
                 asm.op("st", "Z+", "r0")
     asm.op("rjmp", "4f")
 

@@ -34,22 +34,24 @@ def _scale(
     folded: list[str],
     low: str,
     high: str,
-    start: Callable[[int], str],
+    start: Callable[[int], str | None],
 ) -> None:
     """The words below `top`, of a product plus an addend. `low` and `high` point to its result.
 
     `start(i)` begins the multiplication for word i, and gives that word's addend. A product's
-    high word is at most 56129, so it has room for one carry, and for the second word of `folded`
-    if there is one. The flag takes the other carry.
+    high word is at most 56129, so it has room for one carry; or where word 0 has no addend, for
+    the second word of `folded`. The flag takes the other carry.
     """
     carry = folded[0]
     count = TOP + 1 - len(top)
     for i in range(count):
-        asm.chain([carry], [start(i)], carry=i > 0)
-        following = asm.load(f"@{high}")
-        extra = folded[1:] if i == 0 else []
-        asm.chain([following], extra, carry=True)
-        asm.release(*extra)
+        if addend := start(i):
+            asm.chain([carry], [addend], carry=i > 0)
+            following = asm.load(f"@{high}")
+            asm.chain([following], carry=True)
+        else:
+            following = folded[1]
+            asm.do("add", "&RESHI", following)
         asm.do("add", f"@{low}", carry)
         asm.store([carry], out + i)
         carry = following
@@ -101,12 +103,12 @@ def times_121666(asm: Msp430, out: Words, a: str) -> None:
     asm.do("mov", "#56130", "&MPY")
     words: list[str] = []
 
-    def start(i: int) -> str:
+    def start(i: int) -> str | None:
         if i > 1:
             asm.release(words[i - 2])
         words.append(asm.load(f"@{a}+"))
         asm.do("mov", words[i], "&OP2")
-        return words[i - 1] if i else "#0"
+        return words[i - 1] if i else None
 
     _scale(asm, out, top, excess, low, high, start)
 

@@ -83,7 +83,7 @@ class Msp430(Listing):
             self.raw("9:")
 
     def carries(self) -> Carries[str]:
-        return Carries(self, lambda register, left: self.op("rlc" if left else "rrc", register))
+        return Carries(self, (("rra", "rla"), ("rrc", "rlc")), self.op)
 
     def take(self) -> str:
         """The highest free register, since the low ones have to be saved."""
@@ -112,6 +112,16 @@ class Msp430(Listing):
     def copy(self, out: Sequence[str], number: Sequence[str]) -> None:
         for destination, source in zip(out, number, strict=True):
             self.do("mov", source, destination)
+
+    def shift_right(self, number: Sequence[str], bits: int, top_bit_clear: bool = False) -> None:
+        """rra copies the top bit, so it serves once that is 0."""
+        for _ in range(bits):
+            if not top_bit_clear:
+                self.op("clrc")
+            self.op("rra" if top_bit_clear else "rrc", number[-1])
+            for register in reversed(number[:-1]):
+                self.op("rrc", register)
+            top_bit_clear = True
 
     def rotate(self, number: Sequence[str], bits: int) -> None:
         """To the right, or if `bits` is negative to the left."""

@@ -20,7 +20,8 @@ def block(asm: Msp430, state: str, message: str, pad: str) -> None:
 
     asm.note("the product, below 2^255; each word of its low half replaces one that is used up")
     multiplier = Multiplier(asm, spare_register=False)
-    window = Window(asm, multiplier)
+    # Clamping leaves each 32 bits of r below 2^28.
+    window = Window(asm, multiplier, length=2 * WINDOW, half_limbs=multiplier.limb == 2)
     window.add_product(0, h, r, h)
     window.add_row(WINDOW, (h + WINDOW).first(multiplier.limb), r.first(WINDOW), h, keep=0)
     upper = [window.words[WINDOW + index] for index in range(WINDOW)]
@@ -31,9 +32,6 @@ def block(asm: Msp430, state: str, message: str, pad: str) -> None:
     asm.do("and", "#3", top)
     asm.do("sub", top, upper[0])
     asm.chain([*h.first(WINDOW), top], upper)
-    for _ in range(2):
-        # The carry is clear: neither `top` nor a zero bit has set it.
-        for word in reversed(upper):
-            asm.op("rrc", word)
+    asm.shift_right(upper, 2, top_bit_clear=True)
     asm.chain([*h.first(WINDOW), top], upper)
     asm.store([top], h + WINDOW)

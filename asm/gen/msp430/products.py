@@ -93,11 +93,13 @@ def square(asm: Msp430, out: Words, a: str) -> None:
     carries = asm.carries()
     cross = asm.load_address(out + limb) if len(asm.free) > WINDOW + 1 else None
     for part in blocks(4 * HALF, WINDOW):
-        total = [
-            asm.load((f"@{cross}+" if cross else out[i]) if limb <= i < 4 * HALF - limb else "#0")
-            for i in part
+        # The lowest and highest limbs have no cross product, and doubling adds only one bit.
+        empty = [asm.take() for i in part if i < limb]
+        total = empty + [
+            asm.load((f"@{cross}+" if cross else out[i]) if i < 4 * HALF - limb else "#0")
+            for i in part[len(empty) :]
         ]
-        doubled = total[limb:] if part.start == 0 else total
+        doubled = total[len(empty) : 4 * HALF - limb + 1 - part.start]
         asm.chain(doubled, doubled, carries.switch("double"))
         if part.stop == 4 * HALF:
             carries.finish()
@@ -105,7 +107,10 @@ def square(asm: Msp430, out: Words, a: str) -> None:
         for words in blocks(WINDOW, 2 * limb):
             multiplier.hold(Words(a).first(limb))
             results = multiplier.times([f"@{a}+"] * limb)
-            asm.chain(total[words.start : words.stop], results, carry or words.start > 0)
+            skip = 0 if words.start else len(empty)
+            asm.copy(total[:skip], results[:skip])
+            asm.chain(total[words.start + skip : words.stop], results[skip:], carry)
+            carry = True
         asm.store(total, out + part.start)
     carries.finish()
     asm.release(a, *multiplier.registers, *filter(None, [cross]))

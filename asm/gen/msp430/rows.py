@@ -47,9 +47,17 @@ class Multiplier:
 class Window:
     """The words of a sum that are still changing, by position."""
 
-    def __init__(self, asm: Msp430, multiplier: Multiplier) -> None:
+    def __init__(
+        self,
+        asm: Msp430,
+        multiplier: Multiplier,
+        length: int = 4 * WINDOW,
+        half_limbs: bool = False,
+    ) -> None:
+        """The sum fits `length` words. With `half_limbs`, no operand's limb has its top bit set."""
         self._asm = asm
         self._multiplier = multiplier
+        self._length, self._half_limbs = length, half_limbs
         self.words: dict[int, str] = {}
 
     def flush(self, below: int, out: Words) -> None:
@@ -60,6 +68,8 @@ class Window:
 
     def _add(self, position: int, source: str, carry: bool) -> bool:
         """Adds one word. Returns whether a carry can come out of it."""
+        if position >= self._length:
+            return False
         if position in self.words:
             self._asm.chain([self.words[position]], [source], carry)
             return True
@@ -82,9 +92,14 @@ class Window:
         for first in range(0, min(2 * limb, len(operand)), limb):
             carry, place = False, position + first
             for j in range(first, len(operand), 2 * limb):
+                # A product's high limb is at most 2^n - 2, so alone it has room for a carry. If it
+                # and the last row's top limb are both below 2^(n-1), their sum has room too.
+                alone = self.words.keys().isdisjoint(range(place + limb, place + 2 * limb))
+                roomy = alone or (self._half_limbs and place + 2 * limb == end - limb)
                 for source in self._multiplier.times(operand[j : j + limb]):
                     carry = self._add(place, source, carry)
                     place += 1
+                carry = carry and not roomy
             self.flush(min(position + limb, keep), out)
             while carry and place < end:
                 carry = self._add(place, "#0", carry)

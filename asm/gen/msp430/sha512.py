@@ -24,7 +24,7 @@ class _Compression:
         self.asm, self.pointer, self.next_w = asm, pointer, next_w
         self.next_k, self.spare = asm.take(), asm.take()
         self.x, self.y = ([asm.take() for _ in range(4)] for _ in range(2))
-        self.copy, self.rotate = asm.copy, asm.rotate
+        self.copy, self.rotate, self.shift_right = asm.copy, asm.rotate, asm.shift_right
 
     def xor(self, out: str, source: str, mask: int | None) -> None:
         if mask is not None:
