@@ -87,18 +87,15 @@ def varied(operation: Operation, inputs: Inputs, random: Random) -> Inputs:
     return _allowed(operation, {name: bytes(buffer) for name, buffer in buffers.items()})
 
 
-class Nudge:
-    """Adds the distance that a sum has still to go, or a part of it, at one place in one input."""
+def step(inputs: Inputs, random: Random) -> tuple[str, int]:
+    """An input that is not empty, and a small amount to add to one of its limbs."""
+    [name] = random.choices(list(inputs), [len(value) for value in inputs.values()])
+    size = len(inputs[name])
+    bit = 8 * _block(random, size, min(size, random.choice((1, 2, 4)))).start
+    return name, random.choice((1, -1)) << bit + random.choice((0, 0, random.randrange(8)))
 
-    def __init__(self, inputs: Inputs, random: Random) -> None:
-        self._name = random.choices(list(inputs), [len(v) + 0.01 for v in inputs.values()])[0]
-        size = max(1, len(inputs[self._name]))
-        self._bit = 8 * _block(random, size, min(size, random.choice((1, 2, 4)))).start
-        self._sign = random.choice((1, -1))
-        # The input may be multiplied on its way to the sum.
-        self._shift = random.choice((0, 0, 1, random.randrange(20)))
 
-    def __call__(self, operation: Operation, inputs: Inputs, distance: int) -> Inputs:
-        buffer = bytearray(inputs[self._name])
-        _add(buffer, self._sign * max(1, distance << self._bit >> self._shift))
-        return _allowed(operation, inputs | {self._name: bytes(buffer)})
+def stepped(operation: Operation, inputs: Inputs, name: str, amount: int) -> Inputs:
+    buffer = bytearray(inputs[name])
+    _add(buffer, amount)
+    return _allowed(operation, inputs | {name: bytes(buffer)})

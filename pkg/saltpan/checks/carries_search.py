@@ -1,13 +1,15 @@
 """A search for inputs that give each carry both its values. Every run is judged."""
 
 import bisect
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from random import Random
 
 from saltpan._errors import MessageTooLong
 from saltpan.catalog.record import Case, Inputs, Operation
-from saltpan.checks.carries_moves import Nudge, varied
+from saltpan.checks.carries_moves import step, stepped, varied
 from saltpan.checks.finding import Tally
 from saltpan.checks.results import judge
 from saltpan.engines.native import UNKNOWN_DISTANCE, Goal, NativeEngine
@@ -17,6 +19,7 @@ from saltpan.targets.session import Session
 _COMMON = 6
 # How many of the nearest instructions may lend their inputs to one that has not been reached.
 _NEIGHBOURS = 4
+_SECANT_STEPS = 4
 
 
 def native_engine(session: Session, operation: Operation) -> NativeEngine:
@@ -45,7 +48,7 @@ class Search:
         self._seen: dict[Goal, list[_Lead]] = {}
         # For each other value of an instruction that has run, the run that came closest.
         self._closest: dict[Goal, _Lead] = {}
-        # Each value seen, with the number of runs that it took, by address.
+        # Each value seen, with the number of runs that it took, in the order of addresses.
         self._first: list[tuple[Goal, int]] = []
         self._latest: _Lead | None = None
 
@@ -53,6 +56,11 @@ class Search:
     def seen(self) -> dict[Goal, Inputs]:
         """With the first inputs that showed each."""
         return {goal: leads[0].inputs for goal, leads in self._seen.items()}
+
+    @property
+    def open(self) -> bool:
+        """Whether an instruction that has run still lacks a value."""
+        return bool(self._closest)
 
     def attempt(self, case: Case) -> None:
         try:
@@ -96,27 +104,31 @@ class Search:
         closest = self._closest[goal]
         if closest.distances[goal] < UNKNOWN_DISTANCE and self._random.random() < 0.4:
             return closest
+        if self._latest and self._random.random() < 0.2:
+            return self._latest  # the closest may be on the wrong hill
         at = bisect.bisect_left(self._first, (goal, 0))
         if self._random.random() < 0.7:
             return self._rare_lead(self._first[max(0, at - 2 * _NEIGHBOURS) : at + 1])
         return self._rare_lead(self._random.sample(self._first, min(len(self._first), 64)))
 
     def _climb(self, goal: Goal, lead: _Lead) -> Iterator[Inputs]:
-        """Repeats a nudge for as long as it helps."""
-        nudge = Nudge(lead.inputs, self._random)
-        for _ in range(32):
-            distance = lead.distances[goal]
-            yield nudge(self._operation, lead.inputs, distance)
-            assert self._latest
-            lead = self._latest
-            if not 0 < lead.distances.get(goal, 0) < distance:
+        """The secant method: sees what a small step does to the distance, and scales it."""
+        name, amount = step(lead.inputs, self._random)
+        for _ in range(_SECANT_STEPS):
+            before = lead.distances[goal]
+            yield stepped(self._operation, lead.inputs, name, amount)
+            lead = self._latest or lead
+            after = lead.distances.get(goal, 0)
+            if after in (0, before, UNKNOWN_DISTANCE):
                 return
+            exact = Fraction(amount * after, before - after)
+            amount = math.ceil(exact) if exact > 0 else math.floor(exact)
 
     def _proposals(self) -> Iterator[Inputs]:
         random = self._random
         while self._first:
             # With every value seen it goes on round the rare ones: a lost carry has no instruction.
-            if not self._closest or random.random() < 0.1:
+            if not self.open or random.random() < 0.1:
                 latest = sorted(self._first, key=lambda item: -item[1])[:_NEIGHBOURS]
                 lead = self._rare_lead(latest)
                 for _ in range(8):
@@ -124,7 +136,8 @@ class Search:
                 continue
             goal = random.choice(list(self._closest))
             lead = self._lead_for(goal)
-            if 0 < lead.distances.get(goal, 0) < UNKNOWN_DISTANCE and random.random() < 0.3:
+            known = 0 < lead.distances.get(goal, 0) < UNKNOWN_DISTANCE
+            if known and any(lead.inputs.values()) and random.random() < 0.3:
                 yield from self._climb(goal, lead)
             else:
                 yield varied(self._operation, lead.inputs, random)

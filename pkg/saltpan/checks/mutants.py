@@ -48,7 +48,7 @@ class _Trial:
                     f"{operation.name} fails {case.id} before any change: {finding.message}"
                 )
             self._cases.append((case.inputs, result_of(operation.specification, case.inputs)))
-            seen = [goal for goal, distance in self._engine.carries().items() if not distance]
+            seen = self._engine.carries_seen()
             self._engine.settle(seen)
             self.first |= dict.fromkeys(seen, index)
 

@@ -116,6 +116,9 @@ class NativeEngine(Engine):
         numbers = iter([int(word, 16) for word in self._child.read_line().split()])
         return {(site, next(numbers)): next(numbers) for site in numbers}
 
+    def carries_seen(self) -> list[Goal]:
+        return [goal for goal, distance in self.carries().items() if not distance]
+
     def settle(self, goals: Iterable[Goal]) -> None:
         """Saves time by leaving these out of `carries`, until the next fault."""
         assert self._child

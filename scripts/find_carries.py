@@ -1,0 +1,93 @@
+"""Rewrites vectors/carries/: inputs for the carries that the catalog's corner cases do not reach.
+
+The search is seeded, so the files change only with the kernels, the corner cases or the search.
+"""
+
+import argparse
+import itertools
+import sys
+from collections import defaultdict
+
+from mutate import BUILDS, KERNELS
+
+from saltpan import Error, catalog, vectors
+from saltpan.catalog.record import Case, Input, Inputs, Operation, numbered
+from saltpan.checks.carries import Budget, run_until
+from saltpan.checks.carries_search import Search, native_engine
+from saltpan.checks.workers import workers
+from saltpan.engines.native import Goal
+from saltpan.targets.session import Session
+from saltpan.targets.setup import Setup
+from saltpan.vectors.found import FOLDER, path_for
+
+BUDGET = Budget(runs=12_000, cycles=60_000_000)
+SOURCE = "saltpan's search for rare carries, scripts/find_carries.py"
+
+Build = tuple[str, str]
+
+
+def search_in(build: Build, kernel: Operation, found: list[Inputs]) -> set[Goal]:
+    """Adds to `found`, and returns what the catalog's cases reach without it."""
+    with Session(Setup.of(*build)) as session:
+        search = Search(session, kernel, " ".join([*build, kernel.name]))
+        for case in kernel.corner_cases():
+            search.attempt(case)
+        usual = set(search.seen)
+        run_until(search, [Case("found", inputs) for inputs in found], BUDGET)
+        run_until(search, itertools.takewhile(lambda _: search.open, search.cases()), BUDGET)
+    for finding in search.tally.findings:
+        raise Error(f"{finding.message}: {finding.commands()[0]}")
+    for goal, inputs in search.seen.items():
+        if goal not in usual and inputs not in found:
+            found.append(inputs)
+    return usual
+
+
+def fewest(kernel: Operation, found: list[Inputs], usual: dict[Build, set[Goal]]) -> list[Case]:
+    """Takes whichever reaches the most that is still missing, until none reaches any."""
+    reach: list[set[tuple[Build, Goal]]] = [set() for _ in found]
+    for build in BUILDS:
+        with Session(Setup.of(*build)) as session:
+            engine = native_engine(session, kernel)
+            engine.record_carries()
+            for inputs, goals in zip(found, reach, strict=True):
+                session.run(kernel, inputs)
+                goals.update((build, goal) for goal in set(engine.carries_seen()) - usual[build])
+    aims = []
+    while any(reach):
+        best = max(reach, key=len)
+        where = ", ".join(sorted({target for (target, _), _ in best}))
+        aims.append(("carry", f"a rare carry on {where}", found[reach.index(best)]))
+        reach = [goals - best for goals in reach]
+    return numbered(aims)
+
+
+def cases_for(names: list[str]) -> dict[str, list[Case]]:
+    """These kernels take the same inputs, so each may use what was found for another."""
+    kernels = [catalog.find(name) for name in names]
+    found: list[Inputs] = []
+    usual = {k.name: {build: search_in(build, k, found) for build in BUILDS} for k in kernels}
+    return {kernel.name: fewest(kernel, found, usual[kernel.name]) for kernel in kernels}
+
+
+def main() -> int:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    groups: dict[tuple[Input, ...], list[str]] = defaultdict(list)
+    for name in KERNELS:
+        groups[catalog.find(name).inputs].append(name)
+    try:
+        with workers(len(groups)) as pool:
+            results = list(pool.map(cases_for, groups.values()))
+    except Error as error:
+        sys.exit(str(error))
+    FOLDER.mkdir(exist_ok=True)
+    for name, cases in (item for result in results for item in result.items()):
+        path_for(name).unlink(missing_ok=True)
+        if cases:
+            path_for(name).write_text(vectors.render(catalog.find(name), cases, SOURCE))
+            print(f"{name}: {len(cases)}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
