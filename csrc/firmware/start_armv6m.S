@@ -1,60 +1,50 @@
 /*
- * Start-up for Cortex-M0, with two entry points, so that Unicorn and QEMU run the same image.
- * The engine loads .data and clears .bss, as a debugger would.
+ * Start-up for Cortex-M0. Unicorn loads RAM itself, and runs from saltpan_reset to saltpan_halt.
+ * To QEMU it is a Linux process, which for each call reads all of RAM and writes the free part.
  */
         .syntax unified
         .thumb
         .section .harness.start,"ax",%progbits
-        .global saltpan_reset, saltpan_halt, _start
+        .global _start, saltpan_reset, saltpan_halt
 
-/* Bare metal: one call. */
+        .thumb_func
+_start:
+        movs    r3, #0
+        ldr     r1, =saltpan_ram_start
+        movs    r7, #3                  /* read */
+        bl      transfer
         .thumb_func
 saltpan_reset:
         ldr     r0, =saltpan_free_end
         mov     sp, r0
+        ldr     r4, =saltpan_constructors_start
+        b       2f
+1:      ldm     r4!, {r0}
+        blx     r0
+2:      ldr     r0, =saltpan_constructors_end
+        cmp     r4, r0
+        bne     1b
         ldr     r0, =saltpan_free_start
         bl      saltpan_call
 saltpan_halt:
-        b       saltpan_halt
-
-/* A Linux process: it says that it is ready, then answers each mailbox on standard input. */
-        .thumb_func
-_start:
-        movs    r0, #1
-        adr     r1, ready
-        movs    r2, #3
-        movs    r7, #4                  /* write */
-        svc     #0
-serve:
-        ldr     r0, =saltpan_free_end
-        mov     sp, r0
-        movs    r0, #0
-        movs    r7, #3                  /* read */
-        bl      transfer
-        ldr     r0, =saltpan_free_start
-        bl      saltpan_call
-        movs    r0, #1
+        movs    r3, #1
+        ldr     r1, =saltpan_free_start
         movs    r7, #4                  /* write */
         bl      transfer
-        b       serve
+        b       _start
 
-/* Repeats system call r7 on descriptor r0 over all free RAM. Exits at the end of input. */
+/* Repeats system call r7 on descriptor r3, from r1 to the end of RAM. */
         .thumb_func
 transfer:
-        mov     r3, r0
-        ldr     r1, =saltpan_free_start
-1:      ldr     r2, =saltpan_free_end
+        ldr     r2, =saltpan_free_end
         subs    r2, r2, r1
-        beq     2f
-        mov     r0, r3
+        beq     1f
+        movs    r0, r3
         svc     #0
         adds    r1, r1, r0
         cmp     r0, #0
-        bgt     1b
+        bgt     transfer
         movs    r7, #1                  /* exit */
         svc     #0
-2:      bx      lr
+1:      bx      lr
         .ltorg
-        .balign 4
-ready:
-        .ascii  "ok\n"

@@ -1,6 +1,7 @@
 /* Start-up for AVR. The engine loads .data and clears .bss, as a debugger would. */
         .section .harness.start,"ax",@progbits
-        .global saltpan_reset, saltpan_halt
+        .global _start, saltpan_reset, saltpan_halt
+_start:
 saltpan_reset:
         clr     r1
         ldi     r24, lo8(saltpan_free_end - 1)
@@ -8,13 +9,27 @@ saltpan_reset:
         out     0x3e, r25
         out     0x3d, r24
         sei
+        ldi     r28, lo8(saltpan_constructors_start)
+        ldi     r29, hi8(saltpan_constructors_start)
+        rjmp    2f
+1:      movw    r30, r28
+        lpm     r24, Z+
+        lpm     r25, Z+
+        movw    r28, r30
+        movw    r30, r24
+        icall
+2:      ldi     r24, hi8(saltpan_constructors_end)
+        cpi     r28, lo8(saltpan_constructors_end)
+        cpc     r29, r24
+        brne    1b
         ldi     r24, lo8(saltpan_free_start)
         ldi     r25, hi8(saltpan_free_start)
         call    saltpan_call
 saltpan_halt:
         rjmp    saltpan_halt
 
-/* avr-gcc refers to these from any file with static data, to pull in libgcc's start-up code. */
-        .global __do_copy_data, __do_clear_bss
-        .set    __do_copy_data, saltpan_reset
-        .set    __do_clear_bss, saltpan_reset
+/* Compilers refer to these from any file that has the need, to pull in libgcc's start-up code. */
+        .irp    name, __do_copy_data, __do_clear_bss, __do_global_ctors, __do_global_dtors
+        .global \name
+        .set    \name, saltpan_reset
+        .endr

@@ -11,6 +11,7 @@
 
 #include "stop.c"
 #include "cxx.c"
+#include "overflow.c"
 
 /* AVR has avr-libc. */
 #if !defined(__AVR__)
@@ -25,8 +26,4 @@
 /* Where there is a libgcc, that is what users ship, leaks and all. */
 #if defined(__clang__) && !defined(__arm__) && !defined(__AVR__)
 #include "arithmetic.c"
-#endif
-
-#if defined(__clang__)
-#include "overflow.c"
 #endif

@@ -33,7 +33,7 @@ class Tool:
 
     def version(self) -> str | None:
         path = shutil.which(self.name)
-        output = _output((path, "--version")) if path else None
+        output = output_of((path, "--version")) if path else None
         return output.strip().partition("\n")[0] if output is not None else None
 
 
@@ -48,7 +48,7 @@ class Header:
 
     def version(self) -> str | None:
         path = shutil.which(self.compiler.name)
-        found = path and _output((path, "-E", "-xc", "-"), f"#include <{self.header}>\n")
+        found = path and output_of((path, "-E", "-xc", "-"), f"#include <{self.header}>\n")
         return f"headers with digest {digest([found])[:8]}" if found else None
 
 
@@ -60,7 +60,8 @@ HOST_CC = Tool("cc", apt("gcc libc6-dev"))
 
 
 @functools.cache
-def _output(command: tuple[str, ...], text: str = "") -> str | None:
+def output_of(command: tuple[str, ...], text: str = "") -> str | None:
+    """What a query prints, given that text, or None if it fails."""
     try:
         done = subprocess.run(
             command, input=text, capture_output=True, text=True, errors="replace", timeout=60
@@ -88,14 +89,19 @@ def warning_flags() -> list[str]:
 
 def run_compiler(command: Sequence[str | Path], folder: Path) -> None:
     words = [str(word) for word in command]
-    done = subprocess.run(
-        words,
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
+    try:
+        done = subprocess.run(
+            words,
+            cwd=folder,
+            # In English, since the linker's figures are read from its message.
+            env=os.environ | {"LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+    except (OSError, ValueError) as error:
+        raise BuildError(f"cannot run {words[0]}: {error}") from None
     if done.returncode != 0:
         message = (done.stdout + done.stderr).strip() or f"exit status {done.returncode}"
         raise BuildError(f"{message}\nThe command was: {shlex.join(words)}")

@@ -25,10 +25,20 @@
 #define PRIu32 __PRI32 "u"
 #define PRIx32 __PRI32 "x"
 #define PRIX32 __PRI32 "X"
-#define PRId64 "ll" "d"
-#define PRIi64 "ll" "i"
-#define PRIu64 "ll" "u"
-#define PRIx64 "ll" "x"
-#define PRIX64 "ll" "X"
+#define PRId64                                                                                     \
+    "ll"                                                                                           \
+    "d"
+#define PRIi64                                                                                     \
+    "ll"                                                                                           \
+    "i"
+#define PRIu64                                                                                     \
+    "ll"                                                                                           \
+    "u"
+#define PRIx64                                                                                     \
+    "ll"                                                                                           \
+    "x"
+#define PRIX64                                                                                     \
+    "ll"                                                                                           \
+    "X"
 
 #endif

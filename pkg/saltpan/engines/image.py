@@ -10,17 +10,25 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from saltpan._errors import Error
+from saltpan.engines import lines, names
 
 
 @dataclass(frozen=True)
 class Image:
+    path: Path
     # The address and contents of each section that a loader fills, .bss among them.
     sections: tuple[tuple[int, bytes], ...]
     symbols: dict[str, int]
-    # The start and name of each function in the code under test, by address.
-    functions: tuple[tuple[int, str], ...]
-    # Code and constants, less the start-up code and the call stub.
+    labels: tuple[names.Label, ...]
+    # Code, constants and the first values of variables, less the start-up code and the adapter.
     flash_bytes: int
+    # Variables, and on AVR the constants that are copied to RAM, less the adapter's.
+    static_ram_bytes: int
+
+    @property
+    def functions(self) -> tuple[tuple[int, str], ...]:
+        """The start and name of each, by address."""
+        return tuple(sorted((label.address, label.name) for label in self.labels if label.typed))
 
     def region(self, name: str) -> range:
         """One of "flash", "ram", "harness", "support", "code" and "free", which has the mailbox."""
@@ -39,42 +47,61 @@ class Image:
         memory[start : start + len(mailbox)] = mailbox
         return bytes(memory)
 
+    def _is_code(self, address: int) -> bool:
+        return address in self.region("code") or address in self.region("harness")
+
+    def function_at(self, address: int) -> str | None:
+        return names.function_at(self.labels, address) if self._is_code(address) else None
+
+    def line_at(self, address: int) -> str | None:
+        """As "file:line", without the folder."""
+        return lines.line_at(self.path, address) if self._is_code(address) else None
+
     def describe(self, address: int) -> str:
-        before = [name for start, name in self.functions if start <= address]
-        known = before and address in self.region("code")
-        return f"{address:#x}" + (f", in {before[-1]}" if known else "")
+        function = self.function_at(address)
+        parts = (f"{address:#x}", function and f"in {function}", self.line_at(address))
+        return ", ".join(filter(None, parts))
 
 
 @functools.lru_cache(maxsize=256)
 def load_image(path: Path) -> Image:
     try:
         with path.open("rb") as file:
-            return _parse(ELFFile(file))
+            return _parse(path, ELFFile(file))
     except (OSError, ELFError) as error:
         raise Error(f"cannot read {path}: {error}. Delete its folder to rebuild it.") from error
 
 
-def _parse(elf: ELFFile) -> Image:
+def _parse(path: Path, elf: ELFFile) -> Image:
     table = elf.get_section_by_name(".symtab")
     if not isinstance(table, SymbolTableSection):
         raise ELFError("it has no symbols")
-    symbols, functions = {}, []
+    sections = dict(enumerate(elf.iter_sections()))
+    code = [index for index, section in sections.items() if section.name in (".harness", ".text")]
+    symbols, labels = {}, []
     for symbol in table.iter_symbols():
-        address = symbol["st_value"]
-        if symbol["st_info"]["type"] == "STT_FUNC":
+        address, kind = symbol["st_value"], symbol["st_info"]["type"]
+        if kind == "STT_FUNC":
             address &= ~1  # the Thumb bit
-            functions.append((address, symbol.name))
+        if kind in ("STT_FUNC", "STT_NOTYPE") and symbol["st_shndx"] in code:
+            typed, local = kind == "STT_FUNC", symbol["st_info"]["bind"] == "STB_LOCAL"
+            labels.append(names.Label(symbol.name, address, symbol["st_size"], typed, local))
         symbols[symbol.name] = address
 
-    loaded = {
-        section.name: (section["sh_addr"], section.data())
-        for section in elf.iter_sections()
-        if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section.name != ".free"
-    }
-    sizes = {name: len(data) for name, (_, data) in loaded.items()}
+    placed = [
+        section
+        for section in sections.values()
+        if section["sh_flags"] & SH_FLAGS.SHF_ALLOC
+        and section["sh_size"]
+        and section.name != ".free"
+    ]
+    ram = range(symbols["saltpan_ram_start"], symbols["saltpan_ram_end"])
+    own = [section for section in placed if not section.name.startswith(".harness")]
     return Image(
-        tuple(loaded.values()),
+        path,
+        tuple((each["sh_addr"], each.data()) for each in placed if each.name != ".noinit"),
         symbols,
-        tuple(sorted(functions)),
-        flash_bytes=sum(size for name, size in sizes.items() if name not in (".harness", ".bss")),
+        tuple(labels),
+        flash_bytes=sum(each["sh_size"] for each in own if each.name not in (".bss", ".noinit")),
+        static_ram_bytes=sum(each["sh_size"] for each in own if each["sh_addr"] in ram),
     )

@@ -73,9 +73,10 @@ class _Mspdebug(Engine):
             raise Fault("crash", f"mspdebug stopped at {image.describe(stopped_at)}")
         instructions = _number(r"Instruction count: +(\d+)", state, 10)
         clocks = _number(r"MCLK: +(\d+)", state, 10)
-        dump = _commands(child, f"md {image.region('free').start:#x} {len(mailbox):#x}")
-        digits = re.findall(r"^ +\w+: ([0-9a-f ]+)\|", dump, re.MULTILINE)
-        return Run(bytes.fromhex("".join(digits)), trace=f"{instructions}/{clocks}")
+        free = image.region("free")
+        dump = _commands(child, f"md {free.start:#x} {len(free):#x}")
+        ram = bytes.fromhex("".join(re.findall(r"^ +\w+: ([0-9a-f ]+)\|", dump, re.MULTILINE)))
+        return Run(ram[: len(mailbox)], trace=f"{instructions}/{clocks}", free_ram=ram)
 
 
 MSPDEBUG = EngineKind("mspdebug", _Mspdebug, (_MSPDEBUG,))

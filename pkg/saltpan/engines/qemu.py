@@ -1,51 +1,122 @@
-"""QEMU user-mode, for Cortex-M0 results. It gives no cycles, and traces only executed addresses."""
+"""QEMU user-mode, watched by the plugin in csrc/qemu. It gives results and traces, never cycles.
 
-import hashlib
+QEMU is under the GPL, so the plugin is built on first use and never shipped.
+"""
 
+import contextlib
+import functools
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from saltpan._cache import cached
 from saltpan._errors import Error, Fault
-from saltpan._tools import Tool, apt
+from saltpan._sources import QEMU, source_files
+from saltpan._tools import HOST_CC, Tool, apt, run_compiler, warning_flags
 from saltpan.engines.base import DONE, Engine, EngineKind, Options, Program, Run, time_allowed
-from saltpan.engines.child import Child, ChildEnded
+from saltpan.engines.child import Child, ChildEnded, ChildSilent
 from saltpan.engines.image import load_image
+from saltpan.engines.native import _HELPER
 
-_QEMU = Tool("qemu-arm", apt("qemu-user"))
+_BOUNDS = [
+    *(f"{name}_{end}" for name in ("flash", "ram", "harness", "code") for end in ("start", "end")),
+    *("support_start", "call", "halt"),
+]
+
+
+def _plugin(qemu: Tool) -> Path:
+    # What we use is the same in both, but QEMU 9 refuses a plugin that claims the first.
+    major = re.search(r"version (\d+)", qemu.version() or "")
+    version = 2 if major and int(major[1]) >= 9 else 1
+    command = [HOST_CC.name, "-O2", "-shared", "-fPIC", "-fno-plt", *warning_flags()]
+    command += [f"-DPLUGIN_VERSION={version}", "-o", "plugin.so", str(QEMU / "plugin.c")]
+    content: list[str | Path] = [*command, str(HOST_CC.version()), *source_files(QEMU)]
+    return cached("plugin.so", content, lambda folder: run_compiler(command, folder))
 
 
 class _Qemu(Engine):
-    def __init__(self, program: Program, options: Options) -> None:
+    def __init__(self, qemu: Tool, cpu: str, program: Program, options: Options) -> None:
         super().__init__(program, options)
+        self._qemu, self._cpu = qemu, cpu
         self._image = load_image(program.path)
+        # The file in which the plugin keeps the current address.
+        self._pc: IO[bytes] | None = None
 
-    def start(self) -> Child:
-        # QEMU 7.2 aborts on any Cortex-M CPU in user mode. The ARM1176 has the same Thumb-1.
-        log = ["-d", "exec,nochain"] if self.options.trace else []
-        command = [_QEMU.name, "-cpu", "arm1176", *log, str(self.program.path)]
-        child = Child("QEMU", command, merge_errors=True)
+    def _launch(self, *modes: str) -> Child:
+        self.close()
+        self._pc = tempfile.NamedTemporaryFile(prefix="saltpan-", buffering=0)  # noqa: SIM115
+        self._pc.write(bytes(4))
+        symbols = self._image.symbols
+        settings = [f"file={_plugin(self._qemu)}", f"pc={self._pc.name}"]
+        settings += (f"{name}={symbols[f'saltpan_{name}']:x}" for name in _BOUNDS)
+        settings += (f"helper={symbols[name]:x}" for name in symbols if _HELPER.fullmatch(name))
+        settings += [f"entry={symbols['_start']:x}", *(f"{mode}=1" for mode in modes)]
+        plugin = ",".join(setting.replace(",", ",,") for setting in settings)
+        command = [self._qemu.name, "-cpu", self._cpu, "-plugin", plugin]
+        self._child = Child("QEMU", [*command, self.program.path])
+        return self._child
+
+    def start(self, *modes: str) -> Child:
+        child = self._launch(*modes)
         try:
-            self._read_to_reply(child)
-        except (ChildEnded, Fault) as error:
-            raise Error(f"QEMU did not start the firmware: {error}") from None
+            if (answer := child.read_line()) != DONE:
+                raise Error(answer.decode(errors="replace").strip()[:200])
+        except Error as error:
+            self.close()
+            raise Error(f"QEMU did not start the firmware, with our plugin: {error}") from None
         return child
 
+    def _begin(self, child: Child, mailbox: bytes, cycle_limit: int) -> None:
+        # The plugin enforces the limit, on instructions. This is in case QEMU itself is stuck.
+        child.allow(60 + time_allowed(cycle_limit, 1e6))
+        ram = self._image.initial_ram(mailbox, self.options.fill)
+        child.send(cycle_limit.to_bytes(8, sys.byteorder) + ram)
+
     def exchange(self, child: Child, mailbox: bytes, cycle_limit: int) -> Run:
-        size = len(self._image.region("free"))
-        child.allow(time_allowed(cycle_limit, 1e7 if self.options.trace else 5e7))
-        child.send(mailbox.ljust(size, bytes([self.options.fill])))
-        trace = self._read_to_reply(child)
-        reply = DONE + child.read(size - len(DONE))
-        return Run(reply[: len(mailbox)], trace=trace if self.options.trace else None)
+        self._begin(child, mailbox, cycle_limit)
+        try:
+            verdict, first, *rest = child.read_line().decode().strip().split(" ", 2)
+        except ChildEnded as ending:
+            cause = str(ending).partition(": qemu: uncaught")[0]
+            raise Fault("crash", f"{cause} (at {self._last(mailbox, cycle_limit)})") from None
+        if verdict != "done":
+            raise Fault(verdict, f"{rest[0]} (at {self._image.describe(int(first, 16))})")
+        free = child.read(len(self._image.region("free")))
+        return Run(free[: len(mailbox)], trace=first, free_ram=free)
 
-    def _read_to_reply(self, child: Child) -> str:
-        """Digests the log, which shares the pipe: `Trace 0: HOST [BASE/PC/FLAGS/FLAGS] NAME`."""
-        code = self._image.region("code")
-        digest = hashlib.sha256()
-        while (line := child.read_line()) != DONE:
-            if not line.startswith(b"Trace "):
-                raise Fault("crash", line.decode(errors="replace").strip()[:200])
-            address = line.split(b"/", 2)[1]
-            if int(address, 16) in code:
-                digest.update(address)
-        return digest.hexdigest()[:16]
+    def _last(self, mailbox: bytes, cycle_limit: int) -> str:
+        """The instruction at which a signal ends the call, found by making it again, slowly."""
+        child = self.start("exact")
+        self._begin(child, mailbox, cycle_limit)
+        with contextlib.suppress(ChildEnded, ChildSilent):
+            child.read_line()
+        assert self._pc
+        self._pc.seek(0)
+        return self._image.describe(int.from_bytes(self._pc.read(4), sys.byteorder))
+
+    def events(self, mailbox: bytes, cycle_limit: int) -> Iterator[bytes]:
+        child = self._launch("log")
+        self._begin(child, mailbox, cycle_limit)
+        while chunk := child.read_up_to(1 << 16):
+            yield chunk
+        self.close()
+
+    def close(self) -> None:
+        super().close()
+        if self._pc:
+            self._pc.close()
+            self._pc = None
 
 
-QEMU = EngineKind("qemu", _Qemu, (_QEMU,))
+def _kind(machine: str, cpu: str) -> EngineKind:
+    qemu = Tool(f"qemu-{machine}", apt("qemu-user"))
+    return EngineKind("qemu", functools.partial(_Qemu, qemu, cpu), (qemu, HOST_CC))
+
+
+# QEMU 7.2 aborts on any Cortex-M CPU in user mode. The ARM1176 has the same Thumb-1.
+QEMU_ARM = _kind("arm", "arm1176")
+QEMU_RISCV32 = _kind("riscv32", "rv32")
+QEMU_MIPS = _kind("mips", "24Kc")

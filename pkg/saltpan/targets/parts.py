@@ -1,46 +1,22 @@
 """The targets: for each, a real part's memory, a toolchain and the engines that can run it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from saltpan._tools import Header, Requirement, Tool, apt
+from saltpan._tools import HOST_CC, Requirement
 from saltpan.engines.base import EngineKind
 from saltpan.engines.host import CFFI
 from saltpan.engines.mspdebug import MSPDEBUG
 from saltpan.engines.native import MSP430_CORE, SIMAVR, UNICORN
-from saltpan.engines.qemu import QEMU
-
-KB = 1024
+from saltpan.engines.qemu import QEMU_ARM, QEMU_MIPS, QEMU_RISCV32
+from saltpan.targets.architectures import ARMV6M, AVR, MIPS, MSP430, RISCV32, Architecture
+from saltpan.targets.chips import KB as KB
+from saltpan.targets.chips import Chip, atmega, memory, resized
+from saltpan.targets.toolchain import Toolchain
 
 # The define that each profile sets.
 PROFILES = {"fast": (), "small": ("-DSALTPAN_SMALL",), "portable": ("-DSALTPAN_PORTABLE",)}
 
-
-@dataclass(frozen=True)
-class Toolchain:
-    compiler: Tool
-    # In csrc/firmware: the start-up code, then any runtime helpers that the compiler lacks.
-    startup: tuple[str, ...]
-    also_requires: tuple[Requirement, ...] = ()
-    # Without a linker of its own, the compiler links, and brings its libgcc.
-    linker: Tool | None = None
-    entry: str = "saltpan_reset"
-    # The memory that C reads constants from.
-    constants: str = "flash"
-
-    @property
-    def requires(self) -> tuple[Requirement, ...]:
-        return (self.compiler, *filter(None, [self.linker]), *self.also_requires)
-
-
-@dataclass(frozen=True)
-class Chip:
-    toolchain: Toolchain
-    flags: tuple[str, ...]
-    # What the engines call it.
-    model: str
-    # At the addresses that the ELF file uses.
-    flash: range
-    ram: range
+_HOST_TOOLCHAIN = Toolchain(None, HOST_CC)
 
 
 @dataclass(frozen=True)
@@ -51,10 +27,17 @@ class Part:
     engines: tuple[EngineKind, ...]
     # None for the host.
     chip: Chip | None = None
+    # On the host, if a compiler or a level was asked for.
+    host_choice: Toolchain | None = None
+
+    @property
+    def toolchain(self) -> Toolchain:
+        return self.chip.toolchain if self.chip else self.host_choice or _HOST_TOOLCHAIN
 
     @property
     def has_far_flash(self) -> bool:
-        return self.name == "avr"
+        """Whether constants can lie beyond the reach of a pointer."""
+        return bool(self.chip and self.chip.architecture == AVR and len(self.chip.flash) > 64 * KB)
 
     def adjusted(
         self,
@@ -64,71 +47,77 @@ class Part:
         ram: int | None = None,
         ballast: int = 0,
     ) -> "Part":
-        if compiler or opt or flash or ram or ballast:
-            raise ValueError(f"{self.name} cannot be adjusted")
-        return self
+        """Raises ValueError for what cannot be. A compiler that is absent shows in `requires`."""
+        toolchain = self.toolchain.with_choice(compiler, opt, self.name)
+        if self.chip:
+            chip = resized(replace(self.chip, toolchain=toolchain), flash, ram)
+            description = self.description if chip.name == self.chip.name else chip.name
+            part = replace(self, description=description, chip=replace(chip, ballast=ballast))
+        elif flash is None and ram is None:
+            part = replace(self, host_choice=toolchain) if compiler or opt else self
+        else:
+            raise ValueError(f"{self.name} has no flash or RAM size to set")
+        if ballast and not part.has_far_flash:
+            raise ValueError(
+                f"ballast is for an AVR with more than 64 KB of flash, not {self.name}"
+            )
+        return part
 
     def requires(self, engine: EngineKind) -> tuple[Requirement, ...]:
-        return (*(self.chip.toolchain.requires if self.chip else ()), *engine.requires)
+        compiles = self.chip or self.host_choice
+        return (*(self.toolchain.requires if compiles else ()), *engine.requires)
 
 
-def _memory(start: int, size: int) -> range:
-    return range(start, start + size)
+def _chip(
+    name: str, family: Architecture, flags: str, model: str, flash: range, ram: range
+) -> Chip:
+    return Chip(name, Toolchain(family, family.compiler, tuple(flags.split())), model, flash, ram)
 
 
-_AVR_CC = Tool("avr-gcc", apt("gcc-avr avr-libc"))
-_AVR_GCC = Toolchain(
-    _AVR_CC,
-    ("start_avr.S",),
-    (Header("avr-libc", apt("avr-libc"), _AVR_CC, "string.h"),),
-    constants="ram",
-)
-_ARM_GCC = Toolchain(
-    Tool("arm-none-eabi-gcc", apt("gcc-arm-none-eabi")), ("start_armv6m.S",), entry="_start"
-)
-_CLANG_MSP430 = Toolchain(
-    Tool("clang", apt("clang")),
-    ("start_msp430.S", "runtime_msp430.S"),
-    linker=Tool("ld.lld", apt("lld")),
-)
-
-
-def _avr(model: str, flash_size: int, ram_start: int, ram_size: int) -> Chip:
-    ram = _memory(0x800000 + ram_start, ram_size)
-    return Chip(_AVR_GCC, (f"-mmcu={model}",), model, _memory(0, flash_size), ram)
+def _cortex(name: str, cpu: str, flash: range, ram_size: int) -> Chip:
+    return _chip(name, ARMV6M, f"-mcpu={cpu} -mthumb", cpu, flash, memory(0x20000000, ram_size))
 
 
 def _fr5969(bits: int) -> Chip:
-    flags = ("--target=msp430", "-mhwmult=f5series", f"-DSALTPAN_MSP430X_MPY{bits}")
+    flags = f"-mhwmult=f5series -DSALTPAN_MSP430X_MPY{bits}"
     # The rest of its FRAM is above 64 KB, beyond the small memory model.
     flash = range(0x4400, 0xFF80)
-    return Chip(_CLANG_MSP430, flags, f"msp430x{bits}", flash, _memory(0x1C00, 2 * KB))
+    return _chip("MSP430FR5969", MSP430, flags, f"msp430x{bits}", flash, memory(0x1C00, 2 * KB))
 
 
-_STM32F051 = Chip(
-    _ARM_GCC,
-    ("-mcpu=cortex-m0", "-mthumb"),
-    "cortex-m0",
-    _memory(0x08000000, 64 * KB),
-    _memory(0x20000000, 8 * KB),
-)
-_F1611 = Chip(
-    _CLANG_MSP430,
-    ("--target=msp430", "-mhwmult=16bit", "-DSALTPAN_MSP430_MPY16"),
+def _generic(name: str, family: Architecture, flags: str, model: str) -> Chip:
+    """No one part, but the memory of a middling one."""
+    flash, ram = memory(0x08000000, 256 * KB), memory(0x20000000, 64 * KB)
+    return _chip(name, family, flags, model, flash, ram)
+
+
+_STM32F051 = _cortex("STM32F051", "cortex-m0", memory(0x08000000, 64 * KB), 8 * KB)
+_SAMD21 = _cortex("SAM D21", "cortex-m0plus", memory(0, 256 * KB), 32 * KB)
+_F1611 = _chip(
+    "MSP430F1611",
+    MSP430,
+    "-mhwmult=16bit -DSALTPAN_MSP430_MPY16",
     "msp430",
     range(0x4000, 0xFFE0),
-    _memory(0x1100, 10 * KB),
+    memory(0x1100, 10 * KB),
+)
+_RV32 = _generic("RV32IMC", RISCV32, "-march=rv32imc -mabi=ilp32 -mno-relax", "riscv32")
+_MIPS32 = _generic(
+    "MIPS32", MIPS, "-march=mips32r2 -msoft-float -mno-abicalls -fno-pic -G0", "mips"
 )
 
 PARTS = {
     part.name: part
     for part in (
         Part("host", "this computer", (CFFI,)),
-        Part("avr", "ATmega2560", (SIMAVR,), _avr("atmega2560", 256 * KB, 0x200, 8 * KB)),
-        Part("avr-328p", "ATmega328P", (SIMAVR,), _avr("atmega328p", 32 * KB, 0x100, 2 * KB)),
-        Part("cortex-m0", "STM32F051", (UNICORN, QEMU), _STM32F051),
+        Part("avr", "ATmega2560", (SIMAVR,), atmega("atmega2560")),
+        Part("avr-328p", "ATmega328P", (SIMAVR,), atmega("atmega328p")),
+        Part("cortex-m0", "STM32F051", (UNICORN, QEMU_ARM), _STM32F051),
+        Part("cortex-m0plus", "SAM D21", (UNICORN, QEMU_ARM), _SAMD21),
         Part("msp430", "MSP430F1611", (MSP430_CORE, MSPDEBUG), _F1611),
         Part("msp430x16", "MSP430FR5969, 16-bit multiplier", (MSP430_CORE,), _fr5969(16)),
         Part("msp430x32", "MSP430FR5969, 32-bit multiplier", (MSP430_CORE,), _fr5969(32)),
+        Part("riscv32", "RV32IMC", (QEMU_RISCV32,), _RV32),
+        Part("mips", "MIPS32, big-endian", (QEMU_MIPS,), _MIPS32),
     )
 }

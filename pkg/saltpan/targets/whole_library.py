@@ -6,9 +6,10 @@ from dataclasses import replace
 from saltpan._sources import LIB
 from saltpan.engines.image import load_image
 from saltpan.targets.adapter import Adapter, includes
+from saltpan.targets.architectures import MSP430
 from saltpan.targets.build import firmware
+from saltpan.targets.chips import KB, Chip, memory
 from saltpan.targets.implementation import LIBRARY
-from saltpan.targets.parts import KB, Chip
 
 _NO_CALL = "HARNESS_ENTRY void saltpan_call(void)\n{\n}\n"
 
@@ -19,8 +20,9 @@ def public_functions() -> list[str]:
 
 def whole_library_flash(chip: Chip, profile: str) -> int:
     """Even where the part has too little flash for it."""
-    roomy = replace(chip, flash=range(chip.flash.start, max(chip.flash.stop, 64 * KB)))
-    path = firmware(
-        roomy, profile, LIBRARY, Adapter(includes(LIBRARY) + _NO_CALL), public_functions()
-    )
-    return load_image(path).flash_bytes
+    flash, ram = memory(chip.flash.start, max(len(chip.flash), 256 * KB)), chip.ram
+    if chip.architecture == MSP430:
+        flash, ram = range(0x400, chip.flash.stop), range(0x200, 0x400)
+    roomy = replace(chip, flash=flash, ram=ram)
+    glue = Adapter(includes(LIBRARY) + _NO_CALL)
+    return load_image(firmware(roomy, profile, LIBRARY, glue, public_functions()).path).flash_bytes

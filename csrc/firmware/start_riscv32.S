@@ -1,0 +1,42 @@
+/* Start-up for RISC-V, as a Linux process: for each call it reads RAM, and writes the free part. */
+        .section .harness.start,"ax",@progbits
+        .global _start, saltpan_reset, saltpan_halt
+_start:
+        li      t0, 0
+        la      a1, saltpan_ram_start
+        li      a7, 63                  /* read */
+        jal     transfer
+saltpan_reset:
+        la      sp, saltpan_free_end
+        la      s0, saltpan_constructors_start
+        j       2f
+1:      lw      t1, 0(s0)
+        addi    s0, s0, 4
+        jalr    t1
+2:      la      t1, saltpan_constructors_end
+        bne     s0, t1, 1b
+        la      a0, saltpan_free_start
+        call    saltpan_call
+saltpan_halt:
+        li      t0, 1
+        la      a1, saltpan_free_start
+        li      a7, 64                  /* write */
+        jal     transfer
+        j       _start
+
+/* Repeats system call a7 on descriptor t0, from a1 to the end of RAM. */
+transfer:
+        la      a2, saltpan_free_end
+        sub     a2, a2, a1
+        beqz    a2, 1f
+        mv      a0, t0
+        ecall
+        add     a1, a1, a0
+        bgtz    a0, transfer
+        li      a7, 93                  /* exit */
+        ecall
+1:      ret
+
+/* lld takes from this that RAM is writable, even where there are no variables. */
+        .section .harness.ram,"aw",@nobits
+        .space  8

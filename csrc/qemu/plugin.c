@@ -1,0 +1,257 @@
+/*
+ * A plugin for QEMU user-mode that watches a firmware; engines/qemu.py is the other end.
+ *
+ * It shares standard input and output with the firmware, and says "ok" once that runs. Before each
+ * call it reads the limit on instructions, as 8 bytes. After it, it writes a line: "done TRACE", or
+ * "KIND PC MESSAGE" for a fault, which ends the process. With `log`, it writes the events of one
+ * call and nothing else.
+ *
+ * Arguments are NAME=HEX for the fields of `given`, a `helper` for each function that the harness
+ * may call unmeasured, and `pc`: a file that always holds the current address, since a signal ends
+ * QEMU without a word to its plugins. That is the block's address, or with `exact` the
+ * instruction's.
+ */
+#define _DEFAULT_SOURCE
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "qemu.h"
+
+#define MAX_HELPERS 256
+#define HARNESS_LIMIT 20000000 /* instructions */
+
+enum event { INSTRUCTION = 0, READ = 2, WRITE = 3 };
+
+const int qemu_plugin_version = PLUGIN_VERSION;
+
+#define FIELDS(X)                                                                                  \
+    X(flash_start)                                                                                 \
+    X(flash_end) X(ram_start) X(ram_end) X(harness_start) X(harness_end) X(support_start)          \
+        X(code_start) X(code_end) X(entry) X(call) X(halt) X(exact) X(log)
+
+static struct {
+#define DECLARE(name) uint32_t name;
+    FIELDS(DECLARE)
+} given;
+
+static uint32_t helpers[MAX_HELPERS];
+static int helper_count;
+static volatile uint32_t *current_pc;
+
+struct block {
+    uint32_t start, end, instructions;
+};
+
+static struct {
+    uint64_t limit, spent, unmeasured, trace;
+    uint32_t resume; /* where the harness goes on after its call */
+    bool started;    /* past the start-up code, and any constructors */
+    bool in_call, in_helper, measuring;
+} run;
+
+#define WITHIN(region, address)                                                                    \
+    ((address) >= given.region##_start && (address) < given.region##_end)
+
+static void __attribute__((format(printf, 3, 4), noreturn))
+fault(const char *kind, uint32_t pc, const char *format, ...)
+{
+    if (!given.log) {
+        va_list arguments;
+        va_start(arguments, format);
+        printf("%s %" PRIx32 " ", kind, pc);
+        vprintf(format, arguments);
+        putchar('\n');
+        va_end(arguments);
+    }
+    fflush(stdout);
+    _exit(0);
+}
+
+/* Each step is a bijection, so traces that differ in one place never collide. */
+static void digest(uint64_t event)
+{
+    run.trace = (run.trace ^ event) * UINT64_C(0x9e3779b97f4a7c15);
+    run.trace ^= run.trace >> 29;
+}
+
+static void log_event(enum event kind, uint32_t address)
+{
+    const uint64_t event = (uint64_t)kind << 32 | address;
+    fwrite_unlocked(&event, sizeof event, 1, stdout);
+}
+
+static void begin_run(void)
+{
+    static bool greeted;
+    if (!greeted && !given.log) {
+        fputs("ok\n", stdout);
+        fflush(stdout);
+    }
+    greeted = true;
+    memset(&run, 0, sizeof run);
+    if (read(STDIN_FILENO, &run.limit, sizeof run.limit) != sizeof run.limit) {
+        _exit(0);
+    }
+}
+
+static void end_run(void)
+{
+    if (given.log) {
+        fflush(stdout);
+        _exit(0);
+    }
+    printf("done %016" PRIx64 "\n", run.trace);
+    fflush(stdout);
+}
+
+static void count_unmeasured(const struct block *block)
+{
+    run.measuring = false;
+    run.unmeasured += block->instructions;
+    if (run.unmeasured > HARNESS_LIMIT + run.spent) {
+        fault("hang", block->start, "the start-up code or the adapter does not end");
+    }
+}
+
+static void on_code(unsigned cpu, void *data)
+{
+    const struct block *block = data;
+    (void)cpu;
+    *current_pc = block->start;
+    if (!run.in_call) {
+        for (int i = 0; i < helper_count; i++) {
+            run.in_helper |= helpers[i] == block->start;
+        }
+        if (!run.started || run.in_helper) {
+            count_unmeasured(block);
+            return;
+        }
+        run.in_call = true;
+    }
+    run.measuring = true;
+    digest(block->start);
+    run.spent += block->instructions;
+    if (run.spent > run.limit) {
+        fault("hang", block->start, "still running after %" PRIu64 " instructions", run.limit);
+    }
+}
+
+static void on_harness(unsigned cpu, void *data)
+{
+    const struct block *block = data;
+    (void)cpu;
+    if (!WITHIN(harness, block->start)) {
+        fault("crash", *current_pc, "jumped to 0x%" PRIx32 ", where there is no code",
+              block->start);
+    }
+    run.in_call &= block->start != run.resume;
+    if (run.in_call && block->start < given.support_start) {
+        fault("crash", *current_pc, "jumped to 0x%" PRIx32 ", in the start-up code", block->start);
+    }
+    *current_pc = block->start;
+    if (block->start == given.entry) {
+        begin_run();
+    } else if (block->start == given.halt) {
+        end_run();
+    }
+    run.started |= block->start == given.call;
+    run.in_helper = false;
+    run.resume = run.in_call ? run.resume : block->end;
+    count_unmeasured(block);
+}
+
+static void on_instruction(unsigned cpu, void *pc)
+{
+    (void)cpu;
+    *current_pc = (uint32_t)(uintptr_t)pc;
+    if (given.log && run.measuring) {
+        log_event(INSTRUCTION, (uint32_t)(uintptr_t)pc);
+    }
+}
+
+/* QEMU protects only whole pages, and lets unaligned accesses through where a small core traps. */
+static void on_access(unsigned cpu, uint32_t kind, uint64_t wide_address, void *pc)
+{
+    const uint32_t address = (uint32_t)wide_address;
+    const bool write = qemu_plugin_mem_is_store(kind);
+    (void)cpu;
+    if (!WITHIN(ram, address) && (write || !WITHIN(flash, address))) {
+        fault("crash", (uint32_t)(uintptr_t)pc, "%s 0x%" PRIx32 ", outside RAM",
+              write ? "wrote to" : "read from", address);
+    }
+    if ((address & 3) && (address & 3 & ((1u << qemu_plugin_mem_size_shift(kind)) - 1))) {
+        fault("crash", (uint32_t)(uintptr_t)pc, "an unaligned access, at 0x%" PRIx32, address);
+    }
+    if (run.measuring) {
+        digest((uint64_t)(write ? WRITE : READ) << 32 | address);
+        if (given.log) {
+            log_event(write ? WRITE : READ, address);
+        }
+    }
+}
+
+/* It would be the host's. */
+static void on_system_call(uint64_t id, unsigned cpu, int64_t number)
+{
+    (void)id, (void)cpu, (void)number;
+    if (run.in_call || *current_pc >= given.support_start) {
+        fault("crash", *current_pc, "a system call");
+    }
+}
+
+static void on_translation(uint64_t id, struct qemu_plugin_tb *translated)
+{
+    struct block *block = malloc(sizeof *block);
+    (void)id;
+    if (!block) {
+        abort();
+    }
+    block->start = (uint32_t)qemu_plugin_tb_vaddr(translated);
+    block->instructions = (uint32_t)qemu_plugin_tb_n_insns(translated);
+    qemu_plugin_register_vcpu_tb_exec_cb(
+        translated, WITHIN(code, block->start) ? on_code : on_harness, NO_REGISTERS, block);
+    for (size_t i = 0; i < block->instructions; i++) {
+        struct qemu_plugin_insn *instruction = qemu_plugin_tb_get_insn(translated, i);
+        const uintptr_t pc = (uint32_t)qemu_plugin_insn_vaddr(instruction);
+        block->end = (uint32_t)(pc + qemu_plugin_insn_size(instruction));
+        if (given.exact || given.log) {
+            qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_instruction, NO_REGISTERS,
+                                                   (void *)pc);
+        }
+        qemu_plugin_register_vcpu_mem_cb(instruction, on_access, NO_REGISTERS, READS_AND_WRITES,
+                                         (void *)pc);
+    }
+}
+
+int qemu_plugin_install(uint64_t id, const void *machine, int argc, char **argv)
+{
+    (void)machine;
+    for (int i = 0; i < argc; i++) {
+#define PARSE(name) sscanf(argv[i], #name "=%" SCNx32, &given.name);
+        FIELDS(PARSE)
+        if (helper_count < MAX_HELPERS) {
+            helper_count += sscanf(argv[i], "helper=%" SCNx32, helpers + helper_count) == 1;
+        }
+        if (!strncmp(argv[i], "pc=", 3)) {
+            int file = open(argv[i] + 3, O_RDWR);
+            current_pc =
+                mmap(NULL, sizeof *current_pc, PROT_WRITE | PROT_READ, MAP_SHARED, file, 0);
+        }
+    }
+    static char buffer[1 << 16];
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+    qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
+    qemu_plugin_register_vcpu_syscall_cb(id, on_system_call);
+    /* Neither QEMU nor the firmware is to dump core. */
+    return setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) || !current_pc ||
+           current_pc == MAP_FAILED;
+}

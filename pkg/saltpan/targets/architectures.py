@@ -1,0 +1,78 @@
+"""What each family of chips asks of a compiler and a linker."""
+
+from dataclasses import dataclass
+
+from saltpan._tools import Tool, apt
+
+CLANG = Tool("clang", apt("clang"))
+LLD = Tool("ld.lld", apt("lld"))
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    # Its number in an ELF header.
+    machine: int
+    # The default. If that is a GCC, it assembles and links for clang too, and brings its libgcc.
+    compiler: Tool
+    # A pattern for what a GCC of this family answers to -dumpmachine.
+    gcc_machine: str
+    clang_flags: tuple[str, ...]
+    gcc_flags: tuple[str, ...]
+    # In csrc/firmware.
+    start: str
+    big_endian: bool = False
+    # Whether it has a C library of its own. Otherwise it gets that in csrc/runtime.
+    has_libc: bool = False
+    # Whether QEMU loads its programs, as Linux would.
+    paged: bool = False
+    # The memory that C reads constants from.
+    constants: str = "flash"
+
+
+AVR = Architecture(
+    "AVR",
+    83,
+    Tool("avr-gcc", apt("gcc-avr avr-libc")),
+    "avr",
+    ("--target=avr",),
+    (),
+    "start_avr.S",
+    has_libc=True,
+    constants="ram",
+)
+ARMV6M = Architecture(
+    "Arm",
+    40,
+    Tool("arm-none-eabi-gcc", apt("gcc-arm-none-eabi")),
+    r"arm.*-eabi",
+    ("--target=thumbv6m-none-eabi", "-fshort-enums"),
+    (),
+    "start_armv6m.S",
+    paged=True,
+)
+MSP430 = Architecture(
+    "MSP430", 105, CLANG, "msp430.*", ("--target=msp430",), ("-mcpu=msp430",), "start_msp430.S"
+)
+RISCV32 = Architecture(
+    "RISC-V",
+    243,
+    CLANG,
+    r"riscv.*-elf",
+    ("--target=riscv32-unknown-elf",),
+    (),
+    "start_riscv32.S",
+    paged=True,
+)
+MIPS = Architecture(
+    "MIPS",
+    8,
+    CLANG,
+    r"mips.*-elf",
+    ("--target=mips-unknown-elf",),
+    ("-EB",),
+    "start_mips.S",
+    big_endian=True,
+    paged=True,
+)
+ARCHITECTURES = (AVR, ARMV6M, MSP430, RISCV32, MIPS)

@@ -1,0 +1,168 @@
+"""Links objects into a firmware or a host library, in the cache."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from string import Template
+
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from saltpan._cache import cached, tracked
+from saltpan._errors import BuildError, TooBig
+from saltpan._sources import FIRMWARE
+from saltpan._tools import run_compiler
+from saltpan.targets.architectures import LLD, MSP430
+from saltpan.targets.chips import Chip
+from saltpan.targets.objects import ADAPTER_OBJECT, identity
+from saltpan.targets.toolchain import Toolchain
+
+_MAP, _USED = "link.map", "used.txt"
+# The size, name and file of each input section, in the maps of GNU ld and of lld.
+_PLACED = (
+    re.compile(r"^ (?P<name>[^\s*]+)\s+0x\w+ +0x(?P<size>\w+) (?P<file>.+)$", re.MULTILINE),
+    re.compile(r"^ *\w+ +\w+ +(?P<size>\w+) +\d+ +(?P<file>.+):\((?P<name>.+)\)$", re.MULTILINE),
+)
+_BOOKKEEPING = re.compile(r"\.(debug|stab|comment|note|eh_frame|sframe|llvm|mdebug|pdr|\w+\.attr)")
+_OVERFLOW = re.compile(r"region [`'](flash|ram)':? overflowed by (\d+) byte")
+_HEAP = re.compile(r"undefined \w+(:| to) `?(malloc|calloc|realloc|free|__heap_start|operator new)")
+_MSP430_LIBRARIES = {"msp430": "-lmul_16", "msp430x16": "-lmul_f5", "msp430x32": "-lmul_f5"}
+
+
+def is_used(program: Path, item: Path) -> bool:
+    """Whether an object or an archive put code or data into a program."""
+    return item.parent.name in (program.parent / _USED).read_text().split()
+
+
+def _link(command: Sequence[str], folder: Path, objects: Iterable[Path]) -> str:
+    """Returns the map, and keeps only which of the objects it shows."""
+    run_compiler(command, folder)
+    whole = os.fsdecode((folder / _MAP).read_bytes())
+    (folder / _MAP).unlink()
+    kept = whole.rpartition("Linker script and memory map")[2]
+    placed = (found for pattern in _PLACED for found in pattern.finditer(kept))
+    files = " ".join(
+        {
+            each["file"]
+            for each in placed
+            if each["size"] != "0" and not _BOOKKEEPING.match(each["name"])
+        }
+    )
+    names = (item.parent.name for item in objects)
+    (folder / _USED).write_text(" ".join(name for name in names if name in files))
+    return whole
+
+
+def _grouped(objects: Sequence[Path], prefix: str) -> list[str]:
+    """So that the order of archives does not matter."""
+    return [f"{prefix}--start-group", *map(str, objects), f"{prefix}--end-group"]
+
+
+def _support_sections(functions: Iterable[str]) -> str:
+    """The sections of the adapter's own functions, with their C++ names and a compiler's clones."""
+    symbols = []
+    for function in functions:
+        mangled = "".join(f"{len(word)}{word}" for word in function.split("::"))
+        plain = [function, f"{function}.*", f"_Z{mangled}*", f"_ZL{mangled}*"]
+        symbols += [f"_ZN{mangled}E*"] if "::" in function else plain
+    names = (f".text.{cold}{symbol}" for symbol in symbols for cold in ("", "unlikely."))
+    return " ".join([".text.harness_*", ".text._ZL??harness_*", *names])
+
+
+def _script(chip: Chip, functions: Iterable[str]) -> str:
+    return Template((FIRMWARE / "firmware.ld").read_text()).substitute(
+        flash=f"ORIGIN = {chip.flash.start:#x}, LENGTH = {len(chip.flash):#x}",
+        ram=f"ORIGIN = {chip.ram.start:#x}, LENGTH = {len(chip.ram):#x}",
+        constants={"flash": "> flash", "ram": "> ram AT > flash"}[chip.architecture.constants],
+        adapter=f"*/{ADAPTER_OBJECT}",
+        support=_support_sections(functions),
+        ballast=chip.ballast,
+    )
+
+
+def link_firmware(
+    chip: Chip,
+    objects: Sequence[Path],
+    support: Sequence[Path],
+    functions: Sequence[str],
+    keep: Sequence[str],
+) -> Path:
+    """`functions` are the adapter's own. Those in `keep` are linked though unused."""
+    tools, family = chip.toolchain.base, chip.architecture
+    prefix = "" if tools.uses_lld else "-Wl,"
+    options = ["--gc-sections", f"-Map={_MAP}", *["-n"] * (not family.paged)]
+    # The runtime comes late, since its weak symbols would keep an archive's own from being sought.
+    inputs = ["-T", "part.ld", "-o", "firmware.elf", *_grouped(objects, prefix), *map(str, support)]
+    inputs += (word for function in keep for word in ("-u", function))
+    if tools.uses_lld:
+        command = [LLD.name, *options, "-z", "max-page-size=4096", "-z", "norelro", *inputs]
+    else:
+        libraries = ["-lgcc", *["-lm", "-lc", "-lgcc"] * family.has_libc]
+        libraries += [_MSP430_LIBRARIES[chip.model]] if family == MSP430 else []
+        command = [*tools.command, "-nostdlib", prefix + ",".join(options), *inputs, *libraries]
+    script = _script(chip, functions)
+
+    def make(folder: Path) -> None:
+        (folder / "part.ld").write_text(script, encoding="utf-8")
+        try:
+            _link(command, folder, objects)
+        except BuildError as error:
+            raise _explained(error, chip) from None
+        _refuse_unloaded(folder / "firmware.elf")
+
+    return cached("firmware.elf", [script, *command, *identity(tools)], make)
+
+
+def _explained(error: BuildError, chip: Chip) -> BuildError:
+    excess: dict[str, int] = {}
+    for region, size in _OVERFLOW.findall(str(error)):
+        excess[region] = max(excess.get(region, 0), int(size))
+    if excess and "undefined" not in str(error):
+        names = {"flash": "flash", "ram": "RAM"}
+        amounts = (f"{excess[key]:,} bytes of {names[key]}" for key in names if key in excess)
+        return TooBig(f"the code is too big for the {chip.name}, by {' and '.join(amounts)}")
+    if _HEAP.search(str(error)):
+        return BuildError(f"A test firmware has no heap.\n{error}")
+    return error
+
+
+def _refuse_unloaded(path: Path) -> None:
+    """A section without the flag "a" links without complaint, but is in no memory."""
+    with path.open("rb") as file:
+        elf = ELFFile(file)
+        unloaded = {
+            index: section.name
+            for index, section in enumerate(elf.iter_sections())
+            if section["sh_type"] in ("SHT_PROGBITS", "SHT_NOBITS")
+            and section["sh_size"]
+            and not section["sh_flags"] & SH_FLAGS.SHF_ALLOC
+            and not _BOOKKEEPING.match(section.name)
+        }
+        table = elf.get_section_by_name(".symtab")
+        if unloaded and isinstance(table, SymbolTableSection):
+            for symbol in table.iter_symbols():
+                if symbol.name and (section := unloaded.get(symbol["st_shndx"])):
+                    raise BuildError(
+                        f"{symbol.name} is in the section {section}, which would not be loaded:"
+                        f' give that flags, as in .section {section},"ax"'
+                    )
+
+
+def link_library(
+    toolchain: Toolchain, objects: Sequence[Path], function: str, flags: Sequence[str]
+) -> Path:
+    """Exports only `function`: so every other name binds within it, and unused code is dropped."""
+    options = f"-Wl,--gc-sections,-z,defs,--version-script=exports,-Map={_MAP},--as-needed"
+    command = [*toolchain.command, "-shared", options, "-o", "host.so", *_grouped(objects, "-Wl,")]
+    command += [*flags, "-lm"]
+    command += ["-lstdc++"] * os.path.isabs(toolchain.ask("-print-file-name=libstdc++.so"))
+
+    def make(folder: Path) -> list[str]:
+        (folder / "exports").write_text(f"{{ global: {function}; local: *; }};\n")
+        loaded = re.findall(r"^LOAD (/.+)$", _link(command, folder, objects), re.MULTILINE)
+        # A library that the flags name is an input too.
+        return loaded if any(flag.startswith(("-l", "/")) for flag in flags) else []
+
+    return tracked("host.so", [function, *command, *identity(toolchain)], make)

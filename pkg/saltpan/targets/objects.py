@@ -1,0 +1,139 @@
+"""Compiles each source, and the adapter, into an object in the cache."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from saltpan._cache import tracked
+from saltpan._sources import FIRMWARE, LIB, RUNTIME
+from saltpan._tools import run_compiler, warning_flags
+from saltpan.engines.host import host_flags
+from saltpan.targets import dependencies, prebuilt
+from saltpan.targets.adapter import Adapter
+from saltpan.targets.architectures import MSP430
+from saltpan.targets.implementation import CXX_SUFFIXES, Implementation
+from saltpan.targets.parts import PROFILES
+from saltpan.targets.toolchain import Toolchain, environment_flags, is_clang
+
+# The linker script knows it by this name.
+ADAPTER_OBJECT = "saltpan-adapter.o"
+
+_ASSEMBLY = (".S", ".s", ".sx")
+_SECTIONS = ("-ffunction-sections", "-fdata-sections")
+_CXX = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
+_STANDARD_HEADERS = (
+    *("stddef.h", "stdint.h", "stdarg.h", "stdbool.h", "features.h", "math.h", "signal.h"),
+    *(path.name for path in (RUNTIME / "include").glob("*.h")),
+)
+
+
+def identity(toolchain: Toolchain) -> list[str]:
+    """Changes with the tools, even where a script stands in for the compiler."""
+    status = os.stat(shutil.which(toolchain.compiler.name) or os.devnull)
+    versions = (str(item.version()) for item in toolchain.requires)
+    return [f"{status.st_size} {status.st_mtime_ns}", *versions, *dependencies.environment()]
+
+
+def _compile(
+    toolchain: Toolchain, flags: Sequence[str], source: Path, product: str, text: str | None = None
+) -> Path:
+    """With `text`, the source is written in the build's own folder."""
+    command = [*toolchain.command, "-gdwarf-4", *environment_flags(toolchain), *flags]
+    # What the linker would compile, it could also inline into the harness.
+    command += ["-fno-lto", "-c", str(source), "-o", product]
+    command += ["-Qunused-arguments"] * is_clang(toolchain.compiler)
+    preprocessed = source.suffix != ".s"
+
+    def make(folder: Path) -> set[str]:
+        if text is not None:
+            (folder / source).write_text(text, encoding="utf-8")
+        run_compiler([*command, *["-MD", "-MF", "read.d"] * preprocessed], folder)
+        read = dependencies.listed(folder / "read.d") if preprocessed else [str(source)]
+        return dependencies.inputs(read, flags, source.suffix in _ASSEMBLY)
+
+    return tracked(product, [*command, text or "", *identity(toolchain)], make)
+
+
+def _level(toolchain: Toolchain) -> str:
+    return f"-O{toolchain.level or ('s' if toolchain.architecture else '2')}"
+
+
+def _search(code: Implementation, folder: Path) -> str:
+    """A folder that is only where the files happen to be must not hide the system's headers."""
+    implied = any(path and path.parent == folder for path in (code.manifest, *code.sources))
+    hides = implied and any(os.path.exists(f"{folder}/{name}") for name in _STANDARD_HEADERS)
+    return f"-iquote{folder}" if hides else f"-I{folder}"
+
+
+def _flags(toolchain: Toolchain, profile: str, code: Implementation, cxx: bool) -> list[str]:
+    flags = [_level(toolchain), *(_search(code, folder) for folder in code.include_folders)]
+    if code.ours:
+        flags += [*PROFILES[profile], f"-I{LIB}", *warning_flags(), *["-std=c99"] * (not cxx)]
+        flags += ["-ffreestanding"] * bool(toolchain.architecture)
+    else:
+        flags += _SECTIONS
+    if cxx:
+        # Old GCCs default to C++98, where Arduino asks for C++11.
+        old = "199711L" in toolchain.ask("-E", "-P", "-xc++", "-", text="__cplusplus")
+        flags += [*_CXX, *["-std=gnu++11"] * old]
+    if not toolchain.architecture:
+        flags += host_flags()
+    # The one list serves both languages.
+    flags += (f for f in code.flags if not re.match("--?std=", f) or ("++" in f) == cxx)
+    return flags + [_level(toolchain)] * bool(toolchain.level)
+
+
+def source_object(toolchain: Toolchain, profile: str, code: Implementation, source: Path) -> Path:
+    if source.suffix in (".o", ".a"):
+        return _copy(toolchain, source)
+    if source.suffix in _ASSEMBLY:
+        toolchain = toolchain.base
+    flags = _flags(toolchain, profile, code, source.suffix in CXX_SUFFIXES)
+    if source.suffix in _ASSEMBLY:
+        flags = [f"-I{source.parent}", *flags]
+        flags += ["-Wa,--noexecstack"] * (not toolchain.architecture)
+    return _compile(toolchain, flags, source.absolute(), _product(source, ".o"))
+
+
+def _product(source: Path, suffix: str) -> str:
+    """Much like the source's name, for the linker's messages."""
+    return re.sub(r"\W", "_", source.stem, flags=re.ASCII)[:60] + suffix
+
+
+def _copy(toolchain: Toolchain, source: Path) -> Path:
+    product = _product(source, source.suffix)
+
+    def make(folder: Path) -> list[str]:
+        (folder / product).write_bytes(prebuilt.checked(source, toolchain.architecture))
+        return [str(source)]
+
+    return tracked(product, [str(source), str(toolchain.architecture)], make)
+
+
+def adapter_object(toolchain: Toolchain, profile: str, code: Implementation, glue: Adapter) -> Path:
+    flags = [f"-idirafter{FIRMWARE}", *_flags(toolchain, profile, code, glue.cxx)]
+    flags += ["-fno-optimize-sibling-calls"]
+    if toolchain.architecture:
+        flags += ["-DSALTPAN_FIRMWARE"]
+    if not code.ours:
+        # A function in a header is code under test, and would go unmeasured within the harness.
+        flags += ["-fno-inline", *_SECTIONS]
+        # Nor may it share its code with a function of the prelude that is just like it.
+        flags += ["-fno-ipa-icf"] * (not is_clang(toolchain.compiler))
+        flags += ["-include", str(FIRMWARE / "saltpan_apart.h")] * bool(toolchain.architecture)
+        # Without a prototype, a length could be passed in the wrong width.
+        flags += ["-Werror=implicit-function-declaration"] * (not glue.cxx)
+    source = Path("adapter.cpp" if glue.cxx else "adapter.c")
+    return _compile(toolchain, flags, source, ADAPTER_OBJECT, glue.source)
+
+
+def support_objects(toolchain: Toolchain) -> list[Path]:
+    """A chip's start-up code and runtime, which are the same whatever is tested."""
+    tools, family = toolchain.base, toolchain.architecture
+    assert family
+    sources = [FIRMWARE / family.start, RUNTIME / "runtime.c"]
+    sources += [RUNTIME / "msp430.S"] * (family == MSP430 and tools.uses_lld)
+    flags = ["-Os", "-std=gnu11", "-fno-builtin", *_SECTIONS, *warning_flags()]
+    return [_compile(tools, flags, source, _product(source, ".o")) for source in sources]
