@@ -13,14 +13,16 @@ from saltpan.catalog import references
 from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import SHORT_MESSAGE, Input, Operation
 from saltpan.checks.results import check_results
-from saltpan.targets.implementation import LIBRARY, Implementation
+from saltpan.targets.implementation import LIBRARY, Binding, Implementation
 from saltpan.targets.parts import PARTS
 from saltpan.targets.session import Session
-from saltpan.targets.setup import Setup
+from saltpan.targets.setup import Setup, Variant
 
 ROOT = Path(__file__).resolve().parent.parent
 SPECIMENS = ROOT / "tests" / "specimens"
-CHIPS = [name for name, part in PARTS.items() if part.chip]
+# Those that count cycles. The Cortex-M0+ runs the very code of the Cortex-M0.
+CHIPS = [name for name, part in PARTS.items() if part.engines[0].counts and "plus" not in name]
+EMULATED = ["riscv32", "mips"]
 SMALL = [(target, "small") for target in ("avr", "avr-328p", "cortex-m0", "msp430x16")]
 TUNED = [*((target, "fast") for target in CHIPS), *SMALL]
 RFC = vectors.known_answers()["x25519"][0]
@@ -39,9 +41,9 @@ def _unless_missing(reason):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def ready(target, profile="fast", engine=None, max_cycles=None, code=LIBRARY):
+def ready(target, profile="fast", engine=None, max_cycles=None, code=LIBRARY, **variant):
     """The setup. Without its tools the test skips, or in CI fails."""
-    setup = Setup.of(target, profile, engine, max_cycles, code)
+    setup = Setup.of(target, profile, engine, max_cycles, code, Variant(**variant))
     _unless_missing(setup.missing())
     return setup
 
@@ -108,3 +110,24 @@ def probe_code(folder, assembly):
         f".text\n.p2align 2\n.global probe\n.type probe, %function\nprobe:\n{assembly}\n"
     )
     return Implementation((), (folder / "probe.S",), ("probe.h",), (folder,))
+
+
+def user_code(folder, files, body="probe(out, data);", **fields):
+    """What a manifest would describe: these files, and `body` as the operation `probe`."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    suffixes = (".c", ".cpp", ".S", ".s")
+    usual = {
+        "sources": tuple(folder / name for name in files if name.endswith(suffixes)),
+        "headers": (),
+        "include_folders": (folder,),
+        "prelude": "void probe(uint8_t *, const uint8_t *);",
+        "bindings": (Binding("probe", body),),
+    }
+    return Implementation(manifest=folder / "mine.toml", **usual | fields)
+
+
+def run_probe(setup, data=bytes(16)):
+    with Session(setup) as session:
+        return session.run(probe_operation(len(data)), {"data": data})

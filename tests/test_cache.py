@@ -49,7 +49,7 @@ def test_what_a_killed_build_left_is_cleared():
         (folder / "product").touch()
 
     product = cached("product", ["key"], make)
-    leftover = product.parent.rename(f"{product.parent}.partial-killed")
+    leftover = product.parent.rename(f"{product.parent}.partial")
     assert cached("product", ["key"], make).exists()
     assert not leftover.exists()
 

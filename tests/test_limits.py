@@ -120,7 +120,7 @@ def test_assembly_replaces_every_kernel_except_in_the_portable_profile(target):
 def compile_library(target, profile, folder):
     ready(target)
     chip = PARTS[target].chip
-    command = [chip.toolchain.compiler.name, *chip.flags, *PROFILES[profile], "-Os", f"-I{LIB}"]
+    command = [*chip.toolchain.command, *PROFILES[profile], "-Os", f"-I{LIB}"]
     for source in (LIB / "saltpan.c", ASM / "saltpan.S"):
         output = folder / f"{source.name}.o"
         subprocess.run([*command, "-ffreestanding", "-c", source, "-o", output], check=True)

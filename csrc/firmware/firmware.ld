@@ -21,7 +21,7 @@ SECTIONS
 {
     /DISCARD/ : {
         *(.ARM.exidx* .ARM.extab* .eh_frame* .note* .MIPS.abiflags .reginfo)
-        *(.fini_array* .dtors* .rel.plt .rel.dyn)
+        *(.fini_array* .dtors* .rel*.plt .rel*.dyn)
     }
 
     .harness : {
@@ -66,10 +66,7 @@ SECTIONS
     .harness_rodata : { $adapter(.rodata .rodata.* .srodata .srodata.*) } $constants
     .rodata : { INPUT_SECTION_FLAGS(SHF_ALLOC & !SHF_WRITE) *(*) } $constants
 
-    .harness_bss (NOLOAD) : {
-        KEEP(*(.harness.ram))
-        $adapter(.bss .bss.* .sbss .sbss.* COMMON)
-    } > ram AT > ram
+    .harness_bss (NOLOAD) : { $adapter(.bss .bss.* .sbss .sbss.* COMMON) } > ram AT > ram
     .bss (NOLOAD) : { *(.bss .bss.* .sbss .sbss.* .scommon COMMON) } > ram AT > ram
     .noinit (NOLOAD) : { *(.noinit*) } > ram AT > ram
     .harness_data : { $adapter(.data .data.* .sdata .sdata.*) *(.got) } > ram AT > flash

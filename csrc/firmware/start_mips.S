@@ -42,7 +42,3 @@ transfer:
 1:      li      $v0, 4001               /* exit */
         syscall
 2:      jr      $ra
-
-/* lld takes from this that RAM is writable, even where there are no variables. */
-        .section .harness.ram,"aw",@nobits
-        .space  8

@@ -36,7 +36,3 @@ transfer:
         li      a7, 93                  /* exit */
         ecall
 1:      ret
-
-/* lld takes from this that RAM is writable, even where there are no variables. */
-        .section .harness.ram,"aw",@nobits
-        .space  8

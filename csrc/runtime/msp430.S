@@ -65,30 +65,29 @@
         end_product
 
 /* r15:r12 = r15:r12 * the four words on the stack, column by column. */
-#define B(i) (8 + 2 * i)(r1)
         product __mspabi_mpyll
         push    r10
         push    r9
         mov     r12, &MPY
-        mov     B(0), &OP2
+        mov     8(r1), &OP2
         mov     &RESLO, r9
         mov     &RESHI, &RESLO
         mov     #0, &RESHI
-        accumulate r12, B(1)            /* at most (2^16 - 1)^2 + 2^16 - 1: no carry */
-        accumulate r13, B(0)
+        accumulate r12, 10(r1)            /* at most (2^16 - 1)^2 + 2^16 - 1: no carry */
+        accumulate r13, 8(r1)
         mov     &SUMEXT, r11
         mov     &RESLO, r10
         mov     &RESHI, &RESLO
         mov     r11, &RESHI
-        accumulate r12, B(2)            /* from here on, carries are beyond the result */
-        accumulate r13, B(1)
-        accumulate r14, B(0)
+        accumulate r12, 12(r1)            /* from here on, carries are beyond the result */
+        accumulate r13, 10(r1)
+        accumulate r14, 8(r1)
         mov     &RESLO, r11
         mov     &RESHI, &RESLO
-        accumulate r12, B(3)
-        accumulate r13, B(2)
-        accumulate r14, B(1)
-        accumulate r15, B(0)
+        accumulate r12, 14(r1)
+        accumulate r13, 12(r1)
+        accumulate r14, 10(r1)
+        accumulate r15, 8(r1)
         mov     &RESLO, r15
         mov     r11, r14
         mov     r10, r13

@@ -10,7 +10,7 @@ import re
 from saltpan._errors import Error, Fault
 from saltpan._tools import Tool, apt
 from saltpan.engines.base import Engine, EngineKind, Options, Program, Run, time_allowed
-from saltpan.engines.child import Child
+from saltpan.engines.child import Child, ChildEnded
 from saltpan.engines.image import load_image
 
 _MSPDEBUG = Tool("mspdebug", apt("mspdebug"))
@@ -67,7 +67,13 @@ class _Mspdebug(Engine):
             f"set 0 {image.symbols['saltpan_reset']:#x}",
             "simio config tracer clear",
         )
-        state = _commands(child, "run", "simio info tracer")
+        try:
+            state = _commands(child, "run", "simio info tracer")
+        except ChildEnded as ending:
+            if not (refusal := re.search(r"sim: (.*) \(PC = (\w+)\)", str(ending))):
+                raise
+            where = image.describe(int(refusal[2], 16))
+            raise Fault("crash", f"{refusal[1]} (at {where})") from None
         stopped_at = _number(r"PC: (\w+)", state, 16)
         if stopped_at != image.symbols["saltpan_halt"]:
             raise Fault("crash", f"mspdebug stopped at {image.describe(stopped_at)}")

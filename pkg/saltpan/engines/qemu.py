@@ -6,11 +6,14 @@ QEMU is under the GPL, so the plugin is built on first use and never shipped.
 import contextlib
 import functools
 import re
+import struct
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
+
+from elftools.elf.constants import P_FLAGS
 
 from saltpan._cache import cached
 from saltpan._errors import Error, Fault
@@ -18,9 +21,10 @@ from saltpan._sources import QEMU, source_files
 from saltpan._tools import HOST_CC, Tool, apt, run_compiler, warning_flags
 from saltpan.engines.base import DONE, Engine, EngineKind, Options, Program, Run, time_allowed
 from saltpan.engines.child import Child, ChildEnded, ChildSilent
-from saltpan.engines.image import load_image
+from saltpan.engines.image import Image, load_image
 from saltpan.engines.native import _HELPER
 
+_ELF_HEADER, _PAGE = 52, 4096
 _BOUNDS = [
     *(f"{name}_{end}" for name in ("flash", "ram", "harness", "code") for end in ("start", "end")),
     *("support_start", "call", "halt"),
@@ -35,6 +39,29 @@ def _plugin(qemu: Tool) -> Path:
     command += [f"-DPLUGIN_VERSION={version}", "-o", "plugin.so", str(QEMU / "plugin.c")]
     content: list[str | Path] = [*command, str(HOST_CC.version()), *source_files(QEMU)]
     return cached("plugin.so", content, lambda folder: run_compiler(command, folder))
+
+
+def _executable(image: Image) -> Path:
+    """The part's two memories as the segments of an ELF file: a linker's may share pages."""
+
+    def make(folder: Path) -> None:
+        header = image.path.read_bytes()[:_ELF_HEADER]
+        order = ">" if header[5] == 2 else "<"
+        flash, ram = image.region("flash"), image.region("ram")
+        code = image.contents(flash, 0xFF).rstrip(b"\xff")
+        code = code.ljust(len(code) // _PAGE * _PAGE + _PAGE, b"\xff")
+        # The offsets of the tables; the flags, unchanged; and the sizes and numbers of entries.
+        header = header[:28] + struct.pack(f"{order}2I", _ELF_HEADER, 0) + header[36:40]
+        header += struct.pack(f"{order}6H", _ELF_HEADER, 32, 2, 0, 0, 0)
+        for start, stored, size, access in (
+            (flash.start, len(code), len(code), P_FLAGS.PF_R | P_FLAGS.PF_X),
+            (ram.start, 0, len(ram), P_FLAGS.PF_R | P_FLAGS.PF_W),
+        ):
+            header += struct.pack(f"{order}8I", 1, _PAGE, start, start, stored, size, access, _PAGE)
+        (folder / "process.elf").write_bytes(header.ljust(_PAGE, b"\0") + code)
+        (folder / "process.elf").chmod(0o755)
+
+    return cached("process.elf", [image.path], make)
 
 
 class _Qemu(Engine):
@@ -56,7 +83,7 @@ class _Qemu(Engine):
         settings += [f"entry={symbols['_start']:x}", *(f"{mode}=1" for mode in modes)]
         plugin = ",".join(setting.replace(",", ",,") for setting in settings)
         command = [self._qemu.name, "-cpu", self._cpu, "-plugin", plugin]
-        self._child = Child("QEMU", [*command, self.program.path])
+        self._child = Child("QEMU", [*command, _executable(self._image)])
         return self._child
 
     def start(self, *modes: str) -> Child:

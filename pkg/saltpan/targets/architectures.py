@@ -24,8 +24,6 @@ class Architecture:
     big_endian: bool = False
     # Whether it has a C library of its own. Otherwise it gets that in csrc/runtime.
     has_libc: bool = False
-    # Whether QEMU loads its programs, as Linux would.
-    paged: bool = False
     # The memory that C reads constants from.
     constants: str = "flash"
 
@@ -49,7 +47,6 @@ ARMV6M = Architecture(
     ("--target=thumbv6m-none-eabi", "-fshort-enums"),
     (),
     "start_armv6m.S",
-    paged=True,
 )
 MSP430 = Architecture(
     "MSP430", 105, CLANG, "msp430.*", ("--target=msp430",), ("-mcpu=msp430",), "start_msp430.S"
@@ -62,7 +59,6 @@ RISCV32 = Architecture(
     ("--target=riscv32-unknown-elf",),
     (),
     "start_riscv32.S",
-    paged=True,
 )
 MIPS = Architecture(
     "MIPS",
@@ -73,6 +69,5 @@ MIPS = Architecture(
     ("-EB",),
     "start_mips.S",
     big_endian=True,
-    paged=True,
 )
 ARCHITECTURES = (AVR, ARMV6M, MSP430, RISCV32, MIPS)

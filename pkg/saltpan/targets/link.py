@@ -92,12 +92,12 @@ def link_firmware(
     """`functions` are the adapter's own. Those in `keep` are linked though unused."""
     tools, family = chip.toolchain.base, chip.architecture
     prefix = "" if tools.uses_lld else "-Wl,"
-    options = ["--gc-sections", f"-Map={_MAP}", *["-n"] * (not family.paged)]
+    options = ["--gc-sections", f"-Map={_MAP}", "-n"]
     # The runtime comes late, since its weak symbols would keep an archive's own from being sought.
     inputs = ["-T", "part.ld", "-o", "firmware.elf", *_grouped(objects, prefix), *map(str, support)]
     inputs += (word for function in keep for word in ("-u", function))
     if tools.uses_lld:
-        command = [LLD.name, *options, "-z", "max-page-size=4096", "-z", "norelro", *inputs]
+        command = [LLD.name, *options, "-z", "norelro", *inputs]
     else:
         libraries = ["-lgcc", *["-lm", "-lc", "-lgcc"] * family.has_libc]
         libraries += [_MSP430_LIBRARIES[chip.model]] if family == MSP430 else []

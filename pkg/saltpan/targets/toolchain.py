@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from saltpan._sources import RUNTIME
 from saltpan._tools import HOST_CC, Header, Requirement, Tool, apt, output_of
-from saltpan.targets.architectures import AVR, CLANG, LLD, Architecture
+from saltpan.targets.architectures import AVR, CLANG, LLD, MSP430, Architecture
 
 LEVELS = ("0", "1", "2", "3", "s", "z", "g")
 
@@ -106,7 +106,8 @@ def environment_flags(toolchain: Toolchain) -> tuple[str, ...]:
     if family.has_libc:
         return (*(_avr_gcc_for_clang(toolchain.base) if clang else ()), *ours)
     if clang:
-        return ("-nostdlibinc", *ours)
+        # For the MSP430, clang 14 can take a minute over a few inlined calls of memcpy.
+        return ("-nostdlibinc", *ours, *["-ffreestanding"] * (family == MSP430))
     folders = (toolchain.ask(f"-print-file-name={name}") for name in ("include", "include-fixed"))
     own = (f"-isystem{folder.strip()}" for folder in folders if os.path.isabs(folder))
     # Freestanding, or its stdint.h looks for a C library's. But memcpy is still to be built in.
