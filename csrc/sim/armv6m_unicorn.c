@@ -138,16 +138,16 @@ static void watch_carry(uint32_t pc, uint16_t opcode)
         carries_consumed(pc, carry);
     }
     if (adcs) {
-        carries_produced(low_register(opcode) + low_register(opcode >> 3) + carry - radix);
+        carries_produced(pc, low_register(opcode) + low_register(opcode >> 3) + carry - radix);
     } else if (sbcs || (opcode & 0xffc0) == 0x4280) { /* cmp */
-        carries_produced(low_register(opcode) - low_register(opcode >> 3) - !carry);
+        carries_produced(pc, low_register(opcode) - low_register(opcode >> 3) - !carry);
     } else if ((opcode & 0xf800) == 0x1800) { /* adds and subs, with three operands */
         int64_t first = low_register(opcode >> 3);
         int64_t second = opcode & 0x400 ? opcode >> 6 & 7 : low_register(opcode >> 6);
-        carries_produced(opcode & 0x200 ? first - second : first + second - radix);
+        carries_produced(pc, opcode & 0x200 ? first - second : first + second - radix);
     } else if (opcode >= 0x2800 && opcode < 0x4000) { /* cmp, adds and subs, with a byte */
         int64_t first = low_register(opcode >> 8), second = opcode & 0xff;
-        carries_produced(opcode & 0x800 ? first - second : first + second - radix);
+        carries_produced(pc, opcode & 0x800 ? first - second : first + second - radix);
     }
 }
 

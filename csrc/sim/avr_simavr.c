@@ -137,9 +137,9 @@ static void watch_carry(uint16_t opcode)
         carries_consumed(avr->pc, carry);
     }
     if (group == ADD || group == ADC) {
-        carries_produced(d + r + chained * carry - 0x100);
+        carries_produced(avr->pc, d + r + chained * carry - 0x100);
     } else if (chained || group == CP || group == SUB) {
-        carries_produced(d - r - chained * carry);
+        carries_produced(avr->pc, d - r - chained * carry);
     }
 }
 

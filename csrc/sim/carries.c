@@ -6,20 +6,26 @@
 #include "core.h"
 
 #define UNKNOWN UINT32_MAX
+#define DROPPED 2
+#define VALUES 4
 
 bool carries_wanted;
 
 /* One for each address of the code under test. */
 static struct site {
-    uint32_t distance[2];
-    bool settled[2];
-    bool ran;
+    uint32_t distance[VALUES];
+    bool settled[VALUES];
+    bool ran[VALUES / 2];
 } * sites;
 
 /* The indices of those that ran. */
 static uint32_t *ran, ran_count;
 
-static uint32_t to_other_value;
+/* The last sum or difference, until its carry is consumed. */
+static struct {
+    uint32_t site, distance;
+    bool positive;
+} pending;
 
 bool carries_open(void)
 {
@@ -35,15 +41,10 @@ bool carries_open(void)
 void carries_start(void)
 {
     while (ran_count) {
-        sites[ran[--ran_count]].ran = false;
+        struct site *site = &sites[ran[--ran_count]];
+        site->ran[0] = site->ran[1] = false;
     }
-    to_other_value = UNKNOWN;
-}
-
-void carries_produced(int64_t margin)
-{
-    int64_t distance = margin < 0 ? -margin : margin + 1;
-    to_other_value = distance < UNKNOWN ? (uint32_t)distance : UNKNOWN;
+    pending.distance = UNKNOWN;
 }
 
 static struct site *find(uint32_t site)
@@ -51,41 +52,66 @@ static struct site *find(uint32_t site)
     return carries_wanted && within(layout.code, site, 1) ? &sites[site - layout.code.start] : NULL;
 }
 
-void carries_consumed(uint32_t site, bool value)
+static void record(uint32_t site, unsigned value, uint32_t to_other)
 {
     struct site *found = find(site);
     if (!found) {
         return;
     }
-    if (!found->ran) {
-        found->ran = true;
-        found->distance[!value] = UNKNOWN;
+    if (!found->ran[0] && !found->ran[1]) {
         ran[ran_count++] = site - layout.code.start;
     }
+    if (!found->ran[value / 2] || to_other < found->distance[value ^ 1]) {
+        found->distance[value ^ 1] = to_other;
+    }
+    found->ran[value / 2] = true;
     found->distance[value] = 0;
-    if (site % 2 == 0) {
-        if (to_other_value < found->distance[!value]) {
-            found->distance[!value] = to_other_value;
-        }
-        to_other_value = UNKNOWN;
+}
+
+static void drop_pending(void)
+{
+    if (pending.distance != UNKNOWN) {
+        record(pending.site, DROPPED + pending.positive, pending.distance);
+    }
+    pending.distance = UNKNOWN;
+}
+
+void carries_produced(uint32_t site, int64_t margin)
+{
+    drop_pending();
+    int64_t distance = margin < 0 ? -margin : margin + 1;
+    pending.site = site;
+    pending.distance = distance < UNKNOWN ? (uint32_t)distance : UNKNOWN - 1;
+    pending.positive = margin >= 0;
+}
+
+void carries_consumed(uint32_t site, bool value)
+{
+    if (site % 2) {
+        record(site, value, UNKNOWN);
+    } else {
+        record(site, value, pending.distance);
+        pending.distance = UNKNOWN;
     }
 }
 
-void carries_settle(uint32_t site, bool value)
+void carries_settle(uint32_t site, unsigned value)
 {
     struct site *found = find(site);
-    if (found) {
+    if (found && value < VALUES) {
         found->settled[value] = true;
     }
 }
 
 void carries_report(FILE *replies)
 {
+    drop_pending();
     for (uint32_t i = 0; i < ran_count; i++) {
-        for (int value = 0; value < 2; value++) {
-            if (!sites[ran[i]].settled[value]) {
+        const struct site *site = &sites[ran[i]];
+        for (int value = 0; value < VALUES; value++) {
+            if (site->ran[value / 2] && !site->settled[value]) {
                 fprintf(replies, "%" PRIx32 " %d %" PRIx32 " ", layout.code.start + ran[i], value,
-                        sites[ran[i]].distance[value]);
+                        site->distance[value]);
             }
         }
     }

@@ -221,7 +221,9 @@ static bool consume_carry(void)
 static uint16_t add(unsigned a, unsigned b, unsigned carry, unsigned sign)
 {
     unsigned sum = a + b + carry;
-    carries_produced((int64_t)sum - 2 * sign);
+    if (carries_wanted) {
+        carries_produced(report.pc, (int64_t)sum - 2 * sign);
+    }
     return set_flags(sum, sign, sum >= 2 * sign, (a ^ sum) & (b ^ sum) & sign);
 }
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from saltpan.catalog.arbitrary import shuffled
+from saltpan.catalog.arbitrary import arbitrary_inputs, shuffled
 from saltpan.catalog.record import Case, Operation
 from saltpan.checks.carries_search import Search
 from saltpan.checks.finding import Tally
@@ -76,9 +76,10 @@ def _coverage(session: Session, operation: Operation, seen: Iterable[Goal]) -> C
 def check_carries(
     setup: Setup, operation: Operation, seed: str, budget: Budget | None = None
 ) -> tuple[Tally, Coverage]:
-    """Runs corner cases, then searches. Needs an engine that counts. Stops at the first finding."""
+    """Runs a random case and corner cases, then searches. Stops at the first finding."""
     budget = budget or (_SLOW if operation.slow else _QUICK)
-    corners = [*found_cases(operation), *shuffled(operation.corner_cases(), seed)]
+    corners = [Case("random", arbitrary_inputs(operation, seed)), *found_cases(operation)]
+    corners += shuffled(operation.corner_cases(), seed)
     with Session(setup) as session:
         search = Search(session, operation, seed)
         run_until(search, corners, budget, _CORNER_SHARE)

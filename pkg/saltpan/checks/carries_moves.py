@@ -9,6 +9,8 @@ from saltpan.spec._encoding import decode, encode
 
 Buffers = Sequence[bytearray]
 
+_MOST_LIMBS = 64
+
 
 def _block(random: Random, size: int, width: int | None = None) -> slice:
     """A limb of any width, or a half or a quarter of a long input."""
@@ -87,12 +89,23 @@ def varied(operation: Operation, inputs: Inputs, random: Random) -> Inputs:
     return _allowed(operation, {name: bytes(buffer) for name, buffer in buffers.items()})
 
 
+def scrambled(operation: Operation, inputs: Inputs, random: Random) -> Inputs:
+    return _allowed(operation, {name: random.randbytes(len(v)) for name, v in inputs.items()})
+
+
 def step(inputs: Inputs, random: Random) -> tuple[str, int]:
     """An input that is not empty, and a small amount to add to one of its limbs."""
     [name] = random.choices(list(inputs), [len(value) for value in inputs.values()])
     size = len(inputs[name])
     bit = 8 * _block(random, size, min(size, random.choice((1, 2, 4)))).start
     return name, random.choice((1, -1)) << bit + random.choice((0, 0, random.randrange(8)))
+
+
+def limbs_from(inputs: Inputs, first: tuple[str, int], distance: int) -> list[tuple[str, int]]:
+    """The input and offset of some limbs wide enough for that distance, going round from one."""
+    width = next(width for width in LIMB_BYTES if distance <= 256**width)
+    places = [(name, at) for name, value in inputs.items() for at in range(0, len(value), width)]
+    return sorted(places, key=lambda place: (place < first, place))[:_MOST_LIMBS]
 
 
 def stepped(operation: Operation, inputs: Inputs, name: str, amount: int) -> Inputs:

@@ -9,16 +9,16 @@ from random import Random
 
 from saltpan._errors import MessageTooLong
 from saltpan.catalog.record import Case, Inputs, Operation
-from saltpan.checks.carries_moves import step, stepped, varied
+from saltpan.checks.carries_moves import limbs_from, scrambled, step, stepped, varied
 from saltpan.checks.finding import Tally
 from saltpan.checks.results import judge
-from saltpan.engines.native import UNKNOWN_DISTANCE, Goal, NativeEngine
+from saltpan.engines.native import DROPPED, UNKNOWN_DISTANCE, Goal, NativeEngine
 from saltpan.targets.session import Session
 
 # A value that this many runs have shown is common, and steers the search no longer.
 _COMMON = 6
-# How many of the nearest instructions may lend their inputs to one that has not been reached.
-_NEIGHBOURS = 4
+# How many of the values seen just before one that is wanted may lend it their inputs.
+_NEIGHBOURS = 8
 _SECANT_STEPS = 4
 
 
@@ -44,23 +44,28 @@ class Search:
         self._engine.record_carries()
         self.tally = Tally()
         self.cycles = 0
-        # The first runs to show each value.
+        # The first runs to show each value, and how many runs it took to see it.
         self._seen: dict[Goal, list[_Lead]] = {}
+        self._rarity: dict[Goal, int] = {}
+        self._by_address: list[Goal] = []
         # For each other value of an instruction that has run, the run that came closest.
         self._closest: dict[Goal, _Lead] = {}
-        # Each value seen, with the number of runs that it took, in the order of addresses.
-        self._first: list[tuple[Goal, int]] = []
+        # Those whose distance depends on the inputs, as that of an address's carry does not.
+        self._movable: set[Goal] = set()
         self._latest: _Lead | None = None
+        # Values consumed and not yet followed, the latest last; and where following last worked.
+        self._fresh: list[Goal] = []
+        self._last_limb = ("", 0)
 
     @property
     def seen(self) -> dict[Goal, Inputs]:
-        """With the first inputs that showed each."""
-        return {goal: leads[0].inputs for goal, leads in self._seen.items()}
+        """The values consumed, with the first inputs that showed each."""
+        return {goal: leads[0].inputs for goal, leads in self._seen.items() if goal[1] < DROPPED}
 
     @property
-    def open(self) -> bool:
-        """Whether an instruction that has run still lacks a value."""
-        return bool(self._closest)
+    def open(self) -> list[Goal]:
+        """The values that instructions which have run have yet to consume."""
+        return [goal for goal in self._closest if goal[1] < DROPPED]
 
     def attempt(self, case: Case) -> None:
         try:
@@ -83,39 +88,56 @@ class Search:
                 leads = self._seen.setdefault(goal, [])
                 if not leads:
                     self._closest.pop(goal, None)
-                    bisect.insort(self._first, (goal, self.tally.compared))
+                    self._rarity[goal] = self.tally.compared
+                    bisect.insort(self._by_address, goal)
+                    self._fresh += [goal] * (goal[1] < DROPPED)
                 leads.append(lead)
                 if len(leads) >= _COMMON:
                     common.append(goal)
-            # A tie goes to the newcomer, so that the search can cross level ground.
-            elif (
-                goal not in self._seen and distance <= self._closest.get(goal, lead).distances[goal]
-            ):
-                self._closest[goal] = lead
+            elif goal not in self._seen:
+                least = self._closest.get(goal, lead).distances[goal]
+                if distance != least:
+                    self._movable.add(goal)
+                # A tie goes to the newcomer, so that the search can cross level ground.
+                if distance <= least:
+                    self._closest[goal] = lead
         self._engine.settle(common)
 
-    def _rare_lead(self, among: list[tuple[Goal, int]]) -> _Lead:
+    def _next_goal(self) -> Goal | None:
+        """By turns one that is open, and a carry out of a sum whose carry nothing consumes.
+
+        Of those it prefers the end of a chain that carries seldom reach.
+        """
+        random, goals = self._random, self.open
+        dropped = [goal for goal in self._closest if goal[1] >= DROPPED and goal in self._movable]
+        if goals and (not dropped or random.random() < 0.5):
+            return random.choices(goals, [1 + 9 * (goal in self._movable) for goal in goals])[0]
+        rarity = self._rarity.get
+        weights = [max(rarity((site, 0), 1), rarity((site, 1), 1)) for site, _ in dropped]
+        return random.choices(dropped, weights)[0] if dropped else None
+
+    def _rare_lead(self, among: list[Goal]) -> _Lead:
         """The longer a value took to turn up, the likelier its inputs are to be picked."""
-        [(goal, _)] = self._random.choices(among, [runs for _, runs in among])
+        [goal] = self._random.choices(among, [self._rarity[goal] for goal in among])
         return self._random.choice(self._seen[goal])
 
-    def _lead_for(self, goal: Goal) -> _Lead:
-        """A carry that ripples must first have reached the instructions before."""
-        closest = self._closest[goal]
-        if closest.distances[goal] < UNKNOWN_DISTANCE and self._random.random() < 0.4:
-            return closest
-        if self._latest and self._random.random() < 0.2:
+    def _lead_for(self, goal: Goal | None) -> _Lead:
+        random, seen = self._random, self._by_address
+        chance = random.random()
+        if goal in self._movable and goal in self._closest and chance < 0.4:
+            return self._closest[goal]
+        if goal and chance < 0.7:
+            # A carry that ripples must first have reached the instructions before.
+            at = bisect.bisect_left(seen, goal)
+            return self._rare_lead(seen[max(0, at - _NEIGHBOURS) : at + 1])
+        if self._latest and chance < 0.85:
             return self._latest  # the closest may be on the wrong hill
-        at = bisect.bisect_left(self._first, (goal, 0))
-        if self._random.random() < 0.7:
-            return self._rare_lead(self._first[max(0, at - 2 * _NEIGHBOURS) : at + 1])
-        return self._rare_lead(self._random.sample(self._first, min(len(self._first), 64)))
+        return self._rare_lead(random.sample(seen, min(len(seen), 64)))
 
-    def _climb(self, goal: Goal, lead: _Lead) -> Iterator[Inputs]:
+    def _climb(self, goal: Goal, lead: _Lead, name: str, amount: int) -> Iterator[Inputs]:
         """The secant method: sees what a small step does to the distance, and scales it."""
-        name, amount = step(lead.inputs, self._random)
         for _ in range(_SECANT_STEPS):
-            before = lead.distances[goal]
+            before = lead.distances.get(goal, 0)
             yield stepped(self._operation, lead.inputs, name, amount)
             lead = self._latest or lead
             after = lead.distances.get(goal, 0)
@@ -124,23 +146,43 @@ class Search:
             exact = Fraction(amount * after, before - after)
             amount = math.ceil(exact) if exact > 0 else math.floor(exact)
 
+    def _follow(self, reached: Goal) -> Iterator[Inputs]:
+        """Tries to take a carry one instruction further, by climbing on each limb in turn."""
+        site, lead = reached[0], self._seen[reached][0]
+        later = self._by_address[bisect.bisect(self._by_address, (site + 1,)) :]
+        following = [(at, value ^ 1) for at, value in later if value < DROPPED][:1]
+        goals = [(site, DROPPED), (site, DROPPED + 1), *following]
+        for goal in goals:
+            if 0 < (distance := lead.distances.get(goal, 0)) < UNKNOWN_DISTANCE:
+                for place in limbs_from(lead.inputs, self._last_limb, distance):
+                    if goal in self._seen:
+                        break
+                    yield from self._climb(goal, lead, place[0], 256 ** place[1])
+                    self._last_limb = place if goal in self._seen else self._last_limb
+
+    def _wander(self) -> Iterator[Inputs]:
+        random, goal = self._random, self._next_goal()
+        lead = self._lead_for(goal)
+        steers = goal in self._movable and any(lead.inputs.values()) and random.random() < 0.3
+        if not goal or not steers or not 0 < lead.distances.get(goal, 0) < UNKNOWN_DISTANCE:
+            yield varied(self._operation, lead.inputs, random)
+            return
+        if random.random() < 0.3:
+            # Extreme limbs wrap round at the first step.
+            yield scrambled(self._operation, lead.inputs, random)
+            lead = self._latest or lead
+        yield from self._climb(goal, lead, *step(lead.inputs, random))
+
     def _proposals(self) -> Iterator[Inputs]:
-        random = self._random
-        while self._first:
-            # With every value seen it goes on round the rare ones: a lost carry has no instruction.
-            if not self.open or random.random() < 0.1:
-                latest = sorted(self._first, key=lambda item: -item[1])[:_NEIGHBOURS]
-                lead = self._rare_lead(latest)
-                for _ in range(8):
-                    yield varied(self._operation, lead.inputs, random)
-                continue
-            goal = random.choice(list(self._closest))
-            lead = self._lead_for(goal)
-            known = 0 < lead.distances.get(goal, 0) < UNKNOWN_DISTANCE
-            if known and any(lead.inputs.values()) and random.random() < 0.3:
-                yield from self._climb(goal, lead)
-            else:
-                yield varied(self._operation, lead.inputs, random)
+        """Follows the latest discovery. After a failure, wanders for twice as long as that took."""
+        while self._seen:
+            start, known = self.tally.compared, len(self._seen)
+            if self._fresh:
+                yield from self._follow(self._fresh.pop())
+            spent = self.tally.compared - start
+            if len(self._seen) == known and (spent or not self._fresh):
+                for _ in range(1 + 2 * spent):
+                    yield from self._wander()
 
     def cases(self) -> Iterator[Case]:
         """Without end, once a carry has been seen. Attempt each before asking for the next."""

@@ -62,7 +62,8 @@ class _Trial:
 
     def catches(self, consumer: Consumer) -> bool:
         """Coverage only says which cases to try first. A survivor has passed them all."""
-        likely = (self.first.get((consumer.address, value), 0) for value in (0, 1))
+        goals = ((consumer.address, value) for value in (0, 1))
+        likely = [self.first[goal] for goal in goals if goal in self.first]
         order = dict.fromkeys([*sorted(likely, reverse=True), *range(len(self._cases))])
         with self._engine.patched(consumer.address, consumer.without_carry.to_bytes(2, "little")):
             caught = next((index for index in order if self._fails(index)), None)

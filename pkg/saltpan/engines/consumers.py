@@ -19,8 +19,7 @@ from saltpan.engines.image import load_image
 class Consumer:
     address: int
     name: str
-    # Its first word, and the word that does the same but ignores the carry.
-    opcode: int
+    # A first word for it that does the same, but ignores the carry.
     without_carry: int
 
 
@@ -135,7 +134,7 @@ def consumers(path: Path) -> tuple[Consumer, ...]:
             at = address - code.start
             opcode = int.from_bytes(memory[at : at + 2], "little")
             found += [
-                Consumer(address, form.name, opcode, form.plain(opcode))
+                Consumer(address, form.name, form.plain(opcode))
                 for form in forms
                 if opcode & form.mask == form.bits
             ]

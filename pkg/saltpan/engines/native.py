@@ -28,6 +28,8 @@ _HELPER = re.compile(r"mem(cpy|move|set)|__(aeabi|mspabi)_\w+|__[a-z]+[qhsd]i[23
 # The site of a carry and a value for it, as in csrc/sim/carries.h.
 Goal = tuple[int, int]
 UNKNOWN_DISTANCE = 2**32 - 1
+# Values from here up are those of a carry that nothing consumes.
+DROPPED = 2
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,8 @@ class NativeEngine(Engine):
         return {(site, next(numbers)): next(numbers) for site in numbers}
 
     def carries_seen(self) -> list[Goal]:
-        return [goal for goal, distance in self.carries().items() if not distance]
+        """Those that the last run consumed."""
+        return [goal for goal, far in self.carries().items() if not far and goal[1] < DROPPED]
 
     def settle(self, goals: Iterable[Goal]) -> None:
         """Saves time by leaving these out of `carries`, until the next fault."""

@@ -1,0 +1,168 @@
+"""scripts/mutate: its mutants are what they claim to be, and its verdict can be no."""
+
+import importlib
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from gen.listing import CONTRACTS
+from saltpan import Error
+from saltpan.catalog import OPERATIONS
+from saltpan.catalog.arbitrary import arbitrary_inputs
+from saltpan.catalog.record import Case
+from saltpan.checks.mutants import Mutant, Survivor, mutate
+from saltpan.engines.consumers import consumers
+from saltpan.engines.image import load_image
+from saltpan.vectors import found, render
+from support import ROOT, probe_code, probe_operation, ready
+
+ADD = OPERATIONS["fe25519_add"]
+
+PLAIN_FORMS = {
+    "avr": {
+        "adc r17, r30": "add r17, r30",
+        "rol r3": "lsl r3",
+        "sbc r29, r2": "sub r29, r2",
+        "cpc r16, r19": "cp r16, r19",
+        "sbci r21, 0xa5": "subi r21, 0xa5",
+        "ror r18": "lsr r18",
+        "brcs probe": "nop",
+    },
+    "cortex-m0": {
+        "adcs r3, r5": "adds r3, r3, r5",
+        "sbcs r6, r1": "subs r6, r6, r1",
+        "bcc .": ".inst.n 0xbf00",
+    },
+    "msp430": {
+        "addc @r9+, r4": "add @r9+, r4",
+        "subc.b #99, 6(r5)": "sub.b #99, 6(r5)",
+        "rrc 4(r7)": "rra 4(r7)",
+        "jc probe": "nop",
+    },
+}
+
+
+@pytest.mark.parametrize("target", PLAIN_FORMS)
+def test_a_mutant_is_what_the_assembler_makes_of_the_plain_form(target, tmp_path):
+    def built(name, lines):
+        code = probe_code(tmp_path / name, "\n".join(lines))
+        path = ready(target, code=code).build(probe_operation()).path
+        region = load_image(path).region("code")
+        return consumers(path), region.start, load_image(path).contents(region, 0)
+
+    mutants, start, memory = built("with", PLAIN_FORMS[target])
+    assert len(mutants) == len(PLAIN_FORMS[target])
+    for item in mutants:
+        at = item.address - start
+        memory[at : at + 2] = item.without_carry.to_bytes(2, "little")
+    assert built("without", PLAIN_FORMS[target].values()) == ((), start, memory)
+
+
+@pytest.mark.parametrize(
+    ("target", "profile", "files", "mnemonics"),
+    [
+        ("avr", "fast", "avr/*_fast.S", "adc|sbci?|cpc|ro[lr]|brc[cs]"),
+        ("avr", "small", "avr/*_small.S", "adc|sbci?|cpc|ro[lr]|brc[cs]"),
+        ("cortex-m0", "fast", "armv6m/*.S", "adcs|sbcs|bc[cs]"),
+        ("msp430x32", "fast", "msp430/*_mpy32.S", "addc|subc|r[lr]c"),
+    ],
+)
+def test_every_consumer_in_the_source_is_a_mutant(target, profile, files, mnemonics):
+    """With no cases, too, none is caught."""
+    text = "".join(path.read_text() for path in (ROOT / "asm").glob(files))
+    fates = mutate(ready(target, profile), [(OPERATIONS[name], []) for name in CONTRACTS])
+    assert len(fates) == len(re.findall(rf"(?m)^ +({mnemonics}) ", text))
+    assert all(fates.values())
+
+
+@pytest.mark.parametrize("target", ["avr", "cortex-m0", "msp430"])
+def test_weak_cases_leave_survivors_and_the_corner_cases_none(target):
+    weak = mutate(ready(target), [(ADD, [Case("zero", {"a": bytes(32), "b": bytes(32)})])])
+    assert {survivor and survivor.seen for survivor in weak.values()} == {(0,)}
+    strong = mutate(ready(target), [(ADD, ADD.corner_cases())])
+    assert strong == dict.fromkeys(weak)
+
+
+def test_a_carry_that_is_seen_but_changes_no_result_survives(tmp_path):
+    operation = replace(probe_operation(), output_size=0, specification=lambda data: b"")
+    code = probe_code(tmp_path, "movw r30, r22\nld r18, Z\nlsr r18\nadc r18, r18\nret")
+    cases = [Case("bit", {"data": bytes([bit]) * 16}) for bit in (0, 1)]
+    [(mutant, survivor)] = mutate(ready("avr", code=code), [(operation, cases)]).items()
+    assert (mutant, survivor.seen) == (Mutant("probe", 6, "adc"), (0, 1))
+
+
+def test_a_kernel_that_is_wrong_already_catches_nothing():
+    wrong = replace(ADD, specification=lambda a, b: b"\x05" * 32)
+    with pytest.raises(Error, match="fails corner-1 before any change"):
+        mutate(ready("avr"), [(wrong, ADD.corner_cases())])
+
+
+def test_the_found_cases_catch_what_the_catalogs_miss():
+    setup, operation = ready("cortex-m0"), OPERATIONS["fe25519_reduce"]
+    assert any(mutate(setup, [(operation, operation.corner_cases())]).values())
+    assert not any(mutate(setup, [(operation, found.corner_cases(operation))]).values())
+
+
+def test_the_found_files_are_few_and_hold_the_specifications_results():
+    paths = sorted(found.FOLDER.iterdir())
+    assert paths
+    for path in paths:
+        cases = found.found_cases(OPERATIONS[path.stem])
+        assert 0 < len(cases) <= 12
+        assert path.read_text() == render(OPERATIONS[path.stem], cases, cases[0].source)
+
+
+@pytest.mark.parametrize("profile", ["fast", "small"])
+@pytest.mark.parametrize("name", ["fe25519_mul", "fe25519_sqr", "sha512_compress", "salsa20_core"])
+def test_avrs_address_carries_are_right_and_caught_once_the_stack_moves(name, profile):
+    """The first input byte lowers the stack, and with it Salsa20's output."""
+    operation = OPERATIONS[name]
+    call = operation.call
+    if name == "salsa20_core":
+        call = "saltpan_salsa20_core((uint32_t *)room, block);\nharness_copy(out, room, 64);"
+    room = f"uint8_t room[64 + *(const uint8_t *){operation.inputs[0].name}];\n"
+    room += '__asm__ volatile("" : : "r"(room) : "memory");\n'
+    cases = [Case("random", arbitrary_inputs(operation, str(index))) for index in range(24)]
+    fates = mutate(ready("avr", profile), [(replace(operation, call=room + call), cases)])
+    addressing = [m for m in fates if m.instruction == "sbci" or name == "salsa20_core"]
+    assert addressing
+    assert not any(fates[mutant] for mutant in addressing)
+
+
+def script(*arguments):
+    command = [sys.executable, ROOT / "scripts" / "mutate.py", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def test_the_script_takes_targets_and_kernels():
+    ready("cortex-m0")
+    done = script("fe25519_add", "cortex-m0", "fe25519_sub")
+    assert (done.returncode, done.stdout) == (
+        0,
+        "cortex-m0 fast: caught 32 of 32 mutants, 100.00%\n",
+    )
+    assert script("cortex-m0", "fe25519_cswap").returncode == 1
+    unknown = script("x25519")
+    assert (unknown.returncode, "'x25519' is none of avr" in unknown.stderr) == (2, True)
+
+
+def test_the_script_fails_below_98_percent_and_lists_the_survivors():
+    """Alone, the short loop of `small` is mostly pointer arithmetic."""
+    ready("avr")
+    done = script("avr", "salsa20_core")
+    assert done.returncode == 1
+    assert re.search(r"avr small: .*, which is below 98%\n", done.stdout)
+    assert re.search(r"salsa20_core at 0x\w+, saltpan_salsa20_core\+0x\w+: adc, flag", done.stdout)
+
+
+@pytest.mark.parametrize(("total", "enough"), [(50, True), (49, False)])
+def test_the_limit_is_exact(total, enough, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    fates = {Mutant("f", offset, "adc"): None for offset in range(total)}
+    fates[Mutant("f", 0, "adc")] = Survivor("f", 0, (0,))
+    assert importlib.import_module("mutate").report("title", fates) == enough
