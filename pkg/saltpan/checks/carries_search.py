@@ -17,6 +17,8 @@ from saltpan.targets.session import Session
 
 # A value that this many runs have shown is common, and steers the search no longer.
 _COMMON = 6
+# One that took more runs than this to see is followed from each of those.
+_RARE = 100
 # How many of the values seen just before one that is wanted may lend it their inputs.
 _NEIGHBOURS = 8
 _SECANT_STEPS = 4
@@ -90,7 +92,8 @@ class Search:
                     self._closest.pop(goal, None)
                     self._rarity[goal] = self.tally.compared
                     bisect.insort(self._by_address, goal)
-                    self._fresh += [goal] * (goal[1] < DROPPED)
+                if goal[1] < DROPPED and (not leads or self._rarity[goal] > _RARE):
+                    self._fresh.append(goal)
                 leads.append(lead)
                 if len(leads) >= _COMMON:
                     common.append(goal)
@@ -148,7 +151,7 @@ class Search:
 
     def _follow(self, reached: Goal) -> Iterator[Inputs]:
         """Tries to take a carry one instruction further, by climbing on each limb in turn."""
-        site, lead = reached[0], self._seen[reached][0]
+        site, lead = reached[0], self._seen[reached][-1]
         later = self._by_address[bisect.bisect(self._by_address, (site + 1,)) :]
         following = [(at, value ^ 1) for at, value in later if value < DROPPED][:1]
         goals = [(site, DROPPED), (site, DROPPED + 1), *following]
