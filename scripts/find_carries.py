@@ -8,7 +8,7 @@ import itertools
 import sys
 from collections import defaultdict
 
-from mutate import BUILDS, KERNELS
+from mutate import BUILDS, KERNELS  # which puts this checkout's package on the path
 
 from saltpan import Error, catalog, vectors
 from saltpan.catalog.record import Case, Input, Inputs, Operation, numbered

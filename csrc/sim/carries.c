@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core.h"
+#include "monitor.h"
 
 #define UNKNOWN UINT32_MAX
 #define DROPPED 2
@@ -79,6 +79,9 @@ static void drop_pending(void)
 void carries_produced(uint32_t site, int64_t margin)
 {
     drop_pending();
+    if (!monitor_measuring()) {
+        return;
+    }
     int64_t distance = margin < 0 ? -margin : margin + 1;
     pending.site = site;
     pending.distance = distance < UNKNOWN ? (uint32_t)distance : UNKNOWN - 1;
@@ -87,6 +90,9 @@ void carries_produced(uint32_t site, int64_t margin)
 
 void carries_consumed(uint32_t site, bool value)
 {
+    if (!carries_wanted || !monitor_measuring()) {
+        return;
+    }
     if (site % 2) {
         record(site, value, UNKNOWN);
     } else {

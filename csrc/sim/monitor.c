@@ -231,6 +231,11 @@ bool monitor_step(uint32_t pc, uint32_t sp, uint64_t now, bool interruptible)
     return pc != layout.halt;
 }
 
+bool monitor_measuring(void)
+{
+    return monitor.measuring;
+}
+
 bool monitor_interrupted(void)
 {
     return monitor.interrupted;

@@ -41,6 +41,9 @@ bool monitor_step(uint32_t pc, uint32_t sp, uint64_t now, bool interruptible);
 /* Whether a handler ran in the last monitor_step, so that a core can add its other effects. */
 bool monitor_interrupted(void);
 
+/* Whether the current instruction is run for the code under test, and not for the harness. */
+bool monitor_measuring(void);
+
 /* Adds a data address to the trace. */
 void monitor_access(uint32_t address, bool write);
 
