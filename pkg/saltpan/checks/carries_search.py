@@ -156,7 +156,8 @@ class Search:
         following = [(at, value ^ 1) for at, value in later if value < DROPPED][:1]
         goals = [(site, DROPPED), (site, DROPPED + 1), *following]
         for goal in goals:
-            if 0 < (distance := lead.distances.get(goal, 0)) < UNKNOWN_DISTANCE:
+            distance = lead.distances.get(goal, 0)
+            if goal in self._movable and 0 < distance < UNKNOWN_DISTANCE:
                 for place in limbs_from(lead.inputs, self._last_limb, distance):
                     if goal in self._seen:
                         break
