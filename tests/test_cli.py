@@ -44,14 +44,11 @@ def test_check_x25519_on_every_engine(tmp_path):
     results = {(row["target"], row["engine"]): row for row in report["results"]}
     assert set(results) == {(part.name, e.name) for part in PARTS.values() for e in part.engines}
     for (target, engine), row in results.items():
-        assert row["compared"]["known"] == 5
-        assert row["compared"]["corner"] > 0
-        assert (row["compared"]["random"] > 0) == (engine == PARTS[target].engines[0].name)
-        assert (
-            (row["compared"]["timing"] > 1)
-            == ("fe25519_mul" in row["assembly"])
-            == (target != "host")
-        )
+        counts, first = row["compared"], engine == PARTS[target].engines[0].name
+        assert min(counts["known"], counts["corner"], counts["timing"]) > 1
+        assert (counts["random"] > 0) == (counts["memory"] > 0) == first
+        assert ("fe25519_mul" in row["assembly"]) == (target not in ("host", "riscv32", "mips"))
+    assert re.search(r"Ran [\d,]+ of the [\d,]+ known and corner cases", done.stdout)
 
 
 @pytest.mark.host
@@ -138,7 +135,9 @@ def test_bench(tmp_path):
     document = json.loads((tmp_path / "b.json").read_text())
     [row] = document["rows"]
     assert document["format"] == 1
-    assert " ".join(row) == "target profile op message_bytes cycles stack_bytes flash_bytes"
+    assert list(row)[:5] == ["target", "profile", "op", "message_bytes", "cycles"]
+    assert (row["static_ram_bytes"], row["interrupts_off_cycles"]) == (0, 3)
+    assert 0 < row["stack_bytes"] < row["flash_bytes"]
     assert re.search(rf"x25519 +avr +fast +- +{row['cycles']:,} +13,900,397", done.stdout)
     assert "Simulated" in done.stdout
     assert "Not run: host" in done.stdout
@@ -226,7 +225,7 @@ def test_a_named_target_without_its_tools(arguments, no_tools):
 def test_with_no_tools_the_host_still_runs_and_the_rest_is_listed(no_tools):
     done = saltpan_command("check", "x25519_base", "--cases", 0, **no_tools)
     assert done.returncode == 0
-    assert done.stdout.count("Not run: ") == ENGINES - 1
+    assert done.stdout.count("Not run: ") == ENGINES - 1 + 1  # and valgrind
     assert (
         saltpan_command("check", "x25519_base", "--cases", 0, "--strict", **no_tools).returncode
         == 1
@@ -243,7 +242,7 @@ def test_the_small_profile_is_really_built_for_the_host(no_tools):
 
 
 def test_a_run_that_compared_nothing_fails(monkeypatch):
-    monkeypatch.setattr(check, "run_campaign", lambda *_: Report())
+    monkeypatch.setattr("saltpan.checks.request.run_campaign", lambda *_: Report())
     result = CliRunner().invoke(check.check, ["mul256", "-t", "host"], standalone_mode=False)
     assert result.return_value == 1
     assert "nothing was compared" in result.output

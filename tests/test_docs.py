@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from saltpan._sources import ASM, LIB
+from saltpan.manifest import read_manifest
 from support import ROOT, need_every_tool, saltpan_command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,10 +24,21 @@ def examples(language):
 
 
 @pytest.mark.parametrize("text", examples("python"))
-def test_python(text):
+def test_python(text, pytester):
     need_every_tool()
-    assert "assert " in text
+    assert "assert" in text
     exec(text, {})
+    if "def test_" in text:
+        pytester.makepyfile(text)
+        pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+@pytest.mark.parametrize("text", examples("toml"))
+def test_manifest(text, tmp_path):
+    for name in re.findall(r'"(\w+\.[cS])"', text):
+        (tmp_path / name).touch()
+    (tmp_path / "mine.toml").write_text(text)
+    assert read_manifest(tmp_path / "mine.toml").operations
 
 
 @pytest.mark.parametrize("text", examples("console"))

@@ -8,7 +8,7 @@ from saltpan import Fault
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Case
 from saltpan.checks.campaign import run_campaign
-from saltpan.checks.plan import generated_jobs
+from saltpan.checks.plan import Plan
 from saltpan.checks.results import check_results
 from saltpan.engines.host import host_flags
 from saltpan.targets.implementation import Implementation
@@ -33,7 +33,7 @@ def specimen(target, engine, file, fault):
 
 def findings(target, engine, fault):
     setup = specimen(target, engine, "cswap.c", fault)
-    report = run_campaign(generated_jobs([setup], CSWAP, seed=1, cases=5, thorough=False))
+    report = run_campaign(Plan(seed=1, cases=5, taint=False).jobs(setup, CSWAP, []))
     assert report.total > 0
     return report.findings
 

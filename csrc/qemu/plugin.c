@@ -36,8 +36,10 @@ const int qemu_plugin_version = PLUGIN_VERSION;
 #define FIELDS(X)                                                                                  \
     X(flash_start)                                                                                 \
     X(flash_end)                                                                                   \
-    X(ram_start) X(ram_end) X(harness_start) X(harness_end) X(support_start) X(code_start)         \
-        X(code_end) X(entry) X(call) X(halt) X(exact) X(log)
+    X(ram_start)                                                                                   \
+    X(ram_end)                                                                                     \
+    X(harness_start) X(harness_end) X(support_start) X(code_start) X(code_end) X(entry) X(call)    \
+        X(halt) X(exact) X(log)
 
 static struct {
 #define DECLARE(name) uint32_t name;

@@ -1,14 +1,17 @@
 """Constant-time cryptography for microcontrollers: a specification, a library, a cross-check.
 
-The public API is what `__all__` lists here and in `saltpan.spec`. Every other module is internal.
+The public API is what `__all__` lists here, in `saltpan.spec` and in `saltpan.strategies`, and
+the pytest plugin. Every other module is internal.
 """
 
+import importlib
 from typing import TYPE_CHECKING
 
 from saltpan import spec
 from saltpan._errors import BuildError, Error, Fault, MessageTooLong, MissingTool, Rejected
 
 if TYPE_CHECKING:
+    from saltpan import strategies
     from saltpan._api import Measurement, Target, open_target
 
 __version__ = "0.1.0"
@@ -24,11 +27,14 @@ __all__ = [
     "Target",
     "open_target",
     "spec",
+    "strategies",
 ]
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the specification needs only the standard library.
+    if name == "strategies":
+        return importlib.import_module("saltpan.strategies")
     if name in __all__:
         from saltpan import _api
 

@@ -1,13 +1,19 @@
-"""The Python API for running the library on a target."""
+"""The Python API for running the library, or a user's code, on a target."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 from saltpan import catalog
 from saltpan._errors import Rejected
+from saltpan.catalog.record import Case
+from saltpan.checks.results import judge
+from saltpan.manifest import read_manifest
+from saltpan.targets.implementation import LIBRARY
 from saltpan.targets.session import Session
-from saltpan.targets.setup import Setup
+from saltpan.targets.setup import Setup, Variant
 
 
 @dataclass(frozen=True)
@@ -26,10 +32,23 @@ class Measurement:
 
 
 class Target:
-    """A chip with the library on it, from `open_target`. Use it from one thread at a time."""
+    """A chip with code on it, from `open_target`. Use it from one thread at a time."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
+
+    def __repr__(self) -> str:
+        return f"<saltpan.Target {self._session.setup.label} ({self._session.setup.details})>"
+
+    @property
+    def name(self) -> str:
+        return self._session.setup.target
+
+    @property
+    def operations(self) -> tuple[str, ...]:
+        """Those that the code offers."""
+        code = self._session.setup.code
+        return tuple(catalog.PUBLIC if code.ours else (item.operation for item in code.bindings))
 
     def measure(self, operation: str, /, **inputs: bytes) -> Measurement:
         """Runs an operation, building it first if need be.
@@ -45,6 +64,17 @@ class Target:
         if output is None:
             raise Rejected(f"{operation} rejected its inputs")
         return output
+
+    def assert_agrees(self, operation: str, /, **inputs: bytes) -> None:
+        """Raises AssertionError unless the code gives a result that the specification allows.
+
+        A crash, a hang or a stray write fails too. The message has the line that repeats the call.
+        """
+        __tracebackhide__ = True
+        record = catalog.find(operation)
+        _, finding = judge(self._session, record, Case("assert_agrees", record.checked(inputs)))
+        if finding:
+            raise AssertionError("\n".join([finding.title, *finding.lines()]))
 
     def close(self) -> None:
         """Stops the simulators. A later call starts them again."""
@@ -63,11 +93,27 @@ class Target:
 
 
 def open_target(
-    name: str, profile: str = "fast", *, engine: str | None = None, max_cycles: int | None = None
+    name: str,
+    profile: str = "fast",
+    *,
+    impl: str | os.PathLike[str] | None = None,
+    engine: str | None = None,
+    max_cycles: int | None = None,
+    cc: str | None = None,
+    opt: str | None = None,
+    flash: int | None = None,
+    ram: int | None = None,
 ) -> Target:
     """Opens a target, such as "avr", by default on its first engine.
 
-    A call that takes more than `max_cycles` raises Fault. Raises MissingTool, with the install
-    command, if the compiler or the simulator is not there.
+    `impl` is the manifest of code to run in place of saltpan's library. The other arguments are
+    as for the commands. Raises MissingTool, with the install command, if the compiler or the
+    simulator is not there.
     """
-    return Target(Session(Setup.of(name, profile, engine, max_cycles)))
+    code, variant = LIBRARY, Variant(cc, opt, flash, ram)
+    if impl is not None:
+        Setup.of(name, profile)
+        if profile != "fast":
+            raise ValueError("a profile is for saltpan's library: use the manifest's defines")
+        code = read_manifest(Path(impl)).for_target(name)
+    return Target(Session(Setup.of(name, profile, engine, max_cycles, code, variant)))

@@ -22,6 +22,11 @@ def _made_of_limbs(size: int, width: int) -> st.SearchStrategy[bytes]:
     return st.lists(limb, min_size=size // width, max_size=size // width).map(b"".join)
 
 
+def numbers(size: int) -> st.SearchStrategy[bytes]:
+    widths = [width for width in LIMB_BYTES if size % width == 0]
+    return st.one_of(_uniform(size), *(_made_of_limbs(size, width) for width in widths))
+
+
 def _message(longest: int) -> st.SearchStrategy[bytes]:
     noise = _uniform(8).map(lambda label: filler(label.hex(), longest))
     repeated = _made_of_limbs(16, 4).map(lambda block: block * (longest // 16 + 1))
@@ -35,9 +40,7 @@ def _for_input(item: Input, longest: int) -> st.SearchStrategy[bytes]:
         return _message(longest)
     if item.bound is not None:
         return st.integers(0, item.bound - 1).map(lambda number: encode(number, size))
-    widths = [width for width in LIMB_BYTES if size % width == 0]
-    shapes = st.one_of(_uniform(size), *(_made_of_limbs(size, width) for width in widths))
-    return shapes.map(item.in_range)
+    return numbers(size).map(item.in_range)
 
 
 def _damaged(inputs: Inputs) -> st.SearchStrategy[Inputs]:
@@ -45,8 +48,9 @@ def _damaged(inputs: Inputs) -> st.SearchStrategy[Inputs]:
     return st.sampled_from(bits).map(lambda place: flipped(inputs, *place))
 
 
-def for_operation(operation: Operation) -> st.SearchStrategy[Inputs]:
-    longest = SHORT_MESSAGE if operation.slow else _LONGEST_MESSAGE
+def for_operation(operation: Operation, longest: int | None = None) -> st.SearchStrategy[Inputs]:
+    if longest is None:
+        longest = SHORT_MESSAGE if operation.slow else _LONGEST_MESSAGE
     raw = st.fixed_dictionaries({i.name: _for_input(i, longest) for i in operation.inputs})
     genuine = raw.map(operation.genuine)
     return st.one_of(genuine, genuine.flatmap(_damaged)) if operation.detects_forgery else genuine

@@ -5,39 +5,70 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, field
 
+from saltpan.checks.carries import Coverage
 from saltpan.checks.finding import Finding, NotRun, Tally
-from saltpan.checks.plan import Job, shrunk
-from saltpan.checks.shrink import can_shrink
+from saltpan.checks.job import Job
+from saltpan.checks.shrink import can_shrink, shrink
 from saltpan.checks.workers import ctrl_c_held_back, workers
 from saltpan.targets.setup import Setup
+
+Progress = Callable[[Job], None]
+
+
+@dataclass
+class Row:
+    """What became of one operation on one setup."""
+
+    # Cases, by check.
+    compared: Counter[str] = field(default_factory=Counter)
+    not_run: Counter[str] = field(default_factory=Counter)
+    broken_rules: set[str] = field(default_factory=set)
+    linked: set[str] = field(default_factory=set)
+    too_big: str | None = None
+    coverage: Coverage | None = None
+
+    def add(self, job: Job, tally: Tally) -> None:
+        self.compared[job.check] += tally.compared
+        self.not_run.update(tally.not_run)
+        self.broken_rules |= tally.broken_rules
+        self.linked.update(tally.linked)
+        self.too_big = self.too_big or tally.too_big
+        self.coverage = self.coverage or tally.coverage
 
 
 @dataclass
 class Report:
-    # The cases compared, by setup and operation, then by check.
-    compared: dict[tuple[Setup, str], Counter[str]] = field(default_factory=dict)
-    # One for each setup, operation and kind.
+    rows: dict[tuple[Setup, str], Row] = field(default_factory=dict)
+    # One for each setup, operation, kind and topic. Notes are among them.
     findings: list[Finding] = field(default_factory=list)
-    not_run: list[NotRun] = field(default_factory=list)
 
     @property
     def total(self) -> int:
-        return sum(counts.total() for counts in self.compared.values())
+        return sum(row.compared.total() for row in self.rows.values())
+
+    @property
+    def not_run(self) -> list[NotRun]:
+        entries = []
+        for (setup, op), row in self.rows.items():
+            where = (setup.target, setup.engine, op)
+            entries += [NotRun(reason, *where, cases) for reason, cases in row.not_run.items()]
+            entries += [NotRun(row.too_big, *where)] if row.too_big else []
+        return entries
 
 
-def _run_all(
-    pool: ProcessPoolExecutor, jobs: Sequence[Job], progress: Callable[[Job], None]
-) -> list[Tally]:
+def _run_all(pool: ProcessPoolExecutor, jobs: Sequence[Job], progress: Progress) -> list[Tally]:
     tallies = [Tally() for _ in jobs]
     # The slow ones go first, so that no core is left waiting for one at the end.
-    order = sorted(range(len(jobs)), key=lambda index: not jobs[index].slow)
+    order = sorted(range(len(jobs)), key=lambda index: -jobs[index].cost)
     with ctrl_c_held_back():
         futures = {pool.submit(jobs[index].run): index for index in order}
     for future in as_completed(futures):
         job = jobs[futures[future]]
-        if not future.cancelled():
+        if future.cancelled():
+            tallies[futures[future]].not_run = ["an earlier case hung"] * job.count
+        else:
             tally = tallies[futures[future]] = future.result()
-            if any(finding.kind == "hang" for finding in tally.findings):
+            if any(finding.is_endless for finding in tally.findings):
                 # Each further job on this code could take the whole cycle limit to say the same.
                 for other, index in futures.items():
                     if (jobs[index].setup, jobs[index].operation) == (job.setup, job.operation):
@@ -46,24 +77,23 @@ def _run_all(
     return tallies
 
 
-def run_campaign(jobs: Sequence[Job], progress: Callable[[Job], None] = lambda _: None) -> Report:
+def run_jobs(jobs: Sequence[Job], progress: Progress) -> list[Tally]:
+    with workers(len(jobs)) as pool:
+        return _run_all(pool, jobs, progress)
+
+
+def run_campaign(jobs: Sequence[Job], progress: Progress = lambda _: None) -> Report:
     report = Report()
-    first: dict[tuple[Setup, str, str], Finding] = {}
-    left_out: Counter[tuple[str, str, str, str]] = Counter()
+    first: dict[tuple[Setup, str, str, str], tuple[Finding, int]] = {}
     with workers(len(jobs)) as pool:
         for job, tally in zip(jobs, _run_all(pool, jobs, progress), strict=True):
-            counts = report.compared.setdefault((job.setup, job.operation), Counter())
-            counts[job.check] += tally.compared
-            where = (job.setup.target, job.setup.engine, job.operation)
-            left_out.update((reason, *where) for reason in tally.not_run)
+            report.rows.setdefault((job.setup, job.operation), Row()).add(job, tally)
             for finding in tally.findings:
-                first.setdefault((job.setup, job.operation, finding.kind), finding)
+                key = (job.setup, job.operation, finding.kind, finding.topic)
+                first.setdefault(key, (finding, job.shrinking_runs))
         shrinking = {
-            key: pool.submit(shrunk, finding)
-            for key, finding in first.items()
-            if can_shrink(finding)
+            key: pool.submit(shrink, *both) for key, both in first.items() if can_shrink(both[0])
         }
-        first |= {key: future.result() for key, future in shrinking.items()}
-    report.findings = list(first.values())
-    report.not_run = [NotRun(*key, cases) for key, cases in left_out.items()]
+        for key, (finding, _) in first.items():
+            report.findings.append(shrinking[key].result() if key in shrinking else finding)
     return report

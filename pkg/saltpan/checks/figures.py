@@ -3,10 +3,10 @@
 import statistics
 from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from saltpan import catalog
-from saltpan._errors import MessageTooLong
+from saltpan._errors import MessageTooLong, TooBig
 from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import Case
 from saltpan.checks.finding import Finding, NotRun
@@ -30,6 +30,11 @@ class Figures:
     cycles: int
     stack_bytes: int
     flash_bytes: int
+    static_ram_bytes: int
+    # The longest stretch.
+    interrupts_off_cycles: int
+    # In the row only where they apply: impl, cc, opt, flash and ram.
+    departures: dict[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,10 @@ class LibrarySize:
     flash_bytes: int
     stack_bytes: int
     part_flash_bytes: int
+    departures: dict[str, object] = field(default_factory=dict)
 
 
-Measured = Figures | Finding | NotRun
+Measured = Figures | Finding | NotRun | TooBig
 
 # A setup, the name of an operation, and a message length in place of its usual one.
 Request = tuple[Setup, str, int | None]
@@ -54,14 +60,16 @@ def measure(setup: Setup, name: str, message_bytes: int | None = None) -> Measur
     message_bytes = operation.bench_bytes if message_bytes is None else message_bytes
     # A box is longer than its message.
     length = message_bytes - min(0, operation.output_size)
-    cycles, stack = [], 0
+    cycles, stack, masked = [], 0, 0
+    in_place = "overlap" in setup.code.binding(operation).promises
+    conditions = Conditions(overlap=operation.in_place if in_place else None)
     with Session(setup) as session:
         for run in range(operation.bench_runs):
             case = Case("bench", arbitrary_inputs(operation, f"bench {run}", length))
             try:
-                outcome, finding = judge(
-                    session, operation, case, Conditions(overlap=operation.in_place)
-                )
+                outcome, finding = judge(session, operation, case, conditions)
+            except TooBig as error:
+                return error
             except MessageTooLong as error:
                 return NotRun(str(error), setup.target, setup.engine, name)
             if finding:
@@ -71,9 +79,14 @@ def measure(setup: Setup, name: str, message_bytes: int | None = None) -> Measur
             assert outcome.stack_bytes is not None
             cycles.append(outcome.cycles)
             stack = max(stack, outcome.stack_bytes)
-    flash = load_image(setup.build(operation).path).flash_bytes
+            masked = max(masked, outcome.longest_masked or 0)
+        image = load_image(session.program(operation).path)
+    if not any(cycles):
+        reason = "all its code is in the manifest, which is not measured"
+        return NotRun(reason, setup.target, setup.engine, name)
+    sizes = (stack, image.flash_bytes, image.static_ram_bytes)
     what = (setup.target, setup.profile, name, message_bytes if operation.message else None)
-    return Figures(*what, round(statistics.mean(cycles)), stack, flash)
+    return Figures(*what, round(statistics.mean(cycles)), *sizes, masked, setup.departures())
 
 
 def measure_all(
@@ -89,12 +102,14 @@ def measure_all(
 
 
 def library_size(setup: Setup, rows: Sequence[Figures]) -> LibrarySize | None:
-    """None unless the rows have every operation on this setup."""
+    """None unless the rows have every operation of our library on this setup."""
     assert setup.part.chip
-    ours = (row for row in rows if (row.target, row.profile) == (setup.target, setup.profile))
+    where = (setup.target, setup.profile, setup.departures())
+    ours = (row for row in rows if (row.target, row.profile, row.departures) == where)
     stacks = {row.op: row.stack_bytes for row in ours}
-    if any(name not in stacks for name in catalog.PUBLIC):
+    if not setup.code.ours or any(name not in stacks for name in catalog.PUBLIC):
         return None
     flash = whole_library_flash(setup.part.chip, setup.profile)
     stack = max(stacks[name] for name in catalog.PUBLIC)
-    return LibrarySize(setup.target, setup.profile, flash, stack, len(setup.part.chip.flash))
+    sizes = (flash, stack, len(setup.part.chip.flash))
+    return LibrarySize(setup.target, setup.profile, *sizes, setup.departures())

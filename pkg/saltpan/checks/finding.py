@@ -4,10 +4,16 @@ import os
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from saltpan import catalog
 from saltpan.catalog.record import Case, Inputs, Result
 from saltpan.targets.conditions import PLAIN, Conditions
+from saltpan.targets.implementation import PROMISES
 from saltpan.targets.setup import Setup
+
+if TYPE_CHECKING:
+    from saltpan.checks.carries import Coverage
 
 
 def show(result: Result) -> str:
@@ -28,14 +34,16 @@ def nearby(path: Path) -> str:
 class Place:
     """An instruction, as far as the build can name it."""
 
-    address: int
+    # None on the host, where it changes from run to run.
+    address: int | None
     function: str | None
     # As "file:line".
     line: str | None
 
     def __str__(self) -> str:
+        address = None if self.address is None else f"at {self.address:#x}"
         return ", ".join(
-            filter(None, [f"{self.address:#x}", self.function and f"in {self.function}", self.line])
+            filter(None, [address, self.function and f"in {self.function}", self.line])
         )
 
 
@@ -57,6 +65,16 @@ class Finding:
     # Tells faults of one kind apart, where a check knows the cause. One of the PROMISES, perhaps.
     topic: str = ""
     place: Place | None = None
+
+    @property
+    def is_note(self) -> bool:
+        """Whether it concerns something that the code does not promise."""
+        binding = self.setup.code.binding(catalog.find(self.operation))
+        return self.topic in PROMISES and self.topic not in binding.promises
+
+    @property
+    def is_endless(self) -> bool:
+        return self.kind == "hang" and not self.topic
 
     def commands(self) -> list[str]:
         """The `saltpan run` lines that repeat it."""
@@ -105,6 +123,12 @@ class NotRun:
     op: str | None = None
     cases: int | None = None
 
+    @property
+    def subject(self) -> str:
+        where = self.target and f"{self.target} on {self.engine}"
+        parts = [where, self.op, f"{self.cases:,} case(s)" if self.cases else None]
+        return ", ".join(filter(None, parts)) or "a reference"
+
 
 @dataclass
 class Tally:
@@ -117,3 +141,13 @@ class Tally:
     broken_rules: set[str] = field(default_factory=set)
     # Of the slowest case, if the engine counts.
     cycles: int = 0
+    # Our assembly kernels, or a user's source files, that the build really holds.
+    linked: list[str] = field(default_factory=list)
+    # Why the code does not fit the part, if it does not.
+    too_big: str | None = None
+    coverage: "Coverage | None" = None
+
+    def add(self, finding: Finding) -> None:
+        """Keeps the first of each kind and topic."""
+        if all((f.kind, f.topic) != (finding.kind, finding.topic) for f in self.findings):
+            self.findings.append(finding)

@@ -2,132 +2,139 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
-from saltpan import catalog
-from saltpan.catalog.arbitrary import shuffled
+from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import Case, Operation
-from saltpan.checks.finding import Finding, Tally
-from saltpan.checks.results import check_results
-from saltpan.checks.shrink import shrink
-from saltpan.checks.timing import check_timing
-from saltpan.engines.base import Options
-from saltpan.targets.session import Session
+from saltpan.checks.job import Job
+from saltpan.checks.memory import variations
+from saltpan.checks.sampling import families, sample
 from saltpan.targets.setup import Setup
-from saltpan.vectors import Vectors
+from saltpan.vectors.found import corner_cases
 
-CHECKS = ("known", "corner", "random", "timing")
+ALL = math.inf
 
 
 @dataclass(frozen=True)
-class _Quota:
+class Quota:
     """For one operation on one engine."""
 
+    known: float
     corner: float
     random: int
-    timing: int
-    cases_per_job: int
-    shrinking_runs: int
+    secrets: int
+    # Corner cases in the timing check, each of which can take two runs.
+    timed_corners: int
+    brief_memory: bool
+    # Roughly the cycles of one case.
+    cost: int
 
 
-_CHEAP = _Quota(corner=math.inf, random=100, timing=40, cases_per_job=500, shrinking_runs=400)
-_SIMULATED = _Quota(corner=12, random=8, timing=5, cases_per_job=8, shrinking_runs=48)
+_CHEAP = Quota(ALL, ALL, 100, 20, 20, False, 50_000)
+_SIMULATED = Quota(ALL, 8, 2, 3, 1, True, 10_000_000)
 # A second engine is there to catch a fault in the first.
-_SECOND_CHEAP = _Quota(corner=40, random=0, timing=8, cases_per_job=100, shrinking_runs=100)
-_SECOND_SIMULATED = _Quota(corner=2, random=0, timing=3, cases_per_job=8, shrinking_runs=48)
+_SECOND_CHEAP = Quota(ALL, 40, 0, 4, 2, True, 200_000)
+_SECOND_SIMULATED = Quota(2, 2, 0, 2, 0, True, 10_000_000)
+
+# In cycles: what a user's operation may take on one target, and what one job or shrinking may.
+_BUDGET = 400_000_000
+_JOB_CYCLES = 80_000_000
+_SHRINKING_CYCLES = 500_000_000
 _THOROUGH_FACTOR = 4
 
 
-def _slow(setup: Setup, operation: Operation) -> bool:
-    return setup.part.chip is not None and operation.slow
+def _usual_quota(setup: Setup, operation: Operation, first: bool) -> Quota:
+    slow = setup.part.chip is not None and operation.slow
+    if first:
+        return _SIMULATED if slow else _CHEAP
+    return _SECOND_SIMULATED if slow else _SECOND_CHEAP
 
 
-def _quota(setup: Setup, operation: Operation, as_first: bool = False) -> _Quota:
-    if as_first or setup.on_first_engine:
-        return _SIMULATED if _slow(setup, operation) else _CHEAP
-    return _SECOND_SIMULATED if _slow(setup, operation) else _SECOND_CHEAP
+def _fitted_quota(operation: Operation, cycles: int, first: bool) -> Quota:
+    """Others' code may be a hundred times slower than ours, or as fast."""
+    runs, most = (_BUDGET // cycles, _CHEAP) if first else (_BUDGET // 16 // cycles, _SECOND_CHEAP)
+    fewest_corners = len(families(operation.corner_cases())) if first and runs else 2 * first
+    return Quota(
+        known=max(1, runs // 8),
+        corner=min(most.corner, max(fewest_corners, runs // 2)),
+        random=min(most.random, runs // 8),
+        secrets=min(most.secrets, max(2 + first, runs // 16)) if first or runs else 0,
+        timed_corners=min(most.timed_corners, runs // 16),
+        brief_memory=most.brief_memory or runs < 200,
+        cost=max(most.cost, cycles),
+    )
+
+
+def trial_job(setup: Setup, operation: Operation) -> Job:
+    """One case, to learn how long a user's code takes."""
+    case = Case("trial", arbitrary_inputs(operation, "trial"))
+    return Job(
+        setup, operation.name, "random", 1, [case], cost=_usual_quota(setup, operation, True).cost
+    )
 
 
 @dataclass(frozen=True)
-class Job:
-    setup: Setup
-    operation: str
-    check: str
-    count: int
-    # Known answers and corner cases. The other checks make their cases from the seed.
-    cases: Sequence[Case] = ()
-    seed: str = ""
+class Plan:
+    seed: int
+    # Replaces the quota of random cases.
+    cases: int | None = None
+    thorough: bool = False
+    # Whether the host's timing can be checked.
+    taint: bool = True
 
-    def run(self) -> Tally:
-        operation = catalog.find(self.operation)
-        with Session(self.setup, Options(trace=self.check == "timing")) as session:
-            if self.check == "timing":
-                return check_timing(session, operation, self.count, self.seed)
-            cases = self._random_cases(operation) if self.check == "random" else self.cases
-            return check_results(session, operation, cases)
+    def quota(self, setup: Setup, operation: Operation, cycles: int = 0) -> Quota:
+        """`cycles` is what a trial of a user's code took, if that is known."""
+        first = self.thorough or setup.on_first_engine
+        usual = quota = _usual_quota(setup, operation, first)
+        if cycles:
+            quota = _fitted_quota(operation, cycles, first)
+        if self.thorough:
+            more = {
+                name: _THOROUGH_FACTOR * max(getattr(quota, name), getattr(_SIMULATED, name))
+                for name in ("random", "secrets", "timed_corners")
+            }
+            quota = replace(quota, known=ALL, corner=ALL, brief_memory=False, **more)
+        return (
+            quota if self.cases is None or not usual.random else replace(quota, random=self.cases)
+        )
 
-    def _random_cases(self, operation: Operation) -> list[Case]:
-        from saltpan.catalog.strategies import draw
-
-        return [Case("random", item) for item in draw(operation.strategy(), self.count, self.seed)]
-
-    @property
-    def slow(self) -> bool:
-        return _slow(self.setup, catalog.find(self.operation))
-
-
-def shrunk(finding: Finding) -> Finding:
-    operation = catalog.find(finding.operation)
-    with Session(finding.setup) as session:
-        return shrink(session, operation, finding, _quota(finding.setup, operation).shrinking_runs)
-
-
-def _sample(cases: Sequence[Case], count: float, seed: str) -> Sequence[Case]:
-    """One from each family before a second from any."""
-    if count >= len(cases):
-        return cases
-    seen: dict[str, int] = {}
-
-    def turn(case: Case) -> int:
-        seen[case.family] = seen.get(case.family, 0) + 1
-        return seen[case.family]
-
-    return sorted(shuffled(cases, seed), key=turn)[: int(count)]
-
-
-def _listed(setup: Setup, operation: Operation, check: str, cases: Sequence[Case]) -> Iterator[Job]:
-    size = _quota(setup, operation).cases_per_job
-    for start in range(0, len(cases), size):
-        part = cases[start : start + size]
-        yield Job(setup, operation.name, check, len(part), part)
+    def jobs(
+        self, setup: Setup, operation: Operation, known: Sequence[Case], cycles: int = 0
+    ) -> list[Job]:
+        quota = self.quota(setup, operation, cycles)
+        label = f"{self.seed} {setup.target} {setup.engine} {operation.name}"
+        job = _job_maker(setup, operation, quota)
+        known = known[: int(min(len(known), quota.known))]
+        jobs = list(listed_jobs(setup, operation, quota, "known", known))
+        corners = sample(corner_cases(operation), quota.corner, label)
+        jobs += listed_jobs(setup, operation, quota, "corner", corners)
+        for start in range(0, quota.random, _job_size(quota)):
+            size = min(_job_size(quota), quota.random - start)
+            jobs.append(job("random", size, seed=f"{label} {start}"))
+        if operation.has_secret and quota.secrets and (setup.kind.traces or self.taint):
+            jobs.append(job("timing", quota.secrets, seed=label, corners=quota.timed_corners))
+        # Wherever memory is concerned, a second engine sees less than the first.
+        if setup.on_first_engine or self.thorough or quota.cost < _SIMULATED.cost:
+            count = len(variations(setup, operation, quota.brief_memory))
+            jobs.append(job("memory", count, seed=label, brief=quota.brief_memory))
+        if self.thorough and setup.kind.counts:
+            jobs.append(job("carries", _job_size(quota), seed=label))
+        return jobs
 
 
-def vector_jobs(setups: Sequence[Setup], vectors: Vectors) -> list[Job]:
-    """Every case on every engine."""
-    return [
-        job
-        for name, cases in vectors.items()
-        for setup in setups
-        for job in _listed(setup, catalog.find(name), "known", cases)
-    ]
+def _job_size(quota: Quota) -> int:
+    return max(1, min(500, _JOB_CYCLES // quota.cost))
 
 
-def generated_jobs(
-    setups: Sequence[Setup], operation: Operation, seed: int, cases: int | None, thorough: bool
-) -> list[Job]:
-    """Corner cases, random cases and timing. `cases` replaces the quota of random ones."""
-    corners = operation.corner_cases()
-    jobs: list[Job] = []
-    for setup in setups:
-        quota = _quota(setup, operation, as_first=thorough)
-        factor = _THOROUGH_FACTOR if thorough else 1
-        label = f"{seed} {setup.target} {setup.engine} {operation.name}"
-        sample = _sample(corners, math.inf if thorough else quota.corner, label)
-        jobs += _listed(setup, operation, "corner", sample)
-        count = quota.random * factor if cases is None or not quota.random else cases
-        for start in range(0, count, quota.cases_per_job):
-            size = min(quota.cases_per_job, count - start)
-            jobs.append(Job(setup, operation.name, "random", size, seed=f"{label} {start}"))
-        if setup.kind.traces and any(item.secret for item in operation.inputs):
-            jobs.append(Job(setup, operation.name, "timing", quota.timing * factor, seed=label))
-    return jobs
+def _job_maker(setup: Setup, operation: Operation, quota: Quota) -> partial[Job]:
+    runs = min(400, _SHRINKING_CYCLES // quota.cost)
+    return partial(Job, setup, operation.name, cost=quota.cost, shrinking_runs=runs)
+
+
+def listed_jobs(
+    setup: Setup, operation: Operation, quota: Quota, check: str, cases: Sequence[Case]
+) -> Iterator[Job]:
+    for start in range(0, len(cases), _job_size(quota)):
+        part = cases[start : start + _job_size(quota)]
+        yield _job_maker(setup, operation, quota)(check, len(part), part)

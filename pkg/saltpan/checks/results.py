@@ -1,6 +1,6 @@
 """Is the result right? The specification says what is, and the references must agree with it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 
 from saltpan._errors import Fault, MessageTooLong
@@ -99,11 +99,16 @@ def count_case(
     return outcome, finding
 
 
-def check_results(session: Session, operation: Operation, cases: Iterable[Case]) -> Tally:
-    """Stops at the first finding."""
+def check_results(session: Session, operation: Operation, cases: Sequence[Case]) -> Tally:
+    """Goes on after a wrong result, but stops once a case gives none."""
     tally = Tally()
-    for case in cases:
-        if finding := count_case(tally, session, operation, case)[1]:
-            tally.findings.append(finding)
+    for done, case in enumerate(cases, 1):
+        outcome, finding = count_case(tally, session, operation, case)
+        if finding:
+            tally.add(finding)
+        if finding and not outcome:
+            tally.not_run += [f"an earlier case ended in a finding ({finding.kind})"] * (
+                len(cases) - done
+            )
             break
     return tally

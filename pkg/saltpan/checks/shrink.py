@@ -7,15 +7,17 @@ answers and corner cases, and suits a simulator that needs a second for each run
 from collections.abc import Iterator
 from dataclasses import replace
 
-from saltpan.catalog.record import Case, Inputs, Operation
+from saltpan import catalog
+from saltpan.catalog.record import Case, Inputs
 from saltpan.checks.finding import Finding
 from saltpan.checks.results import judge
 from saltpan.targets.session import Session
 
 
 def can_shrink(finding: Finding) -> bool:
-    """Each try at a hang costs the whole cycle limit, and a timing finding is about a pair."""
-    return finding.kind not in ("hang", "timing") and finding.expected != finding.actual
+    """Each try at a hang costs the whole cycle limit, and other checks do not judge one case."""
+    plain = finding.kind not in ("hang", "timing") and not finding.topic
+    return plain and finding.expected != finding.actual
 
 
 def _blocks(inputs: Inputs) -> Iterator[tuple[str, int, int]]:
@@ -26,17 +28,24 @@ def _blocks(inputs: Inputs) -> Iterator[tuple[str, int, int]]:
                 yield name, start, min(start + 2**power, len(value))
 
 
-def shrink(session: Session, operation: Operation, finding: Finding, runs: int) -> Finding:
-    tried = [finding.inputs]
+def shrink(finding: Finding, runs: int) -> Finding:
+    with Session(finding.setup) as session:
+        return _shrink(session, finding, runs)
+
+
+def _shrink(session: Session, finding: Finding, runs: int) -> Finding:
+    operation, tried = catalog.find(finding.operation), [finding.inputs]
     for name, start, end in _blocks(finding.inputs):
         value = finding.inputs[name]
         inputs = finding.inputs | {name: value[:start] + bytes(end - start) + value[end:]}
+        if len(tried) > runs:
+            break
         if inputs in tried:
             continue
         tried.append(inputs)
         _, again = judge(session, operation, Case(finding.case.id, inputs))
         if again and again.kind == finding.kind:
             finding = replace(again, case=finding.case)
-        if len(tried) > runs or (again and again.kind == "hang"):
+        if again and again.kind == "hang":
             break
     return finding

@@ -1,37 +1,65 @@
-"""Do different secrets take the same instructions, addresses and cycles?"""
+"""Do different secrets take the same instructions, addresses and cycles, and leave the same stack?
 
-import itertools
-from collections.abc import Iterator
+Lengths are public, and so is accepting or rejecting. So are the inputs that the catalog says are.
+"""
 
-from saltpan.catalog.arbitrary import arbitrary_inputs, shuffled
-from saltpan.catalog.record import SHORT_MESSAGE, Case, Inputs, Operation
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+
+from saltpan.catalog.arbitrary import arbitrary_inputs, filler
+from saltpan.catalog.record import Case, Inputs, Operation, result_of
+from saltpan.checks.divergence import first_difference
 from saltpan.checks.finding import Finding, Tally
-from saltpan.checks.results import judge
+from saltpan.checks.results import count_case
+from saltpan.checks.sampling import sample
+from saltpan.engines.image import load_image
 from saltpan.targets.session import Outcome, Session
 
 
-def _secrets(operation: Operation, seed: str) -> Iterator[Inputs]:
-    """The two extremes, then random values and those of corner cases by turns."""
-    for byte in (b"\x00", b"\xff"):
-        yield {i.name: i.in_range(byte * i.length(SHORT_MESSAGE)) for i in operation.inputs}
-    corners = shuffled(operation.corner_cases(), seed)
-    for index in itertools.count():
-        yield arbitrary_inputs(operation, f"{seed} {index}")
-        yield corners[index % len(corners)].inputs
+@dataclass(frozen=True)
+class Trial:
+    # Trials in one group differ only in their secrets, and in a tag that goes with those.
+    group: Hashable
+    case: Case
 
 
-def _trials(operation: Operation, count: int, seed: str) -> Iterator[Inputs]:
-    """Every secret at the same lengths, and where it matters both genuine and forged."""
+def _with_secrets(operation: Operation, inputs: Inputs, source: bytes | str) -> Inputs:
+    """Each secret replaced by one byte over and over, or by what a label gives."""
+    changed = dict(inputs)
+    for item in (item for item in operation.inputs if item.secret):
+        size = len(inputs[item.name])
+        fresh = (
+            source * size if isinstance(source, bytes) else filler(f"{source} {item.name}", size)
+        )
+        changed[item.name] = item.in_range(fresh)
+    return changed
+
+
+def _group(operation: Operation, inputs: Inputs) -> Hashable:
+    return tuple(len(inputs[i.name]) if i.secret else inputs[i.name] for i in operation.inputs)
+
+
+def trials(operation: Operation, secrets: int, corners: int, seed: str) -> Iterator[Trial]:
+    """The two extremes, then random secrets; then corner cases, each beside a random secret."""
     public = arbitrary_inputs(operation, f"{seed} public")
-    for secrets in itertools.islice(_secrets(operation, seed), count):
-        inputs = public | {
-            item.name: (secrets[item.name] + public[item.name])[: len(public[item.name])]
-            for item in operation.inputs
-            if item.secret
-        }
-        yield operation.genuine(inputs)
-        if operation.detects_forgery:
-            yield inputs
+    group = _group(operation, public)
+    for index in range(secrets):
+        source = (b"\x00", b"\xff")[index] if index < 2 else f"{seed} {index}"
+        inputs = operation.genuine(_with_secrets(operation, public, source))
+        yield Trial(group, Case(f"secret-{index + 1}", inputs))
+        if operation.near_miss:
+            yield Trial(group, Case(f"forgery-{index + 1}", operation.near_miss(inputs, index)))
+
+    started = {group}
+    for case in sample(operation.corner_cases(), corners, f"{seed} timing"):
+        group = _group(operation, case.inputs)
+        if group not in started:
+            started.add(group)
+            twin = _with_secrets(operation, case.inputs, f"{seed} {case.id}")
+            if result_of(operation.specification, case.inputs) is not None:
+                twin = operation.genuine(twin)
+            yield Trial(group, Case(f"beside {case.id}", twin))
+        yield Trial(group, case)
 
 
 def _describe(outcome: Outcome) -> str:
@@ -39,26 +67,40 @@ def _describe(outcome: Outcome) -> str:
     return f"{cycles}trace {outcome.trace}"
 
 
-def check_timing(session: Session, operation: Operation, count: int, seed: str) -> Tally:
-    """Runs `count` secrets. Lengths are public, and so is accepting or rejecting."""
-    first_by_verdict: dict[bool, tuple[Inputs, Outcome]] = {}
+def _located(finding: Finding, operation: Operation) -> Finding:
+    assert finding.other_inputs is not None
+    found = first_difference(finding.setup, operation, finding.inputs, finding.other_inputs)
+    return replace(finding, place=found[0], message=found[1]) if found else finding
+
+
+def check_timing(
+    session: Session, operation: Operation, secrets: int, seed: str, corners: int = 0
+) -> Tally:
     tally = Tally()
-    for index, inputs in enumerate(_trials(operation, count, seed), 1):
-        case = Case(f"timing-{index}", inputs)
-        outcome, finding = judge(session, operation, case)
-        tally.compared += 1
+    if not load_image(session.program(operation).path).region("code"):
+        tally.not_run.append("all its code is in the manifest, where timing is not checked")
+        return tally
+    firsts: dict[Hashable, tuple[Inputs, Outcome]] = {}
+    for trial in trials(operation, secrets, corners, seed):
+        case, before = trial.case, tally.compared
+        outcome, finding = count_case(tally, session, operation, case)
         if finding:
-            tally.findings.append(finding)
+            tally.add(finding)
         if outcome is None:
-            break
+            if tally.compared > before:
+                break
+            continue
         assert outcome.trace is not None
-        first_inputs, first = first_by_verdict.setdefault(outcome.output is None, (inputs, outcome))
+        key = (trial.group, outcome.output is None)
+        other, first = firsts.setdefault(key, (case.inputs, outcome))
+        pair = Finding(session.setup, operation.name, "", "", case, case.inputs, other_inputs=other)
+        if outcome.residue and first.residue and outcome.residue != first.residue:
+            count = sum(map(int.__ne__, outcome.residue, first.residue))
+            message = f"{count} byte(s) left on the stack depend on a secret"
+            tally.add(replace(pair, kind="memory", message=message, topic="wipe"))
         if (outcome.trace, outcome.cycles) != (first.trace, first.cycles):
-            message = "the run depends on a secret"
-            traces = (_describe(first), _describe(outcome))
-            where = (session.setup, operation.name)
-            tally.findings.append(
-                Finding(*where, "timing", message, case, inputs, *traces, first_inputs)
-            )
+            pair = replace(pair, expected=_describe(first), actual=_describe(outcome))
+            finding = replace(pair, kind="timing", message="the run depends on a secret")
+            tally.add(_located(finding, operation))
             break
     return tally

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from saltpan import Error, MissingTool, __version__
-from saltpan.cli import bench, check, doctor, run
+from saltpan.cli import bench, check, doctor, init, run
 from saltpan.cli.output import Status
 
 
@@ -36,5 +36,5 @@ def main() -> None:
     """
 
 
-for _command in (check.check, bench.bench, run.run, doctor.doctor):
+for _command in (init.init, check.check, bench.bench, run.run, doctor.doctor):
     main.add_command(_command)

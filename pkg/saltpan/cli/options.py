@@ -1,20 +1,22 @@
-"""The arguments that several commands share, and the choice of targets that they make."""
+"""The arguments that several commands share."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
-from saltpan._errors import MissingTool
 from saltpan.catalog import OPERATIONS
-from saltpan.catalog.record import Operation
-from saltpan.checks.finding import NotRun
-from saltpan.targets.parts import PARTS, PROFILES
-from saltpan.targets.setup import HIGHEST_CYCLE_LIMIT, Setup
+from saltpan.targets.parts import KB, PARTS, PROFILES
+from saltpan.targets.setup import HIGHEST_CYCLE_LIMIT, LEVELS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 OPERATION_NAME = click.Choice(list(OPERATIONS), case_sensitive=False)
 TARGET_NAME = click.Choice(list(PARTS), case_sensitive=False)
+OPERATIONS_HELP = f"OP is one of: {', '.join(OPERATIONS)}."
 
 
 def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -28,6 +30,29 @@ def _writable(context: click.Context, option: click.Parameter, path: Path | None
     return path
 
 
+def _size(text: str) -> int:
+    found = re.fullmatch(r"(?i)\s*(0x[0-9a-f]+|[1-9][0-9]*)\s*(k(i?b)?)?\s*", text)
+    if not found or not int(found[1], 0):
+        raise ValueError(f"{text!r} is not a number of bytes, such as 32768 or 32K")
+    return int(found[1], 0) * (KB if found[2] else 1)
+
+
+def _levels(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> tuple[str, ...]:
+    words = [word.strip() for text in given for word in text.split(",")]
+    levels = tuple(word.removeprefix("-").removeprefix("O") for word in words)
+    for word, level in zip(words, levels, strict=True):
+        if level not in LEVELS:
+            raise click.BadParameter(f"{word!r} is not one of {', '.join(LEVELS)}")
+    return levels
+
+
+def output_file(*names: str, help: str) -> Callable[[Command], Command]:
+    kind = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
+    return click.option(*names, type=kind, callback=_writable, help=help)
+
+
 operations = click.argument("names", metavar="[OP]...", nargs=-1, type=OPERATION_NAME)
 targets = click.option(
     "-t",
@@ -37,43 +62,50 @@ targets = click.option(
     type=TARGET_NAME,
     help="May be repeated. By default, every target whose tools are installed.",
 )
-profile = click.option(
-    "--profile",
-    type=click.Choice(list(PROFILES)),
-    default="fast",
-    show_default=True,
-    help="small takes less flash; portable is C only.",
-)
-max_cycles = click.option(
-    "--max-cycles",
-    type=click.IntRange(1, HIGHEST_CYCLE_LIMIT),
-    metavar="N",
-    help="A call that takes more is a hang. By default 500 million, or 5 million for a kernel.",
-)
-json_file = click.option(
-    "--json",
-    "json_file",
-    type=click.Path(dir_okay=False, writable=True, readable=False, path_type=Path),
-    callback=_writable,
-    help="Also write the results to this file.",
-)
-
-OPERATIONS_HELP = f"OP is one of: {', '.join(OPERATIONS)}."
+json_file = output_file("--json", "json_file", help="Also write the results to this file.")
 
 
-def chosen_operations(names: Sequence[str]) -> list[Operation]:
-    return [OPERATIONS[name] for name in dict.fromkeys(names or OPERATIONS)]
-
-
-def runnable(setups: Sequence[Setup], named: bool) -> tuple[list[Setup], list[NotRun]]:
-    """Those whose tools are there, and the rest. For a `named` target, a lack is an error."""
-    ready, not_run = [], []
-    for setup in setups:
-        reason = setup.missing()
-        if reason and named:
-            raise MissingTool(f"{setup.target} cannot run.\n{reason}")
-        if reason:
-            not_run.append(NotRun(reason, setup.target, setup.engine))
-        else:
-            ready.append(setup)
-    return ready, not_run
+def build(command: Command) -> Command:
+    """With the operations and targets, these make a Selection."""
+    for option in reversed(
+        [
+            click.option(
+                "--profile",
+                type=click.Choice(list(PROFILES)),
+                default="fast",
+                show_default=True,
+                help="small takes less flash; portable is C only.",
+            ),
+            click.option(
+                "--impl",
+                type=click.Path(path_type=Path, readable=False),
+                metavar="FILE",
+                help="Run the code that this manifest describes, in place of saltpan's library.",
+            ),
+            click.option(
+                "--cc",
+                "compilers",
+                multiple=True,
+                metavar="COMPILER",
+                help="Build with this, for the targets that it suits. May be repeated.",
+            ),
+            click.option(
+                "--opt",
+                "levels",
+                multiple=True,
+                callback=_levels,
+                metavar="LEVEL",
+                help=f"Optimise at one of {', '.join(LEVELS)}. May be repeated.",
+            ),
+            click.option("--flash", type=_size, metavar="SIZE", help="Of another part, as in 32K."),
+            click.option("--ram", type=_size, metavar="SIZE", help="Of another part, as in 4K."),
+            click.option(
+                "--max-cycles",
+                type=click.IntRange(1, HIGHEST_CYCLE_LIMIT),
+                metavar="N",
+                help="A call that takes more is a hang. The default depends on the operation.",
+            ),
+        ]
+    ):
+        command = option(command)
+    return command

@@ -1,12 +1,10 @@
-"""What the commands share in showing results: tables, progress, findings and JSON files."""
+"""What the commands share in showing results: tables, progress, findings and files."""
 
 import contextlib
 import enum
-import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -17,10 +15,8 @@ from rich.table import Table
 from rich.text import Text
 
 from saltpan._errors import Error
-from saltpan.catalog.record import Inputs
 from saltpan.checks.finding import Finding, NotRun
 
-JSON_FORMAT = 1
 _SECONDS_BETWEEN_LOG_LINES = 10
 
 
@@ -66,74 +62,24 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
 def print_not_run(entries: Iterable[NotRun]) -> None:
     for entry in entries:
         reason = entry.reason.replace("\n", "\n  ")
-        what = f"{entry.target} on {entry.engine}" if entry.target else "a reference"
-        if entry.op:
-            what += f", {entry.op}" + (f", {entry.cases:,} case(s)" if entry.cases else "")
-        click.echo(f"Not run: {what}\n  {reason}")
+        click.echo(f"Not run: {entry.subject}\n  {reason}")
 
 
-def in_words(shown: str | None) -> str:
-    """A verified signature's result is empty, and must not look like no result at all."""
-    return "no result" if shown is None else shown or "accepted, with an empty result"
+def print_finding(finding: Finding, word: str = "FAILED", colour: str = "red") -> None:
+    click.secho(f"\n{word} {finding.title}", fg=colour, bold=True)
+    click.echo("\n".join(finding.lines()))
 
 
-def print_finding(finding: Finding) -> None:
-    setup, case = finding.setup, finding.case
-    place = f"{finding.operation} on {setup.target} ({setup.profile}, {setup.engine})"
-    click.secho(f"\nFAILED {finding.kind}: {place}", fg="red", bold=True)
-    origin = case.id + (f": {case.comment}" if case.comment else "")
-    lines = [
-        ("cause", finding.message),
-        ("case" if finding.inputs == case.inputs else "shrunk from", origin),
-        *((name, value.hex()) for name, value in finding.inputs.items()),
-        ("expected", in_words(finding.expected)),
-        ("actual", in_words(finding.actual)),
-        *(("repeat", command) for command in finding.commands()),
-    ]
-    for label, text in lines:
-        click.echo(f"  {label:<12}{text}")
-
-
-def _in_hex(inputs: Inputs | None) -> dict[str, str] | None:
-    return None if inputs is None else {name: value.hex() for name, value in inputs.items()}
-
-
-def _finding_as_json(finding: Finding) -> dict[str, object]:
-    return {
-        "target": finding.setup.target,
-        "profile": finding.setup.profile,
-        "engine": finding.setup.engine,
-        "op": finding.operation,
-        "kind": finding.kind,
-        "message": finding.message,
-        "case": finding.case.id,
-        "inputs": _in_hex(finding.inputs),
-        "other_inputs": _in_hex(finding.other_inputs),
-        "expected": finding.expected,
-        "actual": finding.actual,
-        "repeat": finding.commands(),
-    }
-
-
-def write_json(
-    path: Path, findings: Iterable[Finding], not_run: Iterable[NotRun], **fields: object
-) -> None:
+def write_file(path: Path, text: str) -> None:
     """A regular file is written whole or not at all."""
-    document = {
-        "format": JSON_FORMAT,
-        **fields,
-        "findings": [_finding_as_json(finding) for finding in findings],
-        "not_run": [asdict(entry) for entry in not_run],
-    }
-    text = json.dumps(document, indent=1) + "\n"
     try:
         if path.exists() and not path.is_file():
-            path.write_text(text)
+            path.write_text(text, "utf-8")
             return
         final = path.resolve()
         partial = final.with_name(f".{final.name}.{os.getpid()}.partial")
         try:
-            partial.write_text(text)
+            partial.write_text(text, "utf-8")
             partial.replace(final)
         finally:
             partial.unlink(missing_ok=True)

@@ -1,17 +1,20 @@
 """`saltpan run`."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
-from saltpan import catalog
 from saltpan._hex import parse_hex
-from saltpan.catalog.record import Case, Inputs
-from saltpan.checks.finding import show
+from saltpan.catalog.record import Case, Inputs, Operation
+from saltpan.checks.finding import in_words, show
 from saltpan.checks.results import judge
 from saltpan.cli import options
-from saltpan.cli.output import Status, in_words
+from saltpan.cli.output import Status
+from saltpan.cli.selection import Selection
 from saltpan.engines.base import Options
+from saltpan.targets.conditions import PLAIN, Conditions
 from saltpan.targets.session import Session
 from saltpan.targets.setup import Setup
 
@@ -28,33 +31,79 @@ def _parse(assignments: Sequence[str]) -> Inputs:
     return inputs
 
 
+def _offsets(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[0-7](,[0-7])*", text):
+        raise ValueError(f"{text!r} is not a list of numbers from 0 to 7, such as 1,2")
+    return tuple(map(int, text.split(",")))
+
+
+def _byte(text: str) -> int:
+    if len(data := parse_hex("the byte", text)) != 1:
+        raise ValueError(f"{text!r} is not one byte in hex")
+    return data[0]
+
+
+def _require_possible(conditions: Conditions, setup: Setup, operation: Operation) -> None:
+    if any(offset % operation.alignment for offset in conditions.offsets):
+        raise ValueError(
+            f"{operation.name} needs offsets that are multiples of {operation.alignment}"
+        )
+    if conditions.overlap not in (None, *operation.may_overlap):
+        allowed = ", ".join(operation.may_overlap) or "no input"
+        raise ValueError(f"the output of {operation.name} may be on top of {allowed}")
+    if conditions.interrupts and not setup.kind.counts:
+        raise ValueError(f"{setup.engine} cannot simulate interrupts")
+    if conditions.far_flash and not setup.part.has_far_flash:
+        raise ValueError("--far-flash is for an AVR with well over 64 KB of flash")
+
+
 @click.command(epilog=options.OPERATIONS_HELP)
 @click.argument("name", metavar="OP", type=options.OPERATION_NAME)
 @click.argument("assignments", metavar="NAME=HEX...", nargs=-1)
-@click.option("-t", "--target", type=options.TARGET_NAME, default="host", show_default=True)
-@options.profile
+@click.option(
+    "-t", "--target", type=options.TARGET_NAME, help="By default host, or a manifest's first."
+)
 @click.option("--engine", metavar="NAME", help="One of the target's engines; by default its first.")
-@options.max_cycles
+@options.build
+@click.option(
+    "--offsets", type=_offsets, metavar="N,...", help="Of the output, then of each input."
+)
+@click.option("--overlap", metavar="NAME", help="Put the output on top of this input.")
+@click.option("--ram-fill", type=_byte, metavar="HEX", help="What unused RAM holds; by default a5.")
+@click.option("--interrupts", is_flag=True, help="Simulate one wherever it could come.")
+@click.option("--far-flash", is_flag=True, help="Link 70 KB of other flash data first.")
 def run(
     name: str,
     assignments: tuple[str, ...],
-    target: str,
-    profile: str,
+    target: str | None,
     engine: str | None,
-    max_cycles: int | None,
+    offsets: tuple[int, ...] | None,
+    overlap: str | None,
+    ram_fill: int | None,
+    interrupts: bool,
+    far_flash: bool,
+    **chosen: Any,
 ) -> Status:
     """Run one operation, and print its result in hex, or "rejected".
 
     Cycles, stack and trace go to standard error. Exits with 1 if the result is wrong.
     """
-    operation = catalog.find(name)
+    selection = Selection((name,), (target,) if target else (), **chosen)
+    if len(selection.compilers) > 1 or len(selection.levels) > 1:
+        raise click.UsageError("run takes only one --cc and one --opt")
+    [operation], (first, *_) = selection.operations(), selection.setups()[0]
+    fill = PLAIN.fill if ram_fill is None else ram_fill
+    conditions = Conditions(offsets or PLAIN.offsets, overlap, fill, interrupts, far_flash)
     try:
         inputs = operation.checked(_parse(assignments))
-        setup = Setup.of(target, profile, engine, max_cycles)
+        setup = Setup.of(
+            first.target, first.profile, engine, first.max_cycles, first.code, first.variant
+        )
+        _require_possible(conditions, setup, operation)
     except (TypeError, ValueError) as error:
         raise click.UsageError(str(error)) from None
     with Session(setup, Options(trace=True)) as session:
-        outcome, finding = judge(session, operation, Case("run", inputs))
+        outcome, finding = judge(session, operation, Case("run", inputs), conditions)
     if outcome:
         click.echo(show(outcome.output))
         if outcome.output == b"":

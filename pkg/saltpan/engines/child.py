@@ -104,6 +104,15 @@ class Child:
             while data:
                 data = data[self._input.write(data) :]
 
+    def end_input(self) -> None:
+        self._input.close()
+
+    def wait(self) -> None:
+        """Until it has ended."""
+        while self.read_up_to(1 << 16):
+            pass
+        self._process.wait()
+
     def read(self, size: int) -> bytes:
         while len(self._buffer) < size:
             self._fill()

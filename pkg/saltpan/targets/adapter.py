@@ -75,7 +75,13 @@ HARNESS_ENTRY void {function}(uint8_t *mailbox)
 """
 
 
-def origin(code: Implementation) -> str:
+def is_adapter_file(code: Implementation, name: str | None) -> bool:
+    """Whether debugging information that names this file is about the adapter."""
+    prefixes = ("saltpan_harness", "adapter.c", *([] if code.ours else [_origin(code)]))
+    return bool(name and name.startswith(prefixes))
+
+
+def _origin(code: Implementation) -> str:
     """What compilers and debuggers take for the start of the file name of a manifest's C."""
     assert code.manifest
     return re.sub(r"[^\w.+-]", "_", code.manifest.name, flags=re.ASCII) + "["
@@ -83,7 +89,7 @@ def origin(code: Implementation) -> str:
 
 def _placed(code: Implementation, key: str, text: str) -> str:
     """So that a compiler's message names the manifest and the key."""
-    return f'#line 1 "{origin(code)}{key}]"\n{text}\n#line 1 "{origin(code)}adapter]"\n'
+    return f'#line 1 "{_origin(code)}{key}]"\n{text}\n#line 1 "{_origin(code)}adapter]"\n'
 
 
 def adapter(code: Implementation, operation: Operation, function: str) -> Adapter:

@@ -67,7 +67,7 @@ class Session:
         mailbox = self.mailbox(operation, operation.checked(inputs), conditions)
         run = self.engine(operation, conditions).run(mailbox.request, self._limit(operation))
         output = mailbox.result(run.mailbox)
-        if output == bytes(operation.output_size) and self._zero_is_rejection(operation):
+        if output and not any(output) and self._zero_is_rejection(operation):
             output = None
         residue = None if run.free_ram is None else mailbox.residue(run.free_ram)
         figures = (run.cycles, run.stack_bytes, run.trace, run.longest_gap, run.longest_masked)

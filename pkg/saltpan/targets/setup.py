@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
+from saltpan._errors import BuildError, TooBig
 from saltpan._tools import HOST_CC, Requirement, describe_missing
 from saltpan.catalog.record import Operation
 from saltpan.engines.base import EngineKind, Program
@@ -14,6 +15,7 @@ from saltpan.targets.implementation import LIBRARY, Implementation
 from saltpan.targets.parts import KB, PARTS, PROFILES, Part
 
 HIGHEST_CYCLE_LIMIT = 10**15
+LEVELS = ("0", "1", "2", "3", "s", "z", "g")
 _ASSEMBLY_MARK = "saltpan_asm_"
 _BALLAST_BYTES = 70 * KB
 
@@ -33,6 +35,17 @@ class Variant:
     opt: str | None = None
     flash: int | None = None
     ram: int | None = None
+
+    def check(self) -> None:
+        for name, kind in (("cc", str), ("flash", int), ("ram", int)):
+            if (value := getattr(self, name)) is not None and type(value) is not kind:
+                raise TypeError(
+                    f"{name} must be of type {kind.__name__}, not {type(value).__name__}"
+                )
+            if value is not None and (value == "" or (isinstance(value, int) and value < 1)):
+                raise ValueError(f"{name} must not be {value!r}")
+        if self.opt is not None:
+            _choose("opt", self.opt, LEVELS)
 
     def flags(self) -> list[str]:
         return [
@@ -78,6 +91,7 @@ class Setup:
             if not 1 <= max_cycles <= HIGHEST_CYCLE_LIMIT:
                 raise ValueError(f"max_cycles must be from 1 to {HIGHEST_CYCLE_LIMIT}")
         variant = variant or Variant()
+        variant.check()
         _part(target, variant)
         return cls(target, profile, engine, max_cycles, code, variant)
 
@@ -89,6 +103,11 @@ class Setup:
     def label(self) -> str:
         """The target, and how it departs from the usual."""
         return " ".join([self.target, *self.variant.flags()])
+
+    def departures(self) -> dict[str, object]:
+        """For reports: whatever is not our library, built as usual."""
+        impl = None if self.code.ours else self.code.name
+        return {key: value for key, value in {"impl": impl, **vars(self.variant)}.items() if value}
 
     @property
     def details(self) -> str:
@@ -113,10 +132,19 @@ class Setup:
 
     def build(self, operation: Operation, far_flash: bool = False) -> Program:
         part = _part(self.target, self.variant, _BALLAST_BYTES) if far_flash else self.part
-        return build(part, self.profile, self.code, operation)
+        try:
+            return build(part, self.profile, self.code, operation)
+        except TooBig:
+            raise
+        except BuildError as error:
+            raise BuildError(
+                f"{operation.name} does not build for {self.label}:\n{error}"
+            ) from None
 
-    def assembly_kernels(self, operation: Operation) -> list[str]:
+    def assembly_kernels(self, operation: Operation, program: Program | None = None) -> list[str]:
         """Those that were really linked: each leaves a mark in its own section."""
-        symbols = load_image(self.build(operation).path).symbols if self.part.chip else {}
+        if not self.part.chip:
+            return []
+        symbols = load_image((program or self.build(operation)).path).symbols
         marks = (name for name in symbols if name.startswith(_ASSEMBLY_MARK))
         return sorted(name.removeprefix(_ASSEMBLY_MARK) for name in marks)

@@ -4,8 +4,8 @@ import re
 
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Operation
+from saltpan.manifest.table import Table
 from saltpan.targets.implementation import PROMISES, Binding
-from saltpan.targets.toml_table import Table
 
 _KEYS = ("call", "body", "success", "scratch", "clobbers", "random", "rule", "promises")
 _MOST_SCRATCH = 1 << 24

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from saltpan._errors import KINDS
-from saltpan.targets.bindings import read_bindings
+from saltpan.manifest.bindings import read_bindings
+from saltpan.manifest.table import Table
 from saltpan.targets.implementation import CXX_SUFFIXES, PROMISES, Implementation, Watchdog
 from saltpan.targets.parts import PARTS
-from saltpan.targets.toml_table import Table
 
 FORMAT = 1
 SOURCE_SUFFIXES = (".c", *CXX_SUFFIXES, ".S", ".s", ".o", ".a")
@@ -31,6 +31,12 @@ class Known:
     op: str
     kind: str
     reason: str
+
+    @property
+    def description(self) -> str:
+        """For when it has gone."""
+        what = f"the known {self.kind} finding of {self.op} on {self.target} ({self.reason})"
+        return f"{what} no longer occurs: take it out of the manifest"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,80 @@
+"""The JSON files of `check` and `bench`."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+from saltpan.catalog.record import Inputs
+from saltpan.checks.campaign import Row
+from saltpan.checks.finding import Finding, NotRun
+from saltpan.checks.job import CHECKS
+from saltpan.checks.verdict import Verdict
+from saltpan.cli.output import write_file
+from saltpan.targets.setup import Setup
+
+FORMAT = 1
+
+
+def _in_hex(inputs: Inputs | None) -> dict[str, str] | None:
+    return None if inputs is None else {name: value.hex() for name, value in inputs.items()}
+
+
+def _where(setup: Setup, op: str) -> dict[str, object]:
+    return {
+        "target": setup.target,
+        "profile": setup.profile,
+        "engine": setup.engine,
+        "op": op,
+        **setup.departures(),
+    }
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return _where(finding.setup, finding.operation) | {
+        "kind": finding.kind,
+        "message": finding.message,
+        "place": finding.place and asdict(finding.place),
+        "case": finding.case.id,
+        "inputs": _in_hex(finding.inputs),
+        "other_inputs": _in_hex(finding.other_inputs),
+        "expected": finding.expected,
+        "actual": finding.actual,
+        "repeat": finding.commands(),
+    }
+
+
+def _result(setup: Setup, op: str, row: Row, rules: list[str] | None) -> dict[str, object]:
+    return _where(setup, op) | {
+        "compared": {name: row.compared[name] for name in (*CHECKS, "carries")},
+        "assembly" if setup.code.ours else "linked": sorted(row.linked),
+        "rules": rules,
+        "carries": row.coverage and asdict(row.coverage),
+    }
+
+
+def write(
+    path: Path, findings: Iterable[Finding], not_run: Iterable[NotRun], **fields: object
+) -> None:
+    document = {
+        "format": FORMAT,
+        **fields,
+        "findings": list(map(_finding, findings)),
+        "not_run": list(map(asdict, not_run)),
+    }
+    write_file(path, json.dumps(document, indent=1) + "\n")
+
+
+def write_check(path: Path, verdict: Verdict) -> None:
+    rules = verdict.rules_followed()
+    write(
+        path,
+        verdict.findings,
+        verdict.not_run,
+        passed=not verdict.failure,
+        seed=verdict.request.plan.seed,
+        results=[_result(*key, row, rules.get(key)) for key, row in verdict.report.rows.items()],
+        notes=list(map(_finding, verdict.notes)),
+        known=[_finding(finding) | {"reason": reason} for finding, reason in verdict.known],
+        known_gone=list(map(asdict, verdict.gone)),
+    )

@@ -1,0 +1,42 @@
+"""`saltpan init`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from saltpan._errors import Error
+from saltpan.cli import options
+from saltpan.cli.output import Status, write_file
+from saltpan.manifest.draft import draft
+
+_DEFAULT = Path("saltpan.toml")
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.output_file("-o", "--output", help=f"Where to write it; by default {_DEFAULT}.")
+@click.option("--name", metavar="NAME", help="What reports call the code.")
+@click.option("--force", is_flag=True, help="Replace the file if it is there.")
+def init(sources: tuple[Path, ...], output: Path | None, name: str | None, force: bool) -> Status:
+    """Write a manifest for your own code, for --impl.
+
+    SOURCES are C, C++ or assembly files, objects, archives, headers, or folders of them. It
+    recognises the function names of NaCl, TweetNaCl, libsodium and Monocypher.
+    """
+    output = output or _DEFAULT
+    manifest = draft(sources, output.absolute().parent, name)
+    if output.is_file() and not force:
+        raise Error(f"{output} is there already: name another with -o, or replace it with --force")
+    write_file(output, manifest.text)
+
+    click.echo(f"Wrote {output}.")
+    for operation, function in manifest.functions.items():
+        click.echo(f"  {operation:<16}{function}")
+    if not manifest.functions:
+        click.echo("No function had a name that saltpan knows: write the calls under [ops].")
+    if manifest.undeclared:
+        names = ", ".join(manifest.undeclared)
+        click.echo(f"No header declares {names}: add one to `headers`, or prototypes to `prelude`.")
+    click.echo(f"Next: saltpan check --impl {shlex.quote(str(output))}")
+    return Status.PASSED

@@ -1,0 +1,97 @@
+"""Turns the arguments that choose code, operations and targets into setups."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import click
+
+from saltpan._errors import MissingTool, TooBig
+from saltpan.catalog import OPERATIONS
+from saltpan.catalog.record import Operation
+from saltpan.checks.finding import NotRun
+from saltpan.manifest import Manifest, read_manifest
+from saltpan.targets.implementation import LIBRARY
+from saltpan.targets.parts import PARTS
+from saltpan.targets.setup import Setup, Variant
+
+
+@dataclass(frozen=True)
+class Selection:
+    names: tuple[str, ...]
+    targets: tuple[str, ...]
+    profile: str
+    impl: Path | None
+    compilers: tuple[str, ...]
+    levels: tuple[str, ...]
+    flash: int | None
+    ram: int | None
+    max_cycles: int | None
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        if self.impl and self.profile != "fast":
+            raise click.UsageError("--profile is for saltpan's library: use the manifest's defines")
+        return read_manifest(self.impl) if self.impl else None
+
+    @property
+    def subject(self) -> str:
+        return self.manifest.name if self.manifest else f"the {self.profile} profile"
+
+    def operations(self) -> list[Operation]:
+        offered = self.manifest.operations if self.manifest else OPERATIONS
+        if lacking := [name for name in self.names if name not in offered]:
+            raise click.UsageError(
+                f"{self.impl} has no {', '.join(lacking)}: its operations are {', '.join(offered)}"
+            )
+        return [OPERATIONS[name] for name in dict.fromkeys(self.names or offered)]
+
+    def setups(self) -> tuple[list[Setup], list[NotRun]]:
+        """Each target with each compiler that suits it, on its first engine; and the others."""
+        manifest = self.manifest
+        setups, not_run, refusals = [], [], dict[str | None, str]()
+        for target in dict.fromkeys(self.targets or (manifest.code if manifest else PARTS)):
+            found, reasons = [], {}
+            for cc, opt in itertools.product(self.compilers or [None], self.levels or [None]):
+                try:
+                    code = manifest.for_target(target) if manifest else LIBRARY
+                    variant = Variant(cc, opt, self.flash, self.ram)
+                    found.append(
+                        Setup.of(target, self.profile, None, self.max_cycles, code, variant)
+                    )
+                except ValueError as error:
+                    reasons[cc] = str(error)
+            if not found and self.targets:
+                raise click.UsageError("; ".join(dict.fromkeys(reasons.values())))
+            if not found:
+                not_run.append(
+                    NotRun("\n".join(reasons.values()), target, PARTS[target].engines[0].name)
+                )
+            setups += found
+            refusals |= reasons
+        for cc, reason in refusals.items():
+            if all(setup.variant.cc != cc for setup in setups):
+                raise click.UsageError(reason)
+        return list(dict.fromkeys(setups)), not_run
+
+    def runnable(self, setups: Sequence[Setup]) -> tuple[list[Setup], list[NotRun]]:
+        """Those whose tools are there, and the rest. For a named target, a lack is an error."""
+        ready, not_run = [], []
+        for setup in setups:
+            reason = setup.missing()
+            if reason and self.targets:
+                raise MissingTool(f"{setup.label} cannot run.\n{reason}")
+            if reason:
+                not_run.append(NotRun(reason, setup.target, setup.engine))
+            else:
+                ready.append(setup)
+        return ready, not_run
+
+    def unbuilt(self, messages: Sequence[str], anything_ran: bool) -> TooBig | None:
+        """The error to end with. On a part that nobody asked for, big code is only not run."""
+        named = self.targets or (self.manifest and self.manifest.names_targets)
+        if messages and (named or not anything_ran):
+            return TooBig("\n".join(dict.fromkeys(messages)))
+        return None

@@ -1,0 +1,119 @@
+"""The `saltpan_target` fixture. Every pytest run imports this, so the rest loads on first use."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import pytest
+
+import saltpan
+
+if TYPE_CHECKING:
+    from saltpan._api import Target
+
+_FIXTURE = "saltpan_target"
+_OPTIONS = {
+    "target": ("NAME", "a target for the saltpan_target fixture, or `all`. By default, host"),
+    "impl": ("FILE", "the manifest of code to test in place of saltpan's library"),
+    "profile": ("NAME", "a profile of saltpan's library. By default, fast"),
+}
+
+
+class _Choice(NamedTuple):
+    target: str
+    profile: str
+    impl: Path | None
+    # Whether the user named the target, so that a missing tool must not pass for a skip.
+    named: bool
+
+    @property
+    def id(self) -> str:
+        return f"{self.target}-{self.impl.stem if self.impl else self.profile}"
+
+
+_CHOICES = pytest.StashKey[list[_Choice]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("saltpan")
+    for name, (metavar, text) in _OPTIONS.items():
+        group.addoption(
+            f"--saltpan-{name}", action="append", metavar=metavar, help=f"{text}; may be repeated"
+        )
+
+
+def _given(config: pytest.Config, name: str) -> list[str]:
+    values: list[str] = config.getoption(f"saltpan_{name}") or []
+    words = values if name == "impl" else (word for value in values for word in value.split(","))
+    return list(dict.fromkeys(words))
+
+
+def _choose(config: pytest.Config) -> Iterator[_Choice]:
+    from saltpan.manifest import read_manifest
+    from saltpan.targets.parts import PARTS
+    from saltpan.targets.setup import Setup
+
+    targets, profiles = _given(config, "target"), _given(config, "profile") or ["fast"]
+    named = [name for name in targets if name != "all"]
+    for profile in profiles:
+        for name in named or ["host"]:
+            Setup.of(name, profile)
+    paths = [config.invocation_params.dir / path for path in _given(config, "impl")]
+    if paths and profiles != ["fast"]:
+        raise ValueError("--saltpan-profile is for saltpan's library, not for --saltpan-impl")
+    manifests = [read_manifest(path) for path in paths]
+    for name in named:
+        if manifests and not any(name in manifest.code for manifest in manifests):
+            manifests[0].for_target(name)
+
+    for manifest in (*manifests,) or (None,):
+        offered = list(manifest.code if manifest else PARTS)
+        listed = manifest and (manifest.names_targets or "host" not in offered)
+        wanted = offered if "all" in targets or (listed and not targets) else named or ["host"]
+        for name in (name for name in wanted if name in offered):
+            for profile in profiles:
+                yield _Choice(name, profile, manifest.path if manifest else None, name in named)
+
+
+def _choices(config: pytest.Config) -> list[_Choice]:
+    if _CHOICES not in config.stash:
+        try:
+            config.stash[_CHOICES] = list(_choose(config))
+        except (ValueError, saltpan.Error) as error:
+            raise pytest.UsageError(f"saltpan: {error}") from None
+    return config.stash[_CHOICES]
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if any(_given(config, name) for name in _OPTIONS):
+        _choices(config)
+
+
+def _lift_deadline(test: object) -> None:
+    """The first example builds the code, and each takes a simulator's time."""
+    attribute = "_hypothesis_internal_use_settings"
+    if current := getattr(test, attribute, None):
+        setattr(test, attribute, type(current)(current, deadline=None))
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if _FIXTURE in metafunc.fixturenames:
+        _lift_deadline(metafunc.function)
+        choices = _choices(metafunc.config)
+        ids = [choice.id for choice in choices]
+        metafunc.parametrize(_FIXTURE, choices, ids=ids, indirect=True, scope="session")
+
+
+@pytest.fixture(scope="session")
+def saltpan_target(request: pytest.FixtureRequest) -> Iterator["Target"]:
+    """A saltpan.Target, for each --saltpan-target with each --saltpan-impl or --saltpan-profile."""
+    choice: _Choice = request.param
+    try:
+        target = saltpan.open_target(choice.target, choice.profile, impl=choice.impl)
+    except saltpan.MissingTool as error:
+        reason = f"{choice.target} cannot run: {error}"
+        if choice.named:
+            raise pytest.fail.Exception(reason, pytrace=False) from None
+        pytest.skip(reason)
+    with target:
+        yield target
