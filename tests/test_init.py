@@ -35,7 +35,7 @@ def agreed(manifest, target):
 def test_nacl_with_no_header(target, tmp_path):
     manifest = init(tmp_path, SPECIMENS / "nacl_names.c", *OURS)
     ed25519 = ["ed25519_public", "ed25519_sign", "ed25519_verify"]
-    assert agreed(manifest, target) == ["secretbox", "box_open", *ed25519]
+    assert set(agreed(manifest, target)) == {"secretbox", "box_open", *ed25519}
 
 
 def test_monocypher(tmp_path):

@@ -53,7 +53,10 @@ def test_the_adapter_is_left_out_of_figures_and_findings(target, tmp_path):
         mac(tag, scratch, message_len, copy);
         memcpy(out, tag, 16);'''"""
     path.write_text(re.sub("poly1305 = .*", body, text))
-    assert measured(path, target) == plain
+    wrapped = measured(path, target)
+    # The compiler may link memset, for the zeros in `tag`.
+    assert 0 <= wrapped.pop("flash_bytes") - plain.pop("flash_bytes") < 32
+    assert wrapped == plain
     done = check(path, target, "--cases", 0)
     assert (done.status, done.report["notes"]) == (0, []), done.text
 

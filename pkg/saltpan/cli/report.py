@@ -98,6 +98,7 @@ def _print_carries(verdict: Verdict) -> None:
         if (coverage := row.coverage) and coverage.instructions:
             both = coverage.instructions - len(coverage.unreached)
             share = f"{both:,} of {coverage.instructions:,} instructions saw both values"
+            share += f" in {row.compared['carries']:,} runs"
             click.echo(f"Carries of {op} on {setup.label}: {share}")
             for site in coverage.unreached:
                 never = f"never saw {site.values[0]}" if len(site.values) == 1 else "never ran"
