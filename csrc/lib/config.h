@@ -59,16 +59,25 @@
 #endif
 #endif
 
-/* At least the stack used below a function that wipes, at -Os; the tests hold it to that. */
+/* The builds whose use of the stack is known to the byte: those that the figures are for. */
+#if defined(__OPTIMIZE_SIZE__) &&                                                                  \
+    (defined(__clang__) ? defined(__MSP430__) : defined(__AVR__) || defined(__ARM_ARCH_6M__))
+#define SALTPAN_TUNED
+#define SALTPAN_IF_TUNED(then, otherwise) then
+#else
+#define SALTPAN_IF_TUNED(then, otherwise) otherwise
+#endif
+
+/* At least the stack used below a function that wipes; the tests hold it to that. */
 #ifndef SALTPAN_WIPE_BYTES
 #if defined(SALTPAN_ASM_AVR) || defined(SALTPAN_ASM_MSP430)
-#define SALTPAN_WIPE_BYTES 192
+#define SALTPAN_WIPE_BYTES SALTPAN_IF_TUNED(192, 256)
 #elif defined(SALTPAN_ASM_ARMV6M)
-#define SALTPAN_WIPE_BYTES 256
-#elif defined(__AVR__) || defined(__MSP430__) || defined(__ARM_ARCH_6M__)
-#define SALTPAN_WIPE_BYTES 320
+#define SALTPAN_WIPE_BYTES SALTPAN_IF_TUNED(256, 384)
+#elif defined(__AVR__) || defined(__MSP430__)
+#define SALTPAN_WIPE_BYTES SALTPAN_IF_TUNED(320, 640)
 #else
-#define SALTPAN_WIPE_BYTES 1024
+#define SALTPAN_WIPE_BYTES SALTPAN_IF_TUNED(320, 1280)
 #endif
 #endif
 

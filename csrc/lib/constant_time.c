@@ -37,6 +37,7 @@ SALTPAN_NOINLINE void saltpan_wipe(void *memory, size_t length)
     }
 }
 
+#if defined(SALTPAN_TUNED) || !defined(__GNUC__)
 SALTPAN_SECTION(wipe_stack)
 SALTPAN_NOINLINE void saltpan_wipe_stack(size_t length)
 {
@@ -52,3 +53,4 @@ SALTPAN_NOINLINE void saltpan_clean_up(void *state, size_t length)
     saltpan_wipe(state, length);
     saltpan_wipe_stack(SALTPAN_WIPE_BYTES);
 }
+#endif

@@ -35,12 +35,31 @@ static SALTPAN_INLINE saltpan_limb saltpan_is_zero(uint8_t byte)
 int saltpan_reject_zero(const uint8_t *bytes, size_t length);
 
 /*
- * Zeroes the bytes below the caller's frame, where its callees have been. It cannot reach the
- * frame itself, so a function that computes on secrets is never inlined into one that wipes.
+ * saltpan_wipe_stack zeroes the bytes below the caller's frame, where its callees have been. It
+ * cannot reach the frame itself, so a function that computes on secrets is never inlined into one
+ * that wipes. saltpan_clean_up wipes the caller's state, and then SALTPAN_WIPE_BYTES in that way.
  */
+#if defined(SALTPAN_TUNED) || !defined(__GNUC__)
 void saltpan_wipe_stack(size_t length);
-
-/* Wipes the caller's state, and the SALTPAN_WIPE_BYTES below its frame. */
 void saltpan_clean_up(void *state, size_t length);
+#else
+/* In line, since frames of their own could have gaps, in which a secret would survive. */
+static SALTPAN_INLINE void saltpan_wipe_stack(size_t length)
+{
+    /* Of a size that the compiler does not know, or it would be part of the caller's frame. */
+    volatile size_t hidden = length / sizeof(unsigned);
+    size_t words = hidden;
+    unsigned below[words];
+    while (words--) {
+        ((volatile unsigned *)below)[words] = 0;
+    }
+}
+
+static SALTPAN_INLINE void saltpan_clean_up(void *state, size_t length)
+{
+    saltpan_wipe(state, length);
+    saltpan_wipe_stack(SALTPAN_WIPE_BYTES);
+}
+#endif
 
 #endif

@@ -22,7 +22,24 @@
 #endif
 
 /* The address of a byte in a table. */
-#if defined(__AVR_HAVE_ELPM__)
+#if defined(__AVR_HAVE_ELPM__) && defined(__clang__)
+/* avr-libc's macros have 32-bit operands, which clang's inline assembly lacks. */
+typedef uint32_t saltpan_flash;
+#define SALTPAN_FLASH(table)                                                                       \
+    (__extension__({                                                                               \
+        uint8_t page;                                                                              \
+        __asm__("ldi %0, hh8(" #table ")" : "=d"(page));                                           \
+        (uint32_t) page << 16 | (uint16_t)(&(table));                                              \
+    }))
+#define SALTPAN_FLASH_BYTE(address)                                                                \
+    (__extension__({                                                                               \
+        uint8_t byte;                                                                              \
+        __asm__("out 0x3b, %1\n\telpm %0, Z"                                                       \
+                : "=r"(byte)                                                                       \
+                : "r"((uint8_t)((address) >> 16)), "z"((uint16_t)(address)));                      \
+        byte;                                                                                      \
+    }))
+#elif defined(__AVR_HAVE_ELPM__)
 typedef uint32_t saltpan_flash;
 #define SALTPAN_FLASH(table) (__extension__ pgm_get_far_address(table))
 #define SALTPAN_FLASH_BYTE(address) pgm_read_byte_far(address)

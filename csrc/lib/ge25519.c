@@ -58,7 +58,9 @@ static SALTPAN_NOINLINE void saltpan_ge25519_comb(saltpan_u256 *r, const uint8_t
                 position += SALTPAN_COMB_SPACING;
             }
             /* The table has the sums whose highest tooth is +1. The others are their negatives. */
-            uint8_t negate = ~teeth & 1, index = (uint8_t)(teeth ^ saltpan_mask(negate)) >> 1;
+            uint8_t negate = teeth & 1;
+            negate ^= 1; /* apart, or GCC at -O0 makes the two a comparison, and branches */
+            uint8_t index = (uint8_t)(teeth ^ saltpan_mask(negate)) >> 1;
             saltpan_table_select(r + E, SALTPAN_COMB_ENTRIES, index % SALTPAN_COMB_ENTRIES, table);
             saltpan_ge25519_add(r, negate);
             table += SALTPAN_COMB_ENTRIES * SALTPAN_ENTRY_BYTES;

@@ -46,8 +46,8 @@ static SALTPAN_NOINLINE void saltpan_poly1305_absorb(saltpan_poly1305_context *c
 }
 
 SALTPAN_SECTION(poly1305_update)
-void saltpan_poly1305_update(saltpan_poly1305_context *context, const uint8_t *message,
-                             size_t length)
+SALTPAN_NOINLINE void saltpan_poly1305_update(saltpan_poly1305_context *context,
+                                              const uint8_t *message, size_t length)
 {
     saltpan_poly1305_absorb(context, message, length);
     saltpan_wipe_stack(SALTPAN_WIPE_BYTES);
@@ -88,6 +88,7 @@ SALTPAN_NOINLINE void saltpan_poly1305(uint8_t out[16], const uint8_t *message, 
 {
     saltpan_poly1305_context context;
     saltpan_poly1305_init(&context, key);
-    saltpan_poly1305_absorb(&context, message, length);
+    /* One wipe will do only where the frame of `final` is known to have no gaps. */
+    SALTPAN_IF_TUNED(saltpan_poly1305_absorb, saltpan_poly1305_update)(&context, message, length);
     saltpan_poly1305_final(out, &context);
 }

@@ -45,6 +45,17 @@ SALTPAN_NOINLINE void saltpan_sha512_update(saltpan_sha512_context *context, con
     }
 }
 
+/* Unrolled in its caller, this would spill the state into a frame that is not wiped. */
+SALTPAN_SECTION(sha512_digest)
+static SALTPAN_IF_TUNED(SALTPAN_INLINE,
+                        SALTPAN_NOINLINE) void saltpan_sha512_digest(uint8_t *out,
+                                                                     const uint8_t *state)
+{
+    for (uint8_t i = 0; i < 64; i++) {
+        out[i] = state[i ^ 7];
+    }
+}
+
 SALTPAN_SECTION(sha512_final)
 SALTPAN_NOINLINE void saltpan_sha512_final(uint8_t out[64], saltpan_sha512_context *context)
 {
@@ -62,9 +73,7 @@ SALTPAN_NOINLINE void saltpan_sha512_final(uint8_t out[64], saltpan_sha512_conte
     }
     SALTPAN_FEED_WATCHDOG();
     saltpan_sha512_compress(context->state, block);
-    for (uint8_t i = 0; i < 64; i++) {
-        out[i] = ((const uint8_t *)context->state)[i ^ 7];
-    }
+    saltpan_sha512_digest(out, (const uint8_t *)context->state);
     saltpan_wipe(context, sizeof *context);
     saltpan_wipe_stack(SALTPAN_SHA512_WIPE_BYTES);
 }

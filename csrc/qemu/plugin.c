@@ -33,17 +33,9 @@ enum event { INSTRUCTION = 0, READ = 2, WRITE = 3 };
 
 const int qemu_plugin_version = PLUGIN_VERSION;
 
-#define FIELDS(X)                                                                                  \
-    X(flash_start)                                                                                 \
-    X(flash_end)                                                                                   \
-    X(ram_start)                                                                                   \
-    X(ram_end)                                                                                     \
-    X(harness_start) X(harness_end) X(support_start) X(code_start) X(code_end) X(entry) X(call)    \
-        X(halt) X(exact) X(log)
-
 static struct {
-#define DECLARE(name) uint32_t name;
-    FIELDS(DECLARE)
+    uint32_t flash_start, flash_end, ram_start, ram_end, harness_start, harness_end, support_start;
+    uint32_t code_start, code_end, entry, call, halt, exact, log;
 } given;
 
 static uint32_t helpers[MAX_HELPERS];
@@ -235,12 +227,16 @@ static void on_translation(uint64_t id, struct qemu_plugin_tb *translated)
     }
 }
 
+#define PARSE(name) sscanf(argv[i], #name "=%" SCNx32, &given.name)
+
 int qemu_plugin_install(uint64_t id, const void *machine, int argc, char **argv)
 {
     (void)machine;
     for (int i = 0; i < argc; i++) {
-#define PARSE(name) sscanf(argv[i], #name "=%" SCNx32, &given.name);
-        FIELDS(PARSE)
+        PARSE(flash_start), PARSE(flash_end), PARSE(ram_start), PARSE(ram_end);
+        PARSE(harness_start), PARSE(harness_end), PARSE(support_start);
+        PARSE(code_start), PARSE(code_end), PARSE(entry), PARSE(call), PARSE(halt);
+        PARSE(exact), PARSE(log);
         if (helper_count < MAX_HELPERS) {
             helper_count += sscanf(argv[i], "helper=%" SCNx32, helpers + helper_count) == 1;
         }
