@@ -16,7 +16,7 @@ from saltpan.targets.parts import PARTS
 from saltpan.targets.setup import Setup
 
 ROOT = Path(__file__).resolve().parent.parent
-CHIPS = [name for name, part in PARTS.items() if part.chip]
+CHIPS = [name for name, part in PARTS.items() if part.engines[0].counts]
 HEADLINE = ["x25519", "ed25519_sign", "ed25519_verify", "sha512", "poly1305", "salsa20_xor"]
 
 # A target and a profile. The ATmega328P differs from `avr` only in the cost of a call.

@@ -63,8 +63,8 @@ install_package() {
 
 # set_up EXTRAS [MORE SYSTEM PACKAGES...]
 set_up() {
-    install_system_packages ca-certificates gcc libc6-dev python3 python3-dev python3-venv \
+    install_system_packages ca-certificates gcc g++ libc6-dev python3 python3-dev python3-venv \
         gcc-avr avr-libc libsimavr-dev libelf-dev gcc-arm-none-eabi qemu-user clang lld mspdebug \
-        libsodium-dev "${@:2}"
+        libsodium-dev valgrind "${@:2}"
     install_package "$1"
 }

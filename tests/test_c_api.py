@@ -24,6 +24,7 @@ BUILDS = [
     ("avr-328p", "small"),
     ("cortex-m0", "fast"),
     ("msp430x32", "fast"),
+    ("mips", "fast"),
 ]
 VERIFY = OPERATIONS["ed25519_verify"]
 

@@ -1,12 +1,13 @@
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from saltpan._cache import cached
+from saltpan._cache import cached, tracked
 from saltpan.catalog import OPERATIONS
 from saltpan.targets.implementation import Implementation
-from support import ready
+from support import probe_operation, ready, run_probe, user_code
 
 
 @pytest.fixture(autouse=True)
@@ -65,3 +66,82 @@ def test_a_build_follows_the_content_of_headers_and_not_their_age(target, tmp_pa
         (tmp_path / "value.h").write_text(f"#define V {value}\n")
         paths.append(setup.build(OPERATIONS["sqr256"]).path)
     assert paths[0] == paths[2] != paths[1]
+
+
+def rewrite(path, text):
+    """Keeping its size and its time, if it had them."""
+    before = path.stat() if path.exists() else None
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    if before:
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+IN_C = {
+    "my src/a.c": """#include "../far/x.h"
+    #include <found.h>
+    #if __has_include("maybe.h")
+    #include "maybe.h"
+    #else
+    #define MAYBE 0
+    #endif
+    extern const char in_assembly[], preprocessed[];
+    void probe(char *out) {
+        const char values[] = {X, FOUND, MAYBE, in_assembly[0], in_assembly[1], preprocessed[0],
+            #include "table.inc"
+        };
+        for (int i = 0; i < 7; i++) out[i] = values[i];
+    }""",
+    "my src/b.s": '.data\n.global in_assembly\nin_assembly:\n.include "outer.mac"\n',
+    "my src/outer.mac": '.include "inner.mac"\n.incbin "blob"\n',
+    "my src/c.S": '#define NAME "named.i"\n.data\n.global preprocessed\npreprocessed:\n.include NAME\n',
+    "far/x.h": "#define X 0\n",
+    "second/found.h": "#define FOUND 0\n",
+    "my src/inner.mac": ".byte 0\n",
+    "my src/blob": "\0",
+    "my src/named.i": ".byte 0\n",
+    "my src/table.inc": "0\n",
+}
+EDITS = {
+    "far/x.h": "#define X 1\n",
+    "first/found.h": "#define FOUND 1\n",
+    "my src/maybe.h": "#define MAYBE 1\n",
+    "my src/inner.mac": ".byte 1\n",
+    "my src/blob": "\1",
+    "my src/named.i": ".byte 1\n",
+    "my src/table.inc": "1\n",
+}
+
+
+@pytest.mark.parametrize("target", ["avr", "riscv32"])
+def test_a_build_follows_every_file_that_it_reads_or_would_read(target, tmp_path):
+    folders = (tmp_path / "first", tmp_path / "second")
+    setup = ready(target, code=user_code(tmp_path, IN_C, include_folders=folders))
+    assert run_probe(setup).output[:7] == bytes(7)
+    for count, (name, text) in enumerate(EDITS.items(), 1):
+        rewrite(tmp_path / name, text)
+        assert run_probe(setup).output[:7] == (b"\1" * count).ljust(7, b"\0"), name
+
+
+def test_a_hit_runs_no_tool_and_searches_no_folder(tmp_path, monkeypatch):
+    files = {"a.c": '#include "a.h"\nvoid probe(char *out) { *out = 1; }', "a.h": ""}
+    setup = ready("cortex-m0", code=user_code(tmp_path, files))
+    program = setup.build(probe_operation())
+    (tmp_path / "unrelated.h").write_text("#error")
+    with monkeypatch.context() as patch:
+        for name in ("subprocess.Popen", "os.scandir", "os.listdir"):
+            patch.setattr(name, None)
+        assert setup.build(probe_operation()) == program
+
+
+def test_a_file_that_changes_during_its_build_is_built_again(tmp_path):
+    source = tmp_path / "source"
+    source.write_text("old")
+
+    def make(folder):
+        (folder / "product").write_text(text := source.read_text())
+        while text == "old" and source.stat().st_ctime_ns <= (folder / "product").stat().st_ctime_ns:
+            source.write_text("new")
+        return [str(source)]
+
+    assert tracked("product", ["key"], make).read_text() == "new"

@@ -19,6 +19,7 @@ from saltpan.targets.implementation import LIBRARY
 from saltpan.targets.session import Session
 from support import (
     CHIPS,
+    EMULATED,
     EVERY_ENGINE,
     RFC,
     TUNED,
@@ -30,6 +31,7 @@ from support import (
 
 X25519 = OPERATIONS["x25519"]
 PORTABLE = [(target, "portable") for target in ("avr", "cortex-m0", "msp430", "msp430x32")]
+PORTABLE += [(target, "fast") for target in EMULATED]
 # Box is X25519 and secretbox, which have their own turns on every build.
 WITH_SECRETS = [name for name in PUBLIC if name not in ("box", "box_open", "ed25519_verify")]
 HOST = [marked("host", "fast"), marked("host", "small")]
@@ -114,7 +116,7 @@ def test_one_path_under_interrupts(target, profile, name):
     assert (tally.compared, tally.findings) == (count * (1 + operation.detects_forgery), [])
 
 
-@pytest.mark.parametrize("target", [marked("host"), "avr-328p", "cortex-m0", "msp430x32"])
+@pytest.mark.parametrize("target", [marked("host"), "avr-328p", "cortex-m0", "msp430x32", "mips"])
 @pytest.mark.parametrize("name", PUBLIC)
 def test_buffers_may_be_unaligned_and_shared(target, name):
     operation = OPERATIONS[name]

@@ -21,7 +21,7 @@ SECTIONS
 {
     /DISCARD/ : {
         *(.ARM.exidx* .ARM.extab* .eh_frame* .note* .MIPS.abiflags .reginfo)
-        *(.fini_array* .dtors* .rel*.plt .rel*.dyn)
+        *(.fini_array* .dtors* .rel*.plt .rel*.dyn $discarded)
     }
 
     .harness : {

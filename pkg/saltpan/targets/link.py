@@ -28,6 +28,8 @@ _PLACED = (
 _BOOKKEEPING = re.compile(r"\.(debug|stab|comment|note|eh_frame|sframe|llvm|mdebug|pdr|\w+\.attr)")
 _OVERFLOW = re.compile(r"region [`'](flash|ram)':? overflowed by (\d+) byte")
 _HEAP = re.compile(r"undefined \w+(:| to) `?(malloc|calloc|realloc|free|__heap_start|operator new)")
+# Their 16-bit offsets cannot span a function of over 64 KB, even one that is dropped.
+_BEYOND_LINES = ".debug_info .debug_ranges .debug_aranges .debug_loc .debug_frame"
 _MSP430_LIBRARIES = {"msp430": "-lmul_16", "msp430x16": "-lmul_f5", "msp430x32": "-lmul_f5"}
 
 
@@ -79,6 +81,7 @@ def _script(chip: Chip, functions: Iterable[str]) -> str:
         adapter=f"*/{ADAPTER_OBJECT}",
         support=_support_sections(functions),
         ballast=chip.ballast,
+        discarded=_BEYOND_LINES if chip.architecture == MSP430 else "",
     )
 
 
