@@ -85,16 +85,16 @@ IN_C = {
     #else
     #define MAYBE 0
     #endif
-    extern const char in_assembly[], preprocessed[];
+    extern const char in_assembly[], with_cpp[];
     void probe(char *out) {
-        const char values[] = {X, FOUND, MAYBE, in_assembly[0], in_assembly[1], preprocessed[0],
+        const char values[] = {X, FOUND, MAYBE, in_assembly[0], in_assembly[1], with_cpp[0],
             #include "table.inc"
         };
         for (int i = 0; i < 7; i++) out[i] = values[i];
     }""",
     "my src/b.s": '.data\n.global in_assembly\nin_assembly:\n.include "outer.mac"\n',
     "my src/outer.mac": '.include "inner.mac"\n.incbin "blob"\n',
-    "my src/c.S": '#define NAME "named.i"\n.data\n.global preprocessed\npreprocessed:\n.include NAME\n',
+    "my src/c.S": '#define NAME "named.i"\n.data\n.global with_cpp\nwith_cpp: .include NAME\n',
     "far/x.h": "#define X 0\n",
     "second/found.h": "#define FOUND 0\n",
     "my src/inner.mac": ".byte 0\n",
@@ -140,7 +140,9 @@ def test_a_file_that_changes_during_its_build_is_built_again(tmp_path):
 
     def make(folder):
         (folder / "product").write_text(text := source.read_text())
-        while text == "old" and source.stat().st_ctime_ns <= (folder / "product").stat().st_ctime_ns:
+        while (
+            text == "old" and source.stat().st_ctime_ns <= (folder / "product").stat().st_ctime_ns
+        ):
             source.write_text("new")
         return [str(source)]
 

@@ -16,17 +16,17 @@ from support import EMULATED, probe_operation, ready, user_code
 TARGETS = ["cortex-m0", "cortex-m0plus", *EMULATED]
 PROBE = probe_operation()
 SOURCE = """#include <stdint.h>
-static const volatile uint8_t table[4] = {5, 6, 7, 8};
+static const uint8_t table[4] = {5, 6, 7, 8};
 static volatile uint8_t calls, first = 9;
 struct __attribute__((packed)) loose { uint32_t word; };
 void probe(uint8_t *out, const uint8_t *volatile data)
 {
     volatile uint8_t unset[40], *volatile nowhere = (uint8_t *)0x40000000;
-    *out = table[data[1] & 3];
+    *out = ((const volatile uint8_t *)table)[data[1] & 3];
     if (data[2]) unset[0] = 1;
     switch (data[0]) {
     case 1: *out = *nowhere; break;
-    case 2: *out = *(const uint32_t *)(data + 1); break;
+    case 2: *out = *(const volatile uint32_t *)(data + 1); break;
     case 3: *(volatile uint8_t *)table = 0; break;
     case 4: ((void (*)(void))(uintptr_t)data[15])(); break;
     case 5: for (;;) calls++;
@@ -37,7 +37,7 @@ void probe(uint8_t *out, const uint8_t *volatile data)
 #elif defined(__riscv)
     case 8: __asm__ volatile("ecall");
 #else
-    case 8: __asm__ volatile("syscall");
+    case 8: __asm__ volatile("li $v0, 4020; syscall");
 #endif
     }
 }

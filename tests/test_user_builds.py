@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -142,6 +143,18 @@ def test_code_in_a_header_is_measured_and_the_prelude_is_not(target, tmp_path):
     assert len(set(traces)) == 3
     assert image_of(setup).static_ram_bytes == 0
     assert image_of(setup).flash_bytes < 100
+
+
+def test_a_headers_function_cannot_hide_behind_the_preludes(tmp_path):
+    header = (
+        "inline void wipe(volatile uint8_t *p) { while (*p) --*p; }\nstruct Chip { int id(); };"
+    )
+    fields = {"headers": ("a.h",), "cxx": True, "prelude": "int Chip::id() { return 7; }"}
+    code = user_code(tmp_path, {"a.h": header}, "*out = Chip().id(); wipe(data);", **fields)
+    image = image_of(ready("cortex-m0", code=code))
+    assert image.symbols["_ZN4Chip2idEv"] in image.region("support")
+    with pytest.raises(BuildError, match=r"a\.h:1 would count as part of the adapter"):
+        image_of(ready("cortex-m0", code=replace(code, prelude=code.prelude + "void wipe() {}")))
 
 
 def compiled(folder, target, name, text, *flags):

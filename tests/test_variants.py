@@ -118,12 +118,13 @@ def test_an_absent_compiler_is_a_missing_tool(target):
 def test_ram_is_really_that_size(target, engine, ram, tmp_path):
     def run(size):
         source = f"""volatile char all[{size}];
-        void probe(char *out) {{ all[0] = 3; all[{size} - 1] = 4; *out = all[0] + all[{size} - 1]; }}"""
+        void probe(char *out) {{ *all = 3; all[{size - 1}] = 4; *out = *all + all[{size - 1}]; }}"""
         code = user_code(tmp_path, {"a.c": source})
         return run_probe(ready(target, engine=engine, code=code, ram=ram * KB))
 
     assert run(ram * KB - 300).output[0] == 7
-    with pytest.raises(TooBig, match=f"and {ram} KB of RAM, by 8 bytes of RAM"):
+    # On MIPS the linker adds a table of 16 bytes.
+    with pytest.raises(TooBig, match=f"and {ram} KB of RAM, by (8|24) bytes of RAM"):
         run(ram * KB + 8)
 
 

@@ -43,7 +43,8 @@ SALTPAN_NOINLINE uint8_t saltpan_u256_add(saltpan_u256 *a, const saltpan_u256 *b
 
 #ifndef SALTPAN_ASM_MUL256
 SALTPAN_SECTION(mul256)
-void saltpan_mul256(saltpan_u512 *out, const saltpan_u256 *a, const saltpan_u256 *b)
+SALTPAN_NOINLINE void saltpan_mul256(saltpan_u512 *out, const saltpan_u256 *a,
+                                     const saltpan_u256 *b)
 {
     /* Without assembly, a single step of a curve operation takes too long for the hook. */
     SALTPAN_FEED_WATCHDOG();

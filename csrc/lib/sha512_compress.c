@@ -22,7 +22,9 @@ static void saltpan_add64(saltpan_word64 *a, uint32_t low, uint32_t high)
 {
     uint32_t sum = a->low + low;
     uint32_t carries = (a->low & low) | ((a->low | low) & ~sum);
-    a->high += high + (carries >> 31);
+    /* In two steps: at -O0, avr-gcc shifts by 31 with a skip. */
+    uint8_t top = (uint8_t)(carries >> 24);
+    a->high += high + (top >> 7);
     a->low = sum;
 }
 

@@ -6,6 +6,7 @@ pyelftools has a reader, but refuses the two-byte addresses of the MSP430 and of
 import bisect
 import contextlib
 import functools
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -139,7 +140,8 @@ def _rows(states: Iterator[tuple[int, str | None]]) -> Iterator[Row]:
 
 
 @functools.lru_cache(maxsize=16)
-def _table(path: Path) -> list[Row]:
+def table(path: Path, most_units: float = math.inf) -> list[Row]:
+    """By address. There is a unit for each object, in the order of the link."""
     rows: list[Row] = []
     # Another compiler's table may be beyond this reader. The address still serves.
     failures = (OSError, LookupError, ValueError, ZeroDivisionError)
@@ -148,7 +150,8 @@ def _table(path: Path) -> list[Row]:
         wanted = (".debug_line", *_STRING_TABLES.values())
         sections = {each.name: each.data() for each in elf.iter_sections() if each.name in wanted}
         units = _Reader(sections[".debug_line"], "little" if elf.little_endian else "big")
-        while units.at < len(units.data):
+        while units.at < len(units.data) and most_units:
+            most_units -= 1
             unit = units.part(units.number(4))
             with contextlib.suppress(*failures):
                 rows += _rows(_states(unit, sections))
@@ -156,6 +159,6 @@ def _table(path: Path) -> list[Row]:
 
 
 def line_at(path: Path, address: int) -> str | None:
-    rows = _table(path)
+    rows = table(path)
     index = bisect.bisect(rows, address, key=lambda row: row[0])
     return rows[index - 1][2] if index and address < rows[index - 1][1] else None

@@ -5,13 +5,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from saltpan._errors import BuildError
 from saltpan._tools import require
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Operation
+from saltpan.engines import lines
 from saltpan.engines.base import Program
 from saltpan.engines.host import host_flags
+from saltpan.engines.image import load_image
 from saltpan.targets import host_source
-from saltpan.targets.adapter import Adapter, adapter
+from saltpan.targets.adapter import Adapter, adapter, is_adapter_file
 from saltpan.targets.chips import Chip
 from saltpan.targets.implementation import LIBRARY, Implementation
 from saltpan.targets.link import is_used, link_firmware, link_library
@@ -71,4 +74,17 @@ def firmware(
     members = re.findall(r"((?:\w+::)+(\w+))\s*\([^;{}]*\)\s*\{", code.prelude)
     functions = [*glue.functions, *(whole for whole, name in members if name in glue.functions)]
     path = link_firmware(chip, [stub, *objects.values()], support_objects(tools), functions, keep)
+    if not code.ours:
+        _refuse_unmeasured(code, path)
     return _program(path, chip.model, objects)
+
+
+def _refuse_unmeasured(code: Implementation, path: Path) -> None:
+    """The adapter's functions are known by name, and a header's may have the same."""
+    harness = load_image(path).region("harness")
+    for start, _, place in lines.table(path, most_units=1):
+        if start in harness and not is_adapter_file(code, place):
+            raise BuildError(
+                f"the code at {place} would count as part of the adapter, and go unchecked:"
+                " if the prelude has a function of the same name, rename that"
+            )

@@ -92,7 +92,9 @@ def source_object(toolchain: Toolchain, profile: str, code: Implementation, sour
         toolchain = toolchain.base
     flags = _flags(toolchain, profile, code, source.suffix in CXX_SUFFIXES)
     if source.suffix in _ASSEMBLY:
-        flags = [f"-I{source.parent}", *flags]
+        # For .include and .incbin, which are the assembler's own.
+        for folder in (source.parent, *code.include_folders):
+            flags += ["-Xassembler", f"-I{folder}"]
         flags += ["-Wa,--noexecstack"] * (not toolchain.architecture)
     return _compile(toolchain, flags, source.absolute(), _product(source, ".o"))
 
