@@ -217,7 +217,7 @@ def test_results(target, profile, name):
         assert_right(session, operation, [Case(name, inputs) for inputs in cases])
         if operation.in_place:
             inputs = arbitrary_inputs(operation, "in place")
-            outcome = session.run(operation, inputs, Conditions(1, operation.in_place))
+            outcome = session.run(operation, inputs, Conditions((1,), operation.in_place))
             assert outcome.output == operation.specification(**inputs)
 
 

@@ -22,9 +22,12 @@ static void saltpan_add64(saltpan_word64 *a, uint32_t low, uint32_t high)
 {
     uint32_t sum = a->low + low;
     uint32_t carries = (a->low & low) | ((a->low | low) & ~sum);
-    /* In two steps: at -O0, avr-gcc shifts by 31 with a skip. */
-    uint8_t top = (uint8_t)(carries >> 24);
-    a->high += high + (top >> 7);
+#if defined(__AVR__) && !defined(__OPTIMIZE__)
+    carries >>= 24; /* in two steps, since avr-gcc would shift by 31 with a skip */
+    a->high += high + ((uint8_t)carries >> 7);
+#else
+    a->high += high + (carries >> 31);
+#endif
     a->low = sum;
 }
 

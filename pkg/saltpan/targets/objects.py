@@ -119,12 +119,16 @@ def adapter_object(toolchain: Toolchain, profile: str, code: Implementation, glu
     flags += ["-fno-optimize-sibling-calls"]
     if toolchain.architecture:
         flags += ["-DSALTPAN_FIRMWARE"]
+        if code.ours and toolchain.architecture.big_endian:
+            flags += ["-include", str(FIRMWARE / "saltpan_harness_limbs.h")]
     if not code.ours:
         # A function in a header is code under test, and would go unmeasured within the harness.
         flags += ["-fno-inline", *_SECTIONS]
         # Nor may it share its code with a function of the prelude that is just like it.
         flags += ["-fno-ipa-icf"] * (not is_clang(toolchain.compiler))
-        flags += ["-include", str(FIRMWARE / "saltpan_apart.h")] * bool(toolchain.architecture)
+        flags += ["-include", str(FIRMWARE / "saltpan_harness_apart.h")] * bool(
+            toolchain.architecture
+        )
         # Without a prototype, a length could be passed in the wrong width.
         flags += ["-Werror=implicit-function-declaration"] * (not glue.cxx)
     source = Path("adapter.cpp" if glue.cxx else "adapter.c")
