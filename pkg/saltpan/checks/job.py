@@ -1,5 +1,6 @@
 """One piece of a campaign, as a worker process runs it."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -68,9 +69,12 @@ class Job:
             return check_taint(session, operation, self.seed)
         if self.check == "timing":
             return check_timing(session, operation, self.count, self.seed, self.corners)
-        return check_results(session, operation, self.cases or self._random_cases(operation))
+        cases = self.cases or _random_cases(self.operation, self.count, self.seed)
+        return check_results(session, operation, cases)
 
-    def _random_cases(self, operation: Operation) -> list[Case]:
-        from saltpan.catalog.strategies import draw
 
-        return [Case("random", item) for item in draw(operation.strategy(), self.count, self.seed)]
+@functools.lru_cache(maxsize=128)
+def _random_cases(name: str, count: int, seed: str) -> list[Case]:
+    from saltpan.catalog.strategies import draw
+
+    return [Case("random", item) for item in draw(catalog.find(name).strategy(), count, seed)]

@@ -111,7 +111,9 @@ class Plan:
         jobs += listed_jobs(setup, operation, quota, "corner", corners)
         for start in range(0, quota.random, _job_size(quota)):
             size = min(_job_size(quota), quota.random - start)
-            jobs.append(job("random", size, seed=f"{label} {start}"))
+            # Where a case costs less to run than to draw, the targets share them.
+            source = f"{self.seed} {operation.name}" if quota.random >= _CHEAP.random else label
+            jobs.append(job("random", size, seed=f"{source} {start}"))
         if operation.has_secret and quota.secrets and (setup.kind.traces or self.taint):
             jobs.append(job("timing", quota.secrets, seed=label, corners=quota.timed_corners))
         # Wherever memory is concerned, a second engine sees less than the first.

@@ -80,6 +80,7 @@ def check_timing(
     if not load_image(session.program(operation).path).region("code"):
         tally.not_run.append("all its code is in the manifest, where timing is not checked")
         return tally
+    should_wipe = not operation.kernel or "wipe" in session.setup.code.binding(operation).promises
     firsts: dict[Hashable, tuple[Inputs, Outcome]] = {}
     for trial in trials(operation, secrets, corners, seed):
         case, before = trial.case, tally.compared
@@ -94,7 +95,7 @@ def check_timing(
         key = (trial.group, outcome.output is None)
         other, first = firsts.setdefault(key, (case.inputs, outcome))
         pair = Finding(session.setup, operation.name, "", "", case, case.inputs, other_inputs=other)
-        if outcome.residue and first.residue and outcome.residue != first.residue:
+        if should_wipe and outcome.residue and first.residue and outcome.residue != first.residue:
             count = sum(map(int.__ne__, outcome.residue, first.residue))
             message = f"{count} byte(s) left on the stack depend on a secret"
             tally.add(replace(pair, kind="memory", message=message, topic="wipe"))

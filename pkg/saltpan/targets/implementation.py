@@ -63,7 +63,9 @@ class Implementation:
 
     def binding(self, operation: Operation) -> Binding:
         if self.ours:
-            return Binding(operation.name, operation.call, 0, promises=PROMISES)
+            # What a kernel leaves on the stack is for the operation that calls it to wipe.
+            promises = ("overlap",) if operation.kernel else PROMISES
+            return Binding(operation.name, operation.call, 0, promises=promises)
         for binding in self.bindings:
             if binding.operation == operation.name:
                 return binding
