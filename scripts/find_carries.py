@@ -76,7 +76,7 @@ def main() -> int:
     for name in KERNELS:
         groups[catalog.find(name).inputs].append(name)
     try:
-        with workers(len(groups)) as pool:
+        with workers() as pool:
             results = list(pool.map(cases_for, groups.values()))
     except Error as error:
         sys.exit(str(error))

@@ -66,7 +66,7 @@ def main(arguments: list[str]) -> int:
     kernels = [name for name in KERNELS if name in names] or KERNELS
     passed, total = True, 0
     try:
-        with workers(len(builds)) as pool:
+        with workers() as pool:
             futures = [pool.submit(fates_in, build, kernels) for build in builds]
             for build, future in zip(builds, futures, strict=True):
                 passed &= report(" ".join(build), future.result())

@@ -51,6 +51,18 @@ def test_each_target_with_each_profile(pytester, workers):
     result.stdout.fnmatch_lines(["*test_mac?msp430-small?*"])
 
 
+def test_a_test_can_name_its_own_targets(pytester):
+    ready("msp430")
+    text = """
+import pytest
+
+@pytest.mark.parametrize("saltpan_target", ["msp430"], indirect=True)
+def test_name(saltpan_target):
+    assert saltpan_target.name == "msp430"
+"""
+    run(pytester, text, "--saltpan-target=host,avr").assert_outcomes(passed=1)
+
+
 def test_a_fault_in_a_users_code_fails_with_the_line_that_repeats_it(pytester):
     ready("avr")
     specimen(pytester.path, "mac.c", "INT_SHIFTS", top='targets = ["host", "avr"]')

@@ -10,6 +10,7 @@ from saltpan.catalog.record import Case
 from saltpan.checks.campaign import run_campaign
 from saltpan.checks.plan import Plan
 from saltpan.checks.results import check_results
+from saltpan.checks.workers import workers
 from saltpan.engines.host import host_flags
 from saltpan.targets.implementation import Implementation
 from saltpan.targets.session import Session
@@ -33,7 +34,8 @@ def specimen(target, engine, file, fault):
 
 def findings(target, engine, fault):
     setup = specimen(target, engine, "cswap.c", fault)
-    report = run_campaign(Plan(seed=1, cases=5, taint=False).jobs(setup, CSWAP, []))
+    with workers() as pool:
+        report = run_campaign(pool, Plan(seed=1, cases=5, taint=False).jobs(setup, CSWAP, []))
     assert report.total > 0
     return report.findings
 

@@ -99,6 +99,10 @@ def _lift_deadline(test: object) -> None:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if _FIXTURE in metafunc.fixturenames:
         _lift_deadline(metafunc.function)
+        if any(
+            _FIXTURE in mark.args[:1] for mark in metafunc.definition.iter_markers("parametrize")
+        ):
+            return
         choices = _choices(metafunc.config)
         ids = [choice.id for choice in choices]
         metafunc.parametrize(_FIXTURE, choices, ids=ids, indirect=True, scope="session")
@@ -107,7 +111,11 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 @pytest.fixture(scope="session")
 def saltpan_target(request: pytest.FixtureRequest) -> Iterator["Target"]:
     """A saltpan.Target, for each --saltpan-target with each --saltpan-impl or --saltpan-profile."""
-    choice: _Choice = request.param
+    choice: _Choice | str | None = getattr(request, "param", None)
+    if choice is None:
+        pytest.fail(f"{_FIXTURE} must be an argument of the test or of a fixture", pytrace=False)
+    if isinstance(choice, str):
+        choice = _choices(request.config)[0]._replace(target=choice, named=True)
     try:
         target = saltpan.open_target(choice.target, choice.profile, impl=choice.impl)
     except saltpan.MissingTool as error:

@@ -27,7 +27,7 @@ def kernel(
     """By default its C function takes `out`, then the inputs."""
     call = call or f"saltpan_{name}(out, {', '.join(item.name for item in inputs)});"
     record = (name, inputs, output_size, call, specification, corner_cases)
-    return Operation(*record, kernel=True, alignment=4, cycle_limit=5_000_000, **fields)
+    return Operation(*record, kernel=True, alignment=4, **fields)
 
 
 def on_numbers(function: Callable[..., int], output_size: int) -> Callable[..., bytes]:

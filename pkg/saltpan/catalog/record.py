@@ -122,8 +122,6 @@ class Operation:
     may_overlap: tuple[str, ...] = ()
     # If set, outputs are little-endian numbers that are compared modulo this.
     modulus: int | None = None
-    # Far above the slowest known implementation. The user can raise it.
-    cycle_limit: int = 500_000_000
     # Its figures are for a message of this length, and the mean of this many runs.
     bench_bytes: int = 1024
     bench_runs: int = 1
@@ -136,6 +134,13 @@ class Operation:
     def message(self) -> str | None:
         """The name of the input that may have any length."""
         return next((item.name for item in self.inputs if item.size is None), None)
+
+    @property
+    def cycle_limit(self) -> int:
+        """On AVR, TweetNaCl takes 535 million for X25519, and 1,800 million to verify."""
+        if self.slow:
+            return 4_000_000_000 if self.detects_forgery else 2_000_000_000
+        return 5_000_000 if self.kernel else 500_000_000
 
     @property
     def can_reject(self) -> bool:

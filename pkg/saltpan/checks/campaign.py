@@ -9,7 +9,7 @@ from saltpan.checks.carries import Coverage
 from saltpan.checks.finding import Finding, NotRun, Tally
 from saltpan.checks.job import Job
 from saltpan.checks.shrink import can_shrink, shrink
-from saltpan.checks.workers import ctrl_c_held_back, workers
+from saltpan.checks.workers import ctrl_c_held_back
 from saltpan.targets.setup import Setup
 
 Progress = Callable[[Job], None]
@@ -56,7 +56,7 @@ class Report:
         return entries
 
 
-def _run_all(pool: ProcessPoolExecutor, jobs: Sequence[Job], progress: Progress) -> list[Tally]:
+def run_jobs(pool: ProcessPoolExecutor, jobs: Sequence[Job], progress: Progress) -> list[Tally]:
     tallies = [Tally() for _ in jobs]
     # The slow ones go first, so that no core is left waiting for one at the end.
     order = sorted(range(len(jobs)), key=lambda index: -jobs[index].cost)
@@ -77,23 +77,19 @@ def _run_all(pool: ProcessPoolExecutor, jobs: Sequence[Job], progress: Progress)
     return tallies
 
 
-def run_jobs(jobs: Sequence[Job], progress: Progress) -> list[Tally]:
-    with workers(len(jobs)) as pool:
-        return _run_all(pool, jobs, progress)
-
-
-def run_campaign(jobs: Sequence[Job], progress: Progress = lambda _: None) -> Report:
+def run_campaign(
+    pool: ProcessPoolExecutor, jobs: Sequence[Job], progress: Progress = lambda _: None
+) -> Report:
     report = Report()
     first: dict[tuple[Setup, str, str, str], tuple[Finding, int]] = {}
-    with workers(len(jobs)) as pool:
-        for job, tally in zip(jobs, _run_all(pool, jobs, progress), strict=True):
-            report.rows.setdefault((job.setup, job.operation), Row()).add(job, tally)
-            for finding in tally.findings:
-                key = (job.setup, job.operation, finding.kind, finding.topic)
-                first.setdefault(key, (finding, job.shrinking_runs))
-        shrinking = {
-            key: pool.submit(shrink, *both) for key, both in first.items() if can_shrink(both[0])
-        }
-        for key, (finding, _) in first.items():
-            report.findings.append(shrinking[key].result() if key in shrinking else finding)
+    for job, tally in zip(jobs, run_jobs(pool, jobs, progress), strict=True):
+        report.rows.setdefault((job.setup, job.operation), Row()).add(job, tally)
+        for finding in tally.findings:
+            key = (job.setup, job.operation, finding.kind, finding.topic)
+            first.setdefault(key, (finding, job.shrinking_runs))
+    shrinking = {
+        key: pool.submit(shrink, *both) for key, both in first.items() if can_shrink(both[0])
+    }
+    for key, (finding, _) in first.items():
+        report.findings.append(shrinking[key].result() if key in shrinking else finding)
     return report

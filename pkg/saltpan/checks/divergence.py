@@ -35,15 +35,20 @@ def _place(image: Image, address: int) -> Place:
     return Place(address, image.function_at(address), image.line_at(address))
 
 
-def _caller(image: Image, executed: list[int]) -> Place | None:
-    """The instruction before the last one's function was entered."""
-    function = image.function_at(executed[-1])
-    start = executed[-1]
-    while function and start and image.function_at(start - 2) == function:
+def _caller(image: Image, executed: list[int], levels: int = 3) -> Place | None:
+    """What ran just before the last instruction's function was entered.
+
+    If that has no source line, as within libgcc, its own caller will say more.
+    """
+    function, start = image.function_at(executed[-1]), executed[-1]
+    while function and image.function_at(start - 2) == function:
         start -= 2
-    entries = (before for at, before in itertools.pairwise(reversed(executed)) if at == start)
-    address = next((at for at in entries if image.function_at(at) != function), None)
-    return None if address is None else _place(image, address)
+    for index in reversed(range(1, len(executed))):
+        if executed[index] == start and image.function_at(executed[index - 1]) != function:
+            place = _place(image, executed[index - 1])
+            further = not place.line and levels and _caller(image, executed[:index], levels - 1)
+            return further or place
+    return None
 
 
 def first_difference(

@@ -92,7 +92,7 @@ def measure(setup: Setup, name: str, message_bytes: int | None = None) -> Measur
 def measure_all(
     requests: Sequence[Request], progress: Callable[[int], None] = lambda _: None
 ) -> list[Measured]:
-    with workers(len(requests)) as pool:
+    with workers() as pool:
         with ctrl_c_held_back():
             futures = [pool.submit(measure, *request) for request in requests]
         for future in as_completed(futures):

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,7 @@ from saltpan.checks.campaign import Report, Row, run_campaign, run_jobs
 from saltpan.checks.finding import Tally
 from saltpan.checks.job import Job
 from saltpan.checks.plan import Plan, listed_jobs, trial_job
+from saltpan.checks.workers import workers
 from saltpan.manifest import Known
 from saltpan.targets.setup import Setup
 from saltpan.vectors import Vectors
@@ -31,7 +33,11 @@ class Request:
     known: Sequence[Known] = ()
 
     def run(self, meter: Meter) -> Report:
-        trials = self._trials(meter)
+        with workers() as pool:
+            return self._run(pool, meter)
+
+    def _run(self, pool: ProcessPoolExecutor, meter: Meter) -> Report:
+        trials = self._trials(pool, meter)
         jobs: list[Job] = []
         hung = Report()
         for setup in self.setups:
@@ -44,10 +50,10 @@ class Request:
                     hung.rows[setup, operation.name] = Row()
                     hung.rows[setup, operation.name].add(trial_job(setup, operation), trial)
         with meter("Checking", sum(job.weight for job in jobs)) as advance:
-            report = run_campaign(jobs, lambda job: advance(job.weight))
+            report = run_campaign(pool, jobs, lambda job: advance(job.weight))
         return Report(report.rows | hung.rows, report.findings + hung.findings)
 
-    def _trials(self, meter: Meter) -> dict[tuple[Setup, str], Tally]:
+    def _trials(self, pool: ProcessPoolExecutor, meter: Meter) -> dict[tuple[Setup, str], Tally]:
         """They also bring out a failed build, before any time is spent."""
         setups = [
             s for s in self.setups if s.on_first_engine and not (s.code.ours or self.only_vectors)
@@ -56,7 +62,7 @@ class Request:
         if not jobs:
             return {}
         with meter("Building", len(jobs)) as advance:
-            tallies = run_jobs(jobs, lambda _: advance(1))
+            tallies = run_jobs(pool, jobs, lambda _: advance(1))
         return {(job.setup, job.operation): tally for job, tally in zip(jobs, tallies, strict=True)}
 
     def _jobs(self, setup: Setup, operation: Operation, trial: Tally) -> list[Job]:

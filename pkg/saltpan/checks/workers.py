@@ -51,11 +51,12 @@ def ctrl_c_held_back() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def workers(jobs: int) -> Iterator[ProcessPoolExecutor]:
+def workers() -> Iterator[ProcessPoolExecutor]:
+    """One for each core, each started only once there is work for it."""
     others = set(multiprocessing.active_children())
     # Spawned, not forked: the parent has threads.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(max(1, min(_cores(), jobs)), context, _start_worker)
+    pool = ProcessPoolExecutor(_cores(), context, _start_worker)
     try:
         yield pool
     except BaseException as error:

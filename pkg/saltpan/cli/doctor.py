@@ -10,8 +10,10 @@ from saltpan._errors import Error
 from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.catalog.record import Case
 from saltpan.checks.results import check_results
+from saltpan.checks.taint import why_no_taint
 from saltpan.cli import output
 from saltpan.cli.output import Status
+from saltpan.engines import valgrind
 from saltpan.targets.parts import PARTS
 from saltpan.targets.session import Session
 from saltpan.targets.setup import Setup
@@ -50,6 +52,9 @@ def doctor() -> Status:
             rows.append([part.name, part.description, engine.name, state])
             if note:
                 notes.append(f"\n{part.name} on {engine.name}:\n{textwrap.indent(note, '  ')}")
+    versions |= {tool.name: tool.version() for tool in valgrind.REQUIRES}
+    if note := why_no_taint():
+        notes.append(f"\nFor the timing check on the host:\n{textwrap.indent(note, '  ')}")
     output.print_table(["target", "part", "engine", "state"], rows, left=4)
     click.echo()
     for name, version in versions.items():

@@ -93,8 +93,8 @@ class Session:
             free = load_image(self.program(operation, conditions.far_flash).path).region("free")
             if (excess := len(mailbox.request) + _STUB_BYTES - len(free)) > 0:
                 raise TooBig(
-                    f"{operation.name} is too big for {self.setup.target}: its buffers and static"
-                    f" data overflow RAM by {excess:,} bytes"
+                    f"{operation.name} on {self.setup.label}: with its buffers, the code is too"
+                    f" big by {excess:,} bytes of RAM"
                 )
             return mailbox
         room = self._room(operation)

@@ -134,8 +134,8 @@ class Setup:
         part = _part(self.target, self.variant, _BALLAST_BYTES) if far_flash else self.part
         try:
             return build(part, self.profile, self.code, operation)
-        except TooBig:
-            raise
+        except TooBig as error:
+            raise TooBig(f"{operation.name} on {self.label}: {error}") from None
         except BuildError as error:
             raise BuildError(
                 f"{operation.name} does not build for {self.label}:\n{error}"
