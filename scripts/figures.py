@@ -23,7 +23,8 @@ HEADLINE = ["x25519", "ed25519_sign", "ed25519_verify", "sha512", "poly1305", "s
 Build = tuple[str, str]
 FAST = [(target, "fast") for target in CHIPS if target != "avr-328p"]
 TUNED = [FAST[0], ("avr", "small"), *FAST[1:]]
-PORTABLE = [(target, "portable") for target, _ in FAST if target != "msp430x32"]
+ALIKE_IN_C = ("cortex-m0plus", "msp430x32")
+PORTABLE = [(target, "portable") for target, _ in FAST if target not in ALIKE_IN_C]
 
 Results = dict[tuple[Build, str], Figures]
 

@@ -27,7 +27,7 @@ def installed(tmp_path_factory):
 
 def test_the_installed_package(installed, tmp_path):
     where = {"cwd": tmp_path, "PYTHONPATH": installed, "SALTPAN_CACHE": tmp_path / "cache"}
-    script = "from saltpan._sources import EVERY_ENGINE, ROOT; print(ROOT)"
+    script = "from saltpan._sources import ROOT; print(ROOT)"
     environment = os.environ | {"PYTHONPATH": str(installed)}
     root = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert root.strip() == str(installed / "saltpan" / "_data")

@@ -1,6 +1,7 @@
 """Simulated figures are exact, so they can be held to limits; so can what the library links."""
 
 import functools
+import itertools
 import subprocess
 
 import pytest
@@ -13,12 +14,14 @@ from saltpan.catalog.published import published_cycles
 from saltpan.checks.figures import library_size, measure
 from saltpan.targets.parts import PARTS, PROFILES
 from saltpan.targets.whole_library import public_functions
-from support import CHIPS, ready
+from support import CHIPS, EMULATED, ready
 
 # Each takes constant time: libgcc's use AVR's mul, and the MSP430's its hardware multiplier.
 ALLOWED_HELPERS = {
     "avr": {"__umulhisi3", "__muluhisi3"},
     "cortex-m0": set(),
+    "riscv32": set(),
+    "mips": set(),
     "msp430": {"__mspabi_mpyi_hw", "__mspabi_mpyl_hw"},
     "msp430x": {"__mspabi_mpyi_f5hw", "__mspabi_mpyl_f5hw"},
 }
@@ -127,8 +130,10 @@ def compile_library(target, profile, folder):
         yield output
 
 
-@pytest.mark.parametrize("profile", PROFILES)
-@pytest.mark.parametrize("target", CHIPS)
+@pytest.mark.parametrize(
+    ("target", "profile"),
+    [*itertools.product(CHIPS, PROFILES), *((target, "fast") for target in EMULATED)],
+)
 def test_symbols_and_sections(target, profile, tmp_path):
     defined, needed = set(), set()
     in_flash = (".text.saltpan_", *[".rodata.saltpan_"] * ("avr" not in target))
@@ -141,6 +146,7 @@ def test_symbols_and_sections(target, profile, tmp_path):
                 elif symbol["st_info"]["type"] in ("STT_FUNC", "STT_OBJECT"):
                     defined.add(symbol.name)
             used = {s.name for s in elf.iter_sections() if s["sh_flags"] & 2 and s["sh_size"]}
+        used -= {".reginfo", ".MIPS.abiflags"}  # notes for the linker
         # So there is no static RAM, and --gc-sections can drop each function.
         assert all(name.startswith(in_flash) for name in used), used
 

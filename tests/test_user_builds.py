@@ -157,6 +157,26 @@ def test_a_headers_function_cannot_hide_behind_the_preludes(tmp_path):
         image_of(ready("cortex-m0", code=replace(code, prelude=code.prelude + "void wipe() {}")))
 
 
+@pytest.mark.parametrize(
+    ("target", "flags"),
+    [
+        ("host", "-fvisibility=hidden -flto"),
+        ("avr", "-mcall-prologues -flto"),
+        ("cortex-m0", "-std=c89 -Wall -Wextra -Werror -fstack-protector-all"),
+        ("riscv32", "-Oz -flto"),
+    ],
+)
+def test_their_flags_and_odd_folders_do_not_upset_the_adapter(target, flags, tmp_path, monkeypatch):
+    folder = tmp_path / "a b,$c#\u00e9\udcff"
+    monkeypatch.setenv("SALTPAN_CACHE", str(tmp_path / "x y,$z"))
+    cases = "".join(f"case {n}: probe(out + {n * n % 7}, data + {n}); break;" for n in range(12))
+    files = {"a.c": '#include "a.h"\n' + PROBE % "*out = *data + MORE;", "a.h": "#define MORE 1"}
+    code = user_code(folder, files, f"switch (*data) {{ {cases} }}", flags=tuple(flags.split()))
+    assert run_probe(ready(target, code=code), b"\1\5").output[1] == 6
+    (folder / "a.h").write_text("#define MORE 2")
+    assert run_probe(ready(target, code=code), b"\1\5").output[1] == 7
+
+
 def compiled(folder, target, name, text, *flags):
     (folder / "other.c").write_text(text)
     command = [*PARTS[target].toolchain.command, "-ffreestanding", *flags, "-c", "other.c"]

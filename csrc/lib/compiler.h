@@ -2,8 +2,13 @@
 #ifndef SALTPAN_COMPILER_H
 #define SALTPAN_COMPILER_H
 
+/* For a bare MIPS, clang 14 writes ELF without saying so. */
+#if defined(__GNUC__) && (defined(__ELF__) || defined(__mips__))
+#define SALTPAN_ELF
+#endif
+
 /* Every function has its own section, so that --gc-sections drops it with no compiler flag. */
-#if defined(__GNUC__) && defined(__ELF__)
+#if defined(SALTPAN_ELF)
 #define SALTPAN_SECTION(name) __attribute__((section(".text.saltpan_" #name)))
 #else
 #define SALTPAN_SECTION(name)

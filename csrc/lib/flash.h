@@ -15,7 +15,7 @@
 #if defined(__AVR__)
 #include <avr/pgmspace.h>
 #define SALTPAN_TABLE(name) __attribute__((section(".text.saltpan_" #name), aligned(2)))
-#elif defined(__GNUC__) && defined(__ELF__)
+#elif defined(SALTPAN_ELF)
 #define SALTPAN_TABLE(name) __attribute__((section(".rodata.saltpan_" #name), aligned(4)))
 #else
 #define SALTPAN_TABLE(name)

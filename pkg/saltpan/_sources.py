@@ -31,6 +31,7 @@ def digest(parts: Iterable[str | Path]) -> str:
     """A digest of strings, and of the names and contents of files."""
     total = hashlib.sha256()
     for part in parts:
-        data = part.name.encode() + part.read_bytes() if isinstance(part, Path) else part.encode()
+        name, contents = (part.name, part.read_bytes()) if isinstance(part, Path) else (part, b"")
+        data = name.encode(errors="surrogatepass") + contents
         total.update(len(data).to_bytes(8, "little") + data)
     return total.hexdigest()[:32]

@@ -12,7 +12,7 @@ from saltpan._tools import run_compiler, warning_flags
 from saltpan.engines.host import host_flags
 from saltpan.targets import dependencies, prebuilt
 from saltpan.targets.adapter import Adapter
-from saltpan.targets.architectures import MSP430
+from saltpan.targets.architectures import AVR, MSP430
 from saltpan.targets.implementation import CXX_SUFFIXES, Implementation
 from saltpan.targets.parts import PROFILES
 from saltpan.targets.toolchain import Toolchain, environment_flags, is_clang
@@ -23,6 +23,7 @@ ADAPTER_OBJECT = "saltpan-adapter.o"
 _ASSEMBLY = (".S", ".s", ".sx")
 _SECTIONS = ("-ffunction-sections", "-fdata-sections")
 _CXX = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
+_C89 = re.compile(r"-ansi|-std=(c|gnu)(89|90)")
 _STANDARD_HEADERS = (
     *("stddef.h", "stdint.h", "stdarg.h", "stdbool.h", "features.h", "math.h", "signal.h"),
     *(path.name for path in (RUNTIME / "include").glob("*.h")),
@@ -114,23 +115,30 @@ def _copy(toolchain: Toolchain, source: Path) -> Path:
     return tracked(product, [str(source), str(toolchain.architecture)], make)
 
 
-def adapter_object(toolchain: Toolchain, profile: str, code: Implementation, glue: Adapter) -> Path:
-    flags = [f"-idirafter{FIRMWARE}", *_flags(toolchain, profile, code, glue.cxx)]
-    flags += ["-fno-optimize-sibling-calls"]
-    if toolchain.architecture:
-        flags += ["-DSALTPAN_FIRMWARE"]
-        if code.ours and toolchain.architecture.big_endian:
-            flags += ["-include", str(FIRMWARE / "saltpan_harness_limbs.h")]
-    if not code.ours:
-        # A function in a header is code under test, and would go unmeasured within the harness.
-        flags += ["-fno-inline", *_SECTIONS]
-        # Nor may it share its code with a function of the prelude that is just like it.
-        flags += ["-fno-ipa-icf"] * (not is_clang(toolchain.compiler))
-        flags += ["-include", str(FIRMWARE / "saltpan_harness_apart.h")] * bool(
-            toolchain.architecture
-        )
+def _around_a_users_code(toolchain: Toolchain, code: Implementation, cxx: bool) -> list[str]:
+    """What the adapter needs, whatever the manifest's flags say."""
+    family, clang = toolchain.architecture, is_clang(toolchain.compiler)
+    # A function in a header is code under test, and would go unmeasured within the harness.
+    flags = ["-fno-inline", *_SECTIONS, "-mno-outline" if clang else "-fno-ipa-icf"]
+    flags += ["-include", str(FIRMWARE / "saltpan_harness_apart.h")] * bool(family)
+    # These would have the harness jump into libgcc, where that is measured.
+    flags += ["-fno-jump-tables", *["-mno-call-prologues"] * (family == AVR and not clang)]
+    flags += ["-fvisibility=default", "-Wno-error"]
+    if not cxx:
+        flags += ["-std=gnu99"] * any(_C89.fullmatch(flag) for flag in code.flags)
         # Without a prototype, a length could be passed in the wrong width.
-        flags += ["-Werror=implicit-function-declaration"] * (not glue.cxx)
+        flags += ["-Werror=implicit-function-declaration"]
+    return flags
+
+
+def adapter_object(toolchain: Toolchain, profile: str, code: Implementation, glue: Adapter) -> Path:
+    family = toolchain.architecture
+    flags = [f"-idirafter{FIRMWARE}", *_flags(toolchain, profile, code, glue.cxx)]
+    flags += ["-fno-optimize-sibling-calls", *["-DSALTPAN_FIRMWARE"] * bool(family)]
+    if not code.ours:
+        flags += _around_a_users_code(toolchain, code, glue.cxx)
+    elif family and family.big_endian:
+        flags += ["-include", str(FIRMWARE / "saltpan_harness_limbs.h")]
     source = Path("adapter.cpp" if glue.cxx else "adapter.c")
     return _compile(toolchain, flags, source, ADAPTER_OBJECT, glue.source)
 
