@@ -73,6 +73,13 @@ def test_code_in_a_header_is_checked(target, tmp_path):
     assert check(tmp_path / "m.toml", target).kinds == {"timing"}
 
 
+def test_a_source_is_not_taken_for_the_adapter_by_its_name(tmp_path):
+    (tmp_path / "adapter.c").write_text((FAULTS / "exchange.c").read_text())
+    path = specimen(tmp_path, "exchange.c", "LOOKS_UP", top=f'include_dirs = ["{FAULTS}"]')
+    path.write_text(path.read_text().replace(str(FAULTS / "exchange.c"), "adapter.c"))
+    assert check(path, "host").kinds == {"timing"}
+
+
 def test_code_that_is_all_in_the_manifest_gets_no_timing_verdict(tmp_path):
     path = on_the_library(
         tmp_path,

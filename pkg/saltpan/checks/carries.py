@@ -47,6 +47,8 @@ class Budget:
 _LEAST_RUNS = 4
 _QUICK = Budget(runs=4_000, cycles=40_000_000)
 _SLOW = Budget(runs=4_000, cycles=150_000_000)
+# A user has fewer operations, and may have no kernels to search on their own.
+_OWN_CODE_FACTOR = 10
 # Of the budget, at most.
 _CORNER_SHARE = 0.6
 
@@ -77,7 +79,10 @@ def check_carries(
     setup: Setup, operation: Operation, seed: str, budget: Budget | None = None
 ) -> tuple[Tally, Coverage]:
     """Runs a random case and corner cases, then searches. Stops at the first finding."""
-    budget = budget or (_SLOW if operation.slow else _QUICK)
+    if not budget:
+        budget = _SLOW if operation.slow else _QUICK
+        if not setup.code.ours:
+            budget = Budget(budget.runs, _OWN_CODE_FACTOR * budget.cycles)
     corners = [Case("random", arbitrary_inputs(operation, seed)), *found_cases(operation)]
     corners += shuffled(operation.corner_cases(), seed)
     with Session(setup) as session:

@@ -108,7 +108,7 @@ def weigh(request: Request, report: Report, not_run: Sequence[NotRun], strict: b
     for finding in report.findings:
         reasons = [known.reason for known in request.known if _matches(known, finding)]
         if finding.is_note:
-            verdict.notes.append(finding)
+            verdict.notes += [finding] * finding.setup.on_first_engine
         elif reasons:
             verdict.known.append((finding, reasons[0]))
         else:

@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 import click
 
 from saltpan.catalog import OPERATIONS
-from saltpan.targets.parts import KB, PARTS, PROFILES
-from saltpan.targets.setup import HIGHEST_CYCLE_LIMIT, LEVELS
+from saltpan.targets.chips import KB
+from saltpan.targets.parts import PARTS, PROFILES
+from saltpan.targets.setup import HIGHEST_CYCLE_LIMIT
+from saltpan.targets.toolchain import LEVELS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

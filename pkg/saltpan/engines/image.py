@@ -1,6 +1,7 @@
 """A linked test firmware, as read from its ELF file."""
 
 import functools
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from elftools.elf.sections import SymbolTableSection
 
 from saltpan._errors import Error
 from saltpan.engines import lines, names
+
+_HELPER = re.compile(r"mem(cpy|move|set)|__(aeabi|mspabi)_\w+|__[a-z]+[qhsd]i[234]")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,11 @@ class Image:
     def functions(self) -> tuple[tuple[int, str], ...]:
         """The start and name of each, by address."""
         return tuple(sorted((label.address, label.name) for label in self.labels if label.typed))
+
+    @property
+    def helpers(self) -> list[int]:
+        """What a compiler calls unasked. The adapter's own calls of these are not measured."""
+        return [address for name, address in self.symbols.items() if _HELPER.fullmatch(name)]
 
     def region(self, name: str) -> range:
         """One of "flash", "ram", "harness", "support", "code" and "free", which has the mailbox."""

@@ -8,7 +8,6 @@ import functools
 import importlib.metadata
 import importlib.util
 import math
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +21,6 @@ from saltpan.engines.child import Child
 from saltpan.engines.image import load_image
 
 _ERASED_FLASH = 0xFF
-# What a compiler calls unasked. The adapter's own calls of these are not measured.
-_HELPER = re.compile(r"mem(cpy|move|set)|__(aeabi|mspabi)_\w+|__[a-z]+[qhsd]i[234]")
 
 # The site of a carry and a value for it, as in csrc/sim/carries.h.
 Goal = tuple[int, int]
@@ -73,8 +70,8 @@ class NativeEngine(Engine):
         numbers += [image.symbols[f"saltpan_{name}"] & ~1 for name in ("reset", "call", "halt")]
         arguments = [self.program.model, *(f"{number:x}" for number in numbers)]
         child = Child(self._core.name, [self._core.driver(), *arguments])
-        for name in filter(_HELPER.fullmatch, image.symbols):
-            child.send(b"helper %x\n" % (image.symbols[name] & ~1))
+        for address in image.helpers:
+            child.send(b"helper %x\n" % (address & ~1))
         flash = image.region("flash")
         _write(child, flash.start, bytes(self._flash))
         if self._recording:

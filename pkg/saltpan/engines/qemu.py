@@ -22,7 +22,6 @@ from saltpan._tools import HOST_CC, Tool, apt, run_compiler, warning_flags
 from saltpan.engines.base import DONE, Engine, EngineKind, Options, Program, Run, time_allowed
 from saltpan.engines.child import Child, ChildEnded, ChildSilent
 from saltpan.engines.image import Image, load_image
-from saltpan.engines.native import _HELPER
 
 _ELF_HEADER, _PAGE = 52, 4096
 _BOUNDS = [
@@ -79,7 +78,7 @@ class _Qemu(Engine):
         symbols = self._image.symbols
         settings = [f"file={_plugin(self._qemu)}", f"pc={self._pc.name}"]
         settings += (f"{name}={symbols[f'saltpan_{name}']:x}" for name in _BOUNDS)
-        settings += (f"helper={symbols[name]:x}" for name in symbols if _HELPER.fullmatch(name))
+        settings += (f"helper={address:x}" for address in self._image.helpers)
         settings += [f"entry={symbols['_start']:x}", *(f"{mode}=1" for mode in modes)]
         plugin = ",".join(setting.replace(",", ",,") for setting in settings)
         command = [self._qemu.name, "-cpu", self._cpu, "-plugin", plugin]

@@ -26,7 +26,7 @@ class Adapter:
 def includes(code: Implementation) -> str:
     """In C++, a header that stands beside a C or assembly file of its name gets C linkage."""
     plain = {path.stem for path in code.sources if path.suffix in (".c", ".S", ".s")}
-    lines = ['#include "saltpan_harness.h"']
+    lines = ['#line 1 "saltpan_harness_adapter"', '#include "saltpan_harness.h"']
     for header in code.headers:
         line = f'#include "{header}"'
         in_c = code.cxx and Path(header).stem in plain
@@ -77,7 +77,7 @@ HARNESS_ENTRY void {function}(uint8_t *mailbox)
 
 def is_adapter_file(code: Implementation, name: str | None) -> bool:
     """Whether debugging information that names this file is about the adapter."""
-    prefixes = ("saltpan_harness", "adapter.c", *([] if code.ours else [_origin(code)]))
+    prefixes = ("saltpan_harness", *([] if code.ours else [_origin(code)]))
     return bool(name and name.startswith(prefixes))
 
 

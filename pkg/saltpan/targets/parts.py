@@ -9,8 +9,7 @@ from saltpan.engines.mspdebug import MSPDEBUG
 from saltpan.engines.native import MSP430_CORE, SIMAVR, UNICORN
 from saltpan.engines.qemu import QEMU_ARM, QEMU_MIPS, QEMU_RISCV32
 from saltpan.targets.architectures import ARMV6M, AVR, MIPS, MSP430, RISCV32, Architecture
-from saltpan.targets.chips import KB as KB
-from saltpan.targets.chips import Chip, atmega, memory, resized
+from saltpan.targets.chips import KB, Chip, atmega, memory, resized
 from saltpan.targets.toolchain import Toolchain
 
 # The define that each profile sets.

@@ -11,11 +11,12 @@ from saltpan.catalog.record import Operation
 from saltpan.engines.base import EngineKind, Program
 from saltpan.engines.image import load_image
 from saltpan.targets.build import build, needs_host_build
+from saltpan.targets.chips import KB
 from saltpan.targets.implementation import LIBRARY, Implementation
-from saltpan.targets.parts import KB, PARTS, PROFILES, Part
+from saltpan.targets.parts import PARTS, PROFILES, Part
+from saltpan.targets.toolchain import LEVELS
 
 HIGHEST_CYCLE_LIMIT = 10**15
-LEVELS = ("0", "1", "2", "3", "s", "z", "g")
 _ASSEMBLY_MARK = "saltpan_asm_"
 _BALLAST_BYTES = 70 * KB
 
