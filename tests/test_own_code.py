@@ -201,18 +201,7 @@ def test_a_known_finding_does_not_fail_until_it_is_gone(tmp_path):
 
 def test_compilers_and_levels(tmp_path):
     ready("cortex-m0")
-    flags = [
-        "--cc",
-        "clang",
-        "--cc",
-        "arm-none-eabi-gcc",
-        "--opt",
-        "0",
-        "--opt",
-        "-O2",
-        "--cases",
-        0,
-    ]
+    flags = ["--cc=clang", "--cc=arm-none-eabi-gcc", "--opt=0", "--opt=-O2", "--cases=0"]
     done = check(specimen(tmp_path, "exchange.c", "NO_BARRIER"), "cortex-m0", *flags)
     builds = {(row["cc"], row["opt"]) for row in done.report["results"]}
     assert builds == {(cc, opt) for cc in ("clang", "arm-none-eabi-gcc") for opt in "02"}
@@ -220,6 +209,14 @@ def test_compilers_and_levels(tmp_path):
     assert ("clang", "2") in leaky
     assert leaky != builds
     assert "--cc clang --opt 2" in done.text
+
+
+def test_a_compiler_or_level_that_is_not_there_is_never_passed_over(tmp_path):
+    path = specimen(tmp_path, "field_add.c")
+    done = check(path, "avr", "--opt=z", "--opt=s", "--cases=0", "--strict")
+    assert (done.status, done.kinds) == (1, set())
+    assert "avr-gcc has no -Oz" in done.text
+    assert saltpan_command("check", "--impl", path, "--cc=gcc", "--cc=no-such-cc").returncode == 3
 
 
 def test_bench_gives_static_ram_and_the_longest_stretch_with_interrupts_off(tmp_path):
@@ -254,7 +251,7 @@ def test_an_archive_from_another_compiler(tmp_path):
     ("old", "new", "arguments", "status", "message"),
     [
         ("mac(out", "mac(oot", [], 2, r"mine.toml\[ops.poly1305\]:1:.*oot"),
-        ("mac(out", "mic(out", [], 2, "implicit declaration of function .mic"),
+        ("mac(out", "mic(out", [], 2, r"declaration of function .mic(.*\n)+.*`headers`"),
         ("void feed(void) {}", "", [], 2, "undefined .*feed"),
         ("defines = []", "defines = 1", [], 2, "mine.toml: defines: must be a list"),
         ("", "", ["sha512"], 2, "has no sha512: its operations are poly1305"),

@@ -11,9 +11,10 @@ from saltpan.catalog import OPERATIONS
 from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.engines.image import load_image
 from saltpan.targets.build import shared_library
+from saltpan.targets.chips import KB
 from saltpan.targets.conditions import Conditions
 from saltpan.targets.implementation import LIBRARY
-from saltpan.targets.parts import KB, PARTS
+from saltpan.targets.parts import PARTS
 from saltpan.targets.session import Session
 from support import probe_operation, ready, run_probe, user_code
 

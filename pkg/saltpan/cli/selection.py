@@ -1,6 +1,7 @@
 """Turns the arguments that choose code, operations and targets into setups."""
 
 import itertools
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -65,10 +66,10 @@ class Selection:
                     reasons[cc] = str(error)
             if not found and self.targets:
                 raise click.UsageError("; ".join(dict.fromkeys(reasons.values())))
-            if not found:
-                not_run.append(
-                    NotRun("\n".join(reasons.values()), target, PARTS[target].engines[0].name)
-                )
+            # A compiler may be meant for another target, but a level that it lacks is a gap.
+            used = {setup.variant.cc for setup in found}
+            if gaps := [reason for cc, reason in reasons.items() if cc in used or not found]:
+                not_run.append(NotRun("\n".join(gaps), target, PARTS[target].engines[0].name))
             setups += found
             refusals |= reasons
         for cc, reason in refusals.items():
@@ -77,11 +78,12 @@ class Selection:
         return list(dict.fromkeys(setups)), not_run
 
     def runnable(self, setups: Sequence[Setup]) -> tuple[list[Setup], list[NotRun]]:
-        """Those whose tools are there, and the rest. For a named target, a lack is an error."""
+        """Those whose tools are there, and the rest. What was named must be there."""
         ready, not_run = [], []
         for setup in setups:
             reason = setup.missing()
-            if reason and self.targets:
+            absent = setup.variant.cc and not shutil.which(setup.variant.cc)
+            if reason and (self.targets or absent):
                 raise MissingTool(f"{setup.label} cannot run.\n{reason}")
             if reason:
                 not_run.append(NotRun(reason, setup.target, setup.engine))

@@ -1,6 +1,7 @@
 """What to run, and where: a target, an engine, a way to build, and the code."""
 
 import functools
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
@@ -19,6 +20,9 @@ from saltpan.targets.toolchain import LEVELS
 HIGHEST_CYCLE_LIMIT = 10**15
 _ASSEMBLY_MARK = "saltpan_asm_"
 _BALLAST_BYTES = 70 * KB
+_UNDECLARED = re.compile(r"implicit declaration|not declared|undeclared")
+_HOW_TO_DECLARE = """
+If the manifest's call uses that name, list its header in `headers`, or declare it in `prelude`."""
 
 
 def _choose(what: str, name: object, choices: Collection[str]) -> None:
@@ -138,8 +142,9 @@ class Setup:
         except TooBig as error:
             raise TooBig(f"{operation.name} on {self.label}: {error}") from None
         except BuildError as error:
+            hint = _HOW_TO_DECLARE if self.code.manifest and _UNDECLARED.search(str(error)) else ""
             raise BuildError(
-                f"{operation.name} does not build for {self.label}:\n{error}"
+                f"{operation.name} does not build for {self.label}:\n{error}{hint}"
             ) from None
 
     def assembly_kernels(self, operation: Operation, program: Program | None = None) -> list[str]:
