@@ -72,7 +72,8 @@ def test_a_missing_reference_is_reported_and_never_credited(monkeypatch):
 def test_thorough_runs_everything_on_the_second_engine_too():
     ready("cortex-m0", engine="qemu")
     done = saltpan_command("check", "fe25519_cswap", "-t", "cortex-m0", "--thorough", "--cases", 3)
-    assert re.search(r"qemu +passed +- +50 of 50 +3 +160", done.stdout), done.stdout
+    # Timing: 80 secrets, and each corner case.
+    assert re.search(r"qemu +passed +- +50 of 50 +3 +130", done.stdout), done.stdout
 
 
 @pytest.fixture
@@ -261,8 +262,8 @@ def test_doctor(no_tools):
     assert saltpan_command("doctor").stdout.count(" ready") == ENGINES
 
 
-@pytest.mark.parametrize("impostor", ["qemu-arm", "mspdebug"])
-def test_a_simulator_that_only_exits_with_0_passes_nothing(impostor, tmp_path):
+@pytest.mark.parametrize(("impostor", "targets"), [("qemu-arm", 2), ("mspdebug", 1)])
+def test_a_simulator_that_only_exits_with_0_passes_nothing(impostor, targets, tmp_path):
     need_every_tool()
     (tmp_path / impostor).write_text("#!/bin/sh\necho version 1\n")
     (tmp_path / impostor).chmod(0o755)
@@ -271,7 +272,7 @@ def test_a_simulator_that_only_exits_with_0_passes_nothing(impostor, tmp_path):
     assert done.returncode == 2
     assert "Passed" not in done.stdout
     doctor = saltpan_command("doctor", PATH=path)
-    assert (doctor.returncode, doctor.stdout.count("BROKEN")) == (1, 1)
+    assert (doctor.returncode, doctor.stdout.count("BROKEN")) == (1, targets)
 
 
 def test_an_unusable_cache(tmp_path):
@@ -315,7 +316,7 @@ def test_stopping_a_check_leaves_no_process_and_a_sound_cache(how, tmp_path):
         # A shell's background job would pass on an ignored Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    wait_until(lambda: any(tmp_path.glob("builds/*.partial-*")))
+    wait_until(lambda: any(tmp_path.glob("*/*.partial")))
     if how == "ctrl-c":
         os.killpg(process.pid, signal.SIGINT)
     else:

@@ -114,7 +114,7 @@ class Plan:
             # Where a case costs less to run than to draw, the targets share them.
             source = f"{self.seed} {operation.name}" if quota.random >= _CHEAP.random else label
             jobs.append(job("random", size, seed=f"{source} {start}"))
-        if operation.has_secret and quota.secrets and (setup.kind.traces or self.taint):
+        if operation.has_secret and quota.secrets and self._can_time(setup):
             jobs.append(job("timing", quota.secrets, seed=label, corners=quota.timed_corners))
         # Wherever memory is concerned, a second engine sees less than the first.
         if setup.on_first_engine or self.thorough or quota.cost < _SIMULATED.cost:
@@ -123,6 +123,11 @@ class Plan:
         if self.thorough and setup.kind.counts:
             jobs.append(job("carries", _job_size(quota), seed=label))
         return jobs
+
+    def _can_time(self, setup: Setup) -> bool:
+        if setup.kind.traces_adapter:
+            return setup.code.ours
+        return setup.kind.traces or self.taint
 
 
 def _job_size(quota: Quota) -> int:

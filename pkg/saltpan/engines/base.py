@@ -109,6 +109,8 @@ class EngineKind:
     # Whether a Run has cycles and stack depth, and whether it can have a trace.
     counts: bool = False
     traces: bool = True
+    # Whether that trace takes in the adapter, which in a manifest may well branch on a secret.
+    traces_adapter: bool = False
 
 
 def time_allowed(cycle_limit: int, cycles_per_second: float) -> float:

@@ -85,4 +85,4 @@ class _Mspdebug(Engine):
         return Run(ram[: len(mailbox)], trace=f"{instructions}/{clocks}", free_ram=ram)
 
 
-MSPDEBUG = EngineKind("mspdebug", _Mspdebug, (_MSPDEBUG,))
+MSPDEBUG = EngineKind("mspdebug", _Mspdebug, (_MSPDEBUG,), traces_adapter=True)
