@@ -54,7 +54,8 @@ def _usual_quota(setup: Setup, operation: Operation, first: bool) -> Quota:
 def _fitted_quota(operation: Operation, cycles: int, first: bool) -> Quota:
     """Others' code may be a hundred times slower than ours, or as fast."""
     runs, most = (_BUDGET // cycles, _CHEAP) if first else (_BUDGET // 16 // cycles, _SECOND_CHEAP)
-    fewest_corners = len(families(operation.corner_cases())) if first and runs else 2 * first
+    # However slow the code: a family left out is a kind of fault that passes.
+    fewest_corners = len(families(operation.corner_cases())) if first else 0
     return Quota(
         known=max(1, runs // 8),
         corner=min(most.corner, max(fewest_corners, runs // 2)),
