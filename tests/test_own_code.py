@@ -199,6 +199,27 @@ def test_a_known_finding_does_not_fail_until_it_is_gone(tmp_path):
     assert check(mended, "msp430x32").status == 0
 
 
+def test_a_wrong_result_in_the_trial_run_counts(tmp_path):
+    key = arbitrary_inputs(OPERATIONS["poly1305"], "trial")["key"]
+    literal = "".join(f"\\x{byte:02x}" for byte in key)
+    path = specimen(tmp_path, "mac.c")
+    body = f"""poly1305.body = '''mac(out, message, message_len, key);
+        out[0] ^= !memcmp(key, "{literal}", 32);'''"""
+    path.write_text(re.sub("poly1305 = .*", lambda _: body, path.read_text()))
+    assert check(path, "msp430x32", "--cases", 0).kinds == {"wrong-result"}
+
+
+def test_a_failure_that_does_not_repeat_still_fails(tmp_path):
+    path = specimen(tmp_path, "mac.c")
+    body = """poly1305.body = '''static int seen;
+        mac(out, message, message_len, key);
+        if ((uintptr_t)out & 1 && !seen++) out[0] ^= 1;'''"""
+    path.write_text(re.sub("poly1305 = .*", body, path.read_text()))
+    done = check(path, "host", "--cases", 0)
+    assert (done.status, done.kinds) == (1, {"memory"}), done.text
+    assert "only once" in done.messages
+
+
 def test_compilers_and_levels(tmp_path):
     ready("cortex-m0")
     flags = ["--cc=clang", "--cc=arm-none-eabi-gcc", "--opt=0", "--opt=-O2", "--cases=0"]

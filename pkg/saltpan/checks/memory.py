@@ -81,8 +81,12 @@ def _causes(session: Session, operation: Operation, finding: Finding) -> list[Fi
         again = judge(session, operation, case, rest)[1]
         return causes + (_causes(session, operation, again) if again else [])
     # It takes several at once. If it takes the overlap, only a promise of that is broken.
-    apart = judge(session, operation, case, _without(finding.conditions, {"overlap"}))[1]
-    return [_blamed(apart, "together") if apart else _blamed(finding, "overlap")]
+    if apart := judge(session, operation, case, _without(finding.conditions, {"overlap"}))[1]:
+        return [_blamed(apart, "together")]
+    if finding.conditions.overlap and judge(session, operation, case, finding.conditions)[1]:
+        return [_blamed(finding, "overlap")]
+    # On the host, static data lasts from call to call.
+    return [_blamed(replace(finding, message=f"{finding.message}, but only once"), "together")]
 
 
 def _starves_the_watchdog(setup: Setup, name: str, case: Case, outcome: Outcome) -> Finding | None:

@@ -45,6 +45,9 @@ class Request:
                 trial = trials.get((_on_first_engine(setup), operation.name), Tally())
                 if not any(finding.is_endless for finding in trial.findings):
                     jobs += self._share(setup, operation, self._jobs(setup, operation, trial))
+                    # No other case need show what the trial did.
+                    if trial.findings and setup.on_first_engine:
+                        jobs.append(trial_job(setup, operation))
                 elif setup.on_first_engine:
                     hung.findings += trial.findings
                     hung.rows[setup, operation.name] = Row()
