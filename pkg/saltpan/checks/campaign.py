@@ -78,11 +78,15 @@ def run_jobs(pool: ProcessPoolExecutor, jobs: Sequence[Job], progress: Progress)
 
 
 def run_campaign(
-    pool: ProcessPoolExecutor, jobs: Sequence[Job], progress: Progress = lambda _: None
+    pool: ProcessPoolExecutor,
+    jobs: Sequence[Job],
+    progress: Progress = lambda _: None,
+    earlier: Sequence[tuple[Job, Tally]] = (),
 ) -> Report:
+    """`earlier` holds jobs that have already run, and belong in the report too."""
     report = Report()
     first: dict[tuple[Setup, str, str, str], tuple[Finding, int]] = {}
-    for job, tally in zip(jobs, run_jobs(pool, jobs, progress), strict=True):
+    for job, tally in (*zip(jobs, run_jobs(pool, jobs, progress), strict=True), *earlier):
         report.rows.setdefault((job.setup, job.operation), Row()).add(job, tally)
         for finding in tally.findings:
             key = (job.setup, job.operation, finding.kind, finding.topic)

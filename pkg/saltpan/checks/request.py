@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 from saltpan.catalog.record import Operation
-from saltpan.checks.campaign import Report, Row, run_campaign, run_jobs
+from saltpan.checks.campaign import Report, run_campaign, run_jobs
 from saltpan.checks.finding import Tally
 from saltpan.checks.job import Job
 from saltpan.checks.plan import Plan, listed_jobs, trial_job
@@ -39,22 +39,17 @@ class Request:
     def _run(self, pool: ProcessPoolExecutor, meter: Meter) -> Report:
         trials = self._trials(pool, meter)
         jobs: list[Job] = []
-        hung = Report()
+        failed_trials: list[tuple[Job, Tally]] = []
         for setup in self.setups:
             for operation in self.operations:
                 trial = trials.get((_on_first_engine(setup), operation.name), Tally())
                 if not any(finding.is_endless for finding in trial.findings):
                     jobs += self._share(setup, operation, self._jobs(setup, operation, trial))
-                    # No other case need show what the trial did.
-                    if trial.findings and setup.on_first_engine:
-                        jobs.append(trial_job(setup, operation))
-                elif setup.on_first_engine:
-                    hung.findings += trial.findings
-                    hung.rows[setup, operation.name] = Row()
-                    hung.rows[setup, operation.name].add(trial_job(setup, operation), trial)
+                # No other case need show what the trial did.
+                if trial.findings and setup.on_first_engine:
+                    failed_trials.append((trial_job(setup, operation), trial))
         with meter("Checking", sum(job.weight for job in jobs)) as advance:
-            report = run_campaign(pool, jobs, lambda job: advance(job.weight))
-        return Report(report.rows | hung.rows, report.findings + hung.findings)
+            return run_campaign(pool, jobs, lambda job: advance(job.weight), failed_trials)
 
     def _trials(self, pool: ProcessPoolExecutor, meter: Meter) -> dict[tuple[Setup, str], Tally]:
         """They also bring out a failed build, before any time is spent."""
