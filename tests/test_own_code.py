@@ -272,7 +272,7 @@ def test_an_archive_from_another_compiler(tmp_path):
     ("old", "new", "arguments", "status", "message"),
     [
         ("mac(out", "mac(oot", [], 2, r"mine.toml\[ops.poly1305\]:1:.*oot"),
-        ("mac(out", "mic(out", [], 2, r"declaration of function .mic(.*\n)+.*`headers`"),
+        ("mac(out", "mic(out", [], 2, r"implicit declaration of function .mic(.*\n)+.*`headers`"),
         ("void feed(void) {}", "", [], 2, "undefined .*feed"),
         ("defines = []", "defines = 1", [], 2, "mine.toml: defines: must be a list"),
         ("", "", ["sha512"], 2, "has no sha512: its operations are poly1305"),

@@ -1,7 +1,6 @@
 """Turns the arguments that choose code, operations and targets into setups."""
 
 import itertools
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,7 +81,7 @@ class Selection:
         ready, not_run = [], []
         for setup in setups:
             reason = setup.missing()
-            absent = setup.variant.cc and not shutil.which(setup.variant.cc)
+            absent = setup.variant.cc and setup.part.toolchain.compiler.version() is None
             if reason and (self.targets or absent):
                 raise MissingTool(f"{setup.label} cannot run.\n{reason}")
             if reason:
