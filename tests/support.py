@@ -1,5 +1,6 @@
 """Helpers that several test modules use."""
 
+import ctypes.util
 import os
 import subprocess
 import sys
@@ -52,11 +53,15 @@ def need_reference(name):
     _unless_missing(references.missing(name))
 
 
+def need_system_libsodium():
+    _unless_missing(None if ctypes.util.find_library("sodium") else "libsodium-dev is missing")
+
+
 def need_every_tool():
     for name, part in PARTS.items():
         for kind in part.engines:
             ready(name, engine=kind.name)
-    need_reference(references.SYSTEM_LIBSODIUM)
+    need_reference(references.BARE_LIBSODIUM)
 
 
 def assert_right(session, operation, cases):

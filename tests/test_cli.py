@@ -55,17 +55,17 @@ def test_check_x25519_on_every_engine(tmp_path):
 def test_check_everything_on_the_host():
     done = saltpan_command("check", "-t", "host", "--cases", 10, "--seed", 1)
     assert done.returncode == 0, done.stdout
-    assert re.search(r"host +cffi +passed +35 +([\d,]+) of \1 +\d{3} ", done.stdout)
-    assert "RFC 7748, RFC 8032, RFC 8439, libsodium, OpenSSL" in done.stdout
+    assert re.search(r"host +cffi +passed +43 +([\d,]+) of \1 +\d{3} ", done.stdout)
+    assert "RFC 7748, RFC 8032, RFC 8439, Cryptography in NaCl, libsodium, OpenSSL" in done.stdout
 
 
 def test_a_missing_reference_is_reported_and_never_credited(monkeypatch):
-    monkeypatch.setattr("saltpan.catalog.references._system_libsodium", lambda: None)
+    monkeypatch.setattr("saltpan.catalog.references._libsodium", lambda: None)
     for strict in (False, True):
         arguments = ["hsalsa20", "-t", "host", *["--strict"] * strict]
         result = CliRunner().invoke(check.check, arguments, standalone_mode=False)
         assert result.return_value == strict
-        assert "Not run: a reference\n  the system's libsodium is missing" in result.output
+        assert "Not run: a reference\n  libsodium's Salsa20 is missing" in result.output
         assert ("Agreed with: the specification." in result.output) != strict
 
 

@@ -8,10 +8,10 @@ import pytest
 
 import saltpan
 from own_code import OURS
-from saltpan.catalog import OPERATIONS, PUBLIC, references
+from saltpan.catalog import OPERATIONS, PUBLIC
 from saltpan.catalog.arbitrary import arbitrary_inputs
 from saltpan.checks.sampling import families
-from support import SPECIMENS, need_reference, ready, saltpan_command
+from support import SPECIMENS, need_system_libsodium, ready, saltpan_command
 
 
 def init(folder, *sources):
@@ -46,7 +46,7 @@ def test_monocypher(tmp_path):
 
 
 def test_libsodiums_own_archive(tmp_path):
-    need_reference(references.SYSTEM_LIBSODIUM)
+    need_system_libsodium()
     archive = Path(
         subprocess.check_output(["cc", "-print-file-name=libsodium.a"], text=True).strip()
     )

@@ -9,11 +9,10 @@ import pytest
 from saltpan import spec
 from saltpan._sources import ASM, LIB
 from saltpan.catalog import OPERATIONS
-from saltpan.catalog.references import SYSTEM_LIBSODIUM
 from saltpan.engines.host import host_flags
 from saltpan.targets.implementation import LIBRARY
 from saltpan.targets.session import Session
-from support import SPECIMENS, need_reference, ready
+from support import SPECIMENS, need_system_libsodium, ready
 
 USER = SPECIMENS / "sodium_user.c"
 STRICT = ["-Wall", "-Wextra", "-Werror", f"-I{LIB / 'nacl'}"]
@@ -34,7 +33,7 @@ def output_of(folder, *arguments):
 
 @pytest.mark.host
 def test_a_program_gets_what_libsodium_gives_it(tmp_path):
-    need_reference(SYSTEM_LIBSODIUM)
+    need_system_libsodium()
     theirs = output_of(tmp_path, USER, "-lsodium")
     ours = output_of(tmp_path, *STRICT, *host_flags(), USER, "random.c", LIB / "saltpan.c")
     assert ours == theirs

@@ -13,7 +13,7 @@ from saltpan.spec._encoding import decode
 from saltpan.spec._poly1305 import clamp
 
 NONCE = filler("nonce", 24)
-MESSAGE = filler("message", 40)
+MESSAGE = filler("message", 16)
 
 # The Poly1305 key takes half of the first Salsa20 block.
 BOUNDARIES = {
@@ -60,7 +60,7 @@ def _sealed(aims: Iterable[Aim], seal: Callable[..., bytes]) -> Iterator[Aim]:
         yield family, comment, others | {"boxed": boxed}
 
 
-def _forgeries(inputs: Inputs) -> Iterator[Aim]:
+def _forged_tags(inputs: Inputs) -> Iterator[Aim]:
     boxed = inputs["boxed"]
     for byte in range(16):
         comment = f"one bit is wrong in byte {byte} of the tag"
@@ -68,6 +68,10 @@ def _forgeries(inputs: Inputs) -> Iterator[Aim]:
     twice = flipped(flipped(inputs, "boxed", 7), "boxed", 127)
     yield "forged-tag", "two wrong bits, which cancel in a sum or an xor of the bytes", twice
     yield "forged-tag", "the tag is all zero", inputs | {"boxed": bytes(16) + boxed[16:]}
+
+
+def _forgeries(inputs: Inputs) -> Iterator[Aim]:
+    boxed = inputs["boxed"]
     for place, bit in (("first", 128), ("last", -1)):
         yield "forged", f"the ciphertext's {place} bit is wrong", flipped(inputs, "boxed", bit)
     yield "forged", "the last byte is cut off", inputs | {"boxed": boxed[:-1]}
@@ -82,8 +86,9 @@ def _forgeries(inputs: Inputs) -> Iterator[Aim]:
 
 def _opening(aims: Iterable[Aim], seal: Callable[..., bytes]) -> list[Case]:
     genuine = list(_sealed(aims, seal))
-    sample = next(inputs for _, _, inputs in genuine if len(inputs["boxed"]) == 16 + 33)
-    return numbered([*genuine, *_forgeries(sample)])
+    by_length = {len(inputs["boxed"]) - 16: inputs for _, _, inputs in reversed(genuine)}
+    # The short one fits any chip. The other's ciphertext crosses a block of each primitive.
+    return numbered([*genuine, *_forged_tags(by_length[15]), *_forgeries(by_length[33])])
 
 
 def secretbox_cases() -> list[Case]:

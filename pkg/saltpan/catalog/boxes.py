@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from saltpan import spec
 from saltpan.catalog import box_corners
 from saltpan.catalog.messages import flipped
-from saltpan.catalog.record import Case, Input, Inputs, Operation, Result, result_of
+from saltpan.catalog.record import Case, Input, Inputs, Operation, Result, call
 from saltpan.catalog.references import LIBSODIUM, pynacl
 from saltpan.catalog.rules import box_rules
 from saltpan.catalog.symmetric import KEY, MESSAGE
@@ -25,7 +25,7 @@ def _record(
     specification: Callable[..., bytes],
     keys: tuple[Input, ...],
     corner_cases: Callable[[], Sequence[Case]],
-    seal: Callable[..., bytes] | None = None,
+    seal: Operation | None = None,
 ) -> Operation:
     """With `seal`, the operation that opens what that makes."""
 
@@ -35,34 +35,40 @@ def _record(
         others = {item.name: inputs[item.name] for item in (*keys, NONCE)}
         boxed: Result = inputs["boxed"]
         for _ in range(2):
-            boxed = boxed and result_of(seal, others | {"message": boxed[TAG:]})
+            boxed = boxed and call(seal.references[LIBSODIUM], others | {"message": boxed[TAG:]})
         return inputs | {"boxed": boxed} if boxed and len(inputs["boxed"]) >= TAG else inputs
 
     name, text = specification.__name__, BOXED if seal else MESSAGE
     secretbox = spec.secretbox_open if seal else spec.secretbox
+    sodium_secretbox = pynacl(f"crypto_{secretbox.__name__}_easy", text.name, "nonce", "key")
     rest = [item.name for item in (NONCE, *keys)]
-    call = f"saltpan_{name}(out, {text.name}, {text.name}_len, {', '.join(rest)});"
+    statement = f"saltpan_{name}(out, {text.name}, {text.name}_len, {', '.join(rest)});"
     return Operation(
         name,
         (*keys, NONCE, text),
         -TAG if seal else TAG,
-        f"status = {call}" if seal or keys == KEY_PAIR else call,
+        f"status = {statement}" if seal or keys == KEY_PAIR else statement,
         specification,
         corner_cases,
         {LIBSODIUM: pynacl(f"crypto_{name}_easy", text.name, *rest)},
+        gives="message" if seal else "boxed",
+        known_as=(f"{'curve25519' * (keys == KEY_PAIR)}xsalsa20poly1305",),
         output_has_message=True,
         genuine=boxed_again if seal else dict,
         detects_forgery=bool(seal),
         near_miss=_with_a_wrong_tag if seal else None,
-        rules=box_rules(specification, secretbox) if keys == KEY_PAIR else (),
+        rules=box_rules(specification, secretbox, sodium_secretbox) if keys == KEY_PAIR else (),
         slow=keys == KEY_PAIR,
         may_overlap=(text.name, *rest),
     )
 
 
+_SECRETBOX = _record(spec.secretbox, (KEY,), box_corners.secretbox_cases)
+_BOX = _record(spec.box, KEY_PAIR, box_corners.box_cases)
+
 RECORDS = (
-    _record(spec.secretbox, (KEY,), box_corners.secretbox_cases),
-    _record(spec.secretbox_open, (KEY,), box_corners.secretbox_open_cases, spec.secretbox),
-    _record(spec.box, KEY_PAIR, box_corners.box_cases),
-    _record(spec.box_open, KEY_PAIR, box_corners.box_open_cases, spec.box),
+    _SECRETBOX,
+    _record(spec.secretbox_open, (KEY,), box_corners.secretbox_open_cases, _SECRETBOX),
+    _BOX,
+    _record(spec.box_open, KEY_PAIR, box_corners.box_open_cases, _BOX),
 )

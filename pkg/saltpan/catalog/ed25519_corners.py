@@ -13,6 +13,7 @@ from saltpan._errors import Rejected
 from saltpan.catalog.arbitrary import filler
 from saltpan.catalog.messages import EXTREME_BYTES, around, flipped
 from saltpan.catalog.record import Aim, Case, Inputs, numbered
+from saltpan.catalog.references import pynacl_ed25519_public, pynacl_ed25519_sign
 from saltpan.catalog.symmetric_corners import sha512_boundaries
 from saltpan.spec._ed25519 import expand, hash_to_scalar
 from saltpan.spec._edwards25519 import (
@@ -38,14 +39,14 @@ SCALAR_SHAPES: dict[str, Callable[[int], bool]] = {
 }
 
 
-@functools.lru_cache(maxsize=16)
 def secret_key_of(seed: bytes) -> bytes:
-    return seed + spec.ed25519_public(seed)
+    """Inputs are made by libsodium, which is a hundred times as fast as the specification."""
+    return seed + pynacl_ed25519_public(seed)
 
 
 def signed(seed: bytes, message: bytes) -> Inputs:
     key = secret_key_of(seed)
-    signature = spec.ed25519_sign(key, message)
+    signature = pynacl_ed25519_sign(key, message)
     return {"public_key": key[32:], "message": message, "signature": signature}
 
 
@@ -78,7 +79,7 @@ def _signings() -> Iterator[Aim]:
         yield "seed", comment, {"secret_key": secret_key_of(seed), "message": seed}
 
     def scalars(message: bytes) -> dict[str, int]:
-        signature = spec.ed25519_sign(key["secret_key"], message)
+        signature = pynacl_ed25519_sign(key["secret_key"], message)
         return {
             "r": hash_to_scalar(expand(SEED)[1] + message),
             "k": hash_to_scalar(signature[:32] + key["secret_key"][32:] + message),
@@ -196,7 +197,7 @@ def verifying_cases() -> list[Case]:
         for case in signing_cases()
         if not case.comment.endswith("hash for r")
     ]
-    genuine = signed(SEED, filler("message", 40))
+    genuine = signed(SEED, filler("message", 16))
     for name, bits in (("public_key", (0, -1)), ("message", (0, -1)), ("signature", (0, 255, 256))):
         for bit in bits:
             comment = f"bit {bit % (8 * len(genuine[name]))} of {name} is wrong"

@@ -86,6 +86,8 @@ class Rule:
     summary: str
     # Like the specification. Any one's result will do.
     variants: tuple[Callable[..., bytes], ...]
+    # The same by code that we did not write, if the rule gives outputs that ours does not.
+    reference: Callable[..., bytes] | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,9 @@ class Operation:
     specification: Callable[..., bytes]
     corner_cases: Callable[[], Sequence[Case]]
     references: Mapping[str, Callable[..., bytes]] = field(default_factory=dict)
+    # For reading others' files: what the output is, and other names for the algorithm.
+    gives: str = "output"
+    known_as: tuple[str, ...] = ()
     output_has_message: bool = False
     # Turns arbitrary inputs into ones that belong together, with the same lengths.
     genuine: Callable[[Inputs], Inputs] = dict
@@ -189,15 +194,22 @@ class Operation:
         return strategies.for_operation(self)
 
 
-def result_of(function: Callable[..., bytes], inputs: Inputs) -> Result:
-    short = sum(map(len, inputs.values())) < 2048
-    return (_result_of if short else _result_of.__wrapped__)(function, *inputs.items())
-
-
-# The specification is slow, and each target asks it about the same cases.
-@functools.lru_cache(maxsize=1 << 15)
-def _result_of(function: Callable[..., bytes], *inputs: tuple[str, bytes]) -> Result:
+def call(function: Callable[..., bytes], inputs: Inputs) -> Result:
     try:
-        return function(**dict(inputs))
+        return function(**inputs)
     except Rejected:
         return None
+
+
+def result_of(function: Callable[..., bytes], inputs: Inputs) -> Result:
+    """Like `call`, but remembered: the specification is slow, and each target asks it the same."""
+    short = sum(map(len, inputs.values())) < 2048
+    return (_short_result if short else _long_result)(function, *inputs.items())
+
+
+def _result(function: Callable[..., bytes], *inputs: tuple[str, bytes]) -> Result:
+    return call(function, dict(inputs))
+
+
+_short_result = functools.lru_cache(maxsize=1 << 15)(_result)
+_long_result = functools.lru_cache(maxsize=16)(_result)

@@ -6,51 +6,59 @@ Each function takes its operation's inputs by name, and loads its library only w
 import ctypes
 import ctypes.util
 import functools
+import importlib
 from collections.abc import Callable
 
 from saltpan._errors import Rejected
 
 # The one in PyNaCl.
 LIBSODIUM = "libsodium"
-# PyNaCl exposes no bare Salsa20 or HSalsa20.
-SYSTEM_LIBSODIUM = "the system's libsodium"
+# PyNaCl has no binding for bare Salsa20 or HSalsa20, so these are called in the library itself.
+BARE_LIBSODIUM = "libsodium's Salsa20"
 # The one in the cryptography package.
 OPENSSL = "OpenSSL"
 
 
 @functools.cache
-def _system_libsodium() -> ctypes.CDLL | None:
-    try:
-        library = ctypes.CDLL(ctypes.util.find_library("sodium") or "libsodium.so")
-    except OSError:
-        return None
-    return library if library.sodium_init() >= 0 else None
+def _libsodium() -> ctypes.CDLL | None:
+    """PyNaCl's copy, where that exports its functions; or else the system's."""
+
+    def opened(path: str | None) -> ctypes.CDLL | None:
+        try:
+            library = ctypes.CDLL(path or "libsodium.so")
+        except OSError:
+            return None
+        whole = hasattr(library, "crypto_stream_xsalsa20_xor_ic")
+        return library if whole and library.sodium_init() >= 0 else None
+
+    bundled = importlib.import_module("nacl._sodium").__file__
+    return opened(bundled) or opened(ctypes.util.find_library("sodium"))
 
 
 def missing(reference: str) -> str | None:
     """How to install a reference, if it is not there."""
-    if reference == SYSTEM_LIBSODIUM and not _system_libsodium():
+    if reference == BARE_LIBSODIUM and not _libsodium():
         return f"{reference} is missing; install it with: sudo apt-get install libsodium-dev"
     return None
 
 
-def _system(function: str, size: int, *arguments: bytes | int | None) -> bytes:
+def _bare(function: str, size: int, *arguments: bytes | int | None) -> bytes:
     out = ctypes.create_string_buffer(size)
     values = (ctypes.c_ulonglong(item) if isinstance(item, int) else item for item in arguments)
-    if getattr(_system_libsodium(), function)(out, *values):
+    if getattr(_libsodium(), function)(out, *values):
         raise Rejected(f"{function} failed")
     return out.raw
 
 
-def system_hsalsa20(key: bytes, input: bytes) -> bytes:
-    return _system("crypto_core_hsalsa20", 32, input, key, None)
+def bare_hsalsa20(key: bytes, input: bytes) -> bytes:
+    return _bare("crypto_core_hsalsa20", 32, input, key, None)
 
 
-def system_salsa20_xor(key: bytes, nonce: bytes, message: bytes, block: bytes = b"") -> bytes:
+def bare_salsa20_xor(key: bytes, nonce: bytes, message: bytes, block: bytes = b"") -> bytes:
     """XSalsa20 if the nonce is long."""
     function = f"crypto_stream_{'x' * (len(nonce) == 24)}salsa20_xor_ic"
     first = int.from_bytes(block, "little")
-    return _system(function, len(message), message, len(message), nonce, first, key)
+    return _bare(function, len(message), message, len(message), nonce, first, key)
 
 
 def pynacl(function: str, *names: str) -> Callable[..., bytes]:

@@ -7,29 +7,42 @@ from typing import NamedTuple
 from saltpan import spec
 from saltpan._errors import Rejected
 from saltpan.catalog.record import Rule, result_of
+from saltpan.catalog.references import pynacl
 from saltpan.spec._edwards25519 import B, L, Point, add, affine, decode_point, multiply
 from saltpan.spec._encoding import decode, encode
 from saltpan.spec._field25519 import p
 
 
-def _zero_rules(ours: Callable[..., bytes], lenient: Callable[..., bytes]) -> tuple[Rule, ...]:
+Function = Callable[..., bytes]
+
+
+def _zero_rules(ours: Function, lenient: Function, reference: Function) -> tuple[Rule, ...]:
+    summary = "goes on with an all-zero shared secret, as RFC 7748 allows"
     return (
         Rule("reject-zero", "rejects an all-zero shared secret, as libsodium does", (ours,)),
-        Rule(
-            "allow-zero", "goes on with an all-zero shared secret, as RFC 7748 allows", (lenient,)
-        ),
+        Rule("allow-zero", summary, (lenient,), reference),
     )
 
 
-def _shared_secret(scalar: bytes, point: bytes) -> bytes:
-    return result_of(spec.x25519, {"scalar": scalar, "point": point}) or bytes(32)
+def _allowing_zero(x25519: Function) -> Function:
+    return lambda **inputs: result_of(x25519, inputs) or bytes(32)
 
 
-def box_rules(box: Callable[..., bytes], secretbox: Callable[..., bytes]) -> tuple[Rule, ...]:
-    def lenient(public_key: bytes, secret_key: bytes, **rest: bytes) -> bytes:
-        return secretbox(spec.hsalsa20(_shared_secret(secret_key, public_key), bytes(16)), **rest)
+_SHARED_SECRET = _allowing_zero(spec.x25519)
+_SODIUM_SHARED_SECRET = _allowing_zero(pynacl("crypto_scalarmult", "scalar", "point"))
 
-    return _zero_rules(box, lenient)
+
+def _box_from(x25519: Function, secretbox: Function) -> Function:
+    def box(public_key: bytes, secret_key: bytes, **rest: bytes) -> bytes:
+        shared = x25519(scalar=secret_key, point=public_key)
+        return secretbox(key=spec.hsalsa20(shared, bytes(16)), **rest)
+
+    return box
+
+
+def box_rules(box: Function, secretbox: Function, sodium_secretbox: Function) -> tuple[Rule, ...]:
+    reference = _box_from(_SODIUM_SHARED_SECRET, sodium_secretbox)
+    return _zero_rules(box, _box_from(_SHARED_SECRET, secretbox), reference)
 
 
 class _Signature(NamedTuple):
@@ -61,7 +74,7 @@ def _examine(public_key: bytes, message: bytes, signature: bytes) -> _Signature:
     return _Signature(first and second, cofactored, affine(left) == affine(right), unreduced)
 
 
-def _verifier(*conditions: str) -> Callable[..., bytes]:
+def _verifier(*conditions: str) -> Function:
     def verify(public_key: bytes, message: bytes, signature: bytes) -> bytes:
         facts = _examine(public_key, message, signature)
         if not all(getattr(facts, name) for name in conditions):
@@ -71,7 +84,7 @@ def _verifier(*conditions: str) -> Callable[..., bytes]:
     return verify
 
 
-X25519_RULES = _zero_rules(spec.x25519, _shared_secret)
+X25519_RULES = _zero_rules(spec.x25519, _SHARED_SECRET, _SODIUM_SHARED_SECRET)
 
 ED25519_RULES = (
     Rule(

@@ -6,7 +6,7 @@ from functools import partial
 from saltpan import spec
 from saltpan.catalog import references, symmetric_corners
 from saltpan.catalog.record import Input, Operation
-from saltpan.catalog.references import LIBSODIUM, OPENSSL, SYSTEM_LIBSODIUM, pynacl
+from saltpan.catalog.references import LIBSODIUM, OPENSSL, BARE_LIBSODIUM, pynacl
 
 KEY = Input("key", 32, secret=True)
 MESSAGE = Input("message", None, secret=True)
@@ -21,7 +21,9 @@ def _cipher(specification: Callable[..., bytes], nonce_size: int) -> Operation:
         f"saltpan_{name}(out, message, message_len, nonce, key);",
         specification,
         partial(symmetric_corners.cipher_cases, nonce_size),
-        {SYSTEM_LIBSODIUM: references.system_salsa20_xor},
+        {BARE_LIBSODIUM: references.bare_salsa20_xor},
+        gives="ciphertext",
+        known_as=(name.removesuffix("_xor"), name.replace("_xor", "/20")),
         output_has_message=True,
         may_overlap=("key", "nonce", "message"),
     )
@@ -36,6 +38,8 @@ RECORDS = (
         spec.sha512,
         symmetric_corners.sha512_cases,
         {LIBSODIUM: pynacl("crypto_hash_sha512", "message"), OPENSSL: references.openssl_sha512},
+        gives="digest",
+        known_as=("sha2-512",),
         may_overlap=("message",),
     ),
     Operation(
@@ -46,6 +50,8 @@ RECORDS = (
         spec.poly1305,
         symmetric_corners.poly1305_cases,
         {OPENSSL: references.openssl_poly1305},
+        gives="tag",
+        known_as=("onetimeauth",),
         may_overlap=("key", "message"),
     ),
     Operation(
@@ -55,7 +61,7 @@ RECORDS = (
         "saltpan_hsalsa20(out, input, key);",
         spec.hsalsa20,
         symmetric_corners.hsalsa20_cases,
-        {SYSTEM_LIBSODIUM: references.system_hsalsa20},
+        {BARE_LIBSODIUM: references.bare_hsalsa20},
         may_overlap=("key", "input"),
     ),
     _cipher(spec.salsa20_xor, 8),

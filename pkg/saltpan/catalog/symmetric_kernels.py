@@ -124,7 +124,7 @@ RECORDS = (
         lambda key, nonce, block, message: _salsa20.xor_from(key, nonce, decode(block), message),
         _counter_cases,
         call="saltpan_salsa20_xor_from(out, message, 160, nonce, harness_uint64(block), key);",
-        references={references.SYSTEM_LIBSODIUM: references.system_salsa20_xor},
+        references={references.BARE_LIBSODIUM: references.bare_salsa20_xor},
         may_overlap=("message",),
     ),
 )

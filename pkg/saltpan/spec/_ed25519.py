@@ -13,13 +13,16 @@ from saltpan.spec._edwards25519 import (
 )
 from saltpan.spec._encoding import checked_bytes, decode, encode
 from saltpan.spec._sha512 import sha512
+from saltpan.spec._trace import note
 from saltpan.spec._x25519 import decode_scalar
 
 
 def expand(seed: bytes) -> tuple[int, bytes]:
     """The secret scalar s, clamped as for X25519, and the prefix."""
     h = sha512(seed)
-    return decode_scalar(h[:32]), h[32:]
+    s, prefix = decode_scalar(h[:32]), h[32:]
+    note("Ed25519 key", s=s, prefix=prefix)
+    return s, prefix
 
 
 def hash_to_scalar(data: bytes) -> int:
@@ -41,6 +44,7 @@ def ed25519_sign(secret_key: bytes, message: bytes) -> bytes:
     r = hash_to_scalar(prefix + M)
     R = encode_point(multiply(r, B))
     k = hash_to_scalar(R + A + M)
+    note("Ed25519 signing", r=r, R=R, k=k)
     return R + encode((r + k * s) % L)
 
 
@@ -60,6 +64,8 @@ def ed25519_verify(public_key: bytes, message: bytes, signature: bytes) -> bytes
             raise Rejected(f"{name} has small order")
 
     k = hash_to_scalar(signature[:32] + public_key + M)
-    if affine(multiply(S, B)) != affine(add(R, multiply(k, A))):
+    left, right = affine(multiply(S, B)), affine(add(R, multiply(k, A)))
+    note("Ed25519 equation", S=S, k=k, left=list(left), right=list(right))
+    if left != right:
         raise Rejected("[S]B is not R + [k]A")
     return b""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from saltpan._errors import Rejected
 from saltpan.spec._encoding import decode, encode
 from saltpan.spec._field25519 import invert, mul, p, square_root
+from saltpan.spec._trace import listening, note
 
 d = mul(-121665, invert(121666))
 
@@ -37,10 +38,13 @@ def add(P: Point, Q: Point) -> Point:
 def multiply(n: int, P: Point) -> Point:
     """[n]P, for n from 0 up."""
     Q = NEUTRAL
-    for bit in f"{n:b}":
+    for i in reversed(range(n.bit_length())):
         Q = add(Q, Q)
-        if bit == "1":
+        if n >> i & 1:
             Q = add(Q, P)
+        if listening():
+            x, y = affine(Q)
+            note(f"double and add {i}", n=n >> i, x=x, y=y)
     return Q
 
 
@@ -69,6 +73,7 @@ def decode_point(data: bytes, name: str = "the point") -> Point:
         raise Rejected(f"{name} is not canonically encoded")
     if x % 2 != x_0:
         x = p - x
+    note(f"decoding {name}", x=x, y=y)
     return Point(x, y, 1, mul(x, y))
 
 

@@ -1,6 +1,7 @@
 """Poly1305, with the names of RFC 8439, section 2.5."""
 
 from saltpan.spec._encoding import checked_bytes, decode, encode, pieces
+from saltpan.spec._trace import note
 
 p = 2**130 - 5
 
@@ -11,8 +12,10 @@ def clamp(r: int) -> int:
 
 def accumulate(r: int, message: bytes) -> int:
     a = 0
-    for block in pieces(message, 16):
-        a = (a + decode(block + b"\x01")) * r % p
+    for i, block in enumerate(pieces(message, 16), 1):
+        n = decode(block + b"\x01")
+        a = (a + n) * r % p
+        note(f"Poly1305 block {i}", 17, n=n, a=a)
     return a
 
 
@@ -20,4 +23,5 @@ def poly1305(key: bytes, message: bytes) -> bytes:
     """The 16-byte tag. A key is good for one message."""
     key = checked_bytes("key", key, 32)
     r, s = clamp(decode(key[:16])), decode(key[16:])
+    note("Poly1305 key", 16, r=r, s=s)
     return encode((accumulate(r, checked_bytes("message", message)) + s) % 2**128, 16)

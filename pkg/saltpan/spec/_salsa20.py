@@ -4,6 +4,7 @@ The names are Bernstein's, from "Salsa20 specification" and "Extending the Salsa
 """
 
 from saltpan.spec._encoding import checked_bytes, decode, encode, pieces
+from saltpan.spec._trace import note
 
 WORD = 2**32
 SIGMA = b"expand 32-byte k"
@@ -27,8 +28,11 @@ def quarterround(y0: int, y1: int, y2: int, y3: int) -> tuple[int, int, int, int
 
 def ten_doublerounds(x: list[int]) -> list[int]:
     z = list(x)
-    for a, b, c, d in (COLUMNS + ROWS) * 10:
-        z[a], z[b], z[c], z[d] = quarterround(z[a], z[b], z[c], z[d])
+    note("Salsa20 input", 4, x=x)
+    for number, quarters in enumerate((COLUMNS, ROWS) * 10, 1):
+        for a, b, c, d in quarters:
+            z[a], z[b], z[c], z[d] = quarterround(z[a], z[b], z[c], z[d])
+        note(f"Salsa20 round {number}", 4, z=z)
     return z
 
 
@@ -39,7 +43,9 @@ def words(data: bytes) -> list[int]:
 def core(block: bytes) -> bytes:
     """The Salsa20 hash function, from 64 bytes to 64 bytes."""
     x = words(block)
-    return b"".join(encode((a + b) % WORD, 4) for a, b in zip(x, ten_doublerounds(x), strict=True))
+    out = b"".join(encode((a + b) % WORD, 4) for a, b in zip(x, ten_doublerounds(x), strict=True))
+    note("Salsa20 block", stream=out)
+    return out
 
 
 def expand(k: bytes, n: bytes) -> bytes:
@@ -64,7 +70,9 @@ def hsalsa20(key: bytes, input: bytes) -> bytes:
     """A new 32-byte key, from a key and 16 bytes."""
     block = expand(checked_bytes("key", key, 32), checked_bytes("input", input, 16))
     z = ten_doublerounds(words(block))
-    return b"".join(encode(z[i], 4) for i in (0, 5, 10, 15, 6, 7, 8, 9))
+    out = b"".join(encode(z[i], 4) for i in (0, 5, 10, 15, 6, 7, 8, 9))
+    note("HSalsa20", key=key, input=input, output=out)
+    return out
 
 
 def xsalsa20_xor(key: bytes, nonce: bytes, message: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """SHA-512, with the names and section numbers of FIPS 180-4."""
 
 from saltpan.spec._encoding import checked_bytes, pieces
+from saltpan.spec._trace import note
 
 WORD = 2**64
 PRIMES = [n for n in range(2, 410) if all(n % divisor for divisor in range(2, n))]
@@ -40,6 +41,7 @@ def compress(H: list[int], block: bytes) -> list[int]:
         T_1 = h + Sigma_1 + Ch + K[t] + W[t]
         T_2 = Sigma_0 + Maj
         a, b, c, d, e, f, g, h = (T_1 + T_2) % WORD, a, b, c, (d + T_1) % WORD, e, f, g
+        note(f"SHA-512 round {t}", 8, W=W[t], a=a, b=b, c=c, d=d, e=e, f=f, g=g, h=h)
     return [(old + new) % WORD for old, new in zip(H, (a, b, c, d, e, f, g, h), strict=True)]
 
 
@@ -48,6 +50,7 @@ def sha512(message: bytes) -> bytes:
     M = checked_bytes("message", message)
     padding = b"\x80" + bytes((111 - len(M)) % 128) + (8 * len(M)).to_bytes(16, "big")  # 5.1.2
     H = H_0
-    for block in pieces(M + padding, 128):
+    for i, block in enumerate(pieces(M + padding, 128), 1):
         H = compress(H, block)
+        note(f"SHA-512 block {i}", 8, M=block, H=H)
     return b"".join(word.to_bytes(8, "big") for word in H)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from saltpan._errors import Rejected
 from saltpan.spec._encoding import checked_bytes, decode, encode
 from saltpan.spec._field25519 import add, cswap, invert, mul, p, sqr, sub
+from saltpan.spec._trace import listening, note
 
 bits = 255
 a24 = 121665
@@ -52,9 +53,13 @@ def ladder_steps(k: int, u: int) -> Iterator[dict[str, int]]:
 
 def ladder(k: int, u: int) -> int:
     """The u-coordinate of k times the point, for any k below 2^255; 0 for the neutral element."""
-    *_, last = ladder_steps(k, u)
+    note("X25519 decoded", k=k, u=u)
+    for t, last in zip(reversed(range(bits)), ladder_steps(k, u), strict=True):
+        if listening():
+            note(f"ladder step {t}", **last)
     x_2, _x_3 = cswap(last["swap"], last["x_2"], last["x_3"])
     z_2, _z_3 = cswap(last["swap"], last["z_2"], last["z_3"])
+    note("ladder end", x_2=x_2, z_2=z_2)
     return mul(x_2, invert(z_2))
 
 
