@@ -65,6 +65,6 @@ install_package() {
 set_up() {
     install_system_packages ca-certificates gcc g++ libc6-dev python3 python3-dev python3-venv \
         gcc-avr avr-libc libsimavr-dev libelf-dev gcc-arm-none-eabi qemu-user clang lld mspdebug \
-        libsodium-dev valgrind "${@:2}"
+        libsodium-dev valgrind iverilog "${@:2}"
     install_package "$1"
 }

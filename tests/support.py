@@ -2,6 +2,7 @@
 
 import ctypes.util
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -51,6 +52,10 @@ def ready(target, profile="fast", engine=None, max_cycles=None, code=LIBRARY, **
 
 def need_reference(name):
     _unless_missing(references.missing(name))
+
+
+def need_program(name):
+    _unless_missing(None if shutil.which(name) else f"{name} is missing")
 
 
 def need_system_libsodium():

@@ -13,6 +13,8 @@ from saltpan._errors import BuildError, Error, Fault, MessageTooLong, MissingToo
 if TYPE_CHECKING:
     from saltpan import strategies
     from saltpan._api import Measurement, Target, open_target
+    from saltpan.vectors.generate import generate_vectors
+    from saltpan.vectors.vector import Vector
 
 __version__ = "0.1.0"
 
@@ -25,6 +27,8 @@ __all__ = [
     "MissingTool",
     "Rejected",
     "Target",
+    "Vector",
+    "generate_vectors",
     "open_target",
     "spec",
     "strategies",
@@ -36,7 +40,8 @@ def __getattr__(name: str) -> object:
     if name == "strategies":
         return importlib.import_module("saltpan.strategies")
     if name in __all__:
-        from saltpan import _api
-
-        return getattr(_api, name)
+        home = {"Vector": "vectors.vector", "generate_vectors": "vectors.generate"}.get(
+            name, "_api"
+        )
+        return getattr(importlib.import_module(f"saltpan.{home}"), name)
     raise AttributeError(f"module 'saltpan' has no attribute {name!r}")

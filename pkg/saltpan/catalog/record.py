@@ -22,6 +22,15 @@ Result = bytes | None
 SHORT_MESSAGE = 150
 
 
+def show(result: Result) -> str:
+    return "rejected" if result is None else result.hex()
+
+
+def in_words(shown: str | None) -> str:
+    """A verified signature's result is empty, and must not look like no result at all."""
+    return "no result" if shown is None else shown or "accepted, with an empty result"
+
+
 @dataclass(frozen=True)
 class Input:
     name: str
@@ -58,6 +67,8 @@ class Case:
     stated: tuple[Result, ...] = ()
     # Who states them.
     source: str = ""
+    # Its file and line.
+    place: str = field(default="", compare=False)
 
     @property
     def family(self) -> str:
@@ -169,6 +180,9 @@ class Operation:
         if self.output_has_message and self.message:
             return max(0, len(inputs[self.message]) + self.output_size)
         return self.output_size
+
+    def fits(self, inputs: Inputs, longest: int | None) -> bool:
+        return longest is None or not self.message or len(inputs[self.message]) <= longest
 
     def checked(self, inputs: Mapping[str, object]) -> Inputs:
         """The inputs as bytes, in the record's order. Raises TypeError or ValueError."""

@@ -10,6 +10,7 @@ import importlib
 from collections.abc import Callable
 
 from saltpan._errors import Rejected
+from saltpan.catalog.record import Inputs, Operation, Result, call
 
 # The one in PyNaCl.
 LIBSODIUM = "libsodium"
@@ -42,6 +43,15 @@ def missing(reference: str) -> str | None:
     return None
 
 
+def available(operation: Operation) -> dict[str, Callable[..., bytes]]:
+    return {name: each for name, each in operation.references.items() if not missing(name)}
+
+
+def quickly(operation: Operation, inputs: Inputs) -> Result:
+    """By the fastest implementation at hand, for where the result is checked anyway."""
+    return call(next(iter(available(operation).values()), operation.specification), inputs)
+
+
 def _bare(function: str, size: int, *arguments: bytes | int | None) -> bytes:
     out = ctypes.create_string_buffer(size)
     values = (ctypes.c_ulonglong(item) if isinstance(item, int) else item for item in arguments)
@@ -64,7 +74,7 @@ def bare_salsa20_xor(key: bytes, nonce: bytes, message: bytes, block: bytes = b"
 def pynacl(function: str, *names: str) -> Callable[..., bytes]:
     """One of its bindings, which takes these inputs in this order."""
 
-    def call(**inputs: bytes) -> bytes:
+    def binding(**inputs: bytes) -> bytes:
         from nacl import bindings, exceptions
 
         try:
@@ -72,7 +82,7 @@ def pynacl(function: str, *names: str) -> Callable[..., bytes]:
         except exceptions.CryptoError as error:
             raise Rejected(str(error)) from error
 
-    return call
+    return binding
 
 
 def pynacl_ed25519_public(seed: bytes) -> bytes:

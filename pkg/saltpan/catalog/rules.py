@@ -12,7 +12,6 @@ from saltpan.spec._edwards25519 import B, L, Point, add, affine, decode_point, m
 from saltpan.spec._encoding import decode, encode
 from saltpan.spec._field25519 import p
 
-
 Function = Callable[..., bytes]
 
 

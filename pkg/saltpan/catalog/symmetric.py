@@ -6,7 +6,7 @@ from functools import partial
 from saltpan import spec
 from saltpan.catalog import references, symmetric_corners
 from saltpan.catalog.record import Input, Operation
-from saltpan.catalog.references import LIBSODIUM, OPENSSL, BARE_LIBSODIUM, pynacl
+from saltpan.catalog.references import BARE_LIBSODIUM, LIBSODIUM, OPENSSL, pynacl
 
 KEY = Input("key", 32, secret=True)
 MESSAGE = Input("message", None, secret=True)

@@ -2,27 +2,32 @@
 
 import os
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from saltpan import catalog
-from saltpan.catalog.record import Case, Inputs, Result
+from saltpan.catalog.record import Case, Inputs, in_words
 from saltpan.targets.conditions import PLAIN, Conditions
 from saltpan.targets.implementation import PROMISES
 from saltpan.targets.setup import Setup
+from saltpan.vectors.reading import Reading
 
 if TYPE_CHECKING:
     from saltpan.checks.carries import Coverage
 
-
-def show(result: Result) -> str:
-    return "rejected" if result is None else result.hex()
+_LONGEST_ROW = 20_000
 
 
-def in_words(shown: str | None) -> str:
-    """A verified signature's result is empty, and must not look like no result at all."""
-    return "no result" if shown is None else shown or "accepted, with an empty result"
+def labelled(rows: Iterable[tuple[str, str]]) -> list[str]:
+    """A file may have a message of any length, which would bury the rest."""
+    lines = []
+    for label, text in rows:
+        if len(text) > _LONGEST_ROW and label != "cause":
+            text = f"{text[:80]}... ({len(text):,} characters; --json has them all)"
+        lines.append(f"  {label:<12}{text}")
+    return lines
 
 
 def nearby(path: Path) -> str:
@@ -110,12 +115,12 @@ class Finding:
             *[("expected", in_words(self.expected)), ("actual", in_words(self.actual))] * compared,
             *(("repeat", command) for command in self.commands()),
         ]
-        return [f"  {label:<12}{text}" for label, text in rows]
+        return labelled(rows)
 
 
 @dataclass(frozen=True)
 class NotRun:
-    """An engine, some cases or a check of an operation on one, or with no target a reference."""
+    """An engine, some cases or a check of an operation on one, a file's cases, or a reference."""
 
     reason: str
     target: str | None = None
@@ -128,6 +133,14 @@ class NotRun:
         where = self.target and f"{self.target} on {self.engine}"
         parts = [where, self.op, f"{self.cases:,} case(s)" if self.cases else None]
         return ", ".join(filter(None, parts)) or "a reference"
+
+
+def skipped_in(readings: Iterable[Reading]) -> list[NotRun]:
+    return [
+        NotRun(f"{reading.path}: {reason}", cases=count)
+        for reading in readings
+        for reason, count in reading.skipped.items()
+    ]
 
 
 @dataclass

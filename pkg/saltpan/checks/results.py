@@ -5,52 +5,67 @@ from functools import partial
 
 from saltpan._errors import Fault, MessageTooLong
 from saltpan.catalog import references
-from saltpan.catalog.record import Case, Inputs, Operation, Result, result_of
-from saltpan.checks.finding import Finding, Tally, show
+from saltpan.catalog.record import Case, Inputs, Operation, Result, in_words, result_of, show
+from saltpan.checks.finding import Finding, Tally
 from saltpan.targets.conditions import PLAIN, Conditions
 from saltpan.targets.implementation import Implementation
 from saltpan.targets.session import Outcome, Session
+from saltpan.vectors.vector import doubt
 
 
 def rules_kept(
     code: Implementation, operation: Operation, inputs: Inputs, output: Result
 ) -> list[str]:
     """Those that allow this answer from a user's code."""
-    if output is None and code.binding(operation).success is None:
-        output = bytes(operation.output_size)
+    output = _as_written(code, operation, output)
     return [name for name, allowed in operation.answers(inputs).items() if output in allowed]
+
+
+def _as_written(code: Implementation, operation: Operation, output: Result) -> Result:
+    """Code that has no status cannot reject: what counts as that is an all-zero output."""
+    no_status = output is None and code.binding(operation).success is None
+    return bytes(operation.output_size) if no_status else output
 
 
 def _objection(
     code: Implementation, operation: Operation, case: Case, output: Result, expected: Result
 ) -> str | None:
+    """What the specification, or the manifest, has against an answer."""
     difference = "the result differs from the specification's"
+    # A file that allows either answer has the last word on a user's code.
+    excused = not code.ours and len(case.stated) > 1 and output in case.stated
     if code.ours or not operation.rules:
-        right = operation.same(output, expected)
+        right = excused or operation.same(output, expected)
         return None if right else difference + " modulo p" * bool(operation.modulus)
     kept, pinned = rules_kept(code, operation, case.inputs, output), code.binding(operation).rule
     if not kept:
-        return difference
+        return None if excused and not pinned else difference
     if pinned and pinned not in kept:
         return (
             f"the manifest pins the rule {pinned}, but this answer is that of {' or '.join(kept)}"
         )
-    if case.stated and output != expected and output not in case.stated:
-        return f"{' or '.join(kept)} allows this answer, but {case.source} does not"
     return None
 
 
 def _dissent(operation: Operation, case: Case, expected: Result) -> str | None:
-    """Who contradicts the specification, if anyone does."""
-    for name, reference in operation.references.items():
-        if references.missing(name):
-            continue
+    """Which reference contradicts the specification, if any does."""
+    for name, reference in references.available(operation).items():
         theirs = result_of(reference, case.inputs)
         if not operation.same(theirs, expected):
             return f"{name} disagrees with the specification: it gives {show(theirs)}"
-    if case.stated and not any(operation.same(stated, expected) for stated in case.stated):
-        return f"the vector file looks wrong: it has {show(case.stated[0])}"
     return None
+
+
+def _other_rule(
+    code: Implementation, operation: Operation, case: Case, output: Result
+) -> str | None:
+    """For a right answer, where the file wants another that is right too."""
+    forms = (output, _as_written(code, operation, output))
+    if not case.stated or any(operation.same(a, b) for a in forms for b in case.stated):
+        return None
+    kept = " or ".join(rules_kept(code, operation, case.inputs, output)) or "the specification"
+    wanted = in_words(show(case.stated[0]))
+    return f"{kept} allows this answer, but {case.source} does not: it wants {wanted}"
 
 
 def judge(
@@ -60,6 +75,11 @@ def judge(
 
     Raises MessageTooLong if the case cannot be run.
     """
+    # Before the specification spends seconds on a message that is too long.
+    try:
+        outcome: Outcome | Fault = session.run(operation, case.inputs, conditions)
+    except Fault as fault:
+        outcome = fault
     code, expected = session.setup.code, result_of(operation.specification, case.inputs)
     finding = partial(
         Finding,
@@ -70,15 +90,16 @@ def judge(
         expected=show(expected),
         conditions=conditions,
     )
-    try:
-        outcome = session.run(operation, case.inputs, conditions)
-    except Fault as fault:
-        return None, finding(fault.kind, fault.message)
-    finding = partial(finding, actual=show(outcome.output))
-    objection = _objection(code, operation, case, outcome.output, expected)
-    if complaint := objection or _dissent(operation, case, expected):
-        return outcome, finding("wrong-result", complaint)
-    return outcome, None
+    if isinstance(outcome, Fault):
+        return None, finding(outcome.kind, outcome.message)
+    finding = partial(finding, "wrong-result", actual=show(outcome.output))
+    complaint = _objection(code, operation, case, outcome.output, expected)
+    complaint = complaint or _dissent(operation, case, expected)
+    if of_the_file := doubt(operation, case):
+        message = f"{complaint}, and {of_the_file}" if complaint else of_the_file
+        return outcome, finding(message, topic="file and code" if complaint else "file")
+    complaint = complaint or _other_rule(code, operation, case, outcome.output)
+    return outcome, finding(complaint) if complaint else None
 
 
 def count_case(
@@ -95,7 +116,8 @@ def count_case(
         tally.cycles = max(tally.cycles, outcome.cycles or 0)
         if not session.setup.code.ours:
             kept = rules_kept(session.setup.code, operation, case.inputs, outcome.output)
-            tally.broken_rules |= set(operation.rule_names) - set(kept)
+            if kept or finding:
+                tally.broken_rules |= set(operation.rule_names) - set(kept)
     return outcome, finding
 
 

@@ -46,9 +46,8 @@ class Verdict:
         counts["known finding(s)"], counts["note(s)"] = len(self.known), len(self.notes)
         for entry in self.not_run:
             what = "case" if entry.cases else "operation" if entry.op else "engine"
-            counts[f"{what if entry.target or entry.op else 'reference'}(s) not run"] += (
-                entry.cases or 1
-            )
+            what = what if entry.target or entry.op or entry.cases else "reference"
+            counts[f"{what}(s) not run"] += entry.cases or 1
         rest = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
         return f"{self.report.total:,} cases compared{rest}"
 
@@ -83,11 +82,9 @@ def _references(report: Report) -> dict[str, list[str]]:
 
 
 def _matches(known: Known, finding: Finding) -> bool:
-    return (known.target, known.op, known.kind) == (
-        finding.setup.target,
-        finding.operation,
-        finding.kind,
-    )
+    """What is known of the code is no excuse for a file."""
+    found = (finding.setup.target, finding.operation, finding.kind)
+    return (known.target, known.op, known.kind) == found and not finding.topic.startswith("file")
 
 
 def _looked_for(known: Known, report: Report) -> bool:

@@ -51,12 +51,12 @@ def ctrl_c_held_back() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def workers() -> Iterator[ProcessPoolExecutor]:
+def workers(most: int | None = None) -> Iterator[ProcessPoolExecutor]:
     """One for each core, each started only once there is work for it."""
     others = set(multiprocessing.active_children())
     # Spawned, not forked: the parent has threads.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(_cores(), context, _start_worker)
+    pool = ProcessPoolExecutor(min(_cores(), most or _cores()), context, _start_worker)
     try:
         yield pool
     except BaseException as error:

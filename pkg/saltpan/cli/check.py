@@ -10,14 +10,17 @@ import click
 
 from saltpan import vectors
 from saltpan._errors import BadFile
-from saltpan.checks.finding import NotRun
+from saltpan.checks.finding import NotRun, skipped_in
 from saltpan.checks.plan import Plan
 from saltpan.checks.request import Request
 from saltpan.checks.taint import why_no_taint
 from saltpan.checks.verdict import weigh
 from saltpan.cli import documents, junit, options, output, report
+from saltpan.cli.grade import grade
 from saltpan.cli.output import Status
 from saltpan.cli.selection import Selection
+from saltpan.vectors.names import Renaming
+from saltpan.vectors.reading import read_files
 
 
 def _shard(text: str) -> tuple[int, int]:
@@ -27,16 +30,23 @@ def _shard(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _vectors(selection: Selection, files: tuple[Path, ...]) -> tuple[vectors.Vectors, list[NotRun]]:
-    """The cases to run, and those in the files that a user's code has no operation for."""
-    read = vectors.read(files) if files else vectors.known_answers()
-    chosen = {op.name: read[op.name] for op in selection.operations() if op.name in read}
-    if files and (lacking := [name for name in selection.names if name not in chosen]):
-        raise BadFile(f"{', '.join(map(str, files))}: no case for {', '.join(lacking)}")
-    others = [name for name in read if name not in chosen] if files and not selection.names else []
-    return chosen, [
-        NotRun(f"{selection.impl} lacks it", op=op, cases=len(read[op])) for op in others
-    ]
+def _vectors(
+    selection: Selection, files: tuple[Path, ...], renaming: Renaming
+) -> tuple[vectors.Vectors, list[NotRun]]:
+    """The cases to run, and those in the files that saltpan or a user's code cannot."""
+    offered = selection.operations()
+    if not files:
+        renaming.require_used()
+        return vectors.known_answers(), []
+    readings = read_files(files, offered if selection.names else (), renaming)
+    renaming.require_used()
+    output.print_remarks(readings)
+    read = vectors.by_operation(readings)
+    chosen = {op.name: read.pop(op.name) for op in offered if op.name in read}
+    if not chosen:
+        raise BadFile(f"{selection.impl} has none of the files' operations: {', '.join(read)}")
+    lacking = [NotRun(f"{selection.impl} lacks it", op=op, cases=len(read[op])) for op in read]
+    return chosen, skipped_in(readings) + lacking
 
 
 @click.command(epilog=options.OPERATIONS_HELP)
@@ -47,9 +57,16 @@ def _vectors(selection: Selection, files: tuple[Path, ...]) -> tuple[vectors.Vec
     "--vectors",
     "files",
     multiple=True,
-    type=click.Path(path_type=Path),
+    type=options.input_file,
     metavar="FILE",
     help="Run this file's cases in place of the usual ones. May be repeated.",
+)
+@options.renaming
+@click.option(
+    "--responses",
+    type=options.input_file,
+    metavar="FILE",
+    help="Run nothing, but grade a device's answers to the cases of --vectors.",
 )
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Repeat an earlier run's cases.")
 @click.option(
@@ -67,6 +84,8 @@ def _vectors(selection: Selection, files: tuple[Path, ...]) -> tuple[vectors.Vec
 @options.output_file("--junit", "junit_file", help="Also write the results as JUnit XML.")
 def check(
     files: tuple[Path, ...],
+    renaming: Renaming,
+    responses: Path | None,
     seed: int | None,
     cases: int | None,
     thorough: bool,
@@ -83,7 +102,10 @@ def check(
     """
     selection = Selection(**chosen)
     operations = selection.operations()
-    known, not_run = _vectors(selection, files)
+    if responses:
+        named = operations if selection.names else []
+        return grade(files, responses, named, renaming, strict, json_file, junit_file)
+    known, not_run = _vectors(selection, files, renaming)
     firsts, unsuited = selection.setups()
     wanted = [replace(setup, engine=kind.name) for setup in firsts for kind in setup.part.engines]
     setups, lacking = selection.runnable(wanted)

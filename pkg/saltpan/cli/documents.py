@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from saltpan.catalog.record import Inputs
+from saltpan.catalog.record import Inputs, show
 from saltpan.checks.campaign import Row
 from saltpan.checks.finding import Finding, NotRun
+from saltpan.checks.grading import DEVICE, Grades
 from saltpan.checks.job import CHECKS
 from saltpan.checks.verdict import Verdict
 from saltpan.cli.output import write_file
@@ -56,10 +57,16 @@ def _result(setup: Setup, op: str, row: Row, rules: list[str] | None) -> dict[st
 def write(
     path: Path, findings: Iterable[Finding], not_run: Iterable[NotRun], **fields: object
 ) -> None:
+    _write(path, map(_finding, findings), not_run, **fields)
+
+
+def _write(
+    path: Path, findings: Iterable[object], not_run: Iterable[NotRun], **fields: object
+) -> None:
     document = {
         "format": FORMAT,
         **fields,
-        "findings": list(map(_finding, findings)),
+        "findings": list(findings),
         "not_run": list(map(asdict, not_run)),
     }
     write_file(path, json.dumps(document, indent=1) + "\n")
@@ -78,3 +85,22 @@ def write_check(path: Path, verdict: Verdict) -> None:
         known=[_finding(finding) | {"reason": reason} for finding, reason in verdict.known],
         known_gone=list(map(asdict, verdict.gone)),
     )
+
+
+def write_grades(path: Path, grades: Grades) -> None:
+    findings: Iterable[object] = (
+        {
+            **dict.fromkeys(("profile", "engine", "place", "other_inputs")),
+            "target": DEVICE,
+            "op": fault.op,
+            "kind": "wrong-result",
+            "message": fault.message,
+            "case": fault.case.id,
+            "inputs": _in_hex(fault.case.inputs),
+            "expected": show(fault.case.stated[0]),
+            "actual": fault.actual,
+            "repeat": [],
+        }
+        for fault in grades.faults
+    )
+    _write(path, findings, grades.not_run, passed=not grades.failure, graded=grades.graded)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from saltpan.checks.finding import Finding
+from saltpan.checks.finding import Finding, NotRun
+from saltpan.checks.grading import DEVICE, Grades
 from saltpan.checks.verdict import Verdict
 from saltpan.cli.output import write_file
 
@@ -25,8 +26,7 @@ def _case(suite: Element, group: str, name: str, outcome: str = "", message: str
 
 
 def write(path: Path, verdict: Verdict) -> None:
-    root = Element("testsuites")
-    suite = SubElement(root, "testsuite", name="saltpan")
+    suite = Element("testsuite", name="saltpan")
     remarks = [("NOTE", note) for note in verdict.notes]
     remarks += [(f"KNOWN ({reason})", finding) for finding, reason in verdict.known]
     for key, row in verdict.report.rows.items():
@@ -40,16 +40,33 @@ def write(path: Path, verdict: Verdict) -> None:
             failure.text = _text(("FAILED", finding) for finding in findings)
         said = _text(remark for remark in remarks if (remark[1].setup, remark[1].operation) == key)
         SubElement(case, "system-out").text = f"{row.compared.total()} cases compared\n{said}"
-    for entry in verdict.not_run:
-        group = f"{entry.target}.{entry.engine}" if entry.target else "any"
-        _case(suite, group, f"not run: {entry.subject}", "skipped", entry.reason)
     for known in verdict.gone:
         _case(
             suite, known.target, f"known {known.kind} of {known.op}", "failure", known.description
         )
+    _finish(path, suite, verdict.not_run, verdict.failure)
+
+
+def write_grades(path: Path, grades: Grades) -> None:
+    suite = Element("testsuite", name="saltpan")
+    for op in grades.graded:
+        case = _case(suite, DEVICE, op)
+        if faults := [fault for fault in grades.faults if fault.op == op]:
+            message = f"{len(faults):,} of {grades.graded[op]:,} cases failed"
+            failure = SubElement(case, "failure", type="wrong-result", message=message)
+            failure.text = "\n".join(f"{fault.case.id}: {fault.message}" for fault in faults)
+    _finish(path, suite, grades.not_run, grades.failure)
+
+
+def _finish(path: Path, suite: Element, not_run: Iterable[NotRun], failure: str | None) -> None:
+    root = Element("testsuites")
+    root.append(suite)
+    for entry in not_run:
+        group = f"{entry.target}.{entry.engine}" if entry.target else "any"
+        _case(suite, group, f"not run: {entry.subject}", "skipped", entry.reason)
     # A run that failed for another reason must not look green.
-    if verdict.failure and suite.find("*/failure") is None:
-        _case(suite, "any", "the whole run", "failure", verdict.failure)
+    if failure and suite.find("*/failure") is None:
+        _case(suite, "any", "the whole run", "failure", failure)
 
     counts = {
         "tests": "testcase",

@@ -7,8 +7,11 @@ from typing import Any
 import click
 
 from saltpan import Error, MissingTool, __version__
-from saltpan.cli import bench, check, doctor, init, run
+from saltpan.cli import bench, check, doctor, init, run, vectors
 from saltpan.cli.output import Status
+from saltpan.vectors.confirm import Disagreement
+
+_STATUSES = {MissingTool: Status.MISSING_TOOL, Disagreement: Status.FAILED}
 
 
 class _Commands(click.Group):
@@ -19,7 +22,7 @@ class _Commands(click.Group):
             sys.exit(super().invoke(context))
         except Error as error:
             click.echo(f"Error: {error}", err=True)
-            sys.exit(Status.MISSING_TOOL if isinstance(error, MissingTool) else Status.BAD_INPUT)
+            sys.exit(_STATUSES.get(type(error), Status.BAD_INPUT))
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             sys.exit(Status.INTERRUPTED)
@@ -36,5 +39,5 @@ def main() -> None:
     """
 
 
-for _command in (init.init, check.check, bench.bench, run.run, doctor.doctor):
+for _command in (init.init, check.check, bench.bench, run.run, vectors.vectors, doctor.doctor):
     main.add_command(_command)

@@ -13,6 +13,7 @@ from saltpan.targets.chips import KB
 from saltpan.targets.parts import PARTS, PROFILES
 from saltpan.targets.setup import HIGHEST_CYCLE_LIMIT
 from saltpan.targets.toolchain import LEVELS
+from saltpan.vectors.names import Renaming
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -50,6 +51,16 @@ def _levels(
     return levels
 
 
+def _renaming(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Renaming:
+    pairs = []
+    for text in (word for each in given for word in each.split(",")):
+        theirs, _, ours = (part.strip() for part in text.rpartition("="))
+        if not theirs or not ours:
+            raise click.BadParameter(f"{text!r} is not of the form FIELD=NAME, as in Priv=scalar")
+        pairs.append((theirs, ours))
+    return Renaming(pairs)
+
+
 def output_file(*names: str, help: str) -> Callable[[Command], Command]:
     kind = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
     return click.option(*names, type=kind, callback=_writable, help=help)
@@ -64,6 +75,15 @@ targets = click.option(
     type=TARGET_NAME,
     help="May be repeated. By default, every target whose tools are installed.",
 )
+renaming = click.option(
+    "--map",
+    "renaming",
+    multiple=True,
+    callback=_renaming,
+    metavar="FIELD=NAME",
+    help="Read a file's FIELD as the input NAME, or as expected, result or id. May be repeated.",
+)
+input_file = click.Path(path_type=Path, readable=False)
 json_file = output_file("--json", "json_file", help="Also write the results to this file.")
 
 
@@ -73,14 +93,14 @@ def build(command: Command) -> Command:
         [
             click.option(
                 "--profile",
-                type=click.Choice(list(PROFILES)),
+                type=click.Choice(list(PROFILES), case_sensitive=False),
                 default="fast",
                 show_default=True,
                 help="small takes less flash; portable is C only.",
             ),
             click.option(
                 "--impl",
-                type=click.Path(path_type=Path, readable=False),
+                type=input_file,
                 metavar="FILE",
                 help="Run the code that this manifest describes, in place of saltpan's library.",
             ),

@@ -3,6 +3,8 @@
 import contextlib
 import enum
 import os
+import shutil
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -16,6 +18,7 @@ from rich.text import Text
 
 from saltpan._errors import Error
 from saltpan.checks.finding import Finding, NotRun
+from saltpan.vectors.reading import Reading
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 
@@ -39,12 +42,16 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], l
 
 
 @contextlib.contextmanager
-def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(title: str, total: int, hidden: bool = False) -> Iterator[Callable[[int], None]]:
     """A bar on a terminal; in a log, a line now and then. Both go to standard error."""
-    console = Console(stderr=True)
+    console = Console(stderr=True, quiet=hidden)
     columns = (TextColumn(title), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
     ) as bar:
         task = bar.add_task(title, total=total)
         last_line = time.monotonic()
@@ -52,7 +59,11 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
         def advance(amount: int) -> None:
             nonlocal last_line
             bar.advance(task, amount)
-            if bar.disable and time.monotonic() - last_line > _SECONDS_BETWEEN_LOG_LINES:
+            if (
+                bar.disable
+                and not hidden
+                and time.monotonic() - last_line > _SECONDS_BETWEEN_LOG_LINES
+            ):
                 last_line = time.monotonic()
                 click.echo(f"{title}: {bar.tasks[0].percentage:.0f}%", err=True)
 
@@ -65,23 +76,55 @@ def print_not_run(entries: Iterable[NotRun]) -> None:
         click.echo(f"Not run: {entry.subject}\n  {reason}")
 
 
+def print_remarks(readings: Iterable[Reading]) -> None:
+    for remark in (remark for reading in readings for remark in reading.remarks()):
+        click.echo(remark, err=True)
+
+
 def print_finding(finding: Finding, word: str = "FAILED", colour: str = "red") -> None:
     click.secho(f"\n{word} {finding.title}", fg=colour, bold=True)
     click.echo("\n".join(finding.lines()))
 
 
-def write_file(path: Path, text: str) -> None:
-    """A regular file is written whole or not at all."""
+def _write_all(path: Path, pieces: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(pieces)
+
+
+def write_file(path: Path, text: str | Iterable[str]) -> None:
+    """A regular file is written whole or not at all. The text may come in pieces."""
+    pieces = [text] if isinstance(text, str) else text
     try:
         if path.exists() and not path.is_file():
-            path.write_text(text, "utf-8")
+            _write_all(path, pieces)
             return
         final = path.resolve()
         partial = final.with_name(f".{final.name}.{os.getpid()}.partial")
         try:
-            partial.write_text(text, "utf-8")
+            _write_all(partial, pieces)
+            if final.exists():
+                shutil.copymode(final, partial)
             partial.replace(final)
         finally:
             partial.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise Error(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_out(path: Path | None, pieces: Iterable[str]) -> bool:
+    """To a file, or to standard output. False if the reader stopped early, as `head` does."""
+    try:
+        if path:
+            write_file(path, pieces)
+        else:
+            sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
+            sys.stdout.buffer.flush()
+    except OSError as error:
+        # Or Python would try once more as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return False
+        raise Error(f"cannot write to standard output: {error.strerror}") from error
+    return True

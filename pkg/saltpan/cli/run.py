@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from saltpan._hex import parse_hex
-from saltpan.catalog.record import Case, Inputs, Operation
-from saltpan.checks.finding import in_words, show
+from saltpan.catalog.record import Case, Inputs, Operation, in_words, show
 from saltpan.checks.results import judge
 from saltpan.cli import options
 from saltpan.cli.output import Status
@@ -23,11 +22,15 @@ def _parse(assignments: Sequence[str]) -> Inputs:
     inputs: Inputs = {}
     for assignment in assignments:
         name, equals, digits = assignment.partition("=")
+        name = name.strip().lower()
         if not equals:
             raise ValueError(f"{assignment!r} is not of the form NAME=HEX")
         if name in inputs:
             raise ValueError(f"{name} is given twice")
-        inputs[name] = parse_hex(name, digits)
+        try:
+            inputs[name] = parse_hex(digits)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
     return inputs
 
 
@@ -38,7 +41,7 @@ def _offsets(text: str) -> tuple[int, ...]:
 
 
 def _byte(text: str) -> int:
-    if len(data := parse_hex("the byte", text)) != 1:
+    if len(data := parse_hex(text)) != 1:
         raise ValueError(f"{text!r} is not one byte in hex")
     return data[0]
 

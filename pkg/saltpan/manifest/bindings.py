@@ -71,16 +71,16 @@ def _scratch(table: Table, operation: Operation) -> tuple[int, int] | None:
     if size is None:
         return None
     length, sums = f"{operation.message}_len", [0, 0]
-    for term in str(size).split("+"):
+    for term in str(size).lower().split("+"):
         factors, product = [factor.strip() for factor in term.split("*")], 1
         scales = bool(operation.message) and length in factors
         if scales:
             factors.remove(length)
         for factor in factors:
-            if not re.fullmatch(r"[0-9]{1,9}", factor):
+            if not re.fullmatch(r"[0-9]{1,9}|0x[0-9a-f]{1,8}", factor):
                 example = f' or a sum such as "64 + 2 * {length}"' * bool(operation.message)
                 table.refuse("scratch", f"must be a number of bytes{example}, not {size!r}")
-            product *= int(factor)
+            product *= int(factor, 16 if "x" in factor else 10)
         sums[scales] += product
     if sums[0] + 1024 * sums[1] > _MOST_SCRATCH:
         table.refuse("scratch", f"must come to at most {_MOST_SCRATCH:,} bytes")

@@ -29,8 +29,13 @@ def _choices(word: str, choices: Collection[str]) -> str:
 class Table:
     def __init__(self, path: Path, values: dict[str, Any], prefix: str = "") -> None:
         self.path = path
-        self.values = values
         self._prefix = prefix
+        # Names may be in any letter case.
+        self.values: dict[str, Any] = {}
+        for key, value in values.items():
+            if key.lower() in self.values:
+                self.refuse(key, "appears twice, in different letter cases")
+            self.values[key.lower()] = value
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -84,9 +89,9 @@ class Table:
             if not isinstance(word, str) or not word.strip():
                 self.refuse(key, f"each item must be a string with something in it, not {word!r}")
             self._check_text(key, word)
-            if choices is not None and word not in choices:
+            if choices is not None and word.strip().lower() not in choices:
                 self.refuse(key, f"{word!r} is unknown; {_choices(word, choices)}")
-        return tuple(words)
+        return tuple(words if choices is None else (word.strip().lower() for word in words))
 
     def table(self, key: str) -> "Table":
         return self.nested(key, self.get(key, dict) or {})

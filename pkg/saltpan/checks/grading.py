@@ -1,0 +1,120 @@
+"""Grades a real device's answers against a vector file, case by case."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from saltpan import catalog
+from saltpan._errors import BadFile
+from saltpan.catalog.record import Case, Operation, show
+from saltpan.checks.finding import NotRun, skipped_in
+from saltpan.vectors.names import operations_called
+from saltpan.vectors.reading import Reading
+from saltpan.vectors.responses import Response
+from saltpan.vectors.vector import doubt
+
+# In reports, it stands where a target would.
+DEVICE = "device"
+
+
+@dataclass(frozen=True)
+class Failure:
+    op: str
+    case: Case
+    message: str
+    # None if there was no answer.
+    actual: str | None
+
+
+@dataclass
+class Grades:
+    strict: bool
+    not_run: list[NotRun]
+    # Cases by operation, answered or not.
+    graded: Counter[str] = field(default_factory=Counter)
+    faults: list[Failure] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        missing = sum(fault.actual is None for fault in self.faults)
+        counts = {
+            "wrong": len(self.faults) - missing,
+            "with no answer": missing,
+            "not graded": sum(entry.cases or 0 for entry in self.not_run),
+        }
+        rest = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
+        return f"{self.graded.total():,} cases graded{rest}"
+
+    @property
+    def failure(self) -> str | None:
+        if self.faults:
+            return f"FAILED: {self.summary}."
+        return f"FAILED under --strict: {self.summary}." if self.strict and self.not_run else None
+
+
+def _match(
+    cases: Sequence[tuple[str, Case]],
+    aliases: dict[str, int],
+    responses: Sequence[Response],
+    path: Path,
+) -> tuple[dict[int, Response], list[Response]]:
+    """The answers by the index of their case, and those that belong to none."""
+    by_id: dict[str, list[int]] = {}
+    for index, (_, case) in enumerate(cases):
+        by_id.setdefault(case.id.casefold(), []).append(index)
+    answers, strays = dict[int, Response](), []
+    for response in responses:
+        name, where = response.id.casefold(), f"{path}, line {response.line}: id"
+        indices = by_id.get(name) or ([aliases[name]] if name in aliases else [])
+        if response.op:
+            ops = [operation.name for operation in operations_called(response.op)]
+            indices = [index for index in indices if cases[index][0] in ops]
+        if len(indices) > 1:
+            places = " and ".join(cases[index][1].place for index in indices[:2])
+            raise BadFile(f"{where}: {response.id!r} could be either of two cases, at {places}")
+        if not indices:
+            strays.append(response)
+        elif (first := answers.setdefault(indices[0], response)).answer != response.answer:
+            raise BadFile(f"{where}: {response.id!r} has another answer on line {first.line}")
+    return answers, strays
+
+
+def _numbers(readings: Sequence[Reading]) -> dict[str, int]:
+    """A rig that reads memh or the C header knows a case by its place in the file."""
+    if len(readings) > 1 or any(vector.id.isdigit() for vector in readings[0].vectors):
+        return {}
+    return {str(number): index for index, number in enumerate(readings[0].numbers)}
+
+
+def _is_right(operation: Operation, case: Case, response: Response) -> bool:
+    forms = [response.answer]
+    if operation.zero_or_rejected and not response.accepted:
+        forms += [None] * (response.answer == bytes(operation.output_size))
+    whole = response.answer is None or len(response.answer) == operation.output_length(case.inputs)
+    return whole and any(operation.same(form, stated) for form in forms for stated in case.stated)
+
+
+def grade(
+    readings: Sequence[Reading], responses: Sequence[Response], path: Path, strict: bool
+) -> Grades:
+    """`path` is where the responses are from. Raises BadFile if one is ambiguous."""
+    cases = [item for reading in readings for item in reading.cases()]
+    answers, strays = _match(cases, _numbers(readings), responses, path)
+    grades = Grades(strict, skipped_in(readings))
+    others = {vector.id.casefold() for reading in readings for vector in reading.others}
+    if strays := [response for response in strays if response.id.casefold() not in others]:
+        first = f"the first is {strays[0].id!r}, on line {strays[0].line}"
+        grades.not_run.append(NotRun(f"{path}: answers to no case; {first}", cases=len(strays)))
+    for index, (op, case) in enumerate(cases):
+        operation, response = catalog.find(op), answers.get(index)
+        grades.graded[op] += 1
+        if response is None:
+            grades.faults.append(Failure(op, case, f"{path} has no answer", None))
+            continue
+        message = doubt(operation, case)
+        if not message and not _is_right(operation, case, response):
+            message = f"the answer at {path}, line {response.line} is wrong"
+        if message:
+            grades.faults.append(Failure(op, case, message, show(response.answer)))
+    return grades

@@ -1,0 +1,83 @@
+"""`saltpan check --responses`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from saltpan import catalog
+from saltpan.catalog.record import Operation, in_words, show
+from saltpan.checks import grading
+from saltpan.checks.finding import labelled
+from saltpan.cli import documents, junit, output
+from saltpan.cli.output import Status
+from saltpan.vectors.names import Renaming
+from saltpan.vectors.reading import read_files
+from saltpan.vectors.responses import read_responses
+
+_APPLY = ("names", "files", "renaming", "responses", "strict", "json_file", "junit_file")
+_SHOWN_IN_FULL = 10
+_NAMED = 100
+
+
+def _refuse_other_options() -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        given = context.get_parameter_source(option.name or "") == ParameterSource.COMMANDLINE
+        if given and option.name not in _APPLY:
+            raise click.UsageError(f"--responses runs nothing, so {option.opts[-1]} has no use")
+
+
+def _print(grades: grading.Grades) -> None:
+    output.print_not_run(grades.not_run)
+    wrong = [fault for fault in grades.faults if fault.actual is not None]
+    for fault in wrong[:_SHOWN_IN_FULL]:
+        case = fault.case
+        rows = [
+            ("cause", fault.message),
+            ("case", case.id + f": {case.comment}" * bool(case.comment)),
+            *((name, value.hex()) for name, value in case.inputs.items()),
+            ("expected", " or ".join(in_words(show(result)) for result in case.stated)),
+            ("actual", in_words(fault.actual)),
+        ]
+        click.secho(f"\nFAILED wrong-result: {fault.op} on the device", fg="red", bold=True)
+        click.echo("\n".join(labelled(rows)))
+    missing = [fault for fault in grades.faults if fault.actual is None]
+    for title, faults in (("Wrong too", wrong[_SHOWN_IN_FULL:]), ("Missing answers", missing)):
+        if faults:
+            names = ", ".join(fault.case.id for fault in faults[:_NAMED])
+            more = f", and {len(faults) - _NAMED:,} more" * (len(faults) > _NAMED)
+            click.echo(f"\n{title}: {names}{more}")
+    if grades.failure:
+        click.secho(f"\n{grades.failure}", fg="red", bold=True)
+    else:
+        click.secho(f"Passed: {grades.summary}.", fg="green", bold=True)
+
+
+def grade(
+    files: Sequence[Path],
+    path: Path,
+    named: Sequence[Operation],
+    renaming: Renaming,
+    strict: bool,
+    json_file: Path | None,
+    junit_file: Path | None,
+) -> Status:
+    _refuse_other_options()
+    if not files:
+        raise click.UsageError("--responses needs --vectors: the file that the device was given")
+    if any(file.exists() and path.exists() and path.samefile(file) for file in files):
+        raise click.UsageError(f"{path} cannot be both the vectors and the device's answers")
+    readings = read_files(files, named, renaming)
+    outputs = {catalog.find(vector.op).gives for each in readings for vector in each.vectors}
+    responses = read_responses(path, outputs.pop() if len(outputs) == 1 else "output", renaming)
+    renaming.require_used()
+    output.print_remarks(readings)
+    grades = grading.grade(readings, responses, path, strict)
+    _print(grades)
+    if json_file:
+        documents.write_grades(json_file, grades)
+    if junit_file:
+        junit.write_grades(junit_file, grades)
+    return Status.FAILED if grades.failure else Status.PASSED

@@ -1,0 +1,150 @@
+"""Where `saltpan vectors` gets its cases: from the generator, or from a file."""
+
+import itertools
+import re
+from collections import Counter, deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from saltpan import catalog
+from saltpan._errors import BadFile
+from saltpan.catalog import random_cases, references
+from saltpan.catalog.record import Case, Operation
+from saltpan.checks.workers import ctrl_c_held_back, workers
+from saltpan.vectors.confirm import SPECIFICATION, Panel
+from saltpan.vectors.generate import SPECIFIED_EVERY, Recipe
+from saltpan.vectors.names import Renaming
+from saltpan.vectors.reading import read_files
+from saltpan.vectors.vector import Vector, doubt
+
+# Below this, starting the workers takes longer than they save.
+_FEWEST_TO_SHARE = 10_000
+_BATCH = 1000
+# More could not be written out as fast, and each takes memory.
+_MOST_WORKERS = 3
+
+
+@dataclass(frozen=True)
+class Supply:
+    operations: tuple[Operation, ...]
+    source: str
+    total: int
+    vectors: Generator[Vector, None, None]
+    # For the user, once all is written.
+    remarks: list[str]
+
+
+def _chosen(only: Sequence[str], case: Case, kind: str = "") -> bool:
+    return not only or not {kind, case.family.casefold(), case.id.casefold()}.isdisjoint(only)
+
+
+def _require_matches(only: Sequence[str], cases: Iterable[Case], kinds: Iterable[str]) -> None:
+    names = {name.casefold() for case in cases for name in (case.family, case.id)} | set(kinds)
+    if unknown := [name for name in only if name not in names]:
+        raise click.UsageError(f"--only {unknown[0]}: no case, family or kind has that name")
+
+
+def _too_long(cases: Sequence[Case], longest: int | None) -> list[str]:
+    families = Counter(case.family or case.id for case in cases)
+    counts = ", ".join(f"{count} {name}" for name, count in itertools.islice(families.items(), 12))
+    counts += ", ..." * (len(families) > 12)
+    line = f"Left out {len(cases):,} case(s) with a message of over {longest} bytes: {counts}."
+    return [line] * bool(cases)
+
+
+def _batch(recipe: Recipe, numbers: Sequence[int]) -> list[Vector]:
+    with Panel() as panel:
+        return list(recipe.random(panel, numbers))
+
+
+def _shared_out(recipe: Recipe, numbers: Sequence[int]) -> Generator[Vector, None, None]:
+    """In order, and with only a few batches in hand."""
+    with workers(_MOST_WORKERS) as pool:
+        waiting: deque[Future[list[Vector]]] = deque()
+        size = _BATCH * (1 if recipe.operation.slow else 4)
+        for start in range(0, len(numbers), size):
+            with ctrl_c_held_back():
+                waiting.append(pool.submit(_batch, recipe, numbers[start : start + size]))
+            if len(waiting) > _MOST_WORKERS:
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
+
+
+def generated(recipe: Recipe, count: int, only: Sequence[str]) -> Supply:
+    operation, listed = recipe.operation, recipe.listed()
+    singles = {n: int(m[1]) for n in only if (m := re.fullmatch(r"random-([1-9][0-9]{0,17})", n))}
+    everything = itertools.chain(*listed.values())
+    _require_matches(only, everything, [*listed, random_cases.FAMILY, *singles])
+    numbers: Sequence[int] = range(1, count + 1)
+    if only and random_cases.FAMILY not in only:
+        numbers = sorted(singles.values())
+    wanted = {k: [c for c in cases if _chosen(only, c, k)] for k, cases in listed.items()}
+    kept = {kind: list(filter(recipe.fits, cases)) for kind, cases in wanted.items()}
+    long = [case for cases in wanted.values() for case in cases if not recipe.fits(case)]
+
+    def vectors() -> Generator[Vector, None, None]:
+        with Panel() as panel:
+            yield from recipe.confirmed(panel, itertools.chain(*kept.values()))
+            if len(numbers) < _FEWEST_TO_SHARE:
+                yield from recipe.random(panel, numbers)
+                return
+        yield from _shared_out(recipe, numbers)
+
+    counts = {kind: len(cases) for kind, cases in kept.items()} | {"random": len(numbers)}
+    made = ", ".join(f"{number:,} {kind}" for kind, number in counts.items())
+    witnesses = list(Panel().witnesses(operation))
+    confirmed = f"{' and '.join(witnesses)} agree on every case."
+    if SPECIFICATION not in witnesses:
+        confirmed += (
+            f" The specification confirms the known and corner cases, and one random case in"
+            f" {SPECIFIED_EVERY}."
+        )
+    remarks = [
+        f"{sum(counts.values()):,} cases of {operation.name}: {made}, from --seed {recipe.seed}.",
+        f"Confirmed: {confirmed}",
+        *(f"Not run: {why}" for name in operation.references if (why := references.missing(name))),
+        *_too_long(long, recipe.max_message),
+    ]
+    source = f"saltpan vectors {operation.name} --count {count} --seed {recipe.seed}"
+    source += f" --max-message {recipe.max_message}" * (recipe.max_message is not None)
+    source += "".join(f" --only {name}" for name in only)
+    return Supply((operation,), source, sum(counts.values()), vectors(), remarks)
+
+
+def converted(
+    path: Path,
+    named: Sequence[Operation],
+    renaming: Renaming,
+    longest: int | None,
+    only: Sequence[str],
+) -> Supply:
+    """Nothing is written from a file that looks wrong."""
+    [reading] = read_files([path], named, renaming)
+    renaming.require_used()
+    if only:
+        _require_matches(only, (case for _, case in reading.cases()), ())
+    kept, long = [], []
+    for vector, (op, case) in zip(reading.vectors, reading.cases(), strict=True):
+        operation = catalog.find(op)
+        if not _chosen(only, case):
+            continue
+        if objection := doubt(operation, case):
+            raise BadFile(objection)
+        if operation.fits(case.inputs, longest):
+            kept.append(vector)
+        else:
+            long.append(case)
+    counts = Counter(vector.op for vector in kept)
+    remarks = [
+        f"Converted {', '.join(f'{count:,} case(s) of {op}' for op, count in counts.items())}.",
+        *(f"Left out {count:,} case(s): {reason}." for reason, count in reading.skipped.items()),
+        *_too_long(long, longest),
+        *reading.remarks(),
+    ]
+    operations = tuple(map(catalog.find, counts))
+    return Supply(operations, reading.credit, len(kept), (each for each in kept), remarks)

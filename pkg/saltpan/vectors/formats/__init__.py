@@ -1,0 +1,81 @@
+"""The file formats: which can be written, and which of them a file is in."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from saltpan._errors import BadFile
+from saltpan.vectors.formats import (
+    c_header,
+    estream,
+    json_tree,
+    memh,
+    native,
+    rsp,
+    sign_input,
+    table,
+    wycheproof,
+)
+from saltpan.vectors.formats.style import Writer
+from saltpan.vectors.names import ABOUT, Renaming, plain, words
+from saltpan.vectors.source import HEAD, Records, Source
+
+
+@dataclass(frozen=True)
+class Format:
+    write: Writer
+    # How the name of a file in it ends.
+    endings: tuple[str, ...]
+    # Whether a file can hold several operations, and intermediate values.
+    mixed: bool = True
+    traces: bool = False
+    # The operations that it covers, if not all.
+    only: Collection[str] | None = None
+
+
+FORMATS = {
+    "json": Format(native.write, (".json",), traces=True),
+    "wycheproof": Format(
+        wycheproof.write, ("wycheproof.json",), mixed=False, only=wycheproof.OPERATIONS
+    ),
+    "rsp": Format(rsp.write, (".rsp",), traces=True),
+    "csv": Format(table.write, (".csv",)),
+    "c": Format(c_header.write, (".h", ".c"), mixed=False),
+    "memh": Format(memh.write, (".memh", ".mem", ".vmem", ".hex"), mixed=False),
+}
+
+# A section of an rsp file starts with a bracket too.
+_JSON = re.compile(r'\s*+(\{|\[\s*+([\[\]{"]|$))')
+_WRITE_ONLY = re.compile(r"(?m)\A(//|/\*)[\s*]*saltpan vectors|^#(ifndef|include) ")
+
+
+def format_for(path: Path) -> str | None:
+    """By the longest ending that fits."""
+    name = path.name.lower()
+    fits = [(len(e), key) for key, f in FORMATS.items() for e in f.endings if name.endswith(e)]
+    return max(fits)[1] if fits else None
+
+
+def find_records(source: Source, renaming: Renaming, answers: bool = False) -> Records | None:
+    """The content alone decides the format. `answers` is for a device's, which go by id."""
+    if _JSON.match(source.text):
+        top = json_tree.parse(source)
+        if wycheproof.recognises(top):
+            return wycheproof.read(source, top)
+        if answers and not any(isinstance(value, list) for value in top.values()):
+            return native.read_pairs(top)
+        return native.read(source, top)
+    if _WRITE_ONLY.search(source.text, 0, HEAD):
+        raise BadFile(f"{source.path}: saltpan writes C headers and memh, but does not read them")
+    if estream.recognises(source):
+        return estream.read(source)
+    if sign_input.recognises(source):
+        return sign_input.read(source)
+    header = table.find_header(source, renaming)
+    if rsp.recognises(source, header.first_row if header else None):
+        return rsp.read(source)
+    ids = {*words(ABOUT["id"]), *renaming.names()}
+    if header and (not answers or not ids.isdisjoint(map(plain, header.names))):
+        return table.read(source, header)
+    return None

@@ -1,0 +1,68 @@
+"""What NIST's CAVP files add to the rsp form: a title, lengths in bits, and Monte Carlo chains."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from saltpan.catalog.record import Operation
+from saltpan.catalog.references import quickly
+from saltpan.vectors.names import operations_called, plain
+from saltpan.vectors.records import Fields
+from saltpan.vectors.source import HEAD, Record, Records, Source, lacking
+
+# The line after the tool's version, or one in the form of the hashes' titles.
+_TITLE = re.compile(
+    r'(?im)^[ \t]*#[ \t]*(?:CAVS [^\n]*\n\s*#[ \t]*(?P<after>\S.*)|(?P<alone>"SHA[^"\n]*" .*))'
+)
+_NO_PART_OF_THE_NAME = re.compile(
+    r'(?i)"|\s*(\(|\b(ShortMsg|LongMsg|Monte|VariableOut|(test )?information|test data)\b).*'
+)
+_CHAIN = 1000
+
+
+@dataclass(frozen=True)
+class Title:
+    algorithm: str
+    # Whether its messages need not be whole bytes.
+    in_bits: bool
+
+
+def title(source: Source) -> Title | None:
+    head = source.text[:HEAD]
+    if not (found := _TITLE.search(head)):
+        return None
+    line = (found["after"] or found["alone"])[:200]
+    name = _NO_PART_OF_THE_NAME.sub("", line).strip()
+    return Title(name or line, "bit oriented" in head.lower())
+
+
+def hash_records(source: Source, title: Title, records: Iterable[Record]) -> Records:
+    operation, seed = operations_called(title.algorithm)[0], None
+    for record in records:
+        record = replace(record, algorithm=record.algorithm or title.algorithm)
+        fields = Fields(source, record, {plain(name): name for name in record.fields})
+        if operation.gives != "digest":
+            yield record
+        elif fields.raw("msg") is None and (seed := fields.data("seed") or seed):
+            yield _checkpoint(operation, record, seed)
+            seed = fields.data("md")
+        else:
+            bits, message = fields.text("len"), fields.data("msg") or b""
+            if bits and not re.fullmatch(r"[0-9]{1,9}", bits):
+                fields.refuse("len", "must be a number of bits")
+            if title.in_bits and bits and int(bits) % 8:
+                yield lacking(f"{title.algorithm} of messages that are not whole bytes")
+            elif bits and int(bits) != 8 * len(message) and (int(bits), message) != (0, b"\0"):
+                fields.refuse("len", f"is {bits} bits, but Msg has {8 * len(message)}")
+            else:
+                yield record
+
+
+def _checkpoint(operation: Operation, record: Record, seed: bytes) -> Record:
+    """The last hash of a chain, each link of which hashes the three before it (SHAVS, 6.4)."""
+    message = 3 * seed
+    for _ in range(_CHAIN - 1):
+        message = message[len(seed) :] + (quickly(operation, {"message": message}) or b"")
+    fields = {name: value for name, value in record.fields.items() if plain(name) != "seed"}
+    comment = f"the last of the {_CHAIN:,} hashes up to a Monte Carlo checkpoint"
+    return replace(record, fields=fields | {"Msg": message, "comment": comment})

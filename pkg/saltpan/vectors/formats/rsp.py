@@ -1,0 +1,145 @@
+"""Lines of NAME = VALUE under [sections], as in NIST's CAVP response files."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from saltpan.vectors.formats import cavp
+from saltpan.vectors.formats.style import Style
+from saltpan.vectors.names import ABOUT, operations_called, plain, words
+from saltpan.vectors.source import (
+    DATA,
+    FORMAT,
+    HEAD,
+    MARK,
+    MOST_FIELDS,
+    Record,
+    Records,
+    Source,
+    lacking,
+    tidy,
+)
+from saltpan.vectors.vector import Vector
+
+_END = "# End of vectors"
+_ASSIGNMENT = re.compile(r"([^\W\d][\w .()/-]{0,60}?)\s*=\s*(.*)")
+_SECTION = re.compile(r"\[([^\]]*)\]")
+# A section may also be a mere heading. These are taken for the names of algorithms.
+_ALGORITHM = re.compile(
+    r"(?i)([pkb]-?\d{3}|(sha|shake|md|blake|secp|sect|curve|x|ed)[-_ ]?\d|aes|hmac|x?chacha|rsa)"
+)
+
+
+def write(vectors: Iterable[Vector], style: Style) -> Iterator[str]:
+    yield f"# {MARK} {FORMAT}\n# source: {style.source}\n"
+    section = None
+    for number, vector in enumerate(vectors, 1):
+        if vector.op != section:
+            section = vector.op
+            yield f"\n[{section}]\n"
+        fields = {"COUNT": str(number), "id": vector.id, "comment": vector.comment}
+        fields |= {name: value.hex() for name, value in vector.inputs.items()}
+        if vector.expected is not None:
+            fields["expected"] = vector.expected.hex()
+        fields["result"] = vector.result
+        yield "\n" + "".join(f"{name} = {value}\n" for name, value in fields.items())
+        for step in vector.trace or ():
+            values = (f"#   {name} = {value}\n" for name, value in step.items() if name != "step")
+            yield f"# {step['step']}\n{''.join(values)}"
+    yield f"\n{_END}\n"
+
+
+def recognises(source: Source, before: int | None) -> bool:
+    """`before` is the line of the first data, if that may be a row of a table."""
+    for number, line in source.lines(HEAD):
+        if number >= (before or 0) and (found := _ASSIGNMENT.fullmatch(line.strip())):
+            return bool(found)
+        if number == before and not (line[0].isspace() and re.fullmatch(r"[\w :]+", line)):
+            break
+    return False
+
+
+@dataclass
+class _Paragraph:
+    section: str
+    algorithm: str | None
+    values: dict[str, list[str]] = field(default_factory=dict)
+    lines: dict[str, int] = field(default_factory=dict)
+
+
+def _algorithm(section: str, before: str | None, ours: bool) -> str | None:
+    name, _, value = section.partition("=")
+    if value:
+        return value.strip() if plain(name) in words(ABOUT["op"]) else before
+    name = name.partition(",")[0].strip()
+    return name if ours or operations_called(name) or _ALGORITHM.match(name) else before
+
+
+def _paragraphs(source: Source, strict: bool) -> Iterator[_Paragraph]:
+    """Runs of fields. Unless `strict`, they are only to be counted, so oddities pass."""
+    current, last, started = _Paragraph("", None), None, False
+    ours = source.is_marked()
+    for number, whole in source.lines():
+        line = whole.strip()
+        if line.startswith(("#", "//")):
+            continue
+        section, assignment = _SECTION.fullmatch(line), _ASSIGNMENT.fullmatch(line)
+        name = assignment and assignment[1]
+        if section or not line or (name and name == next(iter(current.values), None)):
+            yield from [current] * bool(current.values)
+            current = _Paragraph(current.section, current.algorithm)
+        if section:
+            current = _Paragraph(section[1], _algorithm(section[1], current.algorithm, ours))
+        if assignment and name:
+            if strict and name in current.values:
+                raise source.error(number, name, "appears twice in one case")
+            current.values[name] = last = [assignment[2]]
+            current.lines[name], started = number, True
+        elif section:
+            last, started = None, True
+        elif line and last and whole[0].isspace():
+            last.append(line)
+        elif line and strict and (started or DATA.search(line)):
+            raise source.error(number, None, f"{tidy(line[:30])!r} is not of the form NAME = VALUE")
+    yield from [current] * bool(current.values)
+
+
+def _records(source: Source, strict: bool) -> Iterator[tuple[Record, str]]:
+    """Each with its section. A blank line ends a case only if a field would otherwise repeat."""
+
+    def record(case: _Paragraph) -> tuple[Record, str]:
+        fields = {name: " ".join(parts) for name, parts in case.values.items()}
+        return Record(
+            fields, min(case.lines.values()), case.algorithm, case.lines.get
+        ), case.section
+
+    case: _Paragraph | None = None
+    for more in _paragraphs(source, strict):
+        names = set(map(plain, case.values)) if case else set()
+        if case and more.section == case.section and names.isdisjoint(map(plain, more.values)):
+            case.values |= more.values
+            case.lines |= more.lines
+        else:
+            yield from [record(case)] if case else []
+            case = more
+        if len(case.values) > MOST_FIELDS:
+            cause = f"more than the limit of {MOST_FIELDS} fields in one case"
+            raise source.error(max(case.lines.values()), None, cause)
+    yield from [record(case)] if case else []
+
+
+def read(source: Source) -> Records:
+    if source.is_marked():
+        if _END.lower() not in source.text[-HEAD:].lower():
+            cause = f"cut off: a file that saltpan wrote ends with {_END!r}"
+            raise source.error(source.line_at(len(source.text) - 1), None, cause)
+        if credit := re.search(r"(?m)^# source: (.+)", source.text[:HEAD]):
+            source.credit = tidy(credit[1])
+    title = cavp.title(source)
+    if title and not operations_called(title.algorithm):
+        for _, section in _records(source, strict=False):
+            yield lacking(title.algorithm + f" [{section}]" * bool(section and "=" not in section))
+    elif title:
+        yield from cavp.hash_records(source, title, (r for r, _ in _records(source, strict=True)))
+    else:
+        yield from (record for record, _ in _records(source, strict=True))

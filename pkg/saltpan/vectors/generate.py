@@ -1,0 +1,86 @@
+"""Makes an operation's vectors: the known answers, the corner cases, then the random ones."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from saltpan import catalog
+from saltpan.catalog.random_cases import LONGEST_MESSAGE, random_case
+from saltpan.catalog.record import Case, Operation
+from saltpan.vectors import known_answers
+from saltpan.vectors.confirm import Panel, traced
+from saltpan.vectors.found import corner_cases
+from saltpan.vectors.vector import Vector
+
+USUAL_COUNT = 20
+# The specification confirms one random case in so many, starting with the first.
+SPECIFIED_EVERY = 100
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """It holds only names and numbers, so it can be sent to another process."""
+
+    op: str
+    seed: int
+    max_message: int | None
+
+    @property
+    def operation(self) -> Operation:
+        return catalog.find(self.op)
+
+    def listed(self) -> dict[str, list[Case]]:
+        """By kind, whether or not they fit."""
+        return {"known": known_answers().get(self.op, []), "corner": corner_cases(self.operation)}
+
+    def fits(self, case: Case) -> bool:
+        return self.operation.fits(case.inputs, self.max_message)
+
+    def confirmed(self, panel: Panel, cases: Iterable[Case]) -> Iterator[Vector]:
+        for case in cases:
+            yield panel.vector(self.operation, case, thorough=True, forged=False)
+
+    def random(self, panel: Panel, numbers: Iterable[int]) -> Iterator[Vector]:
+        """They are numbered from 1."""
+        operation, limit = self.operation, self.max_message
+        longest = LONGEST_MESSAGE if limit is None else min(limit, LONGEST_MESSAGE)
+        for number in numbers:
+            case, forged = random_case(operation, self.seed, number, longest)
+            thorough = number % SPECIFIED_EVERY == 1
+            yield panel.vector(operation, case, thorough=thorough, forged=forged)
+
+
+def generate_vectors(
+    operation: str,
+    *,
+    count: int = USUAL_COUNT,
+    seed: int = 0,
+    max_message: int | None = None,
+    trace: bool = False,
+) -> Iterator[Vector]:
+    """The vectors of `saltpan vectors`, one at a time: known answers, corner cases, random ones.
+
+    `count` is the number of random ones. A case whose message is longer than `max_message` is left
+    out. With `trace`, each carries the specification's intermediate values.
+    """
+    catalog.find(operation)
+    numbers = {
+        "count": count,
+        "seed": seed,
+        "max_message": 0 if max_message is None else max_message,
+    }
+    for name, number in numbers.items():
+        if type(number) is not int:
+            raise TypeError(f"{name} must be an int, not {type(number).__name__}")
+        if number < 0:
+            raise ValueError(f"{name} must not be negative")
+    vectors = _vectors(Recipe(operation, seed, max_message), count)
+    return (traced(vector) for vector in vectors) if trace else vectors
+
+
+def _vectors(recipe: Recipe, count: int) -> Iterator[Vector]:
+    with Panel() as panel:
+        for cases in recipe.listed().values():
+            # The catalog keeps its cases, and the caller may change what it is given.
+            copies = (replace(case, inputs=dict(case.inputs)) for case in cases)
+            yield from recipe.confirmed(panel, filter(recipe.fits, copies))
+        yield from recipe.random(panel, range(1, count + 1))

@@ -1,0 +1,93 @@
+"""Reads a vector file of any format, whole."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from saltpan._errors import BadFile
+from saltpan.catalog.record import Case, Operation
+from saltpan.vectors.formats import find_records
+from saltpan.vectors.names import Renaming
+from saltpan.vectors.records import Interpreter
+from saltpan.vectors.source import Skipped, Source, tidy
+from saltpan.vectors.vector import Vector, as_case
+
+
+@dataclass
+class Reading:
+    path: Path
+    # Whom the file credits with its cases.
+    credit: str = ""
+    vectors: list[Vector] = field(default_factory=list)
+    # For each of those, the line where it starts, and its place among all the cases, from 1.
+    lines: list[int] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    # Cases that saltpan cannot run, by the reason.
+    skipped: Counter[str] = field(default_factory=Counter)
+    # Cases that were not asked for.
+    others: list[Vector] = field(default_factory=list)
+    unused_fields: list[str] = field(default_factory=list)
+
+    def place(self, index: int) -> str:
+        return f"{self.path}, line {self.lines[index]}"
+
+    def cases(self) -> Iterator[tuple[str, Case]]:
+        """Each with the name of its operation."""
+        for index, vector in enumerate(self.vectors):
+            yield vector.op, as_case(vector, self.credit, self.place(index))
+
+    def remarks(self) -> list[str]:
+        """What was left aside, though nothing is wrong with it."""
+        lines = [
+            f"{self.path}: {count:,} case(s) of {op} were not asked for."
+            for op, count in Counter(vector.op for vector in self.others).items()
+        ]
+        if self.unused_fields:
+            unused = ", ".join(tidy(name)[:30] for name in self.unused_fields[:20])
+            lines.append(f"{self.path}: these fields were not used: {unused}.")
+        return lines
+
+
+def read_file(
+    path: Path, named: Sequence[Operation] = (), renaming: Renaming | None = None
+) -> Reading:
+    """The cases of the operations named, or of all. Raises BadFile, also if it has none at all."""
+    source, renaming = Source(path), renaming or Renaming()
+    interpreter, reading = Interpreter(source, named, renaming), Reading(path)
+    wanted = {operation.name for operation in named}
+    if (records := find_records(source, renaming)) is None:
+        formats = "JSON, Wycheproof, rsp, CSV with a header, sign.input or eSTREAM"
+        raise source.error(1, None, f"in no format that saltpan reads: {formats}")
+    for number, record in enumerate(records, 1):
+        if isinstance(record, Skipped):
+            reading.skipped[record.reason] += 1
+        elif isinstance(vector := interpreter.vector(record, number), Skipped):
+            reading.skipped[vector.reason] += 1
+        elif wanted and vector.op not in wanted:
+            reading.others.append(vector)
+        else:
+            reading.vectors.append(vector)
+            reading.lines.append(record.line)
+            reading.numbers.append(number)
+    reading.credit, reading.unused_fields = source.credit, interpreter.unused()
+    if not reading.vectors and not reading.others:
+        counts = (f"\n  {count:,} case(s): {why}" for why, count in reading.skipped.most_common(30))
+        what = "no case that saltpan can run" if reading.skipped else "no cases"
+        raise BadFile(f"{path}: it has {what}{''.join(counts)}")
+    return reading
+
+
+def read_files(
+    paths: Sequence[Path], named: Sequence[Operation], renaming: Renaming
+) -> list[Reading]:
+    """Each file must have a case that was asked for, and each operation named must have one."""
+    readings = [read_file(path, named, renaming) for path in dict.fromkeys(paths)]
+    found = {vector.op for reading in readings for vector in reading.vectors}
+    if absent := [operation.name for operation in named if operation.name not in found]:
+        held = dict.fromkeys(vector.op for reading in readings for vector in reading.others)
+        raise BadFile(
+            f"{', '.join(map(str, paths))}: no case for {', '.join(absent)}"
+            + f", only for {', '.join([*sorted(found), *held])}"
+        )
+    return readings

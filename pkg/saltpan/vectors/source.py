@@ -1,0 +1,123 @@
+"""A file's text, within the limits, and the records that a format finds in it."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from saltpan._errors import BadFile
+
+LARGEST_FILE = 1 << 30
+# In JSON, which may be all on one line, it is the longest string.
+LONGEST_LINE = 1 << 23
+MOST_FIELDS = 256
+# A header, or the first case, must come within so many characters.
+HEAD = 1 << 16
+
+# Eight bytes of hex in a row: what has that is data, and no title.
+DATA = re.compile(r"(?i)[0-9a-f]{2}(?:[ :]?(?:0x)?[0-9a-f]{2}){7}")
+
+FORMAT = 1
+MARK = "saltpan vectors, format"
+_MARKED = re.compile(rf"(?im)^[#\s\"]{{0,9}}{MARK} (\d{{1,9}})")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One case as a file has it."""
+
+    # By the file's own names. A reader may already have turned hex into bytes.
+    fields: Mapping[str, object]
+    line: int
+    # What the file says elsewhere of the algorithm.
+    algorithm: str | None = None
+    # The line of a field, where a record has several.
+    line_of: Callable[[str], int | None] | None = None
+
+    def line_for(self, field: str) -> int:
+        return (self.line_of and self.line_of(field)) or self.line
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A case that saltpan cannot run."""
+
+    reason: str
+
+
+def lacking(algorithm: str) -> Skipped:
+    return Skipped(f"saltpan has no {tidy(algorithm)[:80]}")
+
+
+Records = Iterator[Record | Skipped]
+
+
+def tidy(text: str) -> str:
+    """On one line, with escapes in place of what cannot be shown."""
+    text = " ".join(text.split())
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        """Raises BadFile."""
+        self.path = path
+        # Whom the file credits with its cases.
+        self.credit = path.name
+        try:
+            with path.open("rb") as file:
+                large = os.fstat(file.fileno()).st_size > LARGEST_FILE
+                data = b"" if large else file.read(LARGEST_FILE + 1)
+            if large or len(data) > LARGEST_FILE:
+                raise BadFile(f"{path}: larger than the limit of {LARGEST_FILE:,} bytes")
+            # A comment in an old code page does no harm, and no hex gets through as one.
+            text = data.decode(json.detect_encoding(data), "surrogateescape")
+        except OSError as error:
+            raise BadFile(f"{path}: {error.strerror}") from None
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start].decode(error.encoding, "replace")
+            cause = f"damaged or cut off: not valid {error.encoding.upper()}"
+            raise self.error(before.count("\n") + 1, None, cause) from None
+        except MemoryError:
+            raise BadFile(f"{path}: too large for the memory that is free") from None
+        del data
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if (zero := self.text.find("\0")) >= 0:
+            cause = "not text. If it is a spreadsheet, save it as CSV"
+            raise self.error(self.line_at(zero), None, cause)
+        if not self.text or self.text.isspace():
+            raise BadFile(f"{path}: it is empty")
+
+    def error(self, line: int, field: str | None, cause: str) -> BadFile:
+        about = f"{tidy(field)[:60]}: " if field else ""
+        return BadFile(f"{self.path}, line {line}: {about}{cause}")
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def lines(self, most: int | None = None) -> Iterator[tuple[int, str]]:
+        """Each with its number, and without its end; those that start in the first `most`."""
+        text, start, number = self.text, 0, 1
+        while start < min(len(text), most or len(text)):
+            end = text.find("\n", start)
+            end = len(text) if end < 0 else end
+            if end - start > LONGEST_LINE:
+                cause = f"longer than the limit of {LONGEST_LINE:,} characters"
+                raise self.error(number, None, cause)
+            yield number, text[start:end]
+            start, number = end + 1, number + 1
+
+    def check_version(self, version: object, line: int) -> None:
+        if type(version) is not int or version != FORMAT:
+            cause = f"{tidy(repr(version))[:20]} is unknown to this saltpan, which reads {FORMAT}"
+            raise self.error(line, "format", cause)
+
+    def is_marked(self) -> bool:
+        """Whether a line at the top says that saltpan wrote it. Refuses a later version."""
+        if found := _MARKED.search(self.text, 0, HEAD):
+            self.check_version(int(found[1]), self.line_at(found.end()))
+        return bool(found)

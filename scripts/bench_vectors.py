@@ -1,0 +1,70 @@
+"""Times `saltpan vectors` at two sizes, writing and reading, and measures its memory (on Linux).
+
+Fails if X25519 cases come too slowly, take too much memory, or do not scale.
+"""
+
+import argparse
+import contextlib
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+FEWEST_PER_SECOND = 2000
+MOST_MEGABYTES = 200
+# For ten times the cases.
+MOST_RATIO = 12
+FILES = ("v.json", "v.wycheproof.json", "v.rsp", "v.csv")
+
+
+def resident_bytes(pid: int) -> int:
+    """Of a process and all its descendants. Pages that they share count once for each."""
+    with contextlib.suppress(OSError, IndexError):
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        children = [int(child) for each in lists for child in each.read_text().split()]
+        kilobytes = Path(f"/proc/{pid}/status").read_text().partition("VmRSS:")[2].split()[0]
+        return 1024 * int(kilobytes) + sum(map(resident_bytes, children))
+    return 0
+
+
+def measure(*arguments: object) -> tuple[float, float]:
+    """Seconds, and the most megabytes."""
+    command = [sys.executable, "-m", "saltpan", "vectors", *map(str, arguments)]
+    start, peak = time.monotonic(), 0
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(process.pid))
+            time.sleep(0.05)
+    if process.returncode or not peak:
+        sys.exit(f"this failed, or its memory could not be read: {' '.join(command)}")
+    return time.monotonic() - start, peak / 1e6
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=1_000_000, help="the larger size")
+    parser.add_argument("names", nargs="*", metavar="FILE", help=f"of {', '.join(FILES)}")
+    options, passed = parser.parse_args(), True
+    print(f"{'':28}{'seconds':>8}{'a tenth':>9}{'ratio':>7}{'cases/s':>9}{'MB':>7}")
+    for name in options.names or FILES:
+        with tempfile.TemporaryDirectory() as folder:
+            path, copy = Path(folder, name), Path(folder, "copy.csv")
+            runs = [
+                (measure("x25519", "--count", n, "-o", path), measure("--from", path, "-o", copy))
+                for n in (options.count // 10, options.count)
+            ]
+        for title, (tenth, _), (whole, peak) in zip(("make", "convert"), *runs, strict=True):
+            ratio, rate = whole / tenth, options.count / whole
+            within = title != "make" or (rate >= FEWEST_PER_SECOND and peak < MOST_MEGABYTES)
+            within &= ratio <= MOST_RATIO
+            figures = f"{whole:8.1f}{tenth:9.1f}{ratio:7.1f}{rate:9,.0f}{peak:7,.0f}"
+            print(
+                f"{f'{title} {name}':28}{figures}{'' if within else '  beyond a limit'}", flush=True
+            )
+            passed &= within
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
