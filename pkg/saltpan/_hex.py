@@ -8,7 +8,7 @@ _C_ARRAY = re.compile(r"(?:0[xX][0-9a-fA-F]++\s*+(?:,\s*+|$))++")
 
 
 def parse_hex(text: str) -> bytes:
-    """Allows any letter case, `0x` prefixes, spaces or colons between bytes, and quotes around it."""
+    """Allows any letter case, `0x` prefixes, spaces or colons between bytes, and quotes."""
     try:
         return bytes.fromhex(text.removeprefix("0x"))
     except ValueError:

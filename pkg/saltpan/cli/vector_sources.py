@@ -24,8 +24,8 @@ from saltpan.vectors.vector import Vector, doubt
 # Below this, starting the workers takes longer than they save.
 _FEWEST_TO_SHARE = 10_000
 _BATCH = 1000
-# More could not be written out as fast, and each takes memory.
-_MOST_WORKERS = 3
+# Each takes some 50 MB, and with more the writer would soon hold them up.
+_MOST_WORKERS = 2
 
 
 @dataclass(frozen=True)
