@@ -183,7 +183,7 @@ def test_run():
     emulated = saltpan_command("run", "x25519", "-t", "cortex-m0", "--engine", "qemu", *INPUTS)
     assert emulated.stdout == f"{EXPECTED}\n"
     assert "cycles" not in emulated.stderr
-    rejected = saltpan_command("run", "x25519", INPUTS[0], "point=0x" + ":".join(["00"] * 32))
+    rejected = saltpan_command("run", "x25519", INPUTS[0].upper(), "Point=0x" + ":".join(["00"] * 32))
     assert (rejected.returncode, rejected.stdout) == (0, "rejected\n")
     verified = saltpan_command("run", "ed25519_verify", *assignments(signed(bytes(32), b"")))
     assert (verified.returncode, verified.stdout, verified.stderr[:8]) == (0, "\n", "accepted")

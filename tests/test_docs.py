@@ -42,12 +42,12 @@ def test_manifest(text, tmp_path):
 
 
 @pytest.mark.parametrize("text", examples("console"))
-def test_console(text):
+def test_console(text, tmp_path):
     """The lines after a command must be in its output."""
     need_every_tool()
     for entry in text.replace("\\\n", "").split("$ saltpan ")[1:]:
         command, *shown = entry.splitlines()
-        done = saltpan_command(*shlex.split(command), cwd=ROOT)
+        done = saltpan_command(*shlex.split(command), cwd=tmp_path)
         assert done.returncode == 0, done.stdout + done.stderr
         assert set(shown) <= set(done.stdout.splitlines())
 

@@ -49,6 +49,15 @@ def read(folder, data):
     return read_manifest(folder / "m.toml")
 
 
+def test_names_in_any_letter_case(folder):
+    shouted = WHOLE.replace("64 + 2 * message_len", "0x40 + 2 * MESSAGE_LEN")
+    for name in ("sources", "target", "avr", "cortex-m0", "ops", "x25519", "success", "timing"):
+        shouted = shouted.replace(name, name.upper()).replace("_AVR.S", "_avr.S")
+    assert read(folder, shouted) == read(folder, WHOLE)
+    with pytest.raises(BadFile, match="NAME: appears twice"):
+        read(folder, WHOLE.replace("\n", '\nNAME = "again"\n', 1))
+
+
 def test_what_it_means(folder):
     manifest = read(folder, WHOLE)
     assert list(manifest.code) == ["avr", "cortex-m0"]

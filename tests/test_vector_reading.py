@@ -248,6 +248,9 @@ def test_nists_monte_carlo(tmp_path):
         text += f"COUNT = {count}\nMD = {seed.hex()}\n\n"
     vectors = read(tmp_path, text).vectors
     assert [v.expected for v in vectors] == [spec.sha512(**v.inputs) for v in vectors] == digests
+    link = f"\ti = 3\n\tM = {b''.join(chain[:3]).hex()}\n\tMDi = {chain[3].hex()}\n"
+    vectors = read(tmp_path, text.replace("COUNT = 1\n", f"COUNT = 1\n{link}")).vectors
+    assert [vector.expected for vector in vectors] == [digests[0], chain[3], digests[1]]
 
 
 def test_estream_with_its_headings(tmp_path):

@@ -81,7 +81,7 @@ def read_file(
 def read_files(
     paths: Sequence[Path], named: Sequence[Operation], renaming: Renaming
 ) -> list[Reading]:
-    """Each file must have a case that was asked for, and each operation named must have one."""
+    """Each operation that is named must have a case in one of them."""
     readings = [read_file(path, named, renaming) for path in dict.fromkeys(paths)]
     found = {vector.op for reading in readings for vector in reading.vectors}
     if absent := [operation.name for operation in named if operation.name not in found]:

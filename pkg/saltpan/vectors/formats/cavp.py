@@ -12,7 +12,8 @@ from saltpan.vectors.source import HEAD, Record, Records, Source, lacking
 
 # The line after the tool's version, or one in the form of the hashes' titles.
 _TITLE = re.compile(
-    r'(?im)^[ \t]*#[ \t]*(?:CAVS [^\n]*\n\s*#[ \t]*(?P<after>\S.*)|(?P<alone>"SHA[^"\n]*" .*))'
+    r'(?im)^[ \t]*#[ \t]*(?:CAVS .*\n(?:#[ \t]*config info.*\n)?\s*#[ \t]*(?P<after>\S.*)'
+    r'|(?P<alone>"SHA[^"\n]*" .*))'
 )
 _NO_PART_OF_THE_NAME = re.compile(
     r'(?i)"|\s*(\(|\b(ShortMsg|LongMsg|Monte|VariableOut|(test )?information|test data)\b).*'
@@ -44,8 +45,12 @@ def hash_records(source: Source, title: Title, records: Iterable[Record]) -> Rec
         if operation.gives != "digest":
             yield record
         elif fields.raw("msg") is None and (seed := fields.data("seed") or seed):
-            yield _checkpoint(operation, record, seed)
-            seed = fields.data("md")
+            # The .txt beside a Monte Carlo file also shows the first links of each chain.
+            if link := fields.data("m"):
+                yield replace(record, fields={"M": link, "MD": fields.data("mdi")})
+            if not link or fields.raw("md") is not None:
+                yield _checkpoint(operation, record, seed)
+                seed = fields.data("md")
         else:
             bits, message = fields.text("len"), fields.data("msg") or b""
             if bits and not re.fullmatch(r"[0-9]{1,9}", bits):
@@ -63,6 +68,6 @@ def _checkpoint(operation: Operation, record: Record, seed: bytes) -> Record:
     message = 3 * seed
     for _ in range(_CHAIN - 1):
         message = message[len(seed) :] + (quickly(operation, {"message": message}) or b"")
-    fields = {name: value for name, value in record.fields.items() if plain(name) != "seed"}
+    fields = {name: value for name, value in record.fields.items() if plain(name) in ("count", "md")}
     comment = f"the last of the {_CHAIN:,} hashes up to a Monte Carlo checkpoint"
     return replace(record, fields=fields | {"Msg": message, "comment": comment})
