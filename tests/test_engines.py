@@ -1,5 +1,7 @@
 """What the counting engines report and refuse, on short probes whose cost is known."""
 
+import struct
+
 import pytest
 
 from saltpan import Fault
@@ -145,6 +147,36 @@ def test_the_trace_shows_what_cycles_do_not(run, target, assembly):
     first, second = (run(target, assembly, bytes([byte]) + bytes(15)) for byte in (0, 1))
     assert first.cycles == second.cycles
     assert first.trace != second.trace
+
+
+@pytest.mark.parametrize(
+    ("assembly", "base", "expected"),
+    [
+        *((f"{load} r2, [r1, #4]", "r1", "r4") for load in ("ldr", "ldrh", "ldrb")),
+        *((f"{store} r2, [r0, #8]", "r0", "w8") for store in ("str", "strh", "strb")),
+        *(
+            (f"movs r3, #12; {load} r2, [r1, r3]", "r1", "r12")
+            for load in ("ldr", "ldrh", "ldrb", "ldrsh", "ldrsb")
+        ),
+        *((f"movs r3, #4; {kind} r2, [r0, r3]", "r0", "w4") for kind in ("str", "strh", "strb")),
+        ("ldm r1, {r1, r2, r3}", "r1", "r0 r4 r8"),
+        ("stm r0!, {r2, r3}", "r0", "w0 w4"),
+        ("sub sp, #8; str r2, [sp, #4]; ldr r2, [sp]; add sp, #8", "sp", "w-4 r-8"),
+        ("push {r4, lr}; pop {r4, pc}", "sp", "w-8 w-4 r-8 r-4"),
+        ("ldr r2, 1f; nop; ldr r2, 1f; bx lr; .p2align 2; 1: .word 0", "pc", "r8 r8"),
+        ("adds r2, r1, r0; mov r12, r2; adr r2, 1f; uxtb r2, r2; .p2align 2; 1:", "r0", ""),
+    ],
+)
+def test_the_cortex_m0s_data_addresses(assembly, base, expected, tmp_path):
+    """The driver works them out itself, so each form of load and store is tried."""
+    # The first access puts the base address into the output.
+    text = "\n".join([f"mov r2, {base}", "str r2, [r0, #12]", *assembly.split(";"), "bx lr"])
+    operation, inputs = probe_operation(), {"data": bytes(16)}
+    with Session(ready("cortex-m0", code=probe_code(tmp_path, text))) as session:
+        start = int.from_bytes(session.run(operation, inputs).output[12:], "little")
+        events = list(struct.iter_unpack("<II", b"".join(session.events(operation, inputs))))
+    seen = [f"{'rw'[kind & 1]}{address - start}" for address, kind in events if kind & 2]
+    assert seen[1:] == expected.split()
 
 
 # ---- What mspdebug cannot confirm: the MSP430X's instructions and its 32-bit multiplier ----

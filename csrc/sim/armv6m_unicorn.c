@@ -151,6 +151,55 @@ static void watch_carry(uint32_t pc, uint16_t opcode)
     }
 }
 
+static void access_words(uint32_t address, int count, bool write)
+{
+    for (int i = 0; i < count; i++) {
+        monitor_access(address + 4 * (uint32_t)i, write);
+    }
+}
+
+/*
+ * The data addresses that an instruction is about to use. Unicorn has a hook for them, but before
+ * each call of that it searches the whole block of code, which makes unrolled kernels crawl.
+ */
+static void watch_memory(uint32_t pc, uint16_t opcode)
+{
+    bool write = !(opcode & 0x800);
+    uint32_t offset = opcode >> 6 & 0x1f;
+    switch (opcode >> 12) {
+    case 0x4:
+        if (!write) { /* ldr from the literal pool */
+            monitor_access((pc & ~3u) + 4 + 4 * (opcode & 0xffu), false);
+        }
+        break;
+    case 0x5: /* with an offset in a register; the first three kinds are stores */
+        monitor_access((uint32_t)(low_register(opcode >> 3) + low_register(opcode >> 6)),
+                       (opcode >> 9 & 7) < 3);
+        break;
+    case 0x6: /* a word */
+        monitor_access((uint32_t)low_register(opcode >> 3) + 4 * offset, write);
+        break;
+    case 0x7: /* a byte */
+        monitor_access((uint32_t)low_register(opcode >> 3) + offset, write);
+        break;
+    case 0x8: /* a halfword */
+        monitor_access((uint32_t)low_register(opcode >> 3) + 2 * offset, write);
+        break;
+    case 0x9: /* a word on the stack */
+        monitor_access(cpu.sp + 4 * (opcode & 0xffu), write);
+        break;
+    case 0xb:
+        if ((opcode & 0x600) == 0x400) { /* push, pop */
+            int count = __builtin_popcount(opcode & 0x1ff);
+            access_words(write ? cpu.sp - 4 * (uint32_t)count : cpu.sp, count, write);
+        }
+        break;
+    case 0xc: /* ldm, stm */
+        access_words((uint32_t)low_register(opcode >> 8), __builtin_popcount(opcode & 0xff), write);
+        break;
+    }
+}
+
 static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, void *unused)
 {
     (void)size;
@@ -171,6 +220,7 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
         uc_emu_stop(engine);
         return;
     }
+    watch_memory(pc, opcode);
     if (carries_wanted) {
         watch_carry(pc, opcode);
     }
@@ -179,16 +229,6 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
     if ((opcode & 0xffef) == 0xb662) {
         cpu.masked = opcode & 0x10;
     }
-}
-
-static void on_access(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
-                      int64_t value, void *unused)
-{
-    (void)engine;
-    (void)size;
-    (void)value;
-    (void)unused;
-    monitor_access((uint32_t)address, type == UC_MEM_WRITE);
 }
 
 static bool map(uint8_t **memory, struct range range, uint32_t permissions)
@@ -207,9 +247,7 @@ bool core_open(const char *model)
            !uc_ctl_set_cpu_model(uc, UC_CPU_ARM_CORTEX_M0) &&
            map(&flash, layout.flash, UC_PROT_READ | UC_PROT_EXEC) &&
            map(&ram, layout.ram, UC_PROT_READ | UC_PROT_WRITE) &&
-           !uc_hook_add(uc, &hook, UC_HOOK_CODE, (void *)on_instruction, NULL, 1, 0) &&
-           !uc_hook_add(uc, &hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE, (void *)on_access, NULL, 1,
-                        0);
+           !uc_hook_add(uc, &hook, UC_HOOK_CODE, (void *)on_instruction, NULL, 1, 0);
 }
 
 void core_run(void)

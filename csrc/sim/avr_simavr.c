@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include <simavr/sim_avr.h>
+#include <simavr/sim_core.h>
 
 #include "carries.h"
 #include "monitor.h"
@@ -187,6 +188,11 @@ void core_run(void)
             watch_carry(opcode);
         }
         sp_half_written ^= writes_port(opcode, R_SPH) || writes_port(opcode, R_SPL);
-        avr_run(avr);
+        /* With no timer or interrupt in play, that is all that avr_run does, at more cost. */
+        if (avr->cycle_timers.timer || avr->interrupt_state) {
+            avr_run(avr);
+        } else {
+            avr->pc = avr_run_one(avr);
+        }
     }
 }

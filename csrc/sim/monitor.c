@@ -73,14 +73,19 @@ void monitor_fault(const char *kind, const char *format, ...)
     report.fault = kind;
 }
 
+static __attribute__((cold, noinline)) void log_event(uint64_t event)
+{
+    fwrite(&event, sizeof event, 1, settings.log);
+}
+
 /* Each step is a bijection of the digest, so traces that differ in one place never collide. */
-static void trace(enum event kind, uint32_t address)
+static inline void trace(enum event kind, uint32_t address)
 {
     uint64_t event = (report.cycles << 2 | kind) << 32 | address;
     uint64_t mixed = (report.trace ^ event) * UINT64_C(0x9e3779b97f4a7c15);
     report.trace = mixed ^ mixed >> 29;
     if (settings.log) {
-        fwrite(&event, sizeof event, 1, settings.log);
+        log_event(event);
     }
 }
 

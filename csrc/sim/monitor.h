@@ -48,6 +48,7 @@ bool monitor_measuring(void);
 void monitor_access(uint32_t address, bool write);
 
 /* Ends the run; only the first fault is kept. */
-void monitor_fault(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void monitor_fault(const char *kind, const char *format, ...)
+    __attribute__((cold, format(printf, 2, 3)));
 
 #endif

@@ -39,7 +39,7 @@ class _Core:
     def driver(self) -> Path:
         command = [
             HOST_CC.name,
-            *("-O2", "-flto", *warning_flags(), "-o", self.name),
+            *("-O3", "-flto", *warning_flags(), "-o", self.name),
             *(
                 str(SIM / source)
                 for source in ("driver.c", "monitor.c", "carries.c", *self.sources)
@@ -73,34 +73,37 @@ class NativeEngine(Engine):
         for address in image.helpers:
             child.send(b"helper %x\n" % (address & ~1))
         flash = image.region("flash")
-        _write(child, flash.start, bytes(self._flash))
+        child.send(_writing(flash.start, bytes(self._flash)))
         if self._recording:
             child.send(b"record\n")
-        _read(child, flash[:1])
+        child.send(_reading(flash[:1]))
+        child.read(1)
         # The driver enforces the cycle limit itself.
         child.allow(math.inf)
         return child
 
-    def _begin(self, child: Child, verb: bytes, mailbox: bytes, cycle_limit: int) -> None:
+    def _commands(self, verb: bytes, mailbox: bytes, cycle_limit: int) -> bytes:
         image, options = self.image, self.options
-        _write(child, image.region("ram").start, image.initial_ram(mailbox, options.fill))
+        load = _writing(image.region("ram").start, image.initial_ram(mailbox, options.fill))
         watched = image.symbols.get(options.watched or "", 0) & ~1
         stack = image.region("free").start + len(mailbox)
-        child.send(b"%s %x %x %x %x\n" % (verb, cycle_limit, stack, options.interrupts, watched))
+        return load + b"%s %x %x %x %x\n" % (verb, cycle_limit, stack, options.interrupts, watched)
 
     def exchange(self, child: Child, mailbox: bytes, cycle_limit: int) -> Run:
-        self._begin(child, b"run", mailbox, cycle_limit)
+        # In one piece: for a kernel, waking the other process costs more than the run.
+        region = self.image.region("free")
+        child.send(self._commands(b"run", mailbox, cycle_limit) + _reading(region))
         verdict, first, rest = child.read_line().decode().strip().split(" ", 2)
+        free = child.read(len(region))
         if verdict != "done":
             raise Fault(verdict, f"{rest} (at {self.image.describe(int(first, 16))})")
         cycles, stack, gap, masked, trace = (int(word, 16) for word in (first, *rest.split()))
-        free = _read(child, self.image.region("free"))
         return Run(free[: len(mailbox)], cycles, stack, f"{trace:016x}", gap, masked, free)
 
     def events(self, mailbox: bytes, cycle_limit: int) -> Iterator[bytes]:
         self.close()
         child = self._child = self.start()
-        self._begin(child, b"log", mailbox, cycle_limit)
+        child.send(self._commands(b"log", mailbox, cycle_limit))
         while chunk := child.read_up_to(1 << 16):
             yield chunk
 
@@ -129,7 +132,7 @@ class NativeEngine(Engine):
         at = self.image.region("flash").index(address)
         before, self._flash[at : at + len(data)] = self._flash[at : at + len(data)], data
         if self._child:
-            _write(self._child, address, data)
+            self._child.send(_writing(address, data))
         return bytes(before)
 
     @contextlib.contextmanager
@@ -142,13 +145,12 @@ class NativeEngine(Engine):
             self._write_flash(address, before)
 
 
-def _write(child: Child, address: int, data: bytes) -> None:
-    child.send(b"write %x %x\n" % (address, len(data)) + data)
+def _writing(address: int, data: bytes) -> bytes:
+    return b"write %x %x\n" % (address, len(data)) + data
 
 
-def _read(child: Child, region: range) -> bytes:
-    child.send(b"read %x %x\n" % (region.start, len(region)))
-    return child.read(len(region))
+def _reading(region: range) -> bytes:
+    return b"read %x %x\n" % (region.start, len(region))
 
 
 class _Unicorn:

@@ -11,6 +11,7 @@
 csrc/firmware/saltpan_harness.h is the other side.
 """
 
+import functools
 import itertools
 import struct
 
@@ -22,6 +23,11 @@ from saltpan.targets.implementation import Implementation
 _GUARD = 8
 _JUNK = bytes(range(0x81, 0xFF, 7))
 _MARK = range(8, 12)
+
+
+@functools.cache
+def _junk(fill: int) -> bytes:
+    return bytes(byte ^ PLAIN.fill ^ fill for byte in _JUNK)
 
 
 def _stride(size: int) -> int:
@@ -55,7 +61,7 @@ class Mailbox:
         self.buffers = {name: range(starts[name], starts[name] + sizes[name]) for name in sizes}
 
         # The output starts as junk too, so that doing nothing never looks like a result.
-        junk = bytes(byte ^ PLAIN.fill ^ conditions.fill for byte in _JUNK)
+        junk = _junk(conditions.fill)
         memory = bytearray((junk * (end // len(junk) + 1))[:end])
         struct.pack_into("<4I", memory, 0, 0, end, 0, conditions.fill)
         for index, (name, place) in enumerate(self.buffers.items()):
