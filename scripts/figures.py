@@ -29,16 +29,18 @@ PORTABLE = [(target, "portable") for target, _ in FAST if target not in ALIKE_IN
 Results = dict[tuple[Build, str], Figures]
 
 
+WANTED = [
+    (build, name)
+    for builds, names in ((TUNED, PUBLIC), (FAST, KERNELS), (PORTABLE, HEADLINE))
+    for build in builds
+    for name in names
+]
+
+
 def measure_everything() -> Results:
-    wanted = [
-        (build, name)
-        for builds, names in ((TUNED, PUBLIC), (FAST, KERNELS), (PORTABLE, HEADLINE))
-        for build in builds
-        for name in names
-    ]
-    outcomes = measure_all([(Setup.of(*build), name, None) for build, name in wanted])
+    outcomes = measure_all([(Setup.of(*build), name, None) for build, name in WANTED])
     results = {}
-    for key, outcome in zip(wanted, outcomes, strict=True):
+    for key, outcome in zip(WANTED, outcomes, strict=True):
         if not isinstance(outcome, Figures):
             sys.exit(f"no figures for {key}: {outcome}")
         results[key] = outcome
@@ -83,7 +85,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
     checking = parser.parse_args().check
-    results = measure_everything()
+    return update(measure_everything(), checking)
+
+
+def update(results: Results, checking: bool) -> int:
     tables = [
         ("README.md", "headline", cycles(results, FAST, HEADLINE)),
         ("docs/figures.md", "operations", cycles(results, TUNED, PUBLIC)),

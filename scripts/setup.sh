@@ -59,6 +59,9 @@ install_package() {
         echo "$stamp" >".venv/stamp$extras"
     fi
     export PATH="$PWD/.venv/bin:$PATH"
+    # The tests start Python a thousand times, and without bytecode each start is four times as slow.
+    unset PYTHONDONTWRITEBYTECODE
+    export PYTHONPYCACHEPREFIX="$PWD/.venv/bytecode"
 }
 
 # set_up EXTRAS [MORE SYSTEM PACKAGES...]

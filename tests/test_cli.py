@@ -66,7 +66,7 @@ def test_a_missing_reference_is_reported_and_never_credited(monkeypatch):
         result = CliRunner().invoke(check.check, arguments, standalone_mode=False)
         assert result.return_value == strict
         assert "Not run: a reference\n  libsodium's Salsa20 is missing" in result.output
-        assert ("Agreed with: the specification." in result.output) != strict
+        assert ("Agreed with: the specification, Cryptography in NaCl." in result.output) != strict
 
 
 def test_thorough_runs_everything_on_the_second_engine_too():
@@ -183,7 +183,9 @@ def test_run():
     emulated = saltpan_command("run", "x25519", "-t", "cortex-m0", "--engine", "qemu", *INPUTS)
     assert emulated.stdout == f"{EXPECTED}\n"
     assert "cycles" not in emulated.stderr
-    rejected = saltpan_command("run", "x25519", INPUTS[0].upper(), "Point=0x" + ":".join(["00"] * 32))
+    rejected = saltpan_command(
+        "run", "x25519", INPUTS[0].upper(), "Point=0x" + ":".join(["00"] * 32)
+    )
     assert (rejected.returncode, rejected.stdout) == (0, "rejected\n")
     verified = saltpan_command("run", "ed25519_verify", *assignments(signed(bytes(32), b"")))
     assert (verified.returncode, verified.stdout, verified.stderr[:8]) == (0, "\n", "accepted")

@@ -1,5 +1,6 @@
 """One suite for the C and the assembly, on every target and in every profile."""
 
+import functools
 import itertools
 from collections import defaultdict
 from dataclasses import replace
@@ -48,7 +49,9 @@ def test_kernel_is_right_and_takes_one_path(target, profile, name):
     with Session(ready(target, profile), Options(interrupts=True)) as session:
         for inputs in cases:
             outcome = session.run(operation, inputs)
-            assert operation.same(outcome.output, operation.specification(**inputs)), inputs
+            assert operation.same(outcome.output, result_of(operation.specification, inputs)), (
+                inputs
+            )
             public = tuple(inputs[item.name] for item in operation.inputs if not item.secret)
             paths[public].add((outcome.cycles, outcome.trace))
     assert all(len(alike) == 1 for alike in paths.values())
@@ -167,15 +170,19 @@ def test_opting_out_of_the_multiplier_guard_is_faster_and_unsafe(target):
         assert check_results(interrupted, operation, [Case("guard", inputs)]).findings
 
 
+@functools.cache
+def random_cases(name):
+    return [Case("random", inputs) for inputs in draw(OPERATIONS[name].strategy(), 50, "limbs")]
+
+
 @pytest.mark.host
 @pytest.mark.parametrize(("limb_bits", "profile"), [(16, "small"), (16, "fast"), (32, "fast")])
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_host_with_either_limb_size(limb_bits, profile, name):
     operation = OPERATIONS[name]
     code = replace(LIBRARY, flags=(f"-DSALTPAN_LIMB_BITS={limb_bits}",))
-    random = [Case("random", inputs) for inputs in draw(operation.strategy(), 50, "limbs")]
     with Session(ready("host", profile, code=code)) as session:
-        assert_right(session, operation, [*operation.corner_cases(), *random])
+        assert_right(session, operation, [*operation.corner_cases(), *random_cases(name)])
 
 
 @pytest.mark.host

@@ -1,20 +1,24 @@
 """Simulated figures are exact, so they can be held to limits; so can what the library links."""
 
-import functools
 import itertools
+import os
+import pickle
+import runpy
 import subprocess
+import uuid
 
 import pytest
 from elftools.elf.elffile import ELFFile
 
 from gen.listing import CONTRACTS
+from saltpan._cache import cached
 from saltpan._sources import ASM, LIB
 from saltpan.catalog import OPERATIONS, PUBLIC
 from saltpan.catalog.published import published_cycles
 from saltpan.checks.figures import library_size, measure
 from saltpan.targets.parts import PARTS, PROFILES
 from saltpan.targets.whole_library import public_functions
-from support import CHIPS, EMULATED, ready
+from support import CHIPS, EMULATED, ROOT, ready
 
 # Each takes constant time: libgcc's use AVR's mul, and the MSP430's its hardware multiplier.
 ALLOWED_HELPERS = {
@@ -25,6 +29,20 @@ ALLOWED_HELPERS = {
     "msp430": {"__mspabi_mpyi_hw", "__mspabi_mpyl_hw"},
     "msp430x": {"__mspabi_mpyi_f5hw", "__mspabi_mpyl_f5hw"},
 }
+
+
+RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
+FIGURES = runpy.run_path(str(ROOT / "scripts" / "figures.py"))
+
+
+def figures_of(target, profile, name):
+    """Measured once in a run, for all its workers: some take a minute, and many tests ask."""
+    setup = ready(target, profile)
+
+    def make(folder):
+        (folder / "figures").write_bytes(pickle.dumps(measure(setup, name)))
+
+    return pickle.loads(cached("figures", [RUN, target, profile, name], make).read_bytes())
 
 
 @pytest.mark.parametrize(
@@ -40,15 +58,24 @@ ALLOWED_HELPERS = {
     ],
 )
 def test_x25519_limits(target, profile, cycles, flash):
-    figures = measure(ready(target, profile), "x25519")
+    figures = figures_of(target, profile, "x25519")
     assert figures.cycles <= cycles
     assert figures.flash_bytes <= flash
     assert figures.stack_bytes <= 600
 
 
-@functools.cache
-def figures_of(target, profile, name):
-    return measure(ready(target, profile), name)
+@pytest.mark.parametrize(
+    ("build", "name"),
+    FIGURES["WANTED"],
+    ids=lambda item: "-".join(item) if isinstance(item, tuple) else item,
+)
+def test_each_published_figure_is_of_a_right_result(build, name):
+    assert figures_of(*build, name).cycles > 0
+
+
+def test_the_tables_of_figures_are_up_to_date():
+    results = {(build, name): figures_of(*build, name) for build, name in FIGURES["WANTED"]}
+    assert FIGURES["update"](results, checking=True) == 0
 
 
 def cycles_of(target, name, profile="fast"):
@@ -166,6 +193,6 @@ def test_flash_figure_matches_a_stock_link(tmp_path):
         subprocess.run([*command, *objects], cwd=tmp_path, check=True)
         with (tmp_path / "a.out").open("rb") as file:
             sizes.append(ELFFile(file).get_section_by_name(".text")["sh_size"])
-    figure = measure(ready("avr", "small"), "x25519").flash_bytes
+    figure = figures_of("avr", "small", "x25519").flash_bytes
     # The difference is the call in main.
     assert 0 <= sizes[1] - sizes[0] - figure <= 16

@@ -7,7 +7,7 @@ from saltpan.catalog.arbitrary import filler
 from saltpan.catalog.limbs import LIMB_BYTES, extreme_limbs
 from saltpan.catalog.messages import flipped
 from saltpan.catalog.record import SHORT_MESSAGE, Input, Inputs, Operation
-from saltpan.spec._encoding import encode
+from saltpan.spec._encoding import encode, pieces
 
 # Three SHA-512 blocks, with the padding.
 _LONGEST_MESSAGE = 300
@@ -18,8 +18,14 @@ def _uniform(size: int) -> st.SearchStrategy[bytes]:
 
 
 def _made_of_limbs(size: int, width: int) -> st.SearchStrategy[bytes]:
-    limb = st.sampled_from(extreme_limbs(width)) | _uniform(width)
-    return st.lists(limb, min_size=size // width, max_size=size // width).map(b"".join)
+    """Half are extreme. It takes two draws, since one for each limb would cost more than a run."""
+    extremes = extreme_limbs(width)
+
+    def mixed(picks: bytes, noise: bytes) -> bytes:
+        limbs = zip(picks, pieces(noise, width), strict=True)
+        return b"".join(own if n & 1 else extremes[n // 2 % len(extremes)] for n, own in limbs)
+
+    return st.builds(mixed, _uniform(size // width), _uniform(size))
 
 
 def numbers(size: int) -> st.SearchStrategy[bytes]:

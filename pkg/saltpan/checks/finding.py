@@ -12,10 +12,10 @@ from saltpan.catalog.record import Case, Inputs, in_words
 from saltpan.targets.conditions import PLAIN, Conditions
 from saltpan.targets.implementation import PROMISES
 from saltpan.targets.setup import Setup
-from saltpan.vectors.reading import Reading
 
 if TYPE_CHECKING:
     from saltpan.checks.carries import Coverage
+    from saltpan.vectors.reading import Reading
 
 _LONGEST_ROW = 20_000
 
@@ -135,7 +135,7 @@ class NotRun:
         return ", ".join(filter(None, parts)) or "a reference"
 
 
-def skipped_in(readings: Iterable[Reading]) -> list[NotRun]:
+def skipped_in(readings: Iterable["Reading"]) -> list[NotRun]:
     return [
         NotRun(f"{reading.path}: {reason}", cases=count)
         for reading in readings

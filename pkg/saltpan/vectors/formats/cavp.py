@@ -12,7 +12,7 @@ from saltpan.vectors.source import HEAD, Record, Records, Source, lacking
 
 # The line after the tool's version, or one in the form of the hashes' titles.
 _TITLE = re.compile(
-    r'(?im)^[ \t]*#[ \t]*(?:CAVS .*\n(?:#[ \t]*config info.*\n)?\s*#[ \t]*(?P<after>\S.*)'
+    r"(?im)^[ \t]*#[ \t]*(?:CAVS .*\n(?:#[ \t]*config info.*\n)?\s*#[ \t]*(?P<after>\S.*)"
     r'|(?P<alone>"SHA[^"\n]*" .*))'
 )
 _NO_PART_OF_THE_NAME = re.compile(
@@ -68,6 +68,8 @@ def _checkpoint(operation: Operation, record: Record, seed: bytes) -> Record:
     message = 3 * seed
     for _ in range(_CHAIN - 1):
         message = message[len(seed) :] + (quickly(operation, {"message": message}) or b"")
-    fields = {name: value for name, value in record.fields.items() if plain(name) in ("count", "md")}
+    fields = {
+        name: value for name, value in record.fields.items() if plain(name) in ("count", "md")
+    }
     comment = f"the last of the {_CHAIN:,} hashes up to a Monte Carlo checkpoint"
     return replace(record, fields=fields | {"Msg": message, "comment": comment})
