@@ -209,6 +209,8 @@ def test_answers_to_no_case_are_named(tmp_path):
         ("id,output\na,1E+63", "line 2: output: '1E+63' is a number"),
         ("id,output\n,00", "line 2: id: is missing"),
         ("id,output,result\na,01,rejected", "line 2: output: has a value, though"),
+        ("id,result\na,FAIL", "line 2: result: 'fail' could be a rejection or a failed test"),
+        ("id,expected_result\na,rejected", "answer: is missing"),
         ("id,foo\na,00", "--map NAME=answer"),
         ("id,output\n", "it has no answers"),
     ],

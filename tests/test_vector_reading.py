@@ -99,6 +99,7 @@ HABITS = {
     "colons": ([form for form in EVERY if form != "sign.input"], each_byte(":")),
     "a C array": (["json", "rsp"], each_byte(", ", "0x")),
     "a title": (LINED, lambda text: "Rig 3, results; key test\n\n" + text),
+    "a commit in the title": (LINED, lambda text: f"Built from commit {'3f2a' * 10}\n{text}"),
     "titles and empty cells": (["csv"], lambda text: "Rig 3,,,\nseed = 5\n,,,\n" + text + ",,,\n"),
     "semicolons": (["csv"], delimited(";")),
     "Excel's sep line": (["csv"], lambda text: "sep=;\n" + delimited(";")(text)),

@@ -41,7 +41,7 @@ _PARTS = {"boxed": ("tag", "before"), "secret_key": ("public_key", "after")}
 ABOUT = {
     "id": "id case_id test_id tc_id count case test name index number no",
     "op": "op operation algorithm alg algo primitive function",
-    "result": "result verdict status outcome expected_result",
+    "result": "result verdict status outcome expected_result valid",
     "comment": "comment comments description note notes remark",
     "length": "length len",
 }

@@ -53,7 +53,14 @@ def read_file(
     path: Path, named: Sequence[Operation] = (), renaming: Renaming | None = None
 ) -> Reading:
     """The cases of the operations named, or of all. Raises BadFile, also if it has none at all."""
-    source, renaming = Source(path), renaming or Renaming()
+    try:
+        return _read(path, named, renaming or Renaming())
+    except MemoryError:
+        raise BadFile(f"{path}: too large for the memory that is free") from None
+
+
+def _read(path: Path, named: Sequence[Operation], renaming: Renaming) -> Reading:
+    source = Source(path)
     interpreter, reading = Interpreter(source, named, renaming), Reading(path)
     wanted = {operation.name for operation in named}
     if (records := find_records(source, renaming)) is None:

@@ -13,8 +13,12 @@ from saltpan.vectors.records import Fields
 from saltpan.vectors.source import Record, Records, Skipped, Source
 
 _PLAIN_LINE = re.compile(r"([^\s,;:]+)(?:[\s,;:]+(.*))?")
+_STATED = [name for name in words(names.EXPECTED) if name.startswith("expected")]
+# A device that judges itself says this of a forgery that it let through.
+_UNCLEAR = ("fail", "failed", "false")
 _WANTED = {
-    **{role: words(ABOUT[role]) for role in ("id", "op", "result")},
+    **{role: words(ABOUT[role]) for role in ("id", "op")},
+    "result": [name for name in words(ABOUT["result"]) if not name.startswith("expected")],
     "answer": words(names.ANSWER),
 }
 
@@ -42,7 +46,7 @@ def _roles(given: tuple[str, ...], output: str, renaming: Renaming) -> dict[str,
     """Where the device's answer stands beside the expected one, the verdict is not the device's."""
     roles = names.find_fields(given, _WANTED, renaming, expected="answer", output="answer")
     rest = [name for name in given if name not in roles.values()]
-    stated = [name for name in rest if names.plain(name).startswith("expected")]
+    stated = [name for name in rest if names.plain(name) in _STATED]
     if "answer" not in roles:
         wanted = {"answer": ["answer", *words("output out"), *names.other_names(output)]}
         roles |= names.find_fields(rest, wanted, Renaming())
@@ -72,6 +76,9 @@ def read_responses(path: Path, output: str, renaming: Renaming) -> list[Response
             fields.refuse("id", "is missing: each answer must name its case")
         if "answer" not in roles and "result" not in roles:
             fields.refuse("answer", "is missing. If it has another name, use --map NAME=answer")
+        for role in ("result", "answer"):
+            if (word := fields.text(role).partition("(")[0].strip().lower()) in _UNCLEAR:
+                fields.refuse(role, f"{word!r} could be a rejection or a failed test: say rejected")
         verdict, value = fields.outcome("answer")
         if verdict == "rejected" and value and any(value):
             fields.refuse("answer", "has a value, though the result is rejected")

@@ -16,8 +16,10 @@ MOST_FIELDS = 256
 # A header, or the first case, must come within so many characters.
 HEAD = 1 << 16
 
-# Eight bytes of hex in a row: what has that is data, and no title.
-DATA = re.compile(r"(?i)[0-9a-f]{2}(?:[ :]?(?:0x)?[0-9a-f]{2}){7}")
+# Eight or more bytes of hex in a row.
+DATA = re.compile(r"(?i)[0-9a-f]{2}(?:[ :]?(?:0x)?[0-9a-f]{2}){7,}+")
+# As in "built from commit 3f2a...".
+_WORDS_BEFORE = re.compile(r"(?i)[g-z][a-z]*+:? ++(0x)?$")
 
 FORMAT = 1
 MARK = "saltpan vectors, format"
@@ -54,6 +56,14 @@ def lacking(algorithm: str) -> Skipped:
 Records = Iterator[Record | Skipped]
 
 
+def holds_data(line: str) -> bool:
+    """Such a line is never passed over as a title."""
+    first = DATA.search(line)
+    if not first or DATA.search(line, first.end()):
+        return bool(first)
+    return not _WORDS_BEFORE.search(line, max(0, first.start() - 40), first.start())
+
+
 def tidy(text: str) -> str:
     """On one line, with escapes in place of what cannot be shown."""
     text = " ".join(text.split())
@@ -82,8 +92,6 @@ class Source:
             before = error.object[: error.start].decode(error.encoding, "replace")
             cause = f"damaged or cut off: not valid {error.encoding.upper()}"
             raise self.error(before.count("\n") + 1, None, cause) from None
-        except MemoryError:
-            raise BadFile(f"{path}: too large for the memory that is free") from None
         del data
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
         if (zero := self.text.find("\0")) >= 0:

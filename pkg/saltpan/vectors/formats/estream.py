@@ -19,6 +19,7 @@ from saltpan.vectors.source import (
     Records,
     Skipped,
     Source,
+    holds_data,
     lacking,
     tidy,
 )
@@ -62,7 +63,7 @@ def _entries(source: Source) -> Iterator[_Entry]:
             last.append(line)
         elif line and not line.startswith("#"):
             last = None
-            if DATA.search(line) or (entry and line.lower().startswith("set")):
+            if holds_data(line) or (entry and line.lower().startswith("set")):
                 raise source.error(number, None, f"{tidy(line[:30])!r} belongs to no field")
     yield from [entry] if entry else []
 

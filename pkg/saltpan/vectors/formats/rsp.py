@@ -8,7 +8,6 @@ from saltpan.vectors.formats import cavp
 from saltpan.vectors.formats.style import Style
 from saltpan.vectors.names import ABOUT, operations_called, plain, words
 from saltpan.vectors.source import (
-    DATA,
     FORMAT,
     HEAD,
     MARK,
@@ -16,6 +15,7 @@ from saltpan.vectors.source import (
     Record,
     Records,
     Source,
+    holds_data,
     lacking,
     tidy,
 )
@@ -52,8 +52,9 @@ def write(vectors: Iterable[Vector], style: Style) -> Iterator[str]:
 def recognises(source: Source, before: int | None) -> bool:
     """`before` is the line of the first data, if that may be a row of a table."""
     for number, line in source.lines(HEAD):
-        if number >= (before or 0) and (found := _ASSIGNMENT.fullmatch(line.strip())):
-            return bool(found)
+        if number >= (before or 0) and _ASSIGNMENT.fullmatch(line.strip()):
+            return True
+        # Unless it goes on from the line above.
         if number == before and not (line[0].isspace() and re.fullmatch(r"[\w :]+", line)):
             break
     return False
@@ -99,7 +100,7 @@ def _paragraphs(source: Source, strict: bool) -> Iterator[_Paragraph]:
             last, started = None, True
         elif line and last and whole[0].isspace():
             last.append(line)
-        elif line and strict and (started or DATA.search(line)):
+        elif line and strict and (started or holds_data(line)):
             raise source.error(number, None, f"{tidy(line[:30])!r} is not of the form NAME = VALUE")
     yield from [current] * bool(current.values)
 
@@ -109,9 +110,8 @@ def _records(source: Source, strict: bool) -> Iterator[tuple[Record, str]]:
 
     def record(case: _Paragraph) -> tuple[Record, str]:
         fields = {name: " ".join(parts) for name, parts in case.values.items()}
-        return Record(
-            fields, min(case.lines.values()), case.algorithm, case.lines.get
-        ), case.section
+        line = min(case.lines.values())
+        return Record(fields, line, case.algorithm, case.lines.get), case.section
 
     case: _Paragraph | None = None
     for more in _paragraphs(source, strict):

@@ -3,7 +3,7 @@
 import re
 
 from saltpan.vectors.records import Fields
-from saltpan.vectors.source import DATA, HEAD, Record, Records, Source
+from saltpan.vectors.source import HEAD, Record, Records, Source, holds_data
 
 _NAMES = ("secret_key", "public_key", "message", "signed_message")
 # Two values that are far too long to be bytes between colons.
@@ -17,7 +17,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Records:
     count = 0
     for number, line in source.lines():
-        if not line.strip() or line.lstrip().startswith("#") or not (count or DATA.search(line)):
+        if not line.strip() or line.lstrip().startswith("#") or not (count or holds_data(line)):
             continue
         count += 1
         cells = line.strip().removesuffix(":").split(":")

@@ -8,7 +8,16 @@ from dataclasses import dataclass
 
 from saltpan.vectors.formats.style import Style
 from saltpan.vectors.names import ABOUT, KNOWN_NAMES, Renaming, plain, words
-from saltpan.vectors.source import DATA, HEAD, LONGEST_LINE, MOST_FIELDS, Record, Records, Source
+from saltpan.vectors.source import (
+    DATA,
+    HEAD,
+    LONGEST_LINE,
+    MOST_FIELDS,
+    Record,
+    Records,
+    Source,
+    holds_data,
+)
 from saltpan.vectors.vector import Vector
 
 _DELIMITERS = ",;\t"
@@ -63,7 +72,7 @@ def find_header(source: Source, renaming: Renaming) -> Header | None:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     known, best, first_row = KNOWN_NAMES | renaming.names(), None, None
     for number, line in source.lines(HEAD):
-        if DATA.search(line):
+        if holds_data(line):
             if line.lstrip().startswith("#"):
                 continue
             first_row = number
