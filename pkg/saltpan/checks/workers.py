@@ -52,12 +52,17 @@ def ctrl_c_held_back() -> Iterator[None]:
 
 @contextlib.contextmanager
 def workers(most: int | None = None) -> Iterator[ProcessPoolExecutor]:
-    """One for each core, each started only once there is work for it."""
+    """One for each core."""
     others = set(multiprocessing.active_children())
-    # Spawned, not forked: the parent has threads.
-    context = multiprocessing.get_context("spawn")
+    # A fork saves each worker its imports, but is safe only before there is a second thread.
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
     pool = ProcessPoolExecutor(min(_cores(), most or _cores()), context, _start_worker)
     try:
+        if can_fork:
+            # The first job starts them all.
+            with ctrl_c_held_back():
+                pool.submit(int)
         yield pool
     except BaseException as error:
         for worker in set(multiprocessing.active_children()) - others:

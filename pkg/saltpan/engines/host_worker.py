@@ -9,18 +9,19 @@ from typing import Any
 
 
 def _load(path: Path, function: str) -> tuple[Any, Any]:
-    """The module built at install time, or else a plain shared library."""
+    """From the module built at install time, or else from a plain shared library."""
     if path.name.startswith("_host."):
         found = importlib.util.spec_from_file_location("saltpan._host", path)
         assert found
         module = importlib.util.module_from_spec(found)
-        return module.ffi, module.lib
+        return module.ffi, getattr(module.lib, function)
 
-    import cffi
+    # To declare the function, CFFI would load a C parser, which takes longer than most jobs.
+    import ctypes
 
-    ffi = cffi.FFI()
-    ffi.cdef(f"void {function}(uint8_t *mailbox);")
-    return ffi, ffi.dlopen(str(path))
+    ffi = importlib.import_module("_cffi_backend").FFI()
+    address = ctypes.cast(ctypes.CDLL(str(path))[function], ctypes.c_void_p).value
+    return ffi, ffi.cast("void (*)(uint8_t *)", address)
 
 
 def main(path: Path, function: str) -> None:
@@ -29,8 +30,7 @@ def main(path: Path, function: str) -> None:
     # Whatever the library prints must not pass for a reply.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    ffi, library = _load(path, function)
-    call = getattr(library, function)
+    ffi, call = _load(path, function)
     reply = b"ok\n"
     while True:
         replies.write(reply)
