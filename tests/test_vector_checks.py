@@ -127,7 +127,7 @@ def lines(vectors, form="{} {}\n"):
 
 
 RESPONSES = {
-    "plain": lambda vectors: "# device 3\n" + lines(reversed(vectors)).upper(),
+    "plain": lambda vectors: "Board 3, self test\nready\n" + lines(reversed(vectors)).upper(),
     "no header": lambda vectors: lines(vectors, "{},{}\r\n").replace("0x", ""),
     "by number": lambda vectors: "".join(f"{n}: {answer(v)}\n" for n, v in enumerate(vectors, 1)),
     "a table": lambda vectors: ("Case;Output\n" + lines(vectors, "{};{}\n")).encode("utf-16"),

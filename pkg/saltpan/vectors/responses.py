@@ -10,9 +10,10 @@ from saltpan.vectors import names
 from saltpan.vectors.formats import find_records
 from saltpan.vectors.names import ABOUT, Renaming, words
 from saltpan.vectors.records import Fields
-from saltpan.vectors.source import Record, Records, Skipped, Source
+from saltpan.vectors.source import Record, Records, Skipped, Source, holds_data
 
 _PLAIN_LINE = re.compile(r"([^\s,;:]+)(?:[\s,;:]+(.*))?")
+_WORD = re.compile(r"(?i)[g-wyz]")
 _STATED = [name for name in words(names.EXPECTED) if name.startswith("expected")]
 # A device that judges itself says this of a forgery that it let through.
 _UNCLEAR = ("fail", "failed", "false")
@@ -35,11 +36,17 @@ class Response:
 
 
 def _plain_lines(source: Source) -> Records:
+    started = False
     for number, line in source.lines():
-        if line.strip(" \t,;") and not (line := line.strip(" ")).startswith("#"):
-            if not (found := _PLAIN_LINE.fullmatch(line)):
-                raise source.error(number, "id", "is missing")
-            yield Record({"id": found[1], "answer": found[2] and found[2].rstrip(",;\t ")}, number)
+        if not line.strip(" \t,;") or (line := line.strip(" ")).startswith("#"):
+            continue
+        if not (found := _PLAIN_LINE.fullmatch(line)):
+            raise source.error(number, "id", "is missing")
+        answer = found[2] and found[2].rstrip(",;\t ")
+        # Words above the first answer are a title.
+        in_words = answer is None or (_WORD.search(answer) and not names.verdict_of(answer))
+        if started := started or not in_words or holds_data(line):
+            yield Record({"id": found[1], "answer": answer}, number)
 
 
 def _roles(given: tuple[str, ...], output: str, renaming: Renaming) -> dict[str, str]:

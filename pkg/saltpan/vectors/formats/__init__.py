@@ -19,7 +19,7 @@ from saltpan.vectors.formats import (
 )
 from saltpan.vectors.formats.style import Writer
 from saltpan.vectors.names import ABOUT, Renaming, plain, words
-from saltpan.vectors.source import HEAD, Records, Source
+from saltpan.vectors.source import HEAD, Records, Source, holds_data
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ FORMATS = {
 }
 
 # A section of an rsp file starts with a bracket too.
-_JSON = re.compile(r'\s*+(\{|\[\s*+([\[\]{"]|$))')
+_JSON = re.compile(r'(?m)^[ \t]*+(\{|\[\s*+([\[\]{"]|\Z))')
 _WRITE_ONLY = re.compile(r"(?m)\A(//|/\*)[\s*]*saltpan vectors|^#(ifndef|include) ")
 
 
@@ -59,7 +59,11 @@ def format_for(path: Path) -> str | None:
 
 def find_records(source: Source, renaming: Renaming, answers: bool = False) -> Records | None:
     """The content alone decides the format. `answers` is for a device's, which go by id."""
-    if _JSON.match(source.text):
+    start = _JSON.search(source.text, 0, HEAD)
+    title = source.text[: start.start()].split("\n") if start else []
+    if start and not any(map(holds_data, title)):
+        if start.start():
+            source.text = "\n" * (len(title) - 1) + source.text[start.start() :]
         top = json_tree.parse(source)
         if wycheproof.recognises(top):
             return wycheproof.read(source, top)

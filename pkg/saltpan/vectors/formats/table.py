@@ -23,7 +23,7 @@ from saltpan.vectors.vector import Vector
 _DELIMITERS = ",;\t"
 # Text that a spreadsheet would take for a formula, a number, a truth value or a date.
 _NOT_TEXT = re.compile(
-    r"(?i)[^a-z]|(true|false|inf|infinity|nan)$"
+    r"(?i)[\W\d_]|(true|false|inf|infinity|nan)$"
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-\s./,\d]+$"
 )
 
