@@ -50,11 +50,13 @@ def main() -> int:
     for name in options.names or FILES:
         with tempfile.TemporaryDirectory() as folder:
             path, copy = Path(folder, name), Path(folder, "copy.csv")
+            # The small size both before and after, since a shared machine's speed drifts.
             runs = [
                 (measure("x25519", "--count", n, "-o", path), measure("--from", path, "-o", copy))
-                for n in (options.count // 10, options.count)
+                for n in (options.count // 10, options.count, options.count // 10)
             ]
-        for title, (tenth, _), (whole, peak) in zip(("make", "convert"), *runs, strict=True):
+        for title, first, (whole, peak), last in zip(("make", "convert"), *runs, strict=True):
+            tenth = (first[0] + last[0]) / 2
             ratio, rate = whole / tenth, options.count / whole
             within = title != "make" or (rate >= FEWEST_PER_SECOND and peak < MOST_MEGABYTES)
             within &= ratio <= MOST_RATIO

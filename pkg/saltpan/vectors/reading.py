@@ -1,5 +1,6 @@
 """Reads a vector file of any format, whole."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -53,10 +54,16 @@ def read_file(
     path: Path, named: Sequence[Operation] = (), renaming: Renaming | None = None
 ) -> Reading:
     """The cases of the operations named, or of all. Raises BadFile, also if it has none at all."""
+    # Nearly all that is made here is kept, so the collector would only go over it again and again.
+    collecting = gc.isenabled()
+    gc.disable()
     try:
         return _read(path, named, renaming or Renaming())
     except MemoryError:
         raise BadFile(f"{path}: too large for the memory that is free") from None
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _read(path: Path, named: Sequence[Operation], renaming: Renaming) -> Reading:
