@@ -9,21 +9,48 @@ import re
 import pytest
 
 from saltpan import vectors
+from saltpan._errors import BadFile
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.record import Case
 from saltpan.spec._encoding import decode, encode, pieces
 from saltpan.spec._salsa20 import SIGMA, expand
 from saltpan.targets.session import Session
+from saltpan.vectors.reading import read_file
+from saltpan.vectors.vector import doubt
 from support import CHIPS, ROOT, assert_right, marked, ready
 
 TARGETS = [marked("host"), *CHIPS]
 
 
-def shared(name):
+def shared_path(name):
     path = ROOT.parent / "shared" / "vectors" / name
     if not path.exists():
         pytest.skip(f"{path} is not there")
-    return path.read_text()
+    return path
+
+
+def shared(name):
+    return shared_path(name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("nist-cavp/SHA512ShortMsg.rsp", 129),
+        ("djb-ed25519/sign.input", 3 * 128),
+        ("estream/salsa20_256.txt", 103),
+    ],
+)
+def test_saltpan_reads_them_as_they_are(name, count):
+    reading = read_file(shared_path(name))
+    assert (len(reading.vectors), reading.skipped, reading.unused_fields) == (count, {}, [])
+    assert not any(doubt(OPERATIONS[op], each) for op, each in reading.cases())
+
+
+def test_nists_curves_are_counted_and_named():
+    path = shared_path("nist-cavp/KAS_ECC_CDH_PrimitiveTest_P192_P224_P256.txt")
+    with pytest.raises(BadFile, match=r"(?s)25 case.*P-192.*25 case.*P-224.*25 case.*P-256"):
+        read_file(path)
 
 
 def case(expected, **inputs):
