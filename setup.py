@@ -16,6 +16,7 @@ class BuildWithSources(build_py):
         shutil.rmtree(data, ignore_errors=True)
         for folder in ("csrc", "asm", "vectors"):
             shutil.copytree(folder, data / folder, ignore=shutil.ignore_patterns("gen"))
+        shutil.copy("LICENSE", data)
 
 
 setup(cffi_modules=["scripts/host_extension.py:ffi"], cmdclass={"build_py": BuildWithSources})

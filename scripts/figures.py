@@ -1,21 +1,28 @@
-"""Measures the library, and rewrites the tables of figures in the README and docs/figures.md.
+"""Measures the library into docs/figures.json, and from that writes the docs' tables and chart.
 
-With --check it writes nothing, and fails if a table is out of date.
+With --check it measures and writes nothing, and fails if a table or the chart is out of date.
+The tests hold docs/figures.json itself to what `saltpan bench` measures.
 """
 
 import argparse
+import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import tostring
 
 from saltpan.catalog import KERNELS, PUBLIC
 from saltpan.catalog.published import published_cycles, published_library
-from saltpan.checks.figures import Figures, library_size, measure_all
+from saltpan.checks.benchmark import benchmark
+from saltpan.cli import documents, output
+from saltpan.cli.pages.chart import Bar, bar_chart
 from saltpan.targets.parts import PARTS
 from saltpan.targets.setup import Setup
 
 ROOT = Path(__file__).resolve().parent.parent
+BASELINE = ROOT / "docs" / "figures.json"
 CHIPS = [name for name, part in PARTS.items() if part.engines[0].counts]
 HEADLINE = ["x25519", "ed25519_sign", "ed25519_verify", "sha512", "poly1305", "salsa20_xor"]
 
@@ -26,25 +33,31 @@ TUNED = [FAST[0], ("avr", "small"), *FAST[1:]]
 ALIKE_IN_C = ("cortex-m0plus", "msp430x32")
 PORTABLE = [(target, "portable") for target, _ in FAST if target not in ALIKE_IN_C]
 
-Results = dict[tuple[Build, str], Figures]
+WANTED: dict[Build, list[str]] = {
+    build: [*PUBLIC, *(KERNELS if build in FAST else ())] for build in TUNED
+} | dict.fromkeys(PORTABLE, HEADLINE)
+
+# The rows of the baseline. That of a whole library has no operation.
+Rows = dict[tuple[Build, str | None], dict[str, Any]]
 
 
-WANTED = [
-    (build, name)
-    for builds, names in ((TUNED, PUBLIC), (FAST, KERNELS), (PORTABLE, HEADLINE))
-    for build in builds
-    for name in names
-]
+def measure() -> None:
+    wanted = [(Setup.of(*build), name) for build in WANTED for name in WANTED[build]]
+    measured = benchmark(wanted, output.progress)
+    if lacking := [*measured.findings, *measured.not_run]:
+        sys.exit(f"no figures for: {lacking}")
+    # A row to a line, for the sake of diffs.
+    tables = (
+        f'"{name}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]"
+        for name, rows in documents.bench_tables(measured).items()
+    )
+    output.write_file(BASELINE, f'{{"format": {documents.FORMAT}, {", ".join(tables)}}}\n')
 
 
-def measure_everything() -> Results:
-    outcomes = measure_all([(Setup.of(*build), name, None) for build, name in WANTED])
-    results = {}
-    for key, outcome in zip(WANTED, outcomes, strict=True):
-        if not isinstance(outcome, Figures):
-            sys.exit(f"no figures for {key}: {outcome}")
-        results[key] = outcome
-    return results
+def committed() -> Rows:
+    document = json.loads(BASELINE.read_text(encoding="utf-8"))
+    rows = (*document["rows"], *document["libraries"])
+    return {((row["target"], row["profile"]), row.get("op")): row for row in rows}
 
 
 def table(corner: str, builds: Sequence[Build], rows: Iterable[Sequence[str]]) -> str:
@@ -57,59 +70,78 @@ def beside(ours: int, published: int | None) -> str:
     return f"{ours:,}" + (f" ({published:,})" if published else "")
 
 
-def cycles(results: Results, builds: Sequence[Build], names: Sequence[str]) -> str:
-    def cell(row: Figures) -> str:
-        return beside(
-            row.cycles, published_cycles(row.target, row.profile, row.op, row.message_bytes)
-        )
-
-    rows = ([f"`{name}`", *(cell(results[build, name]) for build in builds)] for name in names)
-    return table("cycles", builds, rows)
+def paper(row: dict[str, Any]) -> int | None:
+    return published_cycles(row["target"], row["profile"], row["op"], row["message_bytes"])
 
 
-def sizes(results: Results) -> str:
-    def cell(row: Figures) -> str:
-        return f"{row.flash_bytes:,} / {row.stack_bytes:,}"
+def cycles(rows: Rows, builds: Sequence[Build], names: Sequence[str]) -> str:
+    def line(name: str) -> list[str]:
+        found = (rows[build, name] for build in builds)
+        return [f"`{name}`", *(beside(row["cycles"], paper(row)) for row in found)]
 
-    def whole(build: Build) -> str:
-        size = library_size(Setup.of(*build), list(results.values()))
-        assert size
-        flash, stack = published_library(*build) or (None, None)
-        return f"{beside(size.flash_bytes, flash)} / {beside(size.stack_bytes, stack)}"
-
-    rows = [[f"`{name}`", *(cell(results[build, name]) for build in TUNED)] for name in PUBLIC]
-    return table("flash / stack", TUNED, [*rows, ["the whole library", *map(whole, TUNED)]])
+    return table("cycles", builds, map(line, names))
 
 
-def main() -> int:
+def times(rows: Rows) -> str:
+    clocks = ["clock", *(f"{rows[build, 'x25519']['clock_mhz']} MHz" for build in TUNED)]
+    lines = (
+        [f"`{name}`", *(f"{rows[build, name]['milliseconds']:,.1f}" for build in TUNED)]
+        for name in HEADLINE
+    )
+    return table("milliseconds", TUNED, [clocks, *lines])
+
+
+def sizes(rows: Rows) -> str:
+    def cell(build: Build, name: str | None) -> str:
+        row = rows[build, name]
+        flash, stack = (None if name else published_library(*build)) or (None, None)
+        return f"{beside(row['flash_bytes'], flash)} / {beside(row['stack_bytes'], stack)}"
+
+    lines = (
+        [f"`{name}`" if name else "the whole library", *(cell(build, name) for build in TUNED)]
+        for name in (*PUBLIC, None)
+    )
+    return table("flash / stack", TUNED, lines)
+
+
+def chart(rows: Rows) -> str:
+    found = (rows[build, "x25519"] for build in FAST)
+    bars = [Bar(row["target"], row["cycles"], paper(row)) for row in found]
+    svg = bar_chart("X25519 in simulated cycles: saltpan, and Düll et al. (2015)", bars, 640)
+    svg.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "width": "760"}
+    return tostring(svg, "unicode") + "\n"
+
+
+def pages(rows: Rows) -> dict[Path, str]:
+    texts = {ROOT / "docs" / "x25519.svg": chart(rows)}
+    for name, label, text in (
+        ("README.md", "headline", cycles(rows, FAST, HEADLINE)),
+        ("docs/figures.md", "operations", cycles(rows, TUNED, PUBLIC)),
+        ("docs/figures.md", "times", times(rows)),
+        ("docs/figures.md", "sizes", sizes(rows)),
+        ("docs/figures.md", "portable", cycles(rows, PORTABLE, HEADLINE)),
+        ("docs/figures.md", "kernels", cycles(rows, FAST, KERNELS)),
+    ):
+        old = texts.get(ROOT / name) or (ROOT / name).read_text(encoding="utf-8")
+        pattern = rf"(?s)(<!-- figures: {label} -->\n).*?(<!-- end -->)"
+        texts[ROOT / name], found = re.subn(pattern, rf"\g<1>{text}\g<2>", old)
+        if not found:
+            sys.exit(f"{name} has no place for the table {label!r}")
+    return texts
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
     checking = parser.parse_args().check
-    return update(measure_everything(), checking)
-
-
-def update(results: Results, checking: bool) -> int:
-    tables = [
-        ("README.md", "headline", cycles(results, FAST, HEADLINE)),
-        ("docs/figures.md", "operations", cycles(results, TUNED, PUBLIC)),
-        ("docs/figures.md", "sizes", sizes(results)),
-        ("docs/figures.md", "portable", cycles(results, PORTABLE, HEADLINE)),
-        ("docs/figures.md", "kernels", cycles(results, FAST, KERNELS)),
-    ]
-    status = 0
-    for name, label, text in tables:
-        old = (ROOT / name).read_text(encoding="utf-8")
-        pattern = rf"(?s)(<!-- figures: {label} -->\n).*?(<!-- end -->)"
-        new, found = re.subn(pattern, rf"\g<1>{text}\g<2>", old)
-        if not found:
-            sys.exit(f"{name} has no place for the table {label!r}")
-        if checking and new != old:
-            print(f"{name}: the table {label!r} is out of date: run scripts/figures.py")
-            status = 1
-        elif new != old:
-            (ROOT / name).write_text(new, encoding="utf-8")
-    return status
+    if not checking:
+        measure()
+    for path, text in pages(committed()).items():
+        if not checking:
+            output.write_file(path, text)
+        elif not path.exists() or path.read_text(encoding="utf-8") != text:
+            sys.exit(f"{path} is out of date: run scripts/figures.py")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -42,15 +42,19 @@ find_python() {
     return 3
 }
 
-# Installs the checkout with these extras, unless it is there and built from these very sources.
-install_package() {
-    local extras=$1 python stamp
+create_environment() {
+    local python
     if [[ $(cat .venv/home 2>/dev/null) != "$PWD" ]] || ! .venv/bin/python -c '' 2>/dev/null; then
         python=$(find_python)
         echo "Creating a virtual environment in .venv"
         "$python" -m venv --clear .venv
         echo "$PWD" >.venv/home
     fi
+}
+
+# Installs the checkout with these extras, unless it is there and built from these very sources.
+install_package() {
+    local extras=$1 stamp
     stamp=$(cat pyproject.toml setup.py csrc/{lib,firmware}/*.* pkg/saltpan/{catalog,targets}/*.py | cksum)
     if [[ $(cat ".venv/stamp$extras" 2>/dev/null) != "$stamp" ]] ||
         ! .venv/bin/python -c 'import saltpan._host' 2>/dev/null; then
@@ -64,10 +68,29 @@ install_package() {
     export PYTHONPYCACHEPREFIX="$PWD/.venv/bytecode"
 }
 
+USUAL_PACKAGES=(ca-certificates gcc g++ libc6-dev python3 python3-dev python3-venv gcc-avr avr-libc
+    libsimavr-dev libelf-dev gcc-arm-none-eabi qemu-user clang lld mspdebug libsodium-dev valgrind
+    iverilog)
+
 # set_up EXTRAS [MORE SYSTEM PACKAGES...]
 set_up() {
-    install_system_packages ca-certificates gcc g++ libc6-dev python3 python3-dev python3-venv \
-        gcc-avr avr-libc libsimavr-dev libelf-dev gcc-arm-none-eabi qemu-user clang lld mspdebug \
-        libsodium-dev valgrind iverilog "${@:2}"
+    install_system_packages "${USUAL_PACKAGES[@]}" "${@:2}"
+    create_environment
     install_package "$1"
+}
+
+# The tests also build exports as their users would.
+set_up_for_tests() {
+    install_system_packages "${USUAL_PACKAGES[@]}" git cmake arduino-builder arduino-core-avr \
+        libnewlib-dev binutils-source make xz-utils zlib1g-dev
+    create_environment
+    local assembler=.venv/bin/msp430-elf-as
+    if [[ ! -x $assembler && -d /usr/src/binutils ]]; then
+        echo "Building GNU as for the MSP430"
+        scripts/msp430_assembler "$assembler" &
+        install_package "[dev]"
+        wait $!
+    else
+        install_package "[dev]"
+    fi
 }

@@ -1,6 +1,7 @@
 """Helpers that several test modules use."""
 
 import ctypes.util
+import json
 import os
 import shutil
 import subprocess
@@ -94,12 +95,19 @@ def saltpan_command(*arguments, cwd=None, **environment):
         [sys.executable, "-m", "saltpan", *map(str, arguments)],
         capture_output=True,
         text=True,
+        errors="surrogateescape",
         cwd=cwd,
         env=os.environ | {name: str(value) for name, value in environment.items()},
         timeout=600,
     )
     assert "Traceback" not in done.stdout + done.stderr, done.stderr
     return done
+
+
+def committed(target, profile, op):
+    """That row of docs/figures.json, which test_limits.py holds to what `bench` measures."""
+    rows = json.loads((ROOT / "docs" / "figures.json").read_text())["rows"]
+    return {(row["target"], row["profile"], row["op"]): row for row in rows}[target, profile, op]
 
 
 def assignments(inputs):

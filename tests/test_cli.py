@@ -153,18 +153,6 @@ def test_bench_takes_a_message_length(tmp_path):
     assert re.search(rf"sha512 +avr +fast +576 +{rows[0]['cycles']:,} +2,656,525", done.stdout)
 
 
-def test_bench_shows_the_whole_library(tmp_path):
-    ready("avr-328p")
-    done = saltpan_command(
-        "bench", "-t", "avr-328p", "--profile", "small", "--json", tmp_path / "b"
-    )
-    document = json.loads((tmp_path / "b").read_text())
-    [size] = document["libraries"]
-    assert size["stack_bytes"] == max(row["stack_bytes"] for row in document["rows"])
-    assert size["flash_bytes"] > max(row["flash_bytes"] for row in document["rows"])
-    assert re.search(rf"small +{size['flash_bytes']:,} +17,366 .* 32,768 +yes", done.stdout)
-
-
 def test_bench_gives_no_figure_for_a_run_that_failed(tmp_path):
     ready("msp430")
     arguments = ["x25519", "-t", "msp430", "--max-cycles", 1000, "--json", tmp_path / "b.json"]

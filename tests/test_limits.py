@@ -1,11 +1,13 @@
 """Simulated figures are exact, so they can be held to limits; so can what the library links."""
 
 import itertools
+import json
 import os
-import pickle
+import re
 import runpy
 import subprocess
 import uuid
+from types import SimpleNamespace
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -15,10 +17,10 @@ from saltpan._cache import cached
 from saltpan._sources import ASM, LIB
 from saltpan.catalog import OPERATIONS, PUBLIC
 from saltpan.catalog.published import published_cycles
-from saltpan.checks.figures import library_size, measure
+from saltpan.checks.figures import measure
 from saltpan.targets.parts import PARTS, PROFILES
 from saltpan.targets.whole_library import public_functions
-from support import CHIPS, EMULATED, ROOT, ready
+from support import CHIPS, EMULATED, ROOT, ready, saltpan_command
 
 # Each takes constant time: libgcc's use AVR's mul, and the MSP430's its hardware multiplier.
 ALLOWED_HELPERS = {
@@ -35,14 +37,40 @@ RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
 FIGURES = runpy.run_path(str(ROOT / "scripts" / "figures.py"))
 
 
-def figures_of(target, profile, name):
-    """Measured once in a run, for all its workers: some take a minute, and many tests ask."""
-    setup = ready(target, profile)
+def bench(build):
+    """Once in a run, for all its workers: some take a minute, and many tests ask."""
+    ready(*build)
 
     def make(folder):
-        (folder / "figures").write_bytes(pickle.dumps(measure(setup, name)))
+        done = saltpan_command(
+            *("bench", *FIGURES["WANTED"][build], "-t", build[0], "--profile", build[1]),
+            *("--baseline", FIGURES["BASELINE"], "--json", folder / "bench.json"),
+        )
+        document = json.loads((folder / "bench.json").read_text())
+        document |= {"status": done.returncode, "output": done.stdout}
+        (folder / "bench.json").write_text(json.dumps(document))
 
-    return pickle.loads(cached("figures", [RUN, target, profile, name], make).read_bytes())
+    text = cached("bench.json", [RUN, *build], make).read_text()
+    return json.loads(text, object_hook=lambda fields: SimpleNamespace(**fields))
+
+
+def figures_of(target, profile, name):
+    if (target, profile) not in FIGURES["WANTED"]:
+        return measure(ready(target, profile), name)
+    return next(row for row in bench((target, profile)).rows if row.op == name)
+
+
+@pytest.mark.parametrize("build", FIGURES["WANTED"], ids="-".join)
+def test_the_committed_figures_are_what_bench_measures(build):
+    done = bench(build)
+    assert done.status == 0, done.output
+    committed = [row for (where, _), row in FIGURES["committed"]().items() if where == build]
+    assert list(map(vars, done.rows + done.libraries)) == committed, "run scripts/figures.py"
+
+
+def test_the_tables_and_the_chart_are_up_to_date():
+    for path, text in FIGURES["pages"](FIGURES["committed"]()).items():
+        assert path.read_text() == text, "run scripts/figures.py"
 
 
 @pytest.mark.parametrize(
@@ -62,20 +90,6 @@ def test_x25519_limits(target, profile, cycles, flash):
     assert figures.cycles <= cycles
     assert figures.flash_bytes <= flash
     assert figures.stack_bytes <= 600
-
-
-@pytest.mark.parametrize(
-    ("build", "name"),
-    FIGURES["WANTED"],
-    ids=lambda item: "-".join(item) if isinstance(item, tuple) else item,
-)
-def test_each_published_figure_is_of_a_right_result(build, name):
-    assert figures_of(*build, name).cycles > 0
-
-
-def test_the_tables_of_figures_are_up_to_date():
-    results = {(build, name): figures_of(*build, name) for build, name in FIGURES["WANTED"]}
-    assert FIGURES["update"](results, checking=True) == 0
 
 
 def cycles_of(target, name, profile="fast"):
@@ -111,8 +125,13 @@ def test_msp430_ratios(target):
     ("profile", "flash", "stack"), [("fast", 42_000, 1_642), ("small", 20_480, 1_346)]
 )
 def test_the_whole_library_on_avr(profile, flash, stack):
-    rows = [figures_of("avr", profile, name) for name in PUBLIC]
-    size = library_size(ready("avr", profile), rows)
+    done = bench(("avr", profile))
+    rows, [size] = [row for row in done.rows if row.op in PUBLIC], done.libraries
+    assert size.stack_bytes == max(row.stack_bytes for row in rows)
+    assert size.flash_bytes > max(row.flash_bytes for row in rows)
+    assert re.search(
+        rf"{profile} +{size.flash_bytes:,} +(27,962|17,366) .* 262,144 +yes", done.output
+    )
     assert size.flash_bytes <= flash
     assert size.stack_bytes <= stack
     for row in rows:

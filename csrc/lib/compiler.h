@@ -16,7 +16,7 @@
 
 #if defined(__GNUC__)
 #define SALTPAN_NOINLINE __attribute__((noinline))
-#define SALTPAN_INLINE inline __attribute__((always_inline))
+#define SALTPAN_INLINE inline __attribute__((always_inline, unused))
 #define SALTPAN_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #elif defined(_MSC_VER)
 #define SALTPAN_NOINLINE __declspec(noinline)

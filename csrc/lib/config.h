@@ -24,8 +24,10 @@
 #elif defined(__MSP430__) && (defined(SALTPAN_MSP430_MPY16) || defined(SALTPAN_MSP430X_MPY16) ||   \
                               defined(SALTPAN_MSP430X_MPY32))
 #define SALTPAN_ASM_MSP430
-#if defined(__MSP430X_LARGE__)
-#error "saltpan's MSP430 kernels need the small memory model"
+#if defined(__MSP430X_LARGE__) || defined(__LARGE_CODE_MODEL__) || defined(__LARGE_DATA_MODEL__)
+#error "saltpan's MSP430 kernels need the small memory model: drop -mlarge, or use portable C"
+#elif defined(__MSPGCC__)
+#error "mspgcc passes arguments in other registers: use msp430-elf-gcc, clang, or portable C"
 #endif
 #endif
 
@@ -59,8 +61,11 @@
 #endif
 #endif
 
-/* The builds whose use of the stack is known to the byte: those that the figures are for. */
-#if defined(__OPTIMIZE_SIZE__) &&                                                                  \
+/*
+ * The builds whose use of the stack is known to the byte: those that the figures are for. Arduino's
+ * and PlatformIO's are not, since they optimise at link time.
+ */
+#if defined(__OPTIMIZE_SIZE__) && !defined(ARDUINO) && !defined(PLATFORMIO) &&                     \
     (defined(__clang__) ? defined(__MSP430__) : defined(__AVR__) || defined(__ARM_ARCH_6M__))
 #define SALTPAN_TUNED
 #define SALTPAN_IF_TUNED(then, otherwise) then

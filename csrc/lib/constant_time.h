@@ -7,7 +7,10 @@
 #include "kernels.h"
 #include "saltpan.h"
 
-/* Returns `value`, about which the compiler then knows nothing: it cannot branch on its range. */
+/*
+ * Returns `value`, about which the compiler then knows nothing. It cannot branch on its range, nor
+ * make a loop into a call of a C library's memmove or memset, which were never checked.
+ */
 static SALTPAN_INLINE saltpan_limb saltpan_opaque(saltpan_limb value)
 {
 #if defined(__GNUC__)

@@ -1,6 +1,7 @@
 /* Portable 256-bit integers. */
 #include "integer.h"
 
+#include "constant_time.h"
 #include "watchdog.h"
 
 SALTPAN_SECTION(u256_load)
@@ -24,7 +25,7 @@ SALTPAN_NOINLINE void saltpan_u256_copy(saltpan_u256 *out, const saltpan_u256 *a
 {
     for (; count--; out++, a++) {
         for (int i = 0; i < SALTPAN_LIMBS; i++) {
-            out->limb[i] = a->limb[i];
+            out->limb[i] = saltpan_opaque(a->limb[i]);
         }
     }
 }
@@ -49,7 +50,7 @@ SALTPAN_NOINLINE void saltpan_mul256(saltpan_u512 *out, const saltpan_u256 *a,
     /* Without assembly, a single step of a curve operation takes too long for the hook. */
     SALTPAN_FEED_WATCHDOG();
     for (int j = 0; j < SALTPAN_LIMBS; j++) {
-        out->limb[j] = 0;
+        out->limb[j] = saltpan_opaque(0);
     }
     for (int i = 0; i < SALTPAN_LIMBS; i++) {
         saltpan_limb *row = out->limb + i;

@@ -1,4 +1,5 @@
 /* The portable Poly1305 block, modulo p = 2^130 - 5. B stands for the limb radix. */
+#include "constant_time.h"
 #include "integer.h"
 
 #ifndef SALTPAN_ASM_POLY1305_BLOCK
@@ -11,8 +12,8 @@ SALTPAN_NOINLINE void saltpan_poly1305_block(uint32_t *state, const uint8_t *blo
     uint8_t *h = (uint8_t *)state + 16;
     saltpan_limb r[SALTPAN_HALF], product[SALTPAN_LIMBS + 1];
     for (unsigned j = 0; j < SALTPAN_HALF; j++) {
-        r[j] = saltpan_limb_load((const uint8_t *)state + j * sizeof r[0]);
-        product[j] = 0;
+        r[j] = saltpan_opaque(saltpan_limb_load((const uint8_t *)state + j * sizeof r[0]));
+        product[j] = saltpan_opaque(0);
     }
 
     /* A row for each limb of h + block, which is below 7 * 2^128. So the product is below 2^255. */

@@ -32,6 +32,7 @@ void saltpan_wipe(void *memory, size_t length);
 
 /* ---- SHA-512 (FIPS 180-4) ---- */
 
+/* The hash of `length` bytes. */
 void saltpan_sha512(uint8_t out[64], const uint8_t *message, size_t length);
 
 typedef struct {
@@ -41,9 +42,13 @@ typedef struct {
     uint8_t used;
 } saltpan_sha512_context;
 
-/* The same, for a message that comes in pieces of any lengths. */
+/* Starts the hash of a message that comes in pieces. */
 void saltpan_sha512_init(saltpan_sha512_context *context);
+
+/* Takes the next piece, of any length. */
 void saltpan_sha512_update(saltpan_sha512_context *context, const uint8_t *message, size_t length);
+
+/* Writes the hash of all the pieces. */
 void saltpan_sha512_final(uint8_t out[64], saltpan_sha512_context *context);
 
 /* ---- Poly1305 (RFC 8439) ---- */
@@ -59,10 +64,14 @@ typedef struct {
     uint8_t used;
 } saltpan_poly1305_context;
 
-/* The same, for a message that comes in pieces of any lengths. */
+/* Starts the tag of a message that comes in pieces. */
 void saltpan_poly1305_init(saltpan_poly1305_context *context, const uint8_t key[32]);
+
+/* Takes the next piece, of any length. */
 void saltpan_poly1305_update(saltpan_poly1305_context *context, const uint8_t *message,
                              size_t length);
+
+/* Writes the tag of all the pieces. Check a tag with saltpan_compare. */
 void saltpan_poly1305_final(uint8_t out[16], saltpan_poly1305_context *context);
 
 /*
@@ -70,22 +79,29 @@ void saltpan_poly1305_final(uint8_t out[16], saltpan_poly1305_context *context);
  *
  * These authenticate nothing: prefer secretbox. Never use a nonce twice with one key. Only
  * XSalsa20's nonce is long enough to be drawn at random.
- *
- * `xor` encrypts or decrypts `length` bytes. `xor_from` starts at byte 64 * `block` of the key
- * stream; the 64-bit counter wraps round. `stream` gives the key stream itself.
  */
 
+/* Encrypts or decrypts `length` bytes. */
 void saltpan_salsa20_xor(uint8_t *out, const uint8_t *message, size_t length,
                          const uint8_t nonce[8], const uint8_t key[32]);
+
+/* The same, from byte 64 * `block` of the key stream. The 64-bit counter wraps round. */
 void saltpan_salsa20_xor_from(uint8_t *out, const uint8_t *message, size_t length,
                               const uint8_t nonce[8], uint64_t block, const uint8_t key[32]);
+
+/* Writes the first `length` bytes of the key stream itself. */
 void saltpan_salsa20_stream(uint8_t *out, size_t length, const uint8_t nonce[8],
                             const uint8_t key[32]);
 
+/* As saltpan_salsa20_xor, with a nonce of 24 bytes. */
 void saltpan_xsalsa20_xor(uint8_t *out, const uint8_t *message, size_t length,
                           const uint8_t nonce[24], const uint8_t key[32]);
+
+/* As saltpan_salsa20_xor_from, with a nonce of 24 bytes. */
 void saltpan_xsalsa20_xor_from(uint8_t *out, const uint8_t *message, size_t length,
                                const uint8_t nonce[24], uint64_t block, const uint8_t key[32]);
+
+/* As saltpan_salsa20_stream, with a nonce of 24 bytes. */
 void saltpan_xsalsa20_stream(uint8_t *out, size_t length, const uint8_t nonce[24],
                              const uint8_t key[32]);
 
@@ -99,20 +115,22 @@ void saltpan_hsalsa20(uint8_t out[32], const uint8_t input[16], const uint8_t ke
  * use a nonce twice with one key. The message and the box may overlap in any way.
  */
 
-/* Writes `length` + 16 bytes. */
+/* Encrypts and authenticates. Writes `length` + 16 bytes. */
 void saltpan_secretbox(uint8_t *out, const uint8_t *message, size_t length, const uint8_t nonce[24],
                        const uint8_t key[32]);
 
 /*
- * Writes `length` - 16 bytes. Rejects a forged box before it decrypts anything, and a `length`
- * below 16 without writing at all.
+ * Checks and decrypts. Writes `length` - 16 bytes. Rejects a forged box before it decrypts
+ * anything, and a `length` below 16 without writing at all.
  */
 int saltpan_secretbox_open(uint8_t *out, const uint8_t *boxed, size_t length,
                            const uint8_t nonce[24], const uint8_t key[32]);
 
-/* The same, with the tag apart. Each writes `length` bytes to `out`. */
+/* As saltpan_secretbox, with the tag apart. Writes `length` bytes to `out`. */
 void saltpan_secretbox_detached(uint8_t *out, uint8_t tag[16], const uint8_t *message,
                                 size_t length, const uint8_t nonce[24], const uint8_t key[32]);
+
+/* As saltpan_secretbox_open, with the tag apart. Writes `length` bytes. */
 int saltpan_secretbox_open_detached(uint8_t *out, const uint8_t *ciphertext, const uint8_t tag[16],
                                     size_t length, const uint8_t nonce[24], const uint8_t key[32]);
 
@@ -139,11 +157,11 @@ void saltpan_x25519_base(uint8_t out[32], const uint8_t scalar[32]);
 /* A key pair from 32 bytes of a true random source, which become the secret key. */
 void saltpan_box_keypair(uint8_t public_key[32], uint8_t secret_key[32], const uint8_t random[32]);
 
-/* Writes `length` + 16 bytes. */
+/* Encrypts and authenticates for the peer. Writes `length` + 16 bytes. */
 int saltpan_box(uint8_t *out, const uint8_t *message, size_t length, const uint8_t nonce[24],
                 const uint8_t public_key[32], const uint8_t secret_key[32]);
 
-/* Writes `length` - 16 bytes, and rejects all that saltpan_secretbox_open does. */
+/* Opens the peer's box into `length` - 16 bytes. Rejects all that saltpan_secretbox_open does. */
 int saltpan_box_open(uint8_t *out, const uint8_t *boxed, size_t length, const uint8_t nonce[24],
                      const uint8_t public_key[32], const uint8_t secret_key[32]);
 
@@ -157,7 +175,10 @@ int saltpan_box_shared_key(uint8_t out[32], const uint8_t public_key[32],
  * A seed is 32 bytes from a true random source. A secret key is the seed, then its public key.
  */
 
+/* The public key for a seed. */
 void saltpan_ed25519_public(uint8_t out[32], const uint8_t seed[32]);
+
+/* Both keys for a seed. */
 void saltpan_ed25519_keypair(uint8_t public_key[32], uint8_t secret_key[64],
                              const uint8_t seed[32]);
 
@@ -195,13 +216,17 @@ typedef struct {
 } saltpan_ed25519_verify_context;
 
 /*
- * The same, for a message that comes in pieces, such as a firmware image. Their total length is
+ * Starts to verify a message that comes in pieces, such as a firmware image. Their total length is
  * not limited by size_t. Trust no piece until `final` has returned 0.
  */
 void saltpan_ed25519_verify_init(saltpan_ed25519_verify_context *context,
                                  const uint8_t signature[64], const uint8_t public_key[32]);
+
+/* Takes the next piece, of any length. */
 void saltpan_ed25519_verify_update(saltpan_ed25519_verify_context *context, const uint8_t *message,
                                    size_t length);
+
+/* The verdict that saltpan_ed25519_verify would give on all the pieces. */
 int saltpan_ed25519_verify_final(saltpan_ed25519_verify_context *context);
 
 /* Writes the signature, then the message: `length` + 64 bytes. The warning above holds here too. */

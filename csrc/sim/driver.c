@@ -9,6 +9,8 @@
  *   record                 turns carry coverage on; no reply
  *   settle SITE VALUE      see carries_settle; no reply
  *   carries                replies with carries_report, for the last run
+ *   function ADDRESS       see profile_add_function; no reply
+ *   profile                replies with profile_report, for the last run
  *   run SETTINGS...        the numbers of `struct settings` in order; replies
  *                          "done CYCLES STACK GAP MASKED TRACE", or "KIND PC MESSAGE" for a fault
  *   log SETTINGS...        replies with the trace of that run, and exits
@@ -19,10 +21,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include "carries.h"
 #include "monitor.h"
+#include "profile.h"
 
 struct layout layout;
 
@@ -75,9 +84,13 @@ int main(int argc, char **argv)
         *fields[i] = (uint32_t)strtoul(argv[i + 2], NULL, 16);
     }
 
+#ifdef _WIN32
+    _setmode(fileno(stdin), _O_BINARY);
+    _setmode(fileno(stdout), _O_BINARY);
+#endif
     /* Simulator libraries print to standard output, so replies take a descriptor of their own. */
-    FILE *replies = fdopen(dup(STDOUT_FILENO), "wb");
-    if (!replies || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
+    FILE *replies = fdopen(dup(fileno(stdout)), "wb");
+    if (!replies || dup2(fileno(stderr), fileno(stdout)) < 0) {
         give_up("cannot set up standard output");
     }
     if (!core_open(argv[1])) {
@@ -107,6 +120,12 @@ int main(int argc, char **argv)
             carries_settle(address, value);
         } else if (!strcmp(line, "carries\n")) {
             carries_report(replies);
+        } else if (sscanf(line, "function %" SCNx32, &address) == 1) {
+            if (!profile_add_function(address)) {
+                give_up("out of memory");
+            }
+        } else if (!strcmp(line, "profile\n")) {
+            profile_report(replies);
         } else if (sscanf(line, "%7s %" SCNx64 " %" SCNx32 " %" SCNx32 " %" SCNx32, verb,
                           &next.cycle_limit, &next.stack_start, &next.interrupts,
                           &next.watched) == 5) {

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "profile.h"
+
 #define LONGEST_CALL 4 /* bytes */
 #define MAX_HELPERS 256
 #define HARNESS_LIMIT 20000000 /* cycles; a harness that the code has damaged must end too */
@@ -58,6 +60,7 @@ void monitor_start(struct settings chosen)
     memset(&report, 0, sizeof report);
     memset(&monitor, 0, sizeof monitor);
     settings = chosen;
+    profile_start();
     monitor.lowest_used = settings.stack_start;
 }
 
@@ -73,7 +76,7 @@ void monitor_fault(const char *kind, const char *format, ...)
     report.fault = kind;
 }
 
-static __attribute__((cold, noinline)) void log_event(uint64_t event)
+static ATTRIBUTES(cold, noinline) void log_event(uint64_t event)
 {
     fwrite(&event, sizeof event, 1, settings.log);
 }
@@ -127,6 +130,7 @@ static void begin_call(uint64_t now)
 static void end_call(uint32_t sp)
 {
     monitor.in_call = false;
+    profile_leave(report.cycles);
     keep_longest(&report.gap, monitor.last_watched);
     watch_interrupt_mask(false);
     if (sp != monitor.call.sp) {
@@ -180,6 +184,9 @@ static void step_in_code(uint32_t pc, uint32_t sp, uint64_t now, bool interrupti
         begin_call(now);
     }
     monitor.measuring = true;
+    if (pc < profile_current.start || pc >= profile_current.end) {
+        profile_enter(pc, report.cycles);
+    }
     trace(INSTRUCTION, pc);
     watch_stack(sp);
     watch_interrupt_mask(!interruptible);

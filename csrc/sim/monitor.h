@@ -6,6 +6,12 @@
 
 #include "core.h"
 
+#ifdef __GNUC__
+#define ATTRIBUTES(...) __attribute__((__VA_ARGS__))
+#else
+#define ATTRIBUTES(...)
+#endif
+
 struct report {
     const char *fault; /* NULL, or a finding's kind: crash, hang, memory or abi */
     char message[200];
@@ -49,6 +55,6 @@ void monitor_access(uint32_t address, bool write);
 
 /* Ends the run; only the first fault is kept. */
 void monitor_fault(const char *kind, const char *format, ...)
-    __attribute__((cold, format(printf, 2, 3)));
+    ATTRIBUTES(cold, format(printf, 2, 3));
 
 #endif

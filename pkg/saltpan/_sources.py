@@ -13,6 +13,8 @@ FIRMWARE = ROOT / "csrc" / "firmware"
 RUNTIME = ROOT / "csrc" / "runtime"
 QEMU = ROOT / "csrc" / "qemu"
 SIM = ROOT / "csrc" / "sim"
+EXPORT = ROOT / "csrc" / "export"
+LICENSE = ROOT / "LICENSE"
 ASM = ROOT / "asm"
 VECTORS = ROOT / "vectors"
 

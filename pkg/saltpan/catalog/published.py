@@ -47,6 +47,23 @@ _AVR_BY_LENGTH = {
     ("fast", "sha512"): (536_133, 535_945, 2_656_525, 4_777_297, 9_018_552),
     ("small", "sha512"): (607_082, 606_916, 3_012_120, 5_417_516, 10_228_019),
 }
+# Flash and stack.
+_X25519_SIZES = {
+    ("avr", "fast"): (17_710, 494),
+    ("avr", "small"): (9_912, 510),
+    ("msp430x16", "fast"): (13_112, 384),
+    ("msp430x32", "fast"): (10_088, 382),
+    ("cortex-m0", "fast"): (7_900, 548),
+}
+_AVR_STACK = {
+    "salsa20_xor": {"fast": 268, "small": 273},
+    "poly1305": {"fast": 148, "small": 148},
+    "sha512": {"fast": 689, "small": 669},
+    "x25519_base": {"fast": 677, "small": 917},
+    "ed25519_public": {"fast": 1_566, "small": 1_282},
+    "ed25519_sign": {"fast": 1_642, "small": 1_289},
+    "ed25519_verify": {"fast": 1_315, "small": 1_346},
+}
 _AVR_LIBRARY = {"fast": (27_962, 1_642), "small": (17_366, 1_346)}
 
 
@@ -62,6 +79,14 @@ def published_cycles(
     if target == "avr" and row and message_bytes in _LENGTHS:
         return row[_LENGTHS.index(message_bytes)]
     return _ANY_LENGTH.get((target, profile, operation))
+
+
+def published_sizes(target: str, profile: str, operation: str) -> tuple[int | None, int | None]:
+    """The flash and stack of one operation."""
+    target = _as_published(target)
+    if operation == "x25519":
+        return _X25519_SIZES.get((target, profile), (None, None))
+    return None, _AVR_STACK.get(operation, {}).get(profile) if target == "avr" else None
 
 
 def published_library(target: str, profile: str) -> tuple[int, int] | None:

@@ -1,6 +1,7 @@
 """Cycles, stack and flash. Only a run whose result was right gives a figure."""
 
 import statistics
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass, field
@@ -8,15 +9,25 @@ from dataclasses import dataclass, field
 from saltpan import catalog
 from saltpan._errors import MessageTooLong, TooBig
 from saltpan.catalog.arbitrary import arbitrary_inputs
-from saltpan.catalog.record import Case
+from saltpan.catalog.record import Case, Operation
 from saltpan.checks.finding import Finding, NotRun
 from saltpan.checks.results import judge
 from saltpan.checks.workers import ctrl_c_held_back, workers
+from saltpan.engines.base import Options
 from saltpan.engines.image import load_image
+from saltpan.engines.native import NativeEngine
 from saltpan.targets.conditions import Conditions
 from saltpan.targets.session import Session
 from saltpan.targets.setup import Setup
 from saltpan.targets.whole_library import whole_library_flash
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    # Without those of the functions that it calls.
+    cycles: int
+    calls: int
 
 
 @dataclass(frozen=True)
@@ -33,8 +44,15 @@ class Figures:
     static_ram_bytes: int
     # The longest stretch.
     interrupts_off_cycles: int
+    clock_mhz: int
     # In the row only where they apply: impl, cc, opt, flash and ram.
     departures: dict[str, object] = field(default_factory=dict)
+    # Only if asked for. The costliest is first.
+    functions: tuple[Function, ...] = ()
+
+    @property
+    def milliseconds(self) -> float:
+        return self.cycles / (1000 * self.clock_mhz)
 
 
 @dataclass(frozen=True)
@@ -51,19 +69,37 @@ class LibrarySize:
 
 Measured = Figures | Finding | NotRun | TooBig
 
-# A setup, the name of an operation, and a message length in place of its usual one.
-Request = tuple[Setup, str, int | None]
+# The arguments of `measure`.
+Request = tuple[Setup, str, int | None, bool]
 
 
-def measure(setup: Setup, name: str, message_bytes: int | None = None) -> Measured:
+def message_length(operation: Operation, asked: int | None) -> int | None:
+    usual = operation.bench_bytes if asked is None else asked
+    return usual if operation.message else None
+
+
+def _means(profile: Sequence[tuple[str, int, int]], runs: int) -> tuple[Function, ...]:
+    cycles, calls = Counter[str](), Counter[str]()
+    for name, spent, entered in profile:
+        cycles[name] += spent
+        calls[name] += entered
+    return tuple(
+        Function(name, round(spent / runs), round(calls[name] / runs))
+        for name, spent in (+cycles).most_common()
+    )
+
+
+def measure(
+    setup: Setup, name: str, message_bytes: int | None = None, by_function: bool = False
+) -> Measured:
     operation = catalog.find(name)
-    message_bytes = operation.bench_bytes if message_bytes is None else message_bytes
+    message_bytes = message_length(operation, message_bytes)
     # A box is longer than its message.
-    length = message_bytes - min(0, operation.output_size)
-    cycles, stack, masked = [], 0, 0
+    length = (message_bytes or 0) - min(0, operation.output_size)
+    cycles, stack, masked, profile = [], 0, 0, []
     in_place = "overlap" in setup.code.binding(operation).promises
     conditions = Conditions(overlap=operation.in_place if in_place else None)
-    with Session(setup) as session:
+    with Session(setup, Options(by_function=by_function)) as session:
         for run in range(operation.bench_runs):
             case = Case("bench", arbitrary_inputs(operation, f"bench {run}", length))
             try:
@@ -80,13 +116,18 @@ def measure(setup: Setup, name: str, message_bytes: int | None = None) -> Measur
             cycles.append(outcome.cycles)
             stack = max(stack, outcome.stack_bytes)
             masked = max(masked, outcome.longest_masked or 0)
+            engine = session.engine(operation, conditions)
+            assert isinstance(engine, NativeEngine)
+            profile += engine.profile()
         image = load_image(session.program(operation).path)
     if not any(cycles):
         reason = "all its code is in the manifest, which is not measured"
         return NotRun(reason, setup.target, setup.engine, name)
-    sizes = (stack, image.flash_bytes, image.static_ram_bytes)
-    what = (setup.target, setup.profile, name, message_bytes if operation.message else None)
-    return Figures(*what, round(statistics.mean(cycles)), *sizes, masked, setup.departures())
+    clock = setup.part.chip and setup.part.chip.megahertz
+    assert clock
+    what = (setup.target, setup.profile, name, message_bytes)
+    costs = (round(statistics.mean(cycles)), stack, image.flash_bytes, image.static_ram_bytes)
+    return Figures(*what, *costs, masked, clock, setup.departures(), _means(profile, len(cycles)))
 
 
 def measure_all(

@@ -20,14 +20,15 @@ if TYPE_CHECKING:
 _LONGEST_ROW = 20_000
 
 
-def labelled(rows: Iterable[tuple[str, str]]) -> list[str]:
+def shortened(label: str, text: str) -> str:
     """A file may have a message of any length, which would bury the rest."""
-    lines = []
-    for label, text in rows:
-        if len(text) > _LONGEST_ROW and label != "cause":
-            text = f"{text[:80]}... ({len(text):,} characters; --json has them all)"
-        lines.append(f"  {label:<12}{text}")
-    return lines
+    if len(text) > _LONGEST_ROW and label != "cause":
+        return f"{text[:80]}... ({len(text):,} characters; --json has them all)"
+    return text
+
+
+def labelled(rows: Iterable[tuple[str, str]]) -> list[str]:
+    return [f"  {label:<12}{shortened(label, text)}" for label, text in rows]
 
 
 def nearby(path: Path) -> str:
@@ -104,18 +105,20 @@ class Finding:
     def title(self) -> str:
         return f"{self.kind}: {self.operation} on {self.setup.label} ({self.setup.details})"
 
-    def lines(self) -> list[str]:
+    def rows(self) -> list[tuple[str, str]]:
         case = self.case
         origin = case.id + (f": {case.comment}" if case.comment else "")
         compared = self.expected is not None
-        rows = [
+        return [
             ("cause", self.message),
             ("case" if self.inputs == case.inputs else "shrunk from", origin),
             *((name, value.hex()) for name, value in self.inputs.items()),
             *[("expected", in_words(self.expected)), ("actual", in_words(self.actual))] * compared,
             *(("repeat", command) for command in self.commands()),
         ]
-        return labelled(rows)
+
+    def lines(self) -> list[str]:
+        return labelled(self.rows())
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from saltpan import catalog
 from saltpan._errors import BadFile
-from saltpan.catalog.record import Case, Operation, show
+from saltpan.catalog.record import Case, Operation, in_words, show
 from saltpan.checks.finding import NotRun, skipped_in
 from saltpan.vectors.names import operations_called
 from saltpan.vectors.reading import Reading
@@ -25,6 +25,20 @@ class Failure:
     message: str
     # None if there was no answer.
     actual: str | None
+
+    @property
+    def title(self) -> str:
+        return f"wrong-result: {self.op} on the {DEVICE}"
+
+    def rows(self) -> list[tuple[str, str]]:
+        case = self.case
+        return [
+            ("cause", self.message),
+            ("case", case.id + f": {case.comment}" * bool(case.comment)),
+            *((name, value.hex()) for name, value in case.inputs.items()),
+            ("expected", " or ".join(in_words(show(result)) for result in case.stated)),
+            ("actual", "no answer" if self.actual is None else in_words(self.actual)),
+        ]
 
 
 @dataclass

@@ -10,12 +10,14 @@ import click
 
 from saltpan import vectors
 from saltpan._errors import BadFile
+from saltpan.checks.benchmark import Benchmark, benchmark
+from saltpan.checks.campaign import Report
 from saltpan.checks.finding import NotRun, skipped_in
 from saltpan.checks.plan import Plan
 from saltpan.checks.request import Request
 from saltpan.checks.taint import why_no_taint
 from saltpan.checks.verdict import weigh
-from saltpan.cli import documents, junit, options, output, report
+from saltpan.cli import documents, junit, options, output, pages, report
 from saltpan.cli.grade import grade
 from saltpan.cli.output import Status
 from saltpan.cli.selection import Selection
@@ -47,6 +49,14 @@ def _vectors(
         raise BadFile(f"{selection.impl} has none of the files' operations: {', '.join(read)}")
     lacking = [NotRun(f"{selection.impl} lacks it", op=op, cases=len(read[op])) for op in read]
     return chosen, skipped_in(readings) + lacking
+
+
+def _figures(outcome: Report) -> Benchmark:
+    """Those that `bench` would give, wherever the check met no wrong result, crash or the like."""
+    faults = (each for each in outcome.findings if each.kind != "timing" and not each.is_note)
+    broken = {(finding.setup, finding.operation) for finding in faults}
+    ran = (key for key, row in outcome.rows.items() if key[0].kind.counts and row.compared.total())
+    return benchmark([key for key in ran if key not in broken], output.progress)
 
 
 @click.command(epilog=options.OPERATIONS_HELP)
@@ -82,6 +92,7 @@ def _vectors(
 @click.option("--shard", type=_shard, metavar="I/N", help="Run only the Ith of N parts.")
 @options.json_file
 @options.output_file("--junit", "junit_file", help="Also write the results as JUnit XML.")
+@options.html_file
 def check(
     files: tuple[Path, ...],
     renaming: Renaming,
@@ -93,6 +104,7 @@ def check(
     shard: tuple[int, int] | None,
     json_file: Path | None,
     junit_file: Path | None,
+    html_file: Path | None,
     **chosen: Any,
 ) -> Status:
     """Cross-check the library, or your own code, against the specification, the RFCs and libsodium.
@@ -101,10 +113,12 @@ def check(
     convention and interrupts. By default, every operation and kernel.
     """
     selection = Selection(**chosen)
+    reports = (json_file, junit_file, html_file)
+    options.keep_apart(reports, [*files, responses, selection.impl])
     operations = selection.operations()
     if responses:
         named = operations if selection.names else []
-        return grade(files, responses, named, renaming, strict, json_file, junit_file)
+        return grade(files, responses, named, renaming, strict, *reports)
     known, not_run = _vectors(selection, files, renaming)
     firsts, unsuited = selection.setups()
     wanted = [replace(setup, engine=kind.name) for setup in firsts for kind in setup.part.engines]
@@ -120,11 +134,15 @@ def check(
 
     seed = secrets.randbelow(10**9) if seed is None else seed
     part = f" --shard {shard[0]}/{shard[1]}" if shard else ""
-    click.echo(f"Checking {selection.subject}, with --seed {seed}{part}\n")
+    subject = f"{selection.subject}, with --seed {seed}{part}"
+    click.echo(f"Checking {subject}\n")
     plan = Plan(seed, cases, thorough, taint=not no_taint)
     excused = selection.manifest.known if selection.manifest else ()
     request = Request(setups, operations, plan, known, bool(files), shard or (1, 1), excused)
-    verdict = weigh(request, request.run(output.progress), not_run, strict)
+    outcome = request.run(output.progress)
+    measured = _figures(outcome) if html_file else Benchmark({})
+    outcome.findings += measured.findings
+    verdict = weigh(request, outcome, not_run, strict)
     too_big = [row.too_big for row in verdict.report.rows.values() if row.too_big]
     verdict.unbuilt = selection.unbuilt(too_big, anything_ran=bool(verdict.report.total))
 
@@ -133,6 +151,8 @@ def check(
         documents.write_check(json_file, verdict)
     if junit_file:
         junit.write(junit_file, verdict)
+    if html_file:
+        output.write_file(html_file, pages.of_check(subject, verdict, measured))
     if verdict.unbuilt:
         raise verdict.unbuilt
     return Status.FAILED if verdict.failure else Status.PASSED

@@ -6,7 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from saltpan.catalog.record import Inputs, show
+from saltpan.checks.benchmark import Benchmark
 from saltpan.checks.campaign import Row
+from saltpan.checks.figures import Figures, LibrarySize
 from saltpan.checks.finding import Finding, NotRun
 from saltpan.checks.grading import DEVICE, Grades
 from saltpan.checks.job import CHECKS
@@ -21,18 +23,18 @@ def _in_hex(inputs: Inputs | None) -> dict[str, str] | None:
     return None if inputs is None else {name: value.hex() for name, value in inputs.items()}
 
 
-def _where(setup: Setup, op: str) -> dict[str, object]:
+def _where(setup: Setup, **more: str) -> dict[str, object]:
     return {
         "target": setup.target,
         "profile": setup.profile,
         "engine": setup.engine,
-        "op": op,
+        **more,
         **setup.departures(),
     }
 
 
 def _finding(finding: Finding) -> dict[str, object]:
-    return _where(finding.setup, finding.operation) | {
+    return _where(finding.setup, op=finding.operation) | {
         "kind": finding.kind,
         "message": finding.message,
         "place": finding.place and asdict(finding.place),
@@ -46,7 +48,7 @@ def _finding(finding: Finding) -> dict[str, object]:
 
 
 def _result(setup: Setup, op: str, row: Row, rules: list[str] | None) -> dict[str, object]:
-    return _where(setup, op) | {
+    return _where(setup, op=op) | {
         "compared": {name: row.compared[name] for name in (*CHECKS, "carries")},
         "assembly" if setup.code.ours else "linked": sorted(row.linked),
         "rules": rules,
@@ -54,10 +56,25 @@ def _result(setup: Setup, op: str, row: Row, rules: list[str] | None) -> dict[st
     }
 
 
-def write(
-    path: Path, findings: Iterable[Finding], not_run: Iterable[NotRun], **fields: object
-) -> None:
-    _write(path, map(_finding, findings), not_run, **fields)
+def _figures(row: Figures | LibrarySize) -> dict[str, object]:
+    fields = asdict(row) | row.departures
+    del fields["departures"]
+    if isinstance(row, Figures):
+        fields["milliseconds"] = round(row.milliseconds, 6)
+        if not row.functions:
+            del fields["functions"]
+    return fields
+
+
+def _builds(setups: Iterable[Setup]) -> list[dict[str, object]]:
+    return [_where(setup) | setup.tools() for setup in setups]
+
+
+def bench_tables(measured: Benchmark) -> dict[str, list[dict[str, object]]]:
+    return {
+        "rows": list(map(_figures, measured.rows)),
+        "libraries": list(map(_figures, measured.libraries.values())),
+    }
 
 
 def _write(
@@ -72,15 +89,21 @@ def _write(
     write_file(path, json.dumps(document, indent=1) + "\n")
 
 
+def write_bench(path: Path, measured: Benchmark, not_run: Iterable[NotRun]) -> None:
+    fields = bench_tables(measured) | {"builds": _builds(measured.setups)}
+    _write(path, map(_finding, measured.findings), not_run, **fields)
+
+
 def write_check(path: Path, verdict: Verdict) -> None:
     rules = verdict.rules_followed()
-    write(
+    _write(
         path,
-        verdict.findings,
+        map(_finding, verdict.findings),
         verdict.not_run,
         passed=not verdict.failure,
         seed=verdict.request.plan.seed,
         results=[_result(*key, row, rules.get(key)) for key, row in verdict.report.rows.items()],
+        builds=_builds(verdict.request.setups),
         notes=list(map(_finding, verdict.notes)),
         known=[_finding(finding) | {"reason": reason} for finding, reason in verdict.known],
         known_gone=list(map(asdict, verdict.gone)),

@@ -7,16 +7,16 @@ import click
 from click.core import ParameterSource
 
 from saltpan import catalog
-from saltpan.catalog.record import Operation, in_words, show
+from saltpan.catalog.record import Operation
 from saltpan.checks import grading
 from saltpan.checks.finding import labelled
-from saltpan.cli import documents, junit, output
+from saltpan.cli import documents, junit, output, pages
 from saltpan.cli.output import Status
 from saltpan.vectors.names import Renaming
 from saltpan.vectors.reading import read_files
 from saltpan.vectors.responses import read_responses
 
-_APPLY = ("names", "files", "renaming", "responses", "strict", "json_file", "junit_file")
+_APPLY = ("names", "files", "renaming", "responses", "strict")
 _SHOWN_IN_FULL = 10
 _NAMED = 100
 
@@ -25,7 +25,7 @@ def _refuse_other_options() -> None:
     context = click.get_current_context()
     for option in context.command.params:
         given = context.get_parameter_source(option.name or "") == ParameterSource.COMMANDLINE
-        if given and option.name not in _APPLY:
+        if given and option.name not in (*_APPLY, "json_file", "junit_file", "html_file"):
             raise click.UsageError(f"--responses runs nothing, so {option.opts[-1]} has no use")
 
 
@@ -33,16 +33,8 @@ def _print(grades: grading.Grades) -> None:
     output.print_not_run(grades.not_run)
     wrong = [fault for fault in grades.faults if fault.actual is not None]
     for fault in wrong[:_SHOWN_IN_FULL]:
-        case = fault.case
-        rows = [
-            ("cause", fault.message),
-            ("case", case.id + f": {case.comment}" * bool(case.comment)),
-            *((name, value.hex()) for name, value in case.inputs.items()),
-            ("expected", " or ".join(in_words(show(result)) for result in case.stated)),
-            ("actual", in_words(fault.actual)),
-        ]
-        click.secho(f"\nFAILED wrong-result: {fault.op} on the device", fg="red", bold=True)
-        click.echo("\n".join(labelled(rows)))
+        click.secho(f"\nFAILED {fault.title}", fg="red", bold=True)
+        click.echo("\n".join(labelled(fault.rows())))
     missing = [fault for fault in grades.faults if fault.actual is None]
     for title, faults in (("Wrong too", wrong[_SHOWN_IN_FULL:]), ("Missing answers", missing)):
         if faults:
@@ -63,6 +55,7 @@ def grade(
     strict: bool,
     json_file: Path | None,
     junit_file: Path | None,
+    html_file: Path | None,
 ) -> Status:
     _refuse_other_options()
     if not files:
@@ -80,4 +73,6 @@ def grade(
         documents.write_grades(json_file, grades)
     if junit_file:
         junit.write_grades(junit_file, grades)
+    if html_file:
+        output.write_file(html_file, pages.of_grades(f"the answers in {path}", grades))
     return Status.FAILED if grades.failure else Status.PASSED

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from saltpan import Error, MissingTool, __version__
-from saltpan.cli import bench, check, doctor, init, run, vectors
+from saltpan.cli import bench, check, doctor, export, init, run, vectors
 from saltpan.cli.output import Status
 from saltpan.vectors.confirm import Disagreement
 
@@ -39,5 +39,10 @@ def main() -> None:
     """
 
 
-for _command in (init.init, check.check, bench.bench, run.run, vectors.vectors, doctor.doctor):
-    main.add_command(_command)
+main.add_command(init.init)
+main.add_command(check.check)
+main.add_command(bench.bench)
+main.add_command(run.run)
+main.add_command(vectors.vectors)
+main.add_command(export.export)
+main.add_command(doctor.doctor)

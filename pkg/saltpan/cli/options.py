@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -61,6 +61,15 @@ def _renaming(context: click.Context, option: click.Parameter, given: tuple[str,
     return Renaming(pairs)
 
 
+def keep_apart(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuses a report that would replace an input, or another report."""
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in (path for path in outputs if path and (path.is_file() or not path.exists())):
+        if os.path.realpath(path) in taken:
+            raise click.UsageError(f"{path} is named twice: a report needs a file of its own")
+        taken.add(os.path.realpath(path))
+
+
 def output_file(*names: str, help: str) -> Callable[[Command], Command]:
     kind = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
     return click.option(*names, type=kind, callback=_writable, help=help)
@@ -75,6 +84,13 @@ targets = click.option(
     type=TARGET_NAME,
     help="May be repeated. By default, every target whose tools are installed.",
 )
+profile = click.option(
+    "--profile",
+    type=click.Choice(list(PROFILES), case_sensitive=False),
+    default="fast",
+    show_default=True,
+    help="small takes less flash; portable is C only.",
+)
 renaming = click.option(
     "--map",
     "renaming",
@@ -85,19 +101,14 @@ renaming = click.option(
 )
 input_file = click.Path(path_type=Path, readable=False)
 json_file = output_file("--json", "json_file", help="Also write the results to this file.")
+html_file = output_file("--html", "html_file", help="Also write a report, as one page with charts.")
 
 
 def build(command: Command) -> Command:
     """With the operations and targets, these make a Selection."""
     for option in reversed(
         [
-            click.option(
-                "--profile",
-                type=click.Choice(list(PROFILES), case_sensitive=False),
-                default="fast",
-                show_default=True,
-                help="small takes less flash; portable is C only.",
-            ),
+            profile,
             click.option(
                 "--impl",
                 type=input_file,

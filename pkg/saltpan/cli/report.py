@@ -14,12 +14,14 @@ from saltpan.cli import output
 from saltpan.targets.setup import Setup
 from saltpan.vectors.found import corner_cases
 
+# A setup, what it is about, and what is said.
+_Statement = tuple[Setup, str, str]
+
 
 def print_verdict(verdict: Verdict) -> None:
     _print_table(verdict)
     click.echo()
-    _print_linked(verdict)
-    _print_rules(verdict)
+    _print_wrapped(remarks(verdict))
     _print_carries(verdict)
     output.print_not_run(verdict.not_run)
     _print_notes(verdict)
@@ -32,12 +34,18 @@ def print_verdict(verdict: Verdict) -> None:
         output.print_finding(finding)
 
     click.echo()
-    _print_share(verdict)
-    if failure := verdict.failure:
-        click.secho(failure, fg="red", bold=True)
-    else:
-        passed = f"Passed: {verdict.summary}.\nAgreed with: {', '.join(verdict.judges)}."
-        click.secho(passed, fg="green", bold=True)
+    if line := share(verdict):
+        click.echo(line)
+    click.secho(conclusion(verdict), fg="red" if verdict.failure else "green", bold=True)
+
+
+def conclusion(verdict: Verdict) -> str:
+    passed = f"Passed: {verdict.summary}.\nAgreed with: {', '.join(verdict.judges)}."
+    return verdict.failure or passed
+
+
+def remarks(verdict: Verdict) -> list[str]:
+    return _grouped([*_linked(verdict), *_rules(verdict)])
 
 
 def _print_table(verdict: Verdict) -> None:
@@ -57,17 +65,23 @@ def _print_table(verdict: Verdict) -> None:
     output.print_table(["target", "engine", "result", *CHECKS], rows, left=3)
 
 
-def _print_grouped(statements: Iterable[tuple[Setup, str, str]]) -> None:
-    """Each is a setup, what it is about and what is said. Targets that agree share a line."""
+def _grouped(statements: Iterable[_Statement]) -> list[str]:
+    """Targets that agree share a line."""
     labels: dict[tuple[str, str], list[str]] = {}
     for setup, about, said in statements:
         labels.setdefault((about, said), []).append(setup.label)
-    for (about, said), names in labels.items():
-        line = f"{about} on {', '.join(dict.fromkeys(names))}: {said}"
+    return [
+        f"{about} on {', '.join(dict.fromkeys(names))}: {said}"
+        for (about, said), names in labels.items()
+    ]
+
+
+def _print_wrapped(lines: Iterable[str]) -> None:
+    for line in lines:
         click.echo(click.wrap_text(line, 100, "", "  "))
 
 
-def _print_linked(verdict: Verdict) -> None:
+def _linked(verdict: Verdict) -> list[_Statement]:
     """So that a variant which a misspelt macro has left out does not go unnoticed."""
     linked: dict[Setup, set[str]] = {}
     for (setup, _), row in verdict.report.rows.items():
@@ -80,17 +94,17 @@ def _print_linked(verdict: Verdict) -> None:
         unused = [name for name in map(nearby, setup.code.sources) if name not in names]
         if unused and not setup.code.ours:
             statements.append((setup, "Not linked, so not checked,", " ".join(unused)))
-    _print_grouped(statements)
+    return statements
 
 
-def _print_rules(verdict: Verdict) -> None:
+def _rules(verdict: Verdict) -> list[_Statement]:
     statements = []
     for (setup, op), names in verdict.rules_followed().items():
         rules = catalog.find(op).rules
         said = " or ".join(f"{rule.name} ({rule.summary})" for rule in rules if rule.name in names)
         mix = f"no one rule; each answer is allowed by one of {', '.join(r.name for r in rules)}"
         statements.append((setup, f"Rule of {op}", said or mix))
-    _print_grouped(statements)
+    return statements
 
 
 def _print_carries(verdict: Verdict) -> None:
@@ -115,7 +129,7 @@ def _print_notes(verdict: Verdict) -> None:
     for note in verdict.notes:
         detail = f"({note.conditions.overlap})" if note.topic == "overlap" else ""
         by_setup.setdefault((note.setup, note.topic), []).append(note.operation + detail)
-    _print_grouped(
+    lines = _grouped(
         (
             setup,
             "Note",
@@ -123,13 +137,15 @@ def _print_notes(verdict: Verdict) -> None:
         )
         for (setup, topic), names in by_setup.items()
     )
+    _print_wrapped(lines)
 
 
-def _print_share(verdict: Verdict) -> None:
+def share(verdict: Verdict) -> str | None:
     request, ran, listed = verdict.request, 0, 0
     for (_, op), row in verdict.report.rows.items():
         ran += row.compared["known"] + row.compared["corner"]
         listed += len(request.vectors.get(op, [])) + len(corner_cases(catalog.find(op)))
     if listed and not request.only_vectors:
         rest = "; --thorough runs them all" * (not request.plan.thorough and ran < listed)
-        click.echo(f"Ran {ran:,} of the {listed:,} known and corner cases{rest}.")
+        return f"Ran {ran:,} of the {listed:,} known and corner cases{rest}."
+    return None

@@ -39,6 +39,8 @@ class Options:
     interrupts: bool = False
     # A function whose calls are timed, such as a watchdog's hook. Native engines only.
     watched: str | None = None
+    # Share the cycles out among the functions. Native engines only.
+    by_function: bool = False
     # What each byte of unused RAM holds before a run. On the host, the mailbox sees to that.
     fill: int = UNUSED_RAM
 

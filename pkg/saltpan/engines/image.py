@@ -61,6 +61,16 @@ class Image:
     def function_at(self, address: int) -> str | None:
         return names.function_at(self.labels, address) if self._is_code(address) else None
 
+    def function_starts(self) -> dict[int, str]:
+        """Each address in the code under test at which `function_at` changes, in rising order."""
+        code = self.region("code")
+        edges = {label.address + size for label in self.labels for size in (0, label.size)}
+        starts, last = {}, None
+        for address in sorted(edge for edge in {code.start, *edges} if edge in code):
+            if (name := self.function_at(address) or "(no name)") != last:
+                starts[address] = last = name
+        return starts
+
     def line_at(self, address: int) -> str | None:
         """As "file:line", without the folder."""
         return lines.line_at(self.path, address) if self._is_code(address) else None

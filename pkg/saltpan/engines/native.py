@@ -21,6 +21,7 @@ from saltpan.engines.child import Child
 from saltpan.engines.image import load_image
 
 _ERASED_FLASH = 0xFF
+SHARED_SOURCES = ("driver.c", "monitor.c", "carries.c", "profile.c")
 
 # The site of a carry and a value for it, as in csrc/sim/carries.h.
 Goal = tuple[int, int]
@@ -40,10 +41,7 @@ class _Core:
         command = [
             HOST_CC.name,
             *("-O3", "-flto", *warning_flags(), "-o", self.name),
-            *(
-                str(SIM / source)
-                for source in ("driver.c", "monitor.c", "carries.c", *self.sources)
-            ),
+            *(str(SIM / source) for source in (*SHARED_SOURCES, *self.sources)),
             *self.flags(),
         ]
         versions = [str(item.version()) for item in self.requires]
@@ -62,6 +60,7 @@ class NativeEngine(Engine):
         self.image = load_image(program.path)
         self._flash = self.image.contents(self.image.region("flash"), _ERASED_FLASH)
         self._recording = False
+        self._functions = self.image.function_starts() if options.by_function else {}
 
     def start(self) -> Child:
         image = self.image
@@ -74,6 +73,7 @@ class NativeEngine(Engine):
             child.send(b"helper %x\n" % (address & ~1))
         flash = image.region("flash")
         child.send(_writing(flash.start, bytes(self._flash)))
+        child.send(b"".join(b"function %x\n" % start for start in self._functions))
         if self._recording:
             child.send(b"record\n")
         child.send(_reading(flash[:1]))
@@ -106,6 +106,13 @@ class NativeEngine(Engine):
         child.send(self._commands(b"log", mailbox, cycle_limit))
         while chunk := child.read_up_to(1 << 16):
             yield chunk
+
+    def profile(self) -> list[tuple[str, int, int]]:
+        """Of the last run: each function's name, its own cycles and its calls."""
+        assert self._child
+        self._child.send(b"profile\n")
+        numbers = iter([int(word, 16) for word in self._child.read_line().split()])
+        return [(name, next(numbers), next(numbers)) for name in self._functions.values()]
 
     def record_carries(self) -> None:
         self.close()

@@ -19,8 +19,8 @@ class Architecture:
     gcc_machine: str
     clang_flags: tuple[str, ...]
     gcc_flags: tuple[str, ...]
-    # In csrc/firmware.
-    start: str
+    # In names: csrc/firmware/start_KEY.S, and SALTPAN_ASM_KEY in csrc/lib/config.h.
+    key: str
     big_endian: bool = False
     # Whether it has a C library of its own. Otherwise it gets that in csrc/runtime.
     has_libc: bool = False
@@ -35,7 +35,7 @@ AVR = Architecture(
     "avr",
     ("--target=avr",),
     (),
-    "start_avr.S",
+    "avr",
     has_libc=True,
     constants="ram",
 )
@@ -46,10 +46,10 @@ ARMV6M = Architecture(
     r"arm.*-eabi",
     ("--target=thumbv6m-none-eabi", "-fshort-enums"),
     (),
-    "start_armv6m.S",
+    "armv6m",
 )
 MSP430 = Architecture(
-    "MSP430", 105, CLANG, "msp430.*", ("--target=msp430",), ("-mcpu=msp430",), "start_msp430.S"
+    "MSP430", 105, CLANG, "msp430.*", ("--target=msp430",), ("-mcpu=msp430",), "msp430"
 )
 RISCV32 = Architecture(
     "RISC-V",
@@ -58,7 +58,7 @@ RISCV32 = Architecture(
     r"riscv.*-elf",
     ("--target=riscv32-unknown-elf",),
     (),
-    "start_riscv32.S",
+    "riscv32",
 )
 MIPS = Architecture(
     "MIPS",
@@ -67,7 +67,7 @@ MIPS = Architecture(
     r"mips.*-elf",
     ("--target=mips-unknown-elf",),
     ("-EB",),
-    "start_mips.S",
+    "mips",
     big_endian=True,
 )
 ARCHITECTURES = (AVR, ARMV6M, MSP430, RISCV32, MIPS)

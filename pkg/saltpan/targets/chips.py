@@ -33,6 +33,8 @@ class Chip:
     ram: range
     # Bytes of other constants that are linked ahead of an AVR program's own.
     ballast: int = 0
+    # A usual clock at which the part has no wait states. None where no engine counts.
+    megahertz: int | None = None
 
     @property
     def architecture(self) -> Architecture:
@@ -52,7 +54,8 @@ def atmega(model: str, toolchain: Toolchain | None = None) -> Chip:
     flash, ram_start, ram = _AVR_MODELS[model]
     tools = replace(toolchain or Toolchain(AVR, AVR.compiler), part_flags=(f"-mmcu={model}",))
     name = f"ATmega{model.removeprefix('atmega').upper()}"
-    return Chip(name, tools, model, memory(0, flash), memory(_AVR_DATA + ram_start, ram))
+    sizes = memory(0, flash), memory(_AVR_DATA + ram_start, ram)
+    return Chip(name, tools, model, *sizes, megahertz=16)
 
 
 def resized(chip: Chip, flash: int | None, ram: int | None) -> Chip:

@@ -86,6 +86,16 @@ def _flags(toolchain: Toolchain, profile: str, code: Implementation, cxx: bool) 
     return flags + [_level(toolchain)] * bool(toolchain.level)
 
 
+def telling_flags(toolchain: Toolchain, profile: str, code: Implementation) -> list[str]:
+    """Those of a C source, less the search paths and warnings."""
+    environment = (flag for flag in environment_flags(toolchain) if flag.startswith("-f"))
+    flags = (*toolchain.command[1:], *environment, *_flags(toolchain, profile, code, cxx=False))
+    telling = [flag for flag in flags if not re.match("-I|-iquote|-W[^,]*$", flag)]
+    return [
+        flag for at, flag in enumerate(telling) if flag[0] != "-" or flag not in telling[at + 1 :]
+    ]
+
+
 def source_object(toolchain: Toolchain, profile: str, code: Implementation, source: Path) -> Path:
     if source.suffix in (".o", ".a"):
         return _copy(toolchain, source)
@@ -147,7 +157,7 @@ def support_objects(toolchain: Toolchain) -> list[Path]:
     """A chip's start-up code and runtime, which are the same whatever is tested."""
     tools, family = toolchain.base, toolchain.architecture
     assert family
-    sources = [FIRMWARE / family.start, RUNTIME / "runtime.c"]
+    sources = [FIRMWARE / f"start_{family.key}.S", RUNTIME / "runtime.c"]
     sources += [RUNTIME / "msp430.S"] * (family == MSP430 and tools.uses_lld)
     flags = ["-Os", "-std=gnu11", "-fno-builtin", *_SECTIONS, *warning_flags()]
     return [_compile(tools, flags, source, _product(source, ".o")) for source in sources]

@@ -67,10 +67,16 @@ class Part:
         return (*(self.toolchain.requires if compiles else ()), *engine.requires)
 
 
+# From the data sheets: above these, the Cortex parts' flash and the FR5969's FRAM need a wait
+# state, and the F1611 does not run.
+_MEGAHERTZ = {ARMV6M: 24, MSP430: 8}
+
+
 def _chip(
     name: str, family: Architecture, flags: str, model: str, flash: range, ram: range
 ) -> Chip:
-    return Chip(name, Toolchain(family, family.compiler, tuple(flags.split())), model, flash, ram)
+    toolchain = Toolchain(family, family.compiler, tuple(flags.split()))
+    return Chip(name, toolchain, model, flash, ram, megahertz=_MEGAHERTZ.get(family))
 
 
 def _cortex(name: str, cpu: str, flash: range, ram_size: int) -> Chip:

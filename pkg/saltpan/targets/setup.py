@@ -2,10 +2,12 @@
 
 import functools
 import re
+import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
+from saltpan import __version__
 from saltpan._errors import BuildError, TooBig
 from saltpan._tools import HOST_CC, Requirement, describe_missing
 from saltpan.catalog.record import Operation
@@ -14,6 +16,7 @@ from saltpan.engines.image import load_image
 from saltpan.targets.build import build, needs_host_build
 from saltpan.targets.chips import KB
 from saltpan.targets.implementation import LIBRARY, Implementation
+from saltpan.targets.objects import telling_flags
 from saltpan.targets.parts import PARTS, PROFILES, Part
 from saltpan.targets.toolchain import LEVELS
 
@@ -130,6 +133,20 @@ class Setup:
     def requires(self) -> tuple[Requirement, ...]:
         compiles = not self.part.chip and (needs_host_build(self.profile) or not self.code.ours)
         return (*self.part.requires(self.kind), *[HOST_CC] * compiles)
+
+    def tools(self) -> dict[str, str]:
+        """For reports: what built the code, and what ran it."""
+        toolchain = self.part.toolchain
+        if toolchain.compiler in self.requires:
+            compiler = toolchain.compiler.version() or toolchain.compiler.name
+            flags = shlex.join(telling_flags(toolchain, self.profile, self.code))
+        else:
+            compiler, flags = "that which built the saltpan package", "Python's own"
+        parts = (item for item in self.kind.requires if item != HOST_CC)
+        versions = ", ".join(str(item.version()) for item in parts) or f"saltpan {__version__}"
+        simulator = f"{self.engine} ({versions})" if self.part.chip else "none"
+        part = self.part.description
+        return {"part": part, "compiler": compiler, "flags": flags, "simulator": simulator}
 
     def missing(self) -> str | None:
         """What must be installed first, if anything."""

@@ -1,0 +1,75 @@
+"""`saltpan export`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from saltpan._errors import Error
+from saltpan.cli import options
+from saltpan.cli.output import Status, write_file
+from saltpan.export import FORMATS, Export
+from saltpan.export.seal import to_write
+from saltpan.targets.parts import PARTS
+
+
+@click.command()
+@click.option(
+    "-t",
+    "--target",
+    "targets",
+    multiple=True,
+    type=options.TARGET_NAME,
+    help="The chip. The Arduino library needs none.",
+)
+@options.profile
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default=FORMATS[0],
+    show_default=True,
+    help="flat is saltpan.h, one .c and one .S; arduino also suits PlatformIO.",
+)
+@click.option(
+    "--nacl", is_flag=True, help="Add the headers that give NaCl's and libsodium's names."
+)
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    required=True,
+    type=click.Path(file_okay=False, readable=False, path_type=Path),
+    metavar="DIR",
+    help="Made if it is not there. Only an earlier export's unchanged files are replaced.",
+)
+def export(targets: tuple[str, ...], profile: str, form: str, nacl: bool, folder: Path) -> Status:
+    """Write the C library, as it was checked, for a firmware project."""
+    if len(set(targets)) != 1 and form != "arduino":
+        raise click.UsageError(f"name one target with -t: {', '.join(PARTS)}")
+    chosen = Export(form, targets[0] if targets else None, profile, nacl)
+    files = chosen.files()
+    changed = to_write(folder, files)
+    for path, text in changed.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise Error(f"cannot make {path.parent}: {error.strerror}") from error
+        write_file(path, text)
+    for path in (folder / name for name in files):
+        click.echo(f"{'Wrote' if path in changed else 'Up to date:'} {path}")
+    click.echo(_next_step(chosen, shlex.quote(str(folder))))
+    return Status.PASSED
+
+
+def _next_step(chosen: Export, folder: str) -> str:
+    if chosen.format == "arduino" or not chosen.target:
+        return (
+            f"Next: put {folder} in your sketchbook's libraries folder, or PlatformIO's lib.\n"
+            "AVR and Cortex-M0 boards get assembly, and all others portable C."
+        )
+    if chosen.format == "cmake":
+        return f"Next: add_subdirectory({folder}), and target_link_libraries(... saltpan::saltpan)"
+    toolchain = PARTS[chosen.target].toolchain
+    compiler = " ".join(word for word in toolchain.command if not word.startswith(("-D", "-fPIC")))
+    return f"Next: {compiler} -Os -Wl,--gc-sections -I{folder} {folder}/*.c {folder}/*.S main.c"

@@ -1,0 +1,109 @@
+"""The library, packaged for firmware projects. It needs no compiler, and lists no operation."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from saltpan import __version__
+from saltpan._sources import ASM, EXPORT, LIB, LICENSE
+from saltpan.export.amalgam import joined, only_kernels_for
+from saltpan.export.seal import BLANK, sealed
+from saltpan.targets.architectures import ARMV6M, AVR, Architecture
+from saltpan.targets.parts import PARTS, PROFILES
+from saltpan.targets.whole_library import public_functions
+
+FORMATS = ("flat", "cmake", "arduino")
+
+_END_OF_HEADER = "#ifdef __cplusplus\n}\n"
+
+
+@dataclass(frozen=True)
+class Export:
+    format: str
+    # None only for Arduino, whose library chooses by itself.
+    target: str | None
+    profile: str = "fast"
+    nacl: bool = False
+
+    @property
+    def _arduino(self) -> bool:
+        return self.format == "arduino"
+
+    def files(self) -> dict[str, str]:
+        """By their paths in the folder."""
+        folder = "src/" * self._arduino
+        files = {folder + name: self._banner() + text for name, text in self._sources()}
+        for path in _under(EXPORT / self.format):
+            files[path.relative_to(EXPORT / self.format).as_posix()] = self._filled(path)
+        return {name: sealed(text) for name, text in files.items()}
+
+    def _sources(self) -> Iterator[tuple[str, str]]:
+        header, source = _read(LIB / "saltpan.h"), joined(LIB / "saltpan.c")
+        settings = "".join(f"#ifndef {name}\n#define {name}\n#endif\n" for name in self._defines())
+        if self._arduino:
+            assert header.count(_END_OF_HEADER) == 1
+            declaration = _read(EXPORT / "arduino_watchdog.h")
+            header = header.replace(_END_OF_HEADER, f"{declaration}\n{_END_OF_HEADER}")
+            source += "\n" + _read(EXPORT / "arduino_watchdog.c")
+            settings += _read(EXPORT / "arduino_settings.h")
+        settings += "\n" * bool(settings)
+        yield "saltpan.h", header
+        yield "saltpan.c", settings + source
+        # Not saltpan.S, whose object would have the same name as that of the C.
+        yield (
+            "saltpan_asm.S",
+            settings + joined(ASM / "saltpan.S", only_kernels_for(self._builds())),
+        )
+        if self.nacl:
+            yield "saltpan_nacl.h", joined(LIB / "saltpan_nacl.h")
+            yield from ((f"nacl/{path.name}", _read(path)) for path in _under(LIB / "nacl"))
+
+    def _defines(self) -> list[str]:
+        """What the cross-check passes on the command line."""
+        part = () if self._arduino or not self.target else PARTS[self.target].toolchain.part_flags
+        return [flag[2:] for flag in (*PROFILES[self.profile], *part) if flag.startswith("-D")]
+
+    def _builds(self) -> list[set[str]]:
+        """The macros that config.h may end up with."""
+
+        def build(family: Architecture, *more: str) -> set[str]:
+            return {f"SALTPAN_ASM_{family.key.upper()}", *self._defines(), *more}
+
+        if self.profile == "portable":
+            return []
+        if self._arduino or not self.target:
+            return [build(AVR), build(AVR, "SALTPAN_SMALL"), build(ARMV6M)]
+        family = PARTS[self.target].toolchain.architecture
+        return [build(family)] if family else []
+
+    def _title(self) -> str:
+        where = "Arduino" if self._arduino else self.target
+        return f"saltpan {__version__} for {where}, in the {self.profile} profile"
+
+    def _banner(self) -> str:
+        lines = [
+            f"{self._title()}. Written by `saltpan export`, which",
+            f"replaces this file only while it is unchanged: {BLANK}",
+            "",
+            "SPDX-License-Identifier: MIT",
+            *_read(LICENSE).splitlines()[1:],
+        ]
+        return "/*\n" + "".join(f" * {line}".rstrip() + "\n" for line in lines) + " */\n"
+
+    def _filled(self, template: Path) -> str:
+        values = {
+            "seal": BLANK,
+            "title": self._title(),
+            "version": __version__,
+            "keywords": "\n".join(f"{name}\tKEYWORD2" for name in public_functions()),
+        }
+        return re.sub(r"@(\w+)@", lambda found: values[found[1]], _read(template))
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+def _under(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file())
