@@ -1,9 +1,11 @@
-"""Builds the host library, and puts what target builds need into the package."""
+"""Builds the host library and our MSP430 core, and packs what target builds and exports need."""
 
+import os
 import shutil
 from pathlib import Path
 
 from setuptools import setup
+from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 
@@ -19,4 +21,26 @@ class BuildWithSources(build_py):
         shutil.copy("LICENSE", data)
 
 
-setup(cffi_modules=["scripts/host_extension.py:ffi"], cmdclass={"build_py": BuildWithSources})
+class BuildWithCores(build_ext):
+    """A checkout builds them on first use instead, so that they follow their sources."""
+
+    def build_extensions(self) -> None:
+        super().build_extensions()
+        if self.editable_mode:
+            return
+        # scripts/host_extension.py has put the package on the path.
+        from saltpan.engines.cores import OPTIMISE, OUR_CORES, SHARED_SOURCES
+
+        flags = [] if os.name == "nt" else list(OPTIMISE)
+        folder = str(Path(self.build_lib, "saltpan", "_data", "cores"))
+        for core, own in OUR_CORES.items():
+            sources = [f"csrc/sim/{name}" for name in (*SHARED_SOURCES, *own)]
+            objects = self.compiler.compile(sources, self.build_temp, extra_postargs=flags)
+            self.compiler.link_executable(objects, core, folder, extra_postargs=flags)
+
+
+setup(
+    cffi_modules=["scripts/host_extension.py:ffi"],
+    cmdclass={"build_py": BuildWithSources, "build_ext": BuildWithCores},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+)

@@ -1,45 +1,76 @@
-"""A wheel, built from the sdist, works away from the checkout."""
+"""The wheel, the sdist and a Git URL, each installed into a clean environment.
+
+pip fetches the dependencies, so these need a package index.
+"""
 
 import os
 import shutil
-import subprocess
 import sys
 import zipfile
 
-import pytest
+from exports import run
+from support import EVERY_ENGINE, ROOT, need_every_tool, need_program
 
-from support import EVERY_ENGINE, ROOT, need_every_tool, saltpan_command
+
+def copy_of_the_sources(folder):
+    clutter = shutil.ignore_patterns(
+        ".venv", ".git", ".*_cache", "build", "dist", "*.egg-info", "*.so", "__pycache__"
+    )
+    return shutil.copytree(ROOT, folder / "source", ignore=clutter)
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install")
-    clutter = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "*.so", "__pycache__")
-    shutil.copytree(ROOT, folder / "source", ignore=clutter)
-    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", "source"]
-    subprocess.run(build, cwd=folder, check=True)
-    shutil.rmtree(folder / "source")
-    [wheel] = folder.glob("dist/*.whl")
+def built(folder, *kind):
+    """With no kind, the wheel is built from the sdist."""
+    source = copy_of_the_sources(folder)
+    run(sys.executable, "-m", "build", "--no-isolation", *kind, "--outdir", folder, source)
+    shutil.rmtree(source)
+    return folder
+
+
+def installed(folder, requirement):
+    """A function that runs a program of the new environment, away from the checkout."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
+    programs = folder / "venv" / "bin"
+    pip = (sys.executable, "-m", "pip", "--python", programs / "python")
+    run(*pip, "install", "--no-compile", "--disable-pip-version-check", requirement, cwd=folder)
+    shutil.rmtree(folder / "source", ignore_errors=True)
+    environment = os.environ | {"SALTPAN_CACHE": str(folder / "cache"), "PYTHONPATH": ""}
+    return lambda name, *arguments: run(programs / name, *arguments, cwd=folder, env=environment)
+
+
+def cross_check(call, target):
+    output = call("saltpan", "check", "poly1305", "-t", "host", "-t", target, "--cases", "2")
+    assert "Passed" in output
+    assert "Not run" not in output
+
+
+def test_the_wheel(tmp_path):
+    [wheel] = built(tmp_path).glob("saltpan-*-cp311-abi3-*.whl")
     with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(folder / "site")
-    return folder / "site"
-
-
-def test_the_installed_package(installed, tmp_path):
-    where = {"cwd": tmp_path, "PYTHONPATH": installed, "SALTPAN_CACHE": tmp_path / "cache"}
-    script = "from saltpan._sources import ROOT; print(ROOT)"
-    environment = os.environ | {"PYTHONPATH": str(installed)}
-    root = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert root.strip() == str(installed / "saltpan" / "_data")
-    assert (installed / "saltpan" / "py.typed").exists()
-    assert (installed / "saltpan" / "_data" / "csrc" / "runtime" / "c++" / "cstring").exists()
+        programs = [name for name in archive.namelist() if archive.read(name)[:4] == b"\x7fELF"]
+        assert "saltpan/_data/csrc/runtime/c++/cstring" in archive.namelist()
     # libsimavr, Unicorn and QEMU are under the GPL, so nothing that links them is in the wheel.
-    assert [path.name.partition(".")[0] for path in installed.rglob("*.so")] == ["_host"]
+    assert sorted(programs) == ["saltpan/_data/cores/msp430-core", "saltpan/_host.abi3.so"]
 
-    no_compiler = saltpan_command("check", "x25519", "-t", "host", PATH=tmp_path / "none", **where)
-    assert no_compiler.returncode == 0, no_compiler.stderr
-
+    call = installed(tmp_path, wheel)
+    assert "ok: saltpan doctor" in call("python", ROOT / "scripts" / "smoke.py")
     need_every_tool()
-    assert saltpan_command("doctor", **where).stdout.count(" ready") == len(EVERY_ENGINE)
-    done = saltpan_command("check", "x25519_base", "-t", "msp430x32", "--cases", 1, **where)
-    assert done.returncode == 0, done.stdout
+    assert call("saltpan", "doctor").count(" ready") == len(EVERY_ENGINE)
+    cross_check(call, "msp430x32")
+    assert not list(tmp_path.glob("cache/builds/msp430-core*"))
+
+
+def test_the_sdist(tmp_path):
+    need_every_tool()
+    [sdist] = built(tmp_path, "--sdist").glob("saltpan-*.tar.gz")
+    cross_check(installed(tmp_path, sdist), "avr")
+
+
+def test_a_git_url(tmp_path):
+    need_every_tool()
+    need_program("git")
+    source = copy_of_the_sources(tmp_path)
+    settings = ("-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false")
+    for words in (["init"], ["add", "."], ["commit", "-m", "All"]):
+        run("git", *settings, *words, cwd=source)
+    cross_check(installed(tmp_path, f"git+{source.as_uri()}"), "cortex-m0")

@@ -151,7 +151,7 @@ def test_the_page_of_bench(tmp_path):
     ours = [f"{row[name]:,}" for name in ("cycles", "flash_bytes", "stack_bytes")]
     assert {*published, *ours, "saltpan_fe25519_sqr", "ATmega2560"} <= set(page.texts)
     for named in (r"avr-gcc .*\d\.\d", "-mcpu=cortex-m0 .*-Os", "simavr", r"unicorn \d", "16 MHz"):
-        assert re.search(named, page.text)
+        assert re.search(named, "".join(page.texts))
 
     _, bar, paper, *_ = (float(each["width"]) for tag, each in page.tags if tag == "rect")
     assert bar / paper == pytest.approx(row["cycles"] / 13_900_397, rel=0.01)

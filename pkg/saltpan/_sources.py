@@ -13,6 +13,8 @@ FIRMWARE = ROOT / "csrc" / "firmware"
 RUNTIME = ROOT / "csrc" / "runtime"
 QEMU = ROOT / "csrc" / "qemu"
 SIM = ROOT / "csrc" / "sim"
+# Only in an installed package.
+CORES = ROOT / "cores"
 EXPORT = ROOT / "csrc" / "export"
 LICENSE = ROOT / "LICENSE"
 ASM = ROOT / "asm"

@@ -53,7 +53,9 @@ class Header:
 
 
 def apt(packages: str) -> str:
-    return f"sudo apt-get install {packages}"
+    command = f"sudo apt-get install {packages}"
+    debian = os.path.exists("/etc/debian_version")
+    return command if debian else f"your system's equivalent of Debian's `{command}`"
 
 
 HOST_CC = Tool("cc", apt("gcc libc6-dev"))

@@ -1,6 +1,7 @@
 """The engines that count: libsimavr, Unicorn and our MSP430 core, behind csrc/sim/driver.c.
 
-libsimavr and Unicorn are under the GPL, so the drivers are built on first use and never shipped.
+libsimavr and Unicorn are under the GPL, so their drivers are built on first use and never shipped.
+A wheel has ours ready built.
 """
 
 import contextlib
@@ -8,26 +9,32 @@ import functools
 import importlib.metadata
 import importlib.util
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from saltpan._cache import cached
 from saltpan._errors import Fault
-from saltpan._sources import SIM, source_files
+from saltpan._sources import CORES, SIM, source_files
 from saltpan._tools import HOST_CC, Header, Requirement, apt, run_compiler, warning_flags
 from saltpan.engines.base import Engine, EngineKind, Options, Program, Run
 from saltpan.engines.child import Child
+from saltpan.engines.cores import OPTIMISE, OUR_CORES, SHARED_SOURCES
 from saltpan.engines.image import load_image
 
 _ERASED_FLASH = 0xFF
-SHARED_SOURCES = ("driver.c", "monitor.c", "carries.c", "profile.c")
 
 # The site of a carry and a value for it, as in csrc/sim/carries.h.
 Goal = tuple[int, int]
 UNKNOWN_DISTANCE = 2**32 - 1
 # Values from here up are those of a carry that nothing consumes.
 DROPPED = 2
+
+
+def shipped(core: str) -> Path | None:
+    path = CORES / (core + ".exe" * (os.name == "nt"))
+    return path if os.access(path, os.X_OK) else None
 
 
 @dataclass(frozen=True)
@@ -38,9 +45,11 @@ class _Core:
     flags: Callable[[], list[str]] = list
 
     def driver(self) -> Path:
+        if path := shipped(self.name):
+            return path
         command = [
             HOST_CC.name,
-            *("-O3", "-flto", *warning_flags(), "-o", self.name),
+            *(*OPTIMISE, *warning_flags(), "-o", self.name),
             *(str(SIM / source) for source in (*SHARED_SOURCES, *self.sources)),
             *self.flags(),
         ]
@@ -50,7 +59,9 @@ class _Core:
 
     def kind(self) -> EngineKind:
         create = functools.partial(NativeEngine, self)
-        return EngineKind(self.name, create, self.requires, counts=True)
+        return EngineKind(
+            self.name, create, () if shipped(self.name) else self.requires, counts=True
+        )
 
 
 class NativeEngine(Engine):
@@ -188,4 +199,4 @@ _LIBSIMAVR = Header("libsimavr", apt("libsimavr-dev libelf-dev"), HOST_CC, "sima
 
 SIMAVR = _Core("simavr", ("avr_simavr.c",), (HOST_CC, _LIBSIMAVR), lambda: ["-lsimavr"]).kind()
 UNICORN = _Core("unicorn", ("armv6m_unicorn.c",), (HOST_CC, _UNICORN), _UNICORN.flags).kind()
-MSP430_CORE = _Core("msp430-core", ("msp430.c", "msp430_multiplier.c")).kind()
+MSP430_CORE = _Core("msp430-core", OUR_CORES["msp430-core"]).kind()

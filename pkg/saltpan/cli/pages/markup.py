@@ -10,7 +10,7 @@ Node = Element | str
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff;
-  max-width: 76rem; margin: 0 auto; padding: 1rem 1.25rem 3rem }
+  max-width: 86rem; margin: 0 auto; padding: 1rem 1.25rem 3rem }
 h1 { font-size: 1.5rem; overflow-wrap: anywhere }
 h2 { font-size: 1.2rem; margin-top: 2.2rem; border-bottom: 1px solid #d5dae1 }
 h3 { font-size: 1rem; margin: 1.2rem 0 .3rem; overflow-wrap: anywhere }
@@ -18,11 +18,12 @@ a { color: inherit }
 nav a { margin-right: 1rem; color: #1f5fa8; display: inline-block }
 p, li { overflow-wrap: anywhere }
 li, .prose td { white-space: pre-line }
+.prose span { white-space: nowrap }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .55rem; border: 1px solid #e2e6eb; text-align: left; vertical-align: top }
+th, td { padding: .2rem .45rem; border: 1px solid #e2e6eb; text-align: left; vertical-align: top }
 td { white-space: nowrap }
-thead th { background: #f3f5f8; white-space: pre-line }
+thead th { background: #f3f5f8; white-space: pre }
 .number { text-align: right }
 small, footer, .absent { color: #596474 }
 td small { display: block }

@@ -108,5 +108,9 @@ def figures(measured: Benchmark) -> list[Element]:
 
 
 def tools(setups: Sequence[Setup]) -> list[Element]:
-    rows = [[setup.label, *setup.tools().values()] for setup in setups]
+    def unbroken(text: str) -> Element:
+        """A browser would break a flag at its hyphens."""
+        return tag("td", *(part for word in text.split() for part in (tag("span", word), " ")))
+
+    rows = [list(map(unbroken, (setup.label, *setup.tools().values()))) for setup in setups]
     return [table(["target", *setups[0].tools()], rows, len(rows[0]), "prose")] if rows else []
