@@ -2,15 +2,18 @@
 
 import re
 import shlex
+import shutil
 import subprocess
+import sys
 
 import pytest
 
-from saltpan._sources import ASM, LIB
+from exports import export
 from saltpan.manifest import read_manifest
-from support import ROOT, need_every_tool, saltpan_command
+from support import ROOT, SPECIMENS, need_every_tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+USERS_FILES = {"main.c": "export_user.c", "mine.c": "hsalsa20.c"}
 
 
 def examples(language):
@@ -45,9 +48,14 @@ def test_manifest(text, tmp_path):
 def test_console(text, tmp_path):
     """The lines after a command must be in its output."""
     need_every_tool()
-    for entry in text.replace("\\\n", "").split("$ saltpan ")[1:]:
+    for name, specimen in USERS_FILES.items():
+        shutil.copy(SPECIMENS / specimen, tmp_path / name)
+    function = f'saltpan() {{ {shlex.quote(sys.executable)} -m saltpan "$@"; }}; '
+    for entry in re.split(r"(?m)^\$ ", text.replace("\\\n", ""))[1:]:
         command, *shown = entry.splitlines()
-        done = saltpan_command(*shlex.split(command), cwd=tmp_path)
+        done = subprocess.run(
+            ["sh", "-c", function + command], cwd=tmp_path, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         assert set(shown) <= set(done.stdout.splitlines())
 
@@ -56,8 +64,9 @@ def test_console(text, tmp_path):
 def test_c(text, tmp_path):
     need_every_tool()
     (tmp_path / "main.c").write_text(text)
-    flags = ["-Os", "-Wall", "-Wextra", "-Werror", "-Wl,--gc-sections", f"-I{LIB}"]
-    sources = [LIB / "saltpan.c", ASM / "saltpan.S", "main.c"]
+    flags = ["-Os", "-Wall", "-Wextra", "-Werror", "-Wl,--gc-sections", "-I."]
+    export(tmp_path, "-t", "avr")
+    sources = ["saltpan.c", "saltpan_asm.S", "main.c"]
     subprocess.run(["avr-gcc", "-mmcu=atmega2560", *flags, *sources], cwd=tmp_path, check=True)
     subprocess.run(["cc", *flags, *sources], cwd=tmp_path, check=True)
     assert subprocess.run([tmp_path / "a.out"]).returncode == 0
@@ -65,7 +74,9 @@ def test_c(text, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    links = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = dict.fromkeys(re.findall(r"\]\(([^)#:]*)#?([^)]*)\)", page.read_text()))
+    for name, place in links:
+        titles = re.findall(r"(?m)^#+ (.*)", (page.parent / (name or page.name)).read_text())
+        assert place in ("", *(re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles))
     if page.name == "README.md":
-        assert {f"docs/{other.name}" for other in PAGES[1:]} <= set(links)
+        assert {f"docs/{other.name}" for other in PAGES[1:]} <= {name for name, _ in links}

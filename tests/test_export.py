@@ -124,6 +124,16 @@ def test_an_export_for_another_chip_says_so(tmp_path):
     assert "is for another chip or profile" in done.stderr
 
 
+@pytest.mark.parametrize("level", ["-Os", "-O2"])
+def test_a_cortex_m3_gets_no_long_multiply(level, tmp_path):
+    ready("cortex-m0")
+    export(tmp_path, "-t", "cortex-m0")
+    for cpu in ("cortex-m3", "cortex-m4"):
+        compiler = ("arm-none-eabi-gcc", f"-mcpu={cpu}", "-mthumb", level)
+        assembly = run(*compiler, "-S", "-o-", tmp_path / "saltpan.c")
+        assert bool(re.search(r"\b[us](mul|mla|maa)l\b", assembly)) == (cpu == "cortex-m4")
+
+
 CROSS = "-DCMAKE_SYSTEM_NAME=Generic -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"
 CMAKE = {
     "host": "",

@@ -22,7 +22,8 @@ from saltpan.targets.parts import PARTS, PROFILES
 from saltpan.targets.whole_library import public_functions
 from support import CHIPS, EMULATED, ROOT, ready, saltpan_command
 
-# Each takes constant time: libgcc's use AVR's mul, and the MSP430's its hardware multiplier.
+# For portable C alone. Each takes constant time:
+# libgcc's use AVR's mul, and the MSP430's its hardware multiplier.
 ALLOWED_HELPERS = {
     "avr": {"__umulhisi3", "__muluhisi3"},
     "cortex-m0": set(),
@@ -199,7 +200,7 @@ def test_symbols_and_sections(target, profile, tmp_path):
     assert "saltpan_x25519" in defined
     assert all(name.startswith("saltpan_") for name in defined)
     family = max((name for name in ALLOWED_HELPERS if target.startswith(name)), key=len)
-    assert needed - defined - {""} <= ALLOWED_HELPERS[family]
+    assert needed - defined - {""} <= (ALLOWED_HELPERS[family] if profile == "portable" else set())
 
 
 def test_flash_figure_matches_a_stock_link(tmp_path):

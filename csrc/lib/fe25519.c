@@ -20,6 +20,8 @@ static SALTPAN_NOINLINE void saltpan_fe25519_add_small(saltpan_u256 *out, const 
     }
 }
 
+#if !defined(SALTPAN_ASM_FE25519_REDUCE) || !defined(SALTPAN_ASM_FE25519_ADD) ||                   \
+    !defined(SALTPAN_ASM_FE25519_SUB) || !defined(SALTPAN_ASM_FE25519_MUL121666)
 /*
  * a = a + 2^256 excess (mod p), for excess < 2^18. Bit 255 joins the excess, which comes back in
  * as a multiple of 19. So then a < 2^255 + 2^24, and there is no second carry to lose.
@@ -31,6 +33,7 @@ static void saltpan_fe25519_fold(saltpan_u256 *a, saltpan_double_limb excess)
     a->limb[SALTPAN_TOP] &= SALTPAN_LIMB_MAX >> 1;
     saltpan_fe25519_add_small(a, a, 19 * excess);
 }
+#endif
 
 #ifndef SALTPAN_ASM_FE25519_REDUCE
 SALTPAN_SECTION(fe25519_reduce)
@@ -144,7 +147,10 @@ SALTPAN_NOINLINE void saltpan_fe25519_encode(uint8_t bytes[32], const saltpan_u2
 {
     saltpan_u256 value, trial;
     saltpan_u256_copy(&value, a, 1);
-    saltpan_fe25519_fold(&value, 0);
+    /* A mask, since with the wrong flags a product could be left to a helper that branches. */
+    saltpan_limb high = saltpan_mask(value.limb[SALTPAN_TOP] >> (SALTPAN_LIMB_BITS - 1));
+    value.limb[SALTPAN_TOP] &= SALTPAN_LIMB_MAX >> 1;
+    saltpan_fe25519_add_small(&value, &value, 19 & high);
 
     /* value < 2p now. It is at least p just when value + 19 has bit 255; then add 19 - 2^255. */
     saltpan_fe25519_add_small(&trial, &value, 19);

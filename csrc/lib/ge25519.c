@@ -268,9 +268,11 @@ static SALTPAN_NOINLINE void saltpan_ge25519_walk_vartime(saltpan_u256 *r, const
         }
         digit = saltpan_next_digit_vartime(&of_s, position);
         if (digit) {
-            /* A table of one entry makes the selection a fast copy. */
-            unsigned offset = (unsigned)SALTPAN_ENTRY_BYTES * saltpan_digit_index_vartime(digit);
+            /* An entry is three numbers. As a sum, so that no multiply helper need be linked. */
+            unsigned index = saltpan_digit_index_vartime(digit);
+            unsigned offset = (unsigned)sizeof r[0] * (2 * index + saltpan_opaque(index));
             saltpan_ge25519_extend(r);
+            /* A table of one entry makes the selection a fast copy. */
             saltpan_table_select(r + E, 1, 0, SALTPAN_FLASH(saltpan_base_multiples) + offset);
             saltpan_ge25519_add(r, digit < 0);
         }

@@ -49,7 +49,7 @@ class Header:
     def version(self) -> str | None:
         path = shutil.which(self.compiler.name)
         found = path and output_of((path, "-E", "-xc", "-"), f"#include <{self.header}>\n")
-        return f"{self.name} headers with digest {digest([found])[:8]}" if found else None
+        return f"{self.name}, with digest {digest([found])[:8]}" if found else None
 
 
 def apt(packages: str) -> str:

@@ -131,7 +131,7 @@ def _count(row: Object, name: str) -> int:
 
 def _name(row: Object, key: str, choices: Iterable[str]) -> str:
     """A misspelt name would take its row out of the comparison."""
-    if (value := row.require(key, str)) not in choices:
+    if (value := row.require(key, str).strip().lower()) not in choices:
         row.refuse(key, f"this saltpan has no {tidy(value)[:60]!r}")
     return value
 

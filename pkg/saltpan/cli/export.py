@@ -71,5 +71,9 @@ def _next_step(chosen: Export, folder: str) -> str:
     if chosen.format == "cmake":
         return f"Next: add_subdirectory({folder}), and target_link_libraries(... saltpan::saltpan)"
     toolchain = PARTS[chosen.target].toolchain
+    sources = f"{folder}/*.c {folder}/*.S"
     compiler = " ".join(word for word in toolchain.command if not word.startswith(("-D", "-fPIC")))
-    return f"Next: {compiler} -Os -Wl,--gc-sections -I{folder} {folder}/*.c {folder}/*.S main.c"
+    if toolchain.architecture and not toolchain.architecture.has_libc:
+        # The start-up code and the linker script are the project's own.
+        return f"Next: {compiler} -Os -c {sources}\nThen link both objects, with --gc-sections."
+    return f"Next: {compiler} -Os -Wl,--gc-sections -I{folder} {sources} main.c"

@@ -19,7 +19,7 @@ _VALGRIND = Tool("valgrind", apt("valgrind"))
 REQUIRES = (
     HOST_CC,
     _VALGRIND,
-    Header("valgrind's headers", apt("valgrind"), HOST_CC, "valgrind/memcheck.h"),
+    Header("memcheck.h", apt("valgrind"), HOST_CC, "valgrind/memcheck.h"),
 )
 
 _RUNNER = ROOT / "csrc" / "host" / "under_valgrind.c"
