@@ -76,6 +76,36 @@ def test_signed_update(board, tmp_path):
     assert verdicts == ["Rejected.", "Rejected.", "Accepted: 300 bytes."]
 
 
+TIMED = """
+#include <avr/sleep.h>
+#include <saltpan.h>
+uint8_t secret[32], out[80];
+const uint8_t point[32] = {9};
+void setup() {
+    Serial.begin(57600);
+    Serial.println("The secret:");
+    Serial.readBytes(secret, 32);
+    for (uint8_t &each : secret) each = (each - 'a') * 17;
+    delay(2);
+    noInterrupts();
+    GPIOR0 = 0;
+    saltpan_ed25519_sign_seed(out, secret, 32, secret);
+    saltpan_box(out, secret, 32, point, point, secret);
+    GPIOR0 = 0;
+    sleep_mode();
+}
+void loop() {}
+"""
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_link_time_optimisation_leaves_the_cycles_the_same_for_each_secret(board, tmp_path):
+    elf, _ = build(tmp_path, board, "KeyExchange", lambda _: TIMED)
+    secrets = ("a" * 32, "p" * 32, "hagnokcifdbelpjm" * 2)
+    [cycles] = {talk(BOARDS[board], elf, secret).cycles for secret in secrets}
+    assert cycles > 20_000_000
+
+
 @pytest.mark.parametrize(
     ("compiler", "assembly"),
     [

@@ -58,18 +58,19 @@ def export(targets: tuple[str, ...], profile: str, form: str, nacl: bool, folder
         write_file(path, text)
     for path in (folder / name for name in files):
         click.echo(f"{'Wrote' if path in changed else 'Up to date:'} {path}")
-    click.echo(_next_step(chosen, shlex.quote(str(folder))))
+    click.echo(_next_step(chosen, folder))
     return Status.PASSED
 
 
-def _next_step(chosen: Export, folder: str) -> str:
+def _next_step(chosen: Export, path: Path) -> str:
+    folder = shlex.quote(str(path))
     if chosen.format == "arduino" or not chosen.target:
         return (
             f"Next: put {folder} in your sketchbook's libraries folder, or PlatformIO's lib.\n"
             "AVR and Cortex-M0 boards get assembly, and all others portable C."
         )
     if chosen.format == "cmake":
-        return f"Next: add_subdirectory({folder}), and target_link_libraries(... saltpan::saltpan)"
+        return f'Next: add_subdirectory("{path.as_posix()}"), and link with saltpan::saltpan'
     toolchain = PARTS[chosen.target].toolchain
     sources = f"{folder}/*.c {folder}/*.S"
     compiler = " ".join(word for word in toolchain.command if not word.startswith(("-D", "-fPIC")))
