@@ -63,6 +63,7 @@ def _exact(bits: int) -> str:
 
 
 _FIELD, _EXACT = _modular(256), _exact(256)
+_POINT = "r is H, E, G, F and two of scratch: any 256-bit numbers."
 _SWAP = Contract(
     "(a, b) = swap ? (b, a) : (a, b)", ("a", "b", "swap"), "swap is 0 or 1; a and b are apart."
 )
@@ -98,6 +99,22 @@ CONTRACTS = {
     "fe25519_sub": Contract("out = a - b (mod p)", ("out", "a", "b"), _FIELD),
     "fe25519_mul121666": Contract("out = 121666 a (mod p)", ("out", "a"), _FIELD),
     "fe25519_cswap": _SWAP,
+    "fe25519_gcd": Contract(
+        "r[0] = 1/r[0] (mod p), by divsteps",
+        ("r",),
+        "r[0] < p and r[1] = p, or the other pairs of kernels.h. r[1..4] is scratch.",
+    ),
+    "x25519_step": Contract(
+        "one step of the ladder",
+        ("s", "swap", "add"),
+        "s is x2, z2, x3, z3, scratch and x1: any 256-bit numbers. Only add is public.",
+    ),
+    "ge25519_double": Contract("r = 2 r", ("r",), _POINT),
+    "ge25519_add": Contract(
+        "r = addend + (negate ? -r : r)",
+        ("r", "addend", "negate", "projective"),
+        f"{_POINT} Only projective is public.",
+    ),
     "table_select": Contract(
         "out = table[index]",
         ("out", "entries", "index", "table"),

@@ -122,6 +122,13 @@ HARNESS_INLINE void harness_copy(void *to, const void *from, size_t length)
     }
 }
 
+HARNESS_INLINE void harness_clear(void *memory, size_t start, size_t end)
+{
+    for (size_t i = start; i < end; i++) {
+        ((volatile uint8_t *)memory)[i] = 0;
+    }
+}
+
 /* Doubles the size of a little-endian number, which with `shift` goes into the upper half. */
 HARNESS_INLINE void harness_widen(void *number, size_t size, int shift)
 {

@@ -36,5 +36,11 @@ HARNESS_INLINE void harness_turn(const void *number, size_t size)
 #define saltpan_fe25519_sub(out, a, b) HARNESS_BINARY(saltpan_fe25519_sub, 32, out, a, b)
 #define saltpan_fe25519_mul121666(out, a) HARNESS_UNARY(saltpan_fe25519_mul121666, 32, out, a, 32)
 #define saltpan_fe25519_encode(out, a) HARNESS_UNARY(saltpan_fe25519_encode, 0, out, a, 32)
+#define HARNESS_IN_PLACE(call, r, size) HARNESS_TURNED(call, r, size, r, size, r, 0)
+#define saltpan_fe25519_gcd(r) HARNESS_IN_PLACE(saltpan_fe25519_gcd(r), r, 64)
+#define saltpan_x25519_step(s, ...) HARNESS_IN_PLACE(saltpan_x25519_step(s, __VA_ARGS__), s, 192)
+#define saltpan_ge25519_double(r) HARNESS_IN_PLACE(saltpan_ge25519_double(r), r, 128)
+#define saltpan_ge25519_add(r, addend, ...)                                                        \
+    HARNESS_TURNED(saltpan_ge25519_add(r, addend, __VA_ARGS__), r, 128, r, 128, addend, 128)
 #define saltpan_table_select(out, ...)                                                             \
     (saltpan_table_select(out, __VA_ARGS__), harness_turn(out, 96))

@@ -172,37 +172,33 @@ static void saltpan_fe25519_power_step(saltpan_u256 *out, const saltpan_u256 *a,
     saltpan_fe25519_mul(out, out, b);
 }
 
-/* a = a^(2^250 - 1), which both powers start with. `eleven` gets the 11th power of the old a. */
-SALTPAN_SECTION(fe25519_power_250)
-static SALTPAN_NOINLINE void saltpan_fe25519_power_250(saltpan_u256 *a, saltpan_u256 *eleven,
-                                                       saltpan_u256 *s, saltpan_u256 *t)
+SALTPAN_SECTION(fe25519_power_p58)
+void saltpan_fe25519_power_p58(saltpan_u256 *r, const saltpan_u256 *a)
 {
-    /* Each comment is the exponent reached. */
-    saltpan_fe25519_sqr(eleven, a);              /* 2 */
-    saltpan_fe25519_power_step(t, eleven, 2, a); /* 9 */
-    saltpan_fe25519_mul(eleven, eleven, t);      /* 11 */
-    saltpan_fe25519_power_step(a, eleven, 1, t); /* 2^5 - 1 */
-    saltpan_fe25519_power_step(s, a, 5, a);      /* 2^10 - 1 */
-    saltpan_fe25519_power_step(t, s, 10, s);     /* 2^20 - 1 */
-    saltpan_fe25519_power_step(a, t, 20, t);     /* 2^40 - 1 */
-    saltpan_fe25519_power_step(t, a, 10, s);     /* 2^50 - 1 */
-    saltpan_fe25519_power_step(s, t, 50, t);     /* 2^100 - 1 */
-    saltpan_fe25519_power_step(a, s, 100, s);    /* 2^200 - 1 */
-    saltpan_fe25519_power_step(a, a, 50, t);     /* 2^250 - 1 */
+    /* r = a^(2^n - 1), for n = 2, 3, 6, 7, 14, 15, 30, 31, 62, 124, 125 and 250. */
+    saltpan_u256_copy(r, a, 1);
+    for (uint8_t shift = 7; shift-- > 0;) {
+        uint8_t n = 250 >> shift;
+        saltpan_fe25519_power_step(r + 1, r, n >> 1, r);
+        saltpan_u256_copy(r, r + 1, 1);
+        if (n & 1) {
+            saltpan_fe25519_power_step(r, r, 1, a);
+        }
+    }
+    saltpan_fe25519_power_step(r, r, 2, a); /* 2^252 - 3 */
 }
 
 SALTPAN_SECTION(fe25519_invert)
-void saltpan_fe25519_invert(saltpan_u256 *a, saltpan_u256 *eleven, saltpan_u256 *s, saltpan_u256 *t)
+SALTPAN_NOINLINE void saltpan_fe25519_invert(saltpan_u256 *r)
 {
-    saltpan_fe25519_power_250(a, eleven, s, t);
-    saltpan_fe25519_power_step(a, a, 5, eleven); /* 2^255 - 21 */
-}
-
-SALTPAN_SECTION(fe25519_power_p58)
-void saltpan_fe25519_power_p58(saltpan_u256 *out, const saltpan_u256 *a, saltpan_u256 *eleven,
-                               saltpan_u256 *s, saltpan_u256 *t)
-{
-    saltpan_u256_copy(out, a, 1);
-    saltpan_fe25519_power_250(out, eleven, s, t);
-    saltpan_fe25519_power_step(out, out, 2, a); /* 2^252 - 3 */
+    saltpan_fe25519_encode((uint8_t *)(r + 1), r);
+    saltpan_u256_load(r, (const uint8_t *)(r + 1));
+    for (int i = 0; i < SALTPAN_LIMBS; i++) {
+        r[1].limb[i] = saltpan_opaque(SALTPAN_LIMB_MAX);
+    }
+    r[1].limb[0] = SALTPAN_LIMB_MAX - 18;
+    r[1].limb[SALTPAN_TOP] = SALTPAN_LIMB_MAX >> 1;
+    SALTPAN_FEED_WATCHDOG();
+    saltpan_fe25519_gcd(r);
+    SALTPAN_FEED_WATCHDOG();
 }

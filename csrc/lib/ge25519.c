@@ -30,9 +30,10 @@ static SALTPAN_NOINLINE void saltpan_ge25519_encode(uint8_t *out, saltpan_u256 *
         saltpan_u256_copy(r + Y, r + E, 1);
         SUB(X, X, X);
     }
-    saltpan_fe25519_invert(r + Z, r + E, r + F, r + G);
-    MUL(X, X, Z);
-    MUL(Y, Y, Z);
+    saltpan_u256_copy(r + T, r + Z, 1);
+    saltpan_fe25519_invert(r + T);
+    MUL(X, X, T);
+    MUL(Y, Y, T);
     saltpan_fe25519_encode(out, r + X);
     uint8_t sign = (uint8_t)(out[0] << 7);
     saltpan_fe25519_encode(out, r + Y);
@@ -62,13 +63,13 @@ static SALTPAN_NOINLINE void saltpan_ge25519_comb(saltpan_u256 *r, const uint8_t
             negate ^= 1; /* apart, or GCC at -O0 makes the two a comparison, and branches */
             uint8_t index = (uint8_t)(teeth ^ saltpan_mask(negate)) >> 1;
             saltpan_table_select(r + E, SALTPAN_COMB_ENTRIES, index % SALTPAN_COMB_ENTRIES, table);
-            saltpan_ge25519_add(r, negate);
+            saltpan_ge25519_plus(r, negate);
             table += SALTPAN_COMB_ENTRIES * SALTPAN_ENTRY_BYTES;
         }
         if (row == 0) {
             break;
         }
-        saltpan_ge25519_double(r);
+        saltpan_ge25519_twice(r);
     }
 }
 
@@ -134,8 +135,8 @@ static SALTPAN_NOINLINE int saltpan_ge25519_decode_vartime(saltpan_u256 *r, salt
     SUB(E, E, Z); /* u */
     ADD(F, F, Z); /* v */
     MUL(T, E, F);
-    saltpan_fe25519_power_p58(r + X, r + T, r + G, r + H, spare);
-    MUL(X, X, E);
+    saltpan_fe25519_power_p58(r + G, r + T);
+    MUL(X, G, E);
     SQR(G, X);
     MUL(G, G, F);
     ADD(H, G, E);
@@ -179,7 +180,7 @@ saltpan_ge25519_add_kept(saltpan_u256 *r, const saltpan_ge25519_addend *addend, 
 {
     saltpan_u256_copy(r + E, addend->part, 3);
     saltpan_fe25519_mul(r + Z, r + Z, addend->part + 3);
-    saltpan_ge25519_add(r, negate);
+    saltpan_ge25519_plus(r, negate);
 }
 
 /* A scalar's signed digits, found from the top down so that they need not be stored. */
@@ -234,7 +235,7 @@ static SALTPAN_NOINLINE void saltpan_ge25519_keep_multiples(saltpan_u256 *r,
 {
     saltpan_ge25519_addend *last = multiples + SALTPAN_POINT_MULTIPLES - 1, *addend = multiples;
     saltpan_ge25519_keep(r, multiples);
-    saltpan_ge25519_double(r);
+    saltpan_ge25519_twice(r);
     saltpan_ge25519_extend(r);
     saltpan_ge25519_keep(r, last);
     while (multiples != last) {
@@ -260,7 +261,7 @@ static SALTPAN_NOINLINE void saltpan_ge25519_walk_vartime(saltpan_u256 *r, const
     saltpan_wipe(r, 3 * sizeof r[0]);
     r[Y].limb[0] = r[Z].limb[0] = 1;
     for (uint8_t position = 254; position-- > 0;) {
-        saltpan_ge25519_double(r);
+        saltpan_ge25519_twice(r);
         int8_t digit = saltpan_next_digit_vartime(&of_k, position);
         if (digit) {
             saltpan_ge25519_extend(r);
@@ -274,7 +275,7 @@ static SALTPAN_NOINLINE void saltpan_ge25519_walk_vartime(saltpan_u256 *r, const
             saltpan_ge25519_extend(r);
             /* A table of one entry makes the selection a fast copy. */
             saltpan_table_select(r + E, 1, 0, SALTPAN_FLASH(saltpan_base_multiples) + offset);
-            saltpan_ge25519_add(r, digit < 0);
+            saltpan_ge25519_plus(r, digit < 0);
         }
     }
 }

@@ -58,8 +58,8 @@ static SALTPAN_INLINE void saltpan_ge25519_extend(saltpan_u256 *r)
     MUL(T, E, H);
 }
 
-SALTPAN_SECTION(ge25519_double)
-static SALTPAN_NOINLINE void saltpan_ge25519_double(saltpan_u256 *r)
+SALTPAN_SECTION(ge25519_twice)
+static SALTPAN_NOINLINE void saltpan_ge25519_twice(saltpan_u256 *r)
 {
     ADD(E, X, Y);
     SQR(E, E);
@@ -79,8 +79,8 @@ static SALTPAN_NOINLINE void saltpan_ge25519_double(saltpan_u256 *r)
  * common factor, Z must first be multiplied by it too. With `negate`, which may be secret,
  * subtracts it: negating x exchanges the first two, and turns the sign of C.
  */
-SALTPAN_SECTION(ge25519_add)
-static SALTPAN_NOINLINE void saltpan_ge25519_add(saltpan_u256 *r, uint8_t negate)
+SALTPAN_SECTION(ge25519_plus)
+static SALTPAN_NOINLINE void saltpan_ge25519_plus(saltpan_u256 *r, uint8_t negate)
 {
     saltpan_fe25519_cswap(r + E, r + F, negate);
     SUB(H, Y, X);

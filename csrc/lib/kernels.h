@@ -62,6 +62,38 @@ void saltpan_fe25519_mul121666(saltpan_u256 *out, const saltpan_u256 *a);
 /* Exchanges a and b if swap is 1, and leaves them if it is 0. They do not overlap. */
 void saltpan_fe25519_cswap(saltpan_u256 *a, saltpan_u256 *b, uint8_t swap);
 
+/*
+ * The next four kernels work in place on an array of field elements. What they leave in its scratch
+ * is secret. Only `add` and `projective` are public; every flag is 0 or 1.
+ */
+
+/*
+ * r[0] = 1/r[0] (mod p), or 0 for 0, given r[0] < p and r[1] = p. r[1..4] is scratch.
+ *
+ * So that it can be tested on the longest runs, it takes any odd f = r[1] < 2^255, and any
+ * g = r[0] <= f that is 0 or prime to f. docs/inversion.md defines the result, and says why at
+ * least 588 steps are needed. A version that takes over 80,000 cycles calls the watchdog's hook.
+ */
+void saltpan_fe25519_gcd(saltpan_u256 *r);
+
+/*
+ * One step of RFC 7748's ladder, on x2, z2, x3, z3, scratch and x1. (x2 : z2) becomes twice the
+ * first point, or with `swap` twice the second. With `add`, (x3 : z3) becomes their sum; without,
+ * it is scratch. x1 is kept.
+ */
+void saltpan_x25519_step(saltpan_u256 *s, uint8_t swap, uint8_t add);
+
+/*
+ * The group law of edwards25519, on H, E, G and F of the point x = E/G, y = H/F, and two of
+ * scratch. ge25519_formulas.c has the formulas, which fix the residue of each of the four.
+ *
+ * The addend is (y + x)/2, (y - x)/2 and d x y, apart from r. If it is `projective`, the three have
+ * a common factor, which is its fourth number. With `negate`, it is added to minus r.
+ */
+void saltpan_ge25519_double(saltpan_u256 *r);
+void saltpan_ge25519_add(saltpan_u256 *r, const saltpan_u256 *addend, uint8_t negate,
+                         uint8_t projective);
+
 /* The exact products of other sizes, in just twice as many bits. `out` overlaps no input. */
 typedef void saltpan_binary(saltpan_limb *out, const saltpan_limb *a, const saltpan_limb *b);
 typedef void saltpan_unary(saltpan_limb *out, const saltpan_limb *a);

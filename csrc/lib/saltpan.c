@@ -14,8 +14,11 @@
 
 #include "integer.c"
 #include "fe25519.c"
+#include "fe25519_gcd.c"
 #include "sc25519.c"
+#include "ge25519_formulas.c"
 #include "ge25519.c"
+#include "x25519_step.c"
 #include "x25519.c"
 #include "box.c"
 #include "ed25519.c"

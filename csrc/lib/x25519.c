@@ -7,95 +7,71 @@
 #include "integer.h"
 #include "watchdog.h"
 
-typedef struct {
-    saltpan_u256 x1, x2, z2, x3, z3, t0, t1;
-} saltpan_ladder;
+/* The state of saltpan_x25519_step. */
+enum { SALTPAN_X2, SALTPAN_Z2, SALTPAN_X3, SALTPAN_Z3, SALTPAN_SPARE, SALTPAN_X1, SALTPAN_LADDER };
 
-/* (x2 : z2) is doubled. With `add`, (x3 : z3) first becomes the sum of the two points. */
-SALTPAN_SECTION(ladder_step)
-static SALTPAN_INLINE void saltpan_ladder_step(saltpan_ladder *s, int add)
+/* Clamping sets bit 254, so the ladder starts from twice the point, and the point. */
+SALTPAN_SECTION(ladder_start)
+static SALTPAN_NOINLINE void saltpan_ladder_start(saltpan_u256 *s, const uint8_t point[32])
 {
-    saltpan_u256 *t0 = &s->t0, *t1 = &s->t1;
-    saltpan_fe25519_add(t0, &s->x2, &s->z2);     /* A */
-    saltpan_fe25519_sub(&s->z2, &s->x2, &s->z2); /* B */
-    if (add) {
-        saltpan_fe25519_add(t1, &s->x3, &s->z3);     /* C */
-        saltpan_fe25519_sub(&s->z3, &s->x3, &s->z3); /* D */
-        saltpan_fe25519_mul(t1, t1, &s->z2);         /* CB */
-        saltpan_fe25519_mul(&s->z3, &s->z3, t0);     /* DA */
-        saltpan_fe25519_add(&s->x3, &s->z3, t1);
-        saltpan_fe25519_sub(&s->z3, &s->z3, t1);
-        saltpan_fe25519_sqr(&s->x3, &s->x3);
-        saltpan_fe25519_sqr(&s->z3, &s->z3);
-        saltpan_fe25519_mul(&s->z3, &s->z3, &s->x1);
-    }
-    saltpan_fe25519_sqr(t0, t0);         /* AA */
-    saltpan_fe25519_sqr(&s->z2, &s->z2); /* BB */
-    saltpan_fe25519_mul(&s->x2, t0, &s->z2);
-    saltpan_fe25519_sub(t0, t0, &s->z2); /* E */
-    saltpan_fe25519_mul121666(t1, t0);
-    saltpan_fe25519_add(t1, t1, &s->z2); /* BB + 121666 E = AA + 121665 E */
-    saltpan_fe25519_mul(&s->z2, t0, t1);
+    saltpan_wipe(s, SALTPAN_LADDER * sizeof *s);
+    saltpan_fe25519_decode(s + SALTPAN_X1, point);
+    saltpan_fe25519_decode(s + SALTPAN_X2, point);
+    s[SALTPAN_Z2].limb[0] = 1;
+    saltpan_x25519_step(s, 0, 0);
+    saltpan_fe25519_decode(s + SALTPAN_X3, point);
+    saltpan_wipe(s + SALTPAN_Z3, sizeof *s);
+    s[SALTPAN_Z3].limb[0] = 1;
 }
 
-/* Puts the point into x1, and into (x2 : z2). */
-static SALTPAN_INLINE void saltpan_ladder_start(saltpan_ladder *s, const uint8_t point[32])
-{
-    saltpan_wipe(&s->z2, sizeof s->z2);
-    saltpan_fe25519_decode(&s->x1, point);
-    saltpan_u256_copy(&s->x2, &s->x1, 1);
-    s->z2.limb[0] = 1;
-}
-
-/* Scales (x2 : z2) by the blind, or by 1 in place of 0. Never inlined, as is the next. */
+/* Scales both points' coordinates by the blind, or by 1 in place of 0. Never inlined. */
 SALTPAN_SECTION(ladder_blind)
-static SALTPAN_NOINLINE void saltpan_ladder_blind(saltpan_ladder *s, const uint8_t blind[32])
+static SALTPAN_NOINLINE void saltpan_ladder_blind(saltpan_u256 *s, const uint8_t blind[32])
 {
-    uint8_t *reduced = (uint8_t *)&s->t0;
-    saltpan_u256_load(&s->z2, blind);
-    saltpan_fe25519_encode(reduced, &s->z2);
+    uint8_t *reduced = (uint8_t *)(s + SALTPAN_SPARE);
+    saltpan_u256_load(s + SALTPAN_Z3, blind);
+    saltpan_fe25519_encode(reduced, s + SALTPAN_Z3);
     reduced[0] |= (uint8_t)(saltpan_reject_zero(reduced, 32) & 1);
-    saltpan_u256_load(&s->z2, reduced);
-    saltpan_fe25519_mul(&s->x2, &s->x2, &s->z2);
+    saltpan_u256_load(s + SALTPAN_Z3, reduced);
+    for (saltpan_u256 *coordinate = s; coordinate < s + SALTPAN_Z3; coordinate++) {
+        saltpan_fe25519_mul(coordinate, coordinate, s + SALTPAN_Z3);
+    }
 }
 
 /*
- * out = the clamped scalar times the point. Clamping fixes bit 254 to 1 and bits 2 to 0 to 0, so
- * those four steps only double. This is never inlined, so that every secret outside `s` lies where
- * saltpan_wipe_stack reaches.
+ * out = the clamped scalar times the point. Clamping clears bits 2 to 0, so those steps only
+ * double. This is never inlined, so that every secret outside `s` lies where saltpan_wipe_stack
+ * reaches.
  */
 SALTPAN_SECTION(ladder_run)
 static SALTPAN_NOINLINE void saltpan_ladder_run(uint8_t out[32], const uint8_t scalar[32],
-                                                saltpan_ladder *s)
+                                                saltpan_u256 *s)
 {
-    saltpan_u256_copy(&s->x3, &s->x2, 1);
-    saltpan_u256_copy(&s->z3, &s->z2, 1);
-
+    /* (x2 : z2) is the larger of the two multiples just when the previous bit is 1. */
     uint8_t previous = 1;
-    for (uint8_t t = 255; t-- > 0;) {
-        if (t <= 253 && t >= 2) {
-            uint8_t bit = t == 2 ? 0 : (uint8_t)saltpan_opaque((scalar[t >> 3] >> (t & 7)) & 1);
-            saltpan_fe25519_cswap(&s->x2, &s->x3, bit ^ previous);
-            saltpan_fe25519_cswap(&s->z2, &s->z3, bit ^ previous);
-            previous = bit;
+    for (uint8_t t = 254; t-- > 0;) {
+        uint8_t add = t >= 3, bit = 0;
+        if (add) {
+            bit = (uint8_t)saltpan_opaque((scalar[t >> 3] >> (t & 7)) & 1);
         }
         SALTPAN_FEED_WATCHDOG();
-        saltpan_ladder_step(s, t <= 253 && t >= 3);
+        saltpan_x25519_step(s, bit ^ previous, add);
+        previous = bit;
     }
 
-    saltpan_fe25519_invert(&s->z2, &s->x1, &s->t0, &s->t1);
-    saltpan_fe25519_mul(&s->x2, &s->x2, &s->z2);
-    saltpan_fe25519_encode(out, &s->x2);
+    saltpan_fe25519_invert(s + SALTPAN_Z2);
+    saltpan_fe25519_mul(s + SALTPAN_X2, s + SALTPAN_X2, s + SALTPAN_Z2);
+    saltpan_fe25519_encode(out, s + SALTPAN_X2);
 }
 
 SALTPAN_SECTION(x25519)
 SALTPAN_NOINLINE int saltpan_x25519(uint8_t out[32], const uint8_t scalar[32],
                                     const uint8_t point[32])
 {
-    saltpan_ladder s;
-    saltpan_ladder_start(&s, point);
-    saltpan_ladder_run(out, scalar, &s);
-    saltpan_clean_up(&s, sizeof s);
+    saltpan_u256 s[SALTPAN_LADDER];
+    saltpan_ladder_start(s, point);
+    saltpan_ladder_run(out, scalar, s);
+    saltpan_clean_up(s, sizeof s);
     return saltpan_reject_zero(out, 32);
 }
 
@@ -103,11 +79,11 @@ SALTPAN_SECTION(x25519_blinded)
 SALTPAN_NOINLINE int saltpan_x25519_blinded(uint8_t out[32], const uint8_t scalar[32],
                                             const uint8_t point[32], const uint8_t blind[32])
 {
-    saltpan_ladder s;
-    saltpan_ladder_start(&s, point);
-    saltpan_ladder_blind(&s, blind);
-    saltpan_ladder_run(out, scalar, &s);
-    saltpan_clean_up(&s, sizeof s);
+    saltpan_u256 s[SALTPAN_LADDER];
+    saltpan_ladder_start(s, point);
+    saltpan_ladder_blind(s, blind);
+    saltpan_ladder_run(out, scalar, s);
+    saltpan_clean_up(s, sizeof s);
     return saltpan_reject_zero(out, 32);
 }
 

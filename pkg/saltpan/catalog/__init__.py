@@ -5,7 +5,9 @@ from saltpan.catalog import (
     ed25519,
     ed25519_kernels,
     field_kernels,
+    inversion,
     kernels,
+    point_kernels,
     symmetric,
     symmetric_kernels,
     weierstrass,
@@ -16,7 +18,7 @@ from saltpan.catalog.record import Operation
 
 _FAMILIES = (
     *(x25519, symmetric, boxes, ed25519, weierstrass, x41417),
-    *(kernels, symmetric_kernels, ed25519_kernels, field_kernels),
+    *(kernels, inversion, point_kernels, symmetric_kernels, ed25519_kernels, field_kernels),
 )
 
 OPERATIONS: dict[str, Operation] = {

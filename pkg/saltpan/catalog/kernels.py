@@ -64,6 +64,38 @@ def swapping(name: str, size: int) -> Operation:
     )
 
 
+def in_place(
+    name: str,
+    inputs: tuple[Input, ...],
+    places: dict[str, int],
+    arguments: str,
+    specification: Callable[..., bytes],
+    corner_cases: Callable[[], Sequence[Case]],
+    *,
+    results: int,
+    room: int,
+    after: str = "",
+    **fields: Any,
+) -> Operation:
+    """It works on `room` field elements, to which inputs are copied at their `places`.
+
+    The output is all of them, with those after the first `results` cleared as scratch.
+    """
+    lines = [
+        f"harness_copy((uint8_t *)out + {32 * places[item.name]}, {item.name}, {item.size});"
+        for item in inputs
+        if item.name in places
+    ]
+    lines += [f"saltpan_{name}({arguments});"]
+    lines += [after or f"harness_clear(out, {32 * results}, {32 * room});"]
+
+    def padded(**values: bytes) -> bytes:
+        return specification(**values).ljust(32 * room, b"\0")
+
+    record = (name, inputs, 32 * room, padded, corner_cases, "\n".join(lines))
+    return kernel(*record, modulus=field.p, element_size=32, **fields)
+
+
 RECORDS = (
     kernel("mul256", (A, B), 64, on_numbers(lambda a, b: a * b, 64), corners.two_operands),
     kernel("sqr256", (A,), 64, on_numbers(lambda a: a * a, 64), corners.one_operand),

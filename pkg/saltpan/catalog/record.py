@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from saltpan._errors import Rejected
-from saltpan.spec._encoding import checked_bytes, decode, encode
+from saltpan.spec._encoding import checked_bytes, decode, encode, pieces
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -143,9 +143,13 @@ class Operation:
     may_overlap: tuple[str, ...] = ()
     # If set, outputs are little-endian numbers that are compared modulo this.
     modulus: int | None = None
+    # The size of each of those numbers, if an output has several.
+    element_size: int | None = None
     # Its figures are for a message of this length, and the mean of this many runs.
     bench_bytes: int = 1024
     bench_runs: int = 1
+    # The inputs on which the work depends, as its figures have them.
+    bench_inputs: Mapping[str, bytes] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # The plan, each timing job and the report all ask for them.
@@ -209,7 +213,10 @@ class Operation:
     def same(self, first: Result, second: Result) -> bool:
         if first is None or second is None or self.modulus is None:
             return first == second
-        return (decode(first) - decode(second)) % self.modulus == 0
+        size = self.element_size or len(first)
+        pairs = zip(pieces(first, size), pieces(second, size), strict=False)
+        agree = all((decode(a) - decode(b)) % self.modulus == 0 for a, b in pairs)
+        return agree and len(first) == len(second)
 
     def strategy(self) -> "SearchStrategy[Inputs]":
         from saltpan.catalog import strategies

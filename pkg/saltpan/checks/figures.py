@@ -101,7 +101,8 @@ def measure(
     conditions = Conditions(overlap=operation.in_place if in_place else None)
     with Session(setup, Options(by_function=by_function)) as session:
         for run in range(operation.bench_runs):
-            case = Case("bench", arbitrary_inputs(operation, f"bench {run}", length))
+            inputs = arbitrary_inputs(operation, f"bench {run}", length)
+            case = Case("bench", {**inputs, **operation.bench_inputs})
             try:
                 outcome, finding = judge(session, operation, case, conditions)
             except TooBig as error:
