@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gen.avr import curves, field, flash, karatsuba, poly1305, salsa20, sha512, wrappers
+from gen.avr import curves, field, flash, gcd, karatsuba, poly1305, salsa20, sha512, wrappers
 from gen.avr.calls import (
     FIRST,
     OUT,
@@ -73,7 +73,6 @@ def _times_121666(asm: Avr, looped: bool) -> None:
 
 def _curve_kernels(profile: _Profile) -> list[str]:
     small, y = profile.small, (Y, Y + 1)
-    column = tuple(range(2, 6 if small else 14))
     scale = partial(_times_121666, looped=small)
     return [
         *(shared_saving() if small else []),
@@ -87,17 +86,17 @@ def _curve_kernels(profile: _Profile) -> list[str]:
         *wrappers.add_and_subtract("fe25519", partial(field.add_or_subtract, looped=small)),
         kernel("fe25519_mul121666", Avr([*range(15, 26), *y], 15), (15, 16, 17, *y), scale),
         wrappers.swap("fe25519", 32, looped=small),
-        kernel("table_select", Avr((), 1), column, partial(flash.select, column=column)),
+        *gcd.parts(small),
+        *flash.parts(small),
     ]
 
 
 def _symmetric_kernels(profile: _Profile) -> list[str]:
     small = profile.small
     block = partial(poly1305.block, multiply128=profile.multiply128.call, small=small)
-    return [
+    return sha512.parts(small) + [
         kernel(name, asm, CALLEE_SAVED, body, small)
         for name, asm, body in (
-            ("sha512_compress", Avr((), 1), partial(sha512.compress, small=small)),
             ("poly1305_block", every_register(Z), block),
             ("salsa20_core", Avr((), salsa20.ZERO), partial(salsa20.core, small=small)),
         )

@@ -2,8 +2,9 @@
 
 import contextlib
 from collections.abc import Iterator
+from functools import partial
 
-from gen.avr.calls import FIRST, OUT, SECOND
+from gen.avr.calls import FIRST, OUT, SECOND, kernel
 from gen.avr.machine import Avr, X, Z
 from gen.listing import ENTRY_BYTES
 
@@ -80,3 +81,8 @@ def select(asm: Avr, column: tuple[int, ...]) -> None:
             asm.op("out", RAMPZ, f"r{start_bank}")
         _skip(asm, len(column))
     asm.do("clr", 1)
+
+
+def parts(small: bool) -> list[str]:
+    column = tuple(range(2, 6 if small else 14))
+    return [kernel("table_select", Avr((), 1), column, partial(select, column=column))]

@@ -1,9 +1,11 @@
 """The SHA-512 compression; gen/sha512.py describes its frame. r1 is zero throughout."""
 
+from functools import partial
+
 from gen import sha512
 from gen.avr import flash
-from gen.avr.calls import FIRST, OUT
-from gen.avr.machine import Avr, Pointer, X, Y, Z
+from gen.avr.calls import FIRST, OUT, kernel
+from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, X, Y, Z
 from gen.sha512 import FRAME, ROOM, VARIABLES, A, B, C, D, E, F, G, H
 
 TOTAL, OPERAND, SCRATCH = (list(range(first, first + 8)) for first in (2, 10, 18))
@@ -138,3 +140,8 @@ def compress(asm: Avr, small: bool) -> None:
 
     asm.raw("4:")
     asm.move_stack(Y, -FRAME)
+
+
+def parts(small: bool) -> list[str]:
+    body = partial(compress, small=small)
+    return [kernel("sha512_compress", Avr((), 1), CALLEE_SAVED, body, small)]

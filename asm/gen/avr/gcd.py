@@ -1,0 +1,5 @@
+"""The inversion by divsteps, as in docs/inversion.md."""
+
+
+def parts(small: bool) -> list[str]:
+    return []
