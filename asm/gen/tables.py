@@ -33,9 +33,10 @@ class Shape:
     teeth: int
     spacing: int
     base_window: int
+    base_tables: int
 
 
-FAST, SMALL = Shape(3, 5, 17, 6), Shape(1, 4, 64, 4)
+FAST, SMALL = Shape(3, 5, 17, 6, 2), Shape(1, 4, 64, 4, 1)
 
 
 def _base_times(numerator: int, denominator: int = 1) -> Point:
@@ -58,7 +59,7 @@ def _comb_start(shape: Shape) -> list[int]:
     bits = shape.combs * shape.teeth * shape.spacing
     assert 255 <= bits <= 256
     x, y = affine(_base_times(2**bits - 1, 2**shape.spacing))
-    return [x, y, 1, x * y % p]
+    return [y, x, 1, 1]
 
 
 def _table(name: str, declaration: str, lines: Iterable[str]) -> str:
@@ -96,10 +97,11 @@ def _points(name: str, points: list[Point]) -> str:
 
 def _curve_tables(shape: Shape) -> list[str]:
     odd = range(1, 2 ** (shape.base_window - 1), 2)
+    multiples = [_base_times(n << 128 * table) for table in range(shape.base_tables) for n in odd]
     return [
         _points("combs", list(_comb_points(shape))),
         _numbers("comb_start", _comb_start(shape)),
-        _points("base_multiples", [_base_times(n) for n in odd]),
+        _points("base_multiples", multiples),
     ]
 
 
@@ -115,7 +117,7 @@ def source() -> str:
         _bytes("sha512_start", b"".join(encode(word, 8) for word in _sha512.H_0)),
         _bytes("sha512_rounds", b"".join(encode(word, 8) for word in _sha512.K)),
         _bytes("salsa20_sigma", _salsa20.SIGMA),
-        _numbers("fe25519_constants", [d, 2 * d % p, SQRT_MINUS_1]),
+        _numbers("fe25519_constants", [d, SQRT_MINUS_1, (p + 1) // 2]),
         _numbers("sc25519_constants", [R % L, R * R % L, pow(-L, -1, R), L, R - L]),
         *map(_weierstrass_constants, CURVES),
         _limbs("fe41417_constants", 4 * _x41417.p, 416),

@@ -87,18 +87,16 @@ void saltpan_ed25519_sign_seed(uint8_t out[64], const uint8_t *message, size_t l
     saltpan_wipe(secret_key, 64);
 }
 
-/* The four rules. R needs no decoding: it has to equal a canonical encoding. Uses up the hash. */
+/* The four rules. Uses up the hash. */
 SALTPAN_SECTION(ed25519_check_vartime)
 static SALTPAN_NOINLINE int saltpan_ed25519_check_vartime(uint8_t *hash, const uint8_t *signature,
                                                           const uint8_t *public_key)
 {
-    const uint8_t *S = signature + 32;
-    uint8_t *k = hash, *R = hash + 32;
-    saltpan_sc25519_reduce(k, hash);
-    if (!saltpan_sc25519_is_reduced(S) || saltpan_ge25519_combine_vartime(R, S, k, public_key)) {
+    if (!saltpan_sc25519_is_reduced(signature + 32)) {
         return -1;
     }
-    return saltpan_compare(R, signature, 32);
+    saltpan_sc25519_reduce(hash, hash);
+    return saltpan_ge25519_verify_vartime(signature, hash, public_key);
 }
 
 SALTPAN_SECTION(ed25519_verify)

@@ -22,10 +22,10 @@ enum { SALTPAN_AS_EDWARDS, SALTPAN_AS_MONTGOMERY };
 void saltpan_ge25519_base(uint8_t *out, const uint8_t *scalar, uint8_t form);
 
 /*
- * out = [s]B - [k]A, for scalars below 2^253. Returns -1, with junk in `out`, if `point` is not
- * the canonical encoding of a point A, or if A or the result has small order.
+ * Returns 0 if R = [S]B - [k]A, for a signature R, S and scalars below L, and both points are
+ * canonically encoded and of more than small order. Otherwise -1.
  */
-int saltpan_ge25519_combine_vartime(uint8_t *out, const uint8_t *s, const uint8_t *k,
-                                    const uint8_t *point);
+int saltpan_ge25519_verify_vartime(const uint8_t *signature, const uint8_t *k,
+                                   const uint8_t *public_key);
 
 #endif

@@ -6,8 +6,6 @@
 #include "tables.h"
 #include "watchdog.h"
 
-enum { SALTPAN_R1, SALTPAN_R2, SALTPAN_L_INVERSE, SALTPAN_L, SALTPAN_MINUS_L };
-
 typedef struct {
     saltpan_u512 x, sum, product;
     saltpan_u256 constant;

@@ -11,10 +11,11 @@ extern const uint8_t saltpan_sha512_rounds[640];
 /* "expand 32-byte k" */
 extern const uint8_t saltpan_salsa20_sigma[16];
 
-/* d, 2d and the square root of -1. */
+enum { SALTPAN_D, SALTPAN_SQRT_MINUS_1, SALTPAN_ONE_HALF };
 extern const saltpan_u256 saltpan_fe25519_constants[3];
 
 /* With R = 2^256: R mod L, R^2 mod L, -1/L mod R, L, and R - L. */
+enum { SALTPAN_R1, SALTPAN_R2, SALTPAN_L_INVERSE, SALTPAN_L, SALTPAN_MINUS_L };
 extern const saltpan_u256 saltpan_sc25519_constants[5];
 
 /* Of a Weierstrass curve. R is 2 to the power of the field's bits, and (x, y) is the base point. */
@@ -43,20 +44,24 @@ extern const uint8_t saltpan_x41417_base_point[52];
 #define SALTPAN_COMB_TEETH 4
 #define SALTPAN_COMB_SPACING 64
 #define SALTPAN_BASE_WINDOW 4
+#define SALTPAN_BASE_TABLES 1
 #else
 #define SALTPAN_COMBS 3
 #define SALTPAN_COMB_TEETH 5
 #define SALTPAN_COMB_SPACING 17
 #define SALTPAN_BASE_WINDOW 6
+#define SALTPAN_BASE_TABLES 2
 #endif
 #define SALTPAN_COMB_ENTRIES (1 << (SALTPAN_COMB_TEETH - 1))
+#define SALTPAN_BASE_ENTRIES (1 << (SALTPAN_BASE_WINDOW - 2))
+#define SALTPAN_ENTRY_BYTES (3u * sizeof(saltpan_u256))
 
 extern const saltpan_u256 saltpan_combs[SALTPAN_COMBS * SALTPAN_COMB_ENTRIES][3];
 
-/* X, Y, Z and T of the point that the combs' sum starts from. */
+/* H, E, G and F of the point that the combs' sum starts from. */
 extern const saltpan_u256 saltpan_comb_start[4];
 
-/* B, 3B, 5B and so on. */
-extern const saltpan_u256 saltpan_base_multiples[1 << (SALTPAN_BASE_WINDOW - 2)][3];
+/* B, 3B, 5B and so on; in a second table, those times 2^128. */
+extern const saltpan_u256 saltpan_base_multiples[SALTPAN_BASE_TABLES * SALTPAN_BASE_ENTRIES][3];
 
 #endif
