@@ -27,23 +27,22 @@ from support import faulty, ready, stack_depends_on_the_secret
             "(out, secret_key, public_key))",
             "(out, secret_key, public_key) > 0)",
         ),
-        ("ed25519_verify", "range", "ed25519.c", "!saltpan_sc25519_is_reduced(S)", "S[31] >> 5"),
         (
             "ed25519_verify",
-            "small-key",
-            "ge25519.c",
-            "||\n        saltpan_ge25519_has_small_order(r)",
-            "",
+            "range",
+            "ed25519.c",
+            "!saltpan_sc25519_is_reduced(signature + 32)",
+            "signature[63] >> 5",
         ),
-        (
-            "ed25519_verify",
-            "small-r",
-            "ge25519.c",
-            "if (saltpan_ge25519_has_small_order(r))",
-            "if (0)",
+        *(
+            ("ed25519_verify", family, "ge25519_verify.c", right, wrong)
+            for family, right, wrong in (
+                ("small-key", "had_small_order(r)) {", "had_small_order(r) > 0) {"),
+                ("small-r", "had_small_order(r)) {", "had_small_order(r) > 0) {"),
+                ("small-key", "MUL(X, E, H);", "MUL(X, E, E);"),
+                ("zero", "MUL(X, E, H);", "MUL(X, H, H);"),
+            )
         ),
-        ("ed25519_verify", "small-key", "ge25519.c", "ADD(E, E, F);", "ADD(E, E, E);"),
-        ("ed25519_verify", "zero", "ge25519.c", "MUL(E, E, Y);", ""),
         ("sc25519_reduce", "corner", "sc25519.c", "i < 2", "i < 0"),
     ],
 )

@@ -1,6 +1,7 @@
 """The combs and the sliding windows, on scalars and points that no hash would give them."""
 
 import itertools
+import math
 
 import pytest
 
@@ -18,14 +19,26 @@ from saltpan.targets.session import Session
 from support import assert_right, ready
 
 
-def combine(s, k, point):
-    A = curve.decode_point(point)
-    result = curve.add(curve.multiply(decode(s), B), curve.multiply(-decode(k) % (8 * L), A))
-    if curve.has_small_order(A) or curve.has_small_order(result):
+def verify(signature, k, point):
+    A, R = curve.decode_point(point), curve.decode_point(signature[:32])
+    if curve.has_small_order(A) or curve.has_small_order(R):
         raise Rejected
-    return curve.encode_point(result)
+    if curve.encode_point(difference(signature[32:], k, A)) != signature[:32]:
+        raise Rejected
+    return b""
 
 
+def difference(s, k, A):
+    return curve.add(curve.multiply(decode(s), B), curve.multiply(-decode(k) % (8 * L), A))
+
+
+def equation(s, k, A, error=None):
+    R = difference(s, k, A)
+    signature = curve.encode_point(curve.add(R, error) if error else R) + s
+    return Case("equation", {"signature": signature, "k": k, "point": curve.encode_point(A)})
+
+
+PUBLIC_K = Input("k", 32, secret=False)
 BASE = Operation(
     "base",
     (Input("s", 32, secret=True),),
@@ -34,19 +47,27 @@ BASE = Operation(
     lambda s: curve.encode_point(curve.multiply(decode(s), B)),
     list,
 )
-COMBINE = Operation(
-    "combine",
-    tuple(Input(name, 32, secret=False) for name in ("s", "k", "point")),
-    32,
-    "status = saltpan_ge25519_combine_vartime(out, s, k, point);if (status) saltpan_wipe(out, 32);",
-    combine,
+VERIFY = Operation(
+    "verify",
+    (Input("signature", 64, secret=False), PUBLIC_K, Input("point", 32, secret=False)),
+    0,
+    "status = saltpan_ge25519_verify_vartime(signature, k, point);",
+    verify,
+    list,
+)
+HALVE = Operation(
+    "halve",
+    (PUBLIC_K,),
+    65,
+    "((uint8_t *)out)[64] = saltpan_sc25519_halve_vartime(out, k);",
+    bytes,
     list,
 )
 
 
-def session(profile):
-    code = Implementation(LIBRARY.sources, headers=("saltpan.h", "ge25519.h"))
-    return Session(ready("host", profile, code=code))
+def session(profile, target="host"):
+    code = Implementation(LIBRARY.sources, headers=("saltpan.h", "ge25519.h", "sc25519.h"))
+    return Session(ready(target, profile, code=code))
 
 
 def scalars(bits):
@@ -64,23 +85,68 @@ def test_combs(profile):
         assert_right(host, BASE, [Case("scalar", {"s": s}) for s in scalars(255)])
 
 
+def awkward_fractions():
+    """Near a simple fraction of 8L, Euclid meets a huge quotient, and the halves are uneven."""
+    denominators = [*range(9, 20), *(2**n + odd for n in (20, 64, 126, 127, 128) for odd in (0, 1))]
+    values = [8 * L // d + more for d in denominators for more in (0, 1, 2**100)]
+    # Every quotient is 1 but the first, so this takes the most rounds.
+    values.append(8 * L * 2**300 // (17 * 2**299 + math.isqrt(5 * 2**598)))
+    return list(map(encode, values))
+
+
+def reduced_scalars():
+    return [encode(decode(scalar) % L) for scalar in scalars(253)]
+
+
+MIXED = curve.add(curve.multiply(decode(filler("a", 31)), B), small_points()[1])
+
+
+@pytest.mark.parametrize("target", [pytest.param("host", marks=pytest.mark.host), "avr"])
+def test_halving(target):
+    usual = [encode(decode(filler(f"k {index}", 32)) % L) for index in range(100)]
+    with session("fast", target) as chip:
+        for k in reduced_scalars() + awkward_fractions() + usual:
+            output = chip.run(HALVE, {"k": k}).output
+            c, m, negative = decode(output[:32]), decode(output[32:64]), output[64]
+            assert (m * decode(k) - (-c if negative else c)) % (8 * L) == 0
+            assert m % 2 == 1
+            assert m < 2**128
+            assert c <= (2**140 if k in usual else decode(k))
+
+
 @pytest.mark.host
 @pytest.mark.parametrize("profile", ["fast", "small"])
 def test_windows(profile):
-    mixed = curve.add(curve.multiply(decode(filler("a", 31)), B), small_points()[1])
-    points = itertools.cycle(map(curve.encode_point, (mixed, B)))
-    rows = zip(scalars(253), shuffled(scalars(253), "k"), points, strict=False)
-    cases = [Case("pair", {"s": s, "k": k, "point": point}) for s, k, point in rows]
-    cases.append(Case("cancels", {"s": encode(9), "k": encode(9), "point": curve.encode_point(B)}))
+    ks = shuffled(reduced_scalars(), "k") + awkward_fractions()
+    rows = zip(itertools.cycle(reduced_scalars()), ks, itertools.cycle((MIXED, B)))
+    cases = [equation(*row) for row in rows] + [equation(encode(9), encode(9), B)]
     with session(profile) as host:
-        assert_right(host, COMBINE, cases)
+        assert_right(host, VERIFY, cases)
+        assert host.run(VERIFY, cases[5].inputs).output == b""
+
+
+@pytest.mark.host
+@pytest.mark.parametrize("profile", ["fast", "small"])
+def test_an_error_of_small_order_in_r_is_never_multiplied_away(profile):
+    errors = [point for point in small_points() if curve.affine(point) != (0, 1)]
+    ks = [encode(decode(filler(f"k {index}", 32)) % L) for index in range(6)]
+    cases = [equation(encode(5), k, MIXED, error) for k in ks for error in errors]
+    with session(profile) as host:
+        assert [host.run(VERIFY, case.inputs).output for case in cases] == [None] * 42
 
 
 @pytest.mark.host
 def test_decoding_refuses_second_encodings_of_points_of_large_order():
     """No signature can show this, since nobody knows these points' logarithms."""
-    values = [y + extra + sign for y in range(19) for extra in (0, p) for sign in (0, 2**255)]
-    cases = [Case("y", {"s": encode(5), "k": encode(7), "point": encode(y)}) for y in values]
-    with session("fast") as host:
-        assert_right(host, COMBINE, cases)
-        assert host.run(COMBINE, cases[4 * 3].inputs).output is not None
+    A, s = curve.decode_point(encode(3)), encode(5)
+    as_key = equation(s, encode(7), A).inputs
+    as_r = equation(s, encode(1), difference(s, encode(1), A)).inputs
+    assert as_r["signature"] == encode(3) + s
+    for profile in ("fast", "small"):
+        with session(profile) as host:
+            for inputs, second in (
+                (as_key, {"point": encode(3 + p)}),
+                (as_r, {"signature": encode(3 + p) + s}),
+            ):
+                assert host.run(VERIFY, inputs).output == b""
+                assert host.run(VERIFY, inputs | second).output is None

@@ -52,7 +52,8 @@ static SALTPAN_NOINLINE int saltpan_ge25519_had_small_order(saltpan_u256 *r)
 
 /*
  * RFC 8032, section 5.1.3. Returns 0, or 1 if r is minus the point, or -1 if there is none. It lets
- * x = 0 pass with either sign, as that has small order. 2 F G = 1, so as an addend it has no factor.
+ * x = 0 pass with either sign, as that has small order. 2 F G = 1, so as an addend it has no
+ * factor.
  */
 SALTPAN_SECTION(ge25519_decode_vartime)
 static SALTPAN_NOINLINE int saltpan_ge25519_decode_vartime(saltpan_u256 *r, const uint8_t *point)
@@ -168,7 +169,8 @@ static SALTPAN_NOINLINE int8_t saltpan_next_digit_vartime(saltpan_term *term, in
     return 0;
 }
 
-/* r = the sum of the terms, for scalars below 2^bits. Returns 1 if it is minus that, as the comb. */
+/* r = the sum of the terms, for scalars below 2^bits. Returns 1 if it is minus that, as the comb.
+ */
 SALTPAN_SECTION(ge25519_walk_vartime)
 static SALTPAN_NOINLINE uint8_t saltpan_ge25519_walk_vartime(saltpan_u256 *r, saltpan_term *terms,
                                                              uint8_t bits)
@@ -259,8 +261,8 @@ static SALTPAN_NOINLINE int saltpan_ge25519_cancels_vartime(const uint8_t *scala
 }
 
 /*
- * The equation times an m of half the length, for which c = m k (mod 8 L) is as short. m is prime to
- * 8 L, the order of the whole group, so the verdict is the same even for points of mixed order.
+ * The equation times an m of half the length, for which c = m k (mod 8 L) is as short. m is prime
+ * to 8 L, the order of the whole group, so the verdict is the same even for points of mixed order.
  */
 SALTPAN_SECTION(ge25519_verify_vartime)
 SALTPAN_NOINLINE int saltpan_ge25519_verify_vartime(const uint8_t *signature, const uint8_t *k,

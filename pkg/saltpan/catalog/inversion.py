@@ -12,16 +12,18 @@ from saltpan.spec._field25519 import invert, p
 # The proven bound, for 0 <= g <= f < 2^255.
 STEPS = 588
 
-# Pairs (g, f) that need nearly that many, and values of g that need the most with f = p.
+# The longest runs that scripts/longest_runs.py finds: for any (g, f), and for f = p.
 LONGEST_PAIRS = (
     (
-        0x575694D66447BF7D735A9109A214A4D41613D4176FDE65305987B3B5845D877A,
-        0x607D927FC2ABB6C4529F753F0AA0089CEF95ECEFC699194A637527B0EE124D25,
+        0x72401BCD2599135838616B8974F6E531B1989677F45629BA289E5318C108A925,
+        0x7C729196D5999735A5632D438B3DC5C9137F7300A970E769FEDD9E45748D877B,
     ),
     (
-        0x0DEFB3E7E547A0E1A8569CA6271E9AA8322E639C855FB27A4E53068ADBD40C65,
-        0x6B6732A201F8508C5641553E1344991E82A5491EFF94FE29AFA23D5EED3BD44D,
+        0x6E05E39423CF23819F2C35325C9E41E71E6BA682F1E39E17EA022BE7F93E0439,
+        0x70C90774AD54734838EFD924503BBA1F1A7F085A8513D4700FC65CCCCB79FE57,
     ),
+    (0x75A41EA2266BF113E70898CF09BE791964767F7EEF20BFA19C189F0654CB942C, p),
+    (0x6AC3D2DFF3A249A9A076800D0501618AC050D46F599BA0D7E23A55289FE42F3E, p),
 )
 
 
@@ -69,9 +71,9 @@ def _corners() -> list[Case]:
             (f"2^{bits}-1", 2**bits - 1),
             (f"-2^{bits}", p - 2**bits),
         ]
-    rows: list[Row] = [(name, g, p) for name, g in values]
+    rows: list[Row] = [(f"{len([*divsteps(*pair)])} steps", *pair) for pair in LONGEST_PAIRS]
+    rows += [(name, g, p) for name, g in values]
     rows += [(f"the inverse of {name}", invert(g), p) for name, g in values[2:]]
-    rows += [(f"{len([*divsteps(*pair)])} steps", *pair) for pair in LONGEST_PAIRS]
     mixes = zip(limb_mixes("g", 32, 3), limb_mixes("f", 32, 3), strict=True)
     rows += [(f"{name} in both", *_allowed(g, f >> 1)) for (name, g), (_, f) in mixes]
     rows += [("the largest f", 2**255 - 2, 2**255 - 1), ("the least f", 1, 1)]

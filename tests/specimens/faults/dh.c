@@ -24,7 +24,7 @@ static void pack(uint8_t *out, saltpan_u256 *x)
 
 void dh(uint8_t *out, const uint8_t *scalar, const uint8_t *point)
 {
-    saltpan_u256 u, x = {{1}}, z = {{0}}, v, w = {{1}}, a, b;
+    saltpan_u256 u, x = {{1}}, z = {{0}}, v, w = {{1}}, a, b, inverse[5];
     uint8_t k[32];
     memcpy(k, scalar, 32);
     memcpy(&u, point, 32);
@@ -49,7 +49,8 @@ void dh(uint8_t *out, const uint8_t *scalar, const uint8_t *point)
         saltpan_fe25519_cswap(&x, &v, bit);
         saltpan_fe25519_cswap(&z, &w, bit);
     }
-    saltpan_fe25519_invert(&z, &u, &a, &b);
-    MUL(x, x, z);
+    inverse[0] = z;
+    saltpan_fe25519_invert(inverse);
+    MUL(x, x, inverse[0]);
     pack(out, &x);
 }
