@@ -76,22 +76,22 @@ def test_the_tables_and_the_chart_are_up_to_date():
 
 
 @pytest.mark.parametrize(
-    ("target", "profile", "cycles", "flash"),
+    ("target", "profile", "cycles", "flash", "stack"),
     [
-        ("avr", "fast", 15_200_000, 17_710),
-        ("avr", "small", 15_600_000, 9_912),
-        ("avr-328p", "small", 15_600_000, 9_912),
-        ("msp430x16", "fast", 8_700_000, 13_112),
-        ("msp430x32", "fast", 5_800_000, 13_112),
-        ("msp430", "fast", 10_800_000, 13_112),
-        ("cortex-m0", "fast", 3_900_000, 10_000),
+        ("avr", "fast", 11_000_000, 17_710, 494),
+        ("avr", "small", 12_000_000, 9_912, 494),
+        ("avr-328p", "small", 12_000_000, 9_912, 494),
+        ("msp430x16", "fast", 6_500_000, 13_112, 384),
+        ("msp430x32", "fast", 4_300_000, 13_112, 384),
+        ("msp430", "fast", 7_800_000, 13_112, 384),
+        ("cortex-m0", "fast", 2_950_000, 10_000, 548),
     ],
 )
-def test_x25519_limits(target, profile, cycles, flash):
+def test_x25519_limits(target, profile, cycles, flash, stack):
     figures = figures_of(target, profile, "x25519")
     assert figures.cycles <= cycles
     assert figures.flash_bytes <= flash
-    assert figures.stack_bytes <= 600
+    assert figures.stack_bytes <= stack
 
 
 def cycles_of(target, name, profile="fast"):
@@ -101,11 +101,11 @@ def cycles_of(target, name, profile="fast"):
 LIMITS = {
     "salsa20_xor": (225_000, 48_000),
     "poly1305": (140_000, 42_000),
-    "sha512": (620_000, 180_000),
-    "ed25519_public": (6_200_000, 1_650_000),
-    "x25519_base": (6_200_000, 1_650_000),
-    "ed25519_sign": (6_600_000, 1_800_000),
-    "ed25519_verify": (17_500_000, 4_700_000),
+    "sha512": (470_000, 180_000),
+    "ed25519_public": (3_500_000, 950_000),
+    "x25519_base": (3_500_000, 950_000),
+    "ed25519_sign": (3_500_000, 950_000),
+    "ed25519_verify": (11_000_000, 3_000_000),
 }
 
 
