@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import tostring
 
+from peer_figures import PEERS, Peer
+
 from saltpan.catalog import KERNELS, PUBLIC
 from saltpan.catalog.published import published_cycles, published_library
 from saltpan.checks.benchmark import benchmark
@@ -107,6 +109,21 @@ def sizes(rows: Rows) -> str:
     return table("flash / stack", TUNED, lines)
 
 
+def peers(rows: Rows) -> str:
+    def line(peer: Peer) -> str:
+        ours = rows[(peer.target, peer.profile), peer.operation]
+        cells = [f"`{peer.operation}`", f"`{peer.target}`" + " `small`" * (peer.profile == "small")]
+        cells += [peer.name, f"{peer.cycles:,}", f"{ours['cycles']:,}"]
+        cells.append(f"{peer.cycles / ours['cycles']:.2f}")
+        for sized in (peer._asdict(), ours):
+            both = peer.flash_bytes and f"{sized['flash_bytes']:,} / {sized['stack_bytes']:,}"
+            cells.append(both or "")
+        return f"| {' | '.join(cells)} |\n"
+
+    head = "| operation | target | peer | its cycles | ours | ratio | its flash / stack | ours |\n"
+    return head + "| --- " * 3 + "| --: " * 5 + "|\n" + "".join(map(line, PEERS))
+
+
 def chart(rows: Rows) -> str:
     found = (rows[build, "x25519"] for build in FAST)
     bars = [Bar(row["target"], row["cycles"], paper(row)) for row in found]
@@ -124,6 +141,7 @@ def pages(rows: Rows) -> dict[Path, str]:
         ("docs/figures.md", "sizes", sizes(rows)),
         ("docs/figures.md", "portable", cycles(rows, PORTABLE, IN_PORTABLE)),
         ("docs/figures.md", "kernels", cycles(rows, FAST, KERNELS)),
+        ("docs/peers.md", "peers", peers(rows)),
     ):
         old = texts.get(ROOT / name) or (ROOT / name).read_text(encoding="utf-8")
         pattern = rf"(?s)(<!-- figures: {label} -->\n).*?(<!-- end -->)"
