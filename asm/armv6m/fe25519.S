@@ -77,7 +77,7 @@ saltpan_mul256:
         adds    r0, r5, r0
         movs    r6, #0
         adcs    r1, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r3, r3, r4
         sbcs    r4, r4
         eors    r3, r4
@@ -89,6 +89,7 @@ saltpan_mul256:
         eors    r3, r2
         subs    r5, r3, r2
         eors    r4, r2
+        /* 64 bits: M */
         uxth    r2, r7
         lsrs    r7, r7, #16
         uxth    r3, r5
@@ -170,7 +171,7 @@ saltpan_mul256:
         adds    r5, r0, r5
         movs    r6, #0
         adcs    r7, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r2, r2, r4
         sbcs    r4, r4
         eors    r2, r4
@@ -182,6 +183,7 @@ saltpan_mul256:
         eors    r2, r1
         subs    r0, r2, r1
         eors    r4, r1
+        /* 64 bits: M */
         uxth    r1, r3
         lsrs    r3, r3, #16
         uxth    r2, r0
@@ -217,7 +219,7 @@ saltpan_mul256:
         adcs    r5, r1
         adcs    r3, r0
         adcs    r7, r0
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r4, [sp, #8]
         ldr     r2, [r4, #0]
         ldr     r1, [r4, #8]
@@ -245,6 +247,7 @@ saltpan_mul256:
         eors    r3, r0
         sbcs    r3, r0
         eors    r4, r0
+        /* 128 bits: M */
         /* 64 bits: L */
         uxth    r0, r2
         mov     r11, r5
@@ -290,7 +293,7 @@ saltpan_mul256:
         adds    r5, r7, r5
         movs    r3, #0
         adcs    r4, r3
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r2, r2, r1
         sbcs    r1, r1
         eors    r2, r1
@@ -302,6 +305,7 @@ saltpan_mul256:
         eors    r2, r6
         subs    r7, r2, r6
         eors    r1, r6
+        /* 64 bits: M */
         uxth    r6, r0
         lsrs    r0, r0, #16
         uxth    r2, r7
@@ -412,7 +416,7 @@ saltpan_mul256:
         adds    r0, r1, r0
         movs    r2, #0
         adcs    r6, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r7, r7, r5
         sbcs    r5, r5
         eors    r7, r5
@@ -424,6 +428,7 @@ saltpan_mul256:
         eors    r7, r3
         subs    r1, r7, r3
         eors    r5, r3
+        /* 64 bits: M */
         uxth    r3, r4
         lsrs    r4, r4, #16
         uxth    r7, r1
@@ -505,7 +510,7 @@ saltpan_mul256:
         adds    r1, r0, r1
         movs    r2, #0
         adcs    r4, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r3, r3, r5
         sbcs    r5, r5
         eors    r3, r5
@@ -517,6 +522,7 @@ saltpan_mul256:
         eors    r3, r6
         subs    r0, r3, r6
         eors    r5, r6
+        /* 64 bits: M */
         uxth    r6, r7
         lsrs    r7, r7, #16
         uxth    r3, r0
@@ -552,7 +558,7 @@ saltpan_mul256:
         adcs    r1, r6
         adcs    r7, r0
         adcs    r4, r0
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r5, [sp, #8]
         ldr     r3, [r5, #16]
         ldr     r6, [r5, #24]
@@ -580,6 +586,7 @@ saltpan_mul256:
         eors    r7, r0
         sbcs    r7, r0
         eors    r5, r0
+        /* 128 bits: M */
         /* 64 bits: L */
         uxth    r0, r3
         mov     r11, r1
@@ -625,7 +632,7 @@ saltpan_mul256:
         adds    r1, r4, r1
         movs    r7, #0
         adcs    r5, r7
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r3, r3, r6
         sbcs    r6, r6
         eors    r3, r6
@@ -637,6 +644,7 @@ saltpan_mul256:
         eors    r3, r2
         subs    r4, r3, r2
         eors    r6, r2
+        /* 64 bits: M */
         uxth    r2, r0
         lsrs    r0, r0, #16
         uxth    r3, r4
@@ -707,7 +715,7 @@ saltpan_mul256:
         adcs    r5, r2
         adcs    r3, r2
         adcs    r6, r2
-        /* 256 bits: M, with b's halves the other way round to turn its sign */
+        /* 256 bits: the differences */
         str     r6, [sp, #28]
         ldr     r6, [sp, #8]
         str     r3, [sp, #8]
@@ -762,6 +770,7 @@ saltpan_mul256:
         eors    r0, r7
         sbcs    r0, r7
         eors    r6, r7
+        /* 256 bits: M */
         /* 128 bits: L */
         /* 64 bits: L */
         uxth    r7, r3
@@ -808,7 +817,7 @@ saltpan_mul256:
         adds    r6, r4, r6
         movs    r2, #0
         adcs    r1, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r7, r3, r5
         sbcs    r0, r0
         eors    r7, r0
@@ -820,6 +829,7 @@ saltpan_mul256:
         eors    r7, r2
         subs    r7, r7, r2
         eors    r0, r2
+        /* 64 bits: M */
         uxth    r2, r4
         lsrs    r4, r4, #16
         str     r5, [sp, #72]
@@ -899,7 +909,7 @@ saltpan_mul256:
         adds    r0, r7, r0
         movs    r1, #0
         adcs    r6, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r2, r5, r3
         sbcs    r4, r4
         eors    r2, r4
@@ -911,6 +921,7 @@ saltpan_mul256:
         eors    r2, r1
         subs    r2, r2, r1
         eors    r4, r1
+        /* 64 bits: M */
         uxth    r1, r7
         lsrs    r7, r7, #16
         uxth    r3, r2
@@ -946,7 +957,7 @@ saltpan_mul256:
         adcs    r0, r1
         adcs    r7, r2
         adcs    r6, r2
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r4, [sp, #76]
         ldr     r3, [sp, #56]
         subs    r1, r4, r3
@@ -972,6 +983,7 @@ saltpan_mul256:
         eors    r6, r7
         sbcs    r6, r7
         eors    r3, r7
+        /* 128 bits: M */
         /* 64 bits: L */
         uxth    r7, r1
         mov     r11, r0
@@ -1017,7 +1029,7 @@ saltpan_mul256:
         adds    r0, r2, r0
         movs    r6, #0
         adcs    r3, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r1, r1, r4
         sbcs    r4, r4
         eors    r1, r4
@@ -1029,6 +1041,7 @@ saltpan_mul256:
         eors    r1, r5
         subs    r2, r1, r5
         eors    r4, r5
+        /* 64 bits: M */
         uxth    r5, r7
         lsrs    r7, r7, #16
         uxth    r1, r2
@@ -1237,11 +1250,12 @@ saltpan_sqr256:
         adds    r6, r2, r6
         movs    r1, #0
         adcs    r7, r1
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r3, r3, r4
         sbcs    r4, r4
         eors    r3, r4
         subs    r0, r3, r4
+        /* 64 bits: M */
         uxth    r2, r0
         lsrs    r4, r0, #16
         mov     r3, r4
@@ -1293,11 +1307,12 @@ saltpan_sqr256:
         adds    r5, r1, r5
         movs    r3, #0
         adcs    r4, r3
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r0, r0, r2
         sbcs    r2, r2
         eors    r0, r2
         subs    r7, r0, r2
+        /* 64 bits: M */
         uxth    r1, r7
         lsrs    r2, r7, #16
         mov     r0, r2
@@ -1322,7 +1337,7 @@ saltpan_sqr256:
         adcs    r5, r7
         adcs    r0, r3
         adcs    r4, r3
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         ldr     r1, [sp, #4]
         ldr     r2, [r1, #0]
         ldr     r7, [r1, #8]
@@ -1335,6 +1350,7 @@ saltpan_sqr256:
         subs    r2, r2, r1
         eors    r7, r1
         sbcs    r7, r1
+        /* 128 bits: M */
         /* 64 bits: L */
         uxth    r1, r2
         lsrs    r3, r2, #16
@@ -1364,11 +1380,12 @@ saltpan_sqr256:
         adds    r3, r0, r3
         movs    r6, #0
         adcs    r4, r6
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r2, r2, r7
         sbcs    r7, r7
         eors    r2, r7
         subs    r5, r2, r7
+        /* 64 bits: M */
         uxth    r0, r5
         lsrs    r7, r5, #16
         mov     r2, r7
@@ -1444,11 +1461,12 @@ saltpan_sqr256:
         adcs    r7, r4
         adds    r3, r5, r3
         adcs    r7, r6
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r0, r0, r1
         sbcs    r1, r1
         eors    r0, r1
         subs    r2, r0, r1
+        /* 64 bits: M */
         uxth    r4, r2
         lsrs    r5, r2, #16
         mov     r1, r5
@@ -1500,11 +1518,12 @@ saltpan_sqr256:
         adds    r3, r6, r3
         movs    r2, #0
         adcs    r5, r2
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r0, r0, r1
         sbcs    r1, r1
         eors    r0, r1
         subs    r7, r0, r1
+        /* 64 bits: M */
         uxth    r6, r7
         lsrs    r1, r7, #16
         mov     r0, r1
@@ -1529,7 +1548,7 @@ saltpan_sqr256:
         adcs    r3, r7
         adcs    r0, r2
         adcs    r5, r2
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         ldr     r6, [sp, #4]
         ldr     r1, [r6, #16]
         ldr     r7, [r6, #24]
@@ -1542,6 +1561,7 @@ saltpan_sqr256:
         subs    r1, r1, r6
         eors    r7, r6
         sbcs    r7, r6
+        /* 128 bits: M */
         /* 64 bits: L */
         uxth    r6, r1
         lsrs    r2, r1, #16
@@ -1571,11 +1591,12 @@ saltpan_sqr256:
         adds    r2, r0, r2
         movs    r4, #0
         adcs    r5, r4
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r1, r1, r7
         sbcs    r7, r7
         eors    r1, r7
         subs    r3, r1, r7
+        /* 64 bits: M */
         uxth    r0, r3
         lsrs    r7, r3, #16
         mov     r1, r7
@@ -1630,7 +1651,7 @@ saltpan_sqr256:
         adcs    r3, r7
         adcs    r2, r7
         adcs    r1, r7
-        /* 256 bits: M */
+        /* 256 bits: the differences */
         str     r1, [sp, #24]
         ldr     r1, [sp, #4]
         str     r2, [sp, #4]
@@ -1658,6 +1679,7 @@ saltpan_sqr256:
         sbcs    r4, r1
         eors    r0, r1
         sbcs    r0, r1
+        /* 256 bits: M */
         /* 128 bits: L */
         /* 64 bits: L */
         uxth    r1, r2
@@ -1688,11 +1710,12 @@ saltpan_sqr256:
         adds    r6, r7, r6
         movs    r4, #0
         adcs    r5, r4
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r0, r2, r3
         sbcs    r7, r7
         eors    r0, r7
         subs    r7, r0, r7
+        /* 64 bits: M */
         uxth    r0, r7
         lsrs    r7, r7, #16
         mov     r4, r7
@@ -1745,11 +1768,12 @@ saltpan_sqr256:
         adds    r0, r6, r0
         movs    r4, #0
         adcs    r2, r4
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r5, r7, r1
         sbcs    r6, r6
         eors    r5, r6
         subs    r6, r5, r6
+        /* 64 bits: M */
         uxth    r5, r6
         lsrs    r6, r6, #16
         mov     r4, r6
@@ -1775,7 +1799,7 @@ saltpan_sqr256:
         movs    r5, #0
         adcs    r4, r5
         adcs    r2, r5
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         mov     r6, r8
         subs    r7, r6, r7
         mov     r1, r10
@@ -1786,6 +1810,7 @@ saltpan_sqr256:
         subs    r7, r7, r6
         eors    r1, r6
         sbcs    r1, r6
+        /* 128 bits: M */
         /* 64 bits: L */
         uxth    r6, r7
         lsrs    r5, r7, #16
@@ -1815,11 +1840,12 @@ saltpan_sqr256:
         adds    r5, r4, r5
         movs    r3, #0
         adcs    r2, r3
-        /* 64 bits: M */
+        /* 64 bits: the differences */
         subs    r7, r7, r1
         sbcs    r1, r1
         eors    r7, r1
         subs    r0, r7, r1
+        /* 64 bits: M */
         uxth    r4, r0
         lsrs    r3, r0, #16
         mov     r1, r3
@@ -2075,2113 +2101,6 @@ saltpan_fe25519_reduce:
         str     r7, [r0, #28]
         pop     {r4, r5, r6, r7, pc}
         .size   saltpan_fe25519_reduce, . - saltpan_fe25519_reduce
-
-/*
- * saltpan_fe25519_mul(out, a, b): out = a * b (mod p)
- * Any 256-bit operands; a 256-bit result. out may be the same as any input.
- * The C calling convention: out in r0, a in r1, b in r2.
- * Stack: 116 bytes, besides return addresses.
- */
-        .section .text.saltpan_fe25519_mul,"ax",%progbits
-        .p2align 1
-        .type   saltpan_fe25519_mul, %function
-        .global saltpan_fe25519_mul
-saltpan_asm_fe25519_mul:
-saltpan_fe25519_mul:
-        push    {r4, r5, r6, r7, lr}
-        mov     r4, r8
-        mov     r5, r9
-        mov     r6, r10
-        mov     r7, r11
-        push    {r4, r5, r6, r7}
-        sub     sp, #84
-        /* 256 bits: L */
-        /* 128 bits: L */
-        ldr     r3, [r1, #0]
-        ldr     r4, [r1, #4]
-        ldr     r5, [r2, #0]
-        ldr     r6, [r2, #4]
-        /* 64 bits: L */
-        uxth    r7, r3
-        str     r0, [sp, #0]
-        lsrs    r0, r3, #16
-        str     r2, [sp, #4]
-        uxth    r2, r5
-        str     r1, [sp, #8]
-        lsrs    r1, r5, #16
-        mov     lr, r5
-        mov     r5, r2
-        muls    r5, r7
-        muls    r7, r1
-        muls    r2, r0
-        muls    r0, r1
-        lsls    r1, r7, #16
-        lsrs    r7, r7, #16
-        adds    r5, r5, r1
-        adcs    r0, r7
-        lsls    r1, r2, #16
-        lsrs    r2, r2, #16
-        adds    r7, r5, r1
-        adcs    r0, r2
-        /* 64 bits: T = L1 + H */
-        uxth    r5, r4
-        lsrs    r1, r4, #16
-        uxth    r2, r6
-        str     r7, [sp, #12]
-        lsrs    r7, r6, #16
-        mov     r12, r6
-        mov     r6, r2
-        muls    r6, r5
-        muls    r5, r7
-        muls    r2, r1
-        muls    r1, r7
-        lsls    r7, r5, #16
-        lsrs    r5, r5, #16
-        adds    r6, r6, r7
-        adcs    r1, r5
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r5, r6, r7
-        adcs    r1, r2
-        adds    r0, r5, r0
-        movs    r6, #0
-        adcs    r1, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r3, r3, r4
-        sbcs    r4, r4
-        eors    r3, r4
-        subs    r7, r3, r4
-        mov     r2, r12
-        mov     r5, lr
-        subs    r3, r2, r5
-        sbcs    r2, r2
-        eors    r3, r2
-        subs    r5, r3, r2
-        eors    r4, r2
-        uxth    r2, r7
-        lsrs    r7, r7, #16
-        uxth    r3, r5
-        lsrs    r5, r5, #16
-        mov     r6, r3
-        muls    r6, r2
-        muls    r2, r5
-        muls    r3, r7
-        muls    r7, r5
-        lsls    r5, r2, #16
-        lsrs    r2, r2, #16
-        adds    r6, r6, r5
-        adcs    r7, r2
-        lsls    r5, r3, #16
-        lsrs    r3, r3, #16
-        adds    r2, r6, r5
-        adcs    r7, r3
-        /* 64 bits: the sum */
-        asrs    r4, r4, #1
-        eors    r2, r4
-        ldr     r6, [sp, #12]
-        adcs    r2, r6
-        eors    r7, r4
-        adcs    r7, r0
-        movs    r5, #0
-        adcs    r4, r5
-        adds    r0, r2, r0
-        adcs    r7, r1
-        adcs    r1, r4
-        /* 128 bits: T = L1 + H */
-        ldr     r3, [sp, #8]
-        ldr     r2, [r3, #8]
-        ldr     r4, [r3, #12]
-        ldr     r6, [sp, #4]
-        str     r0, [sp, #16]
-        ldr     r0, [r6, #8]
-        ldr     r6, [r6, #12]
-        /* 64 bits: L */
-        uxth    r3, r2
-        lsrs    r5, r2, #16
-        mov     r10, r1
-        uxth    r1, r0
-        mov     r9, r7
-        lsrs    r7, r0, #16
-        mov     lr, r0
-        mov     r0, r1
-        muls    r0, r3
-        muls    r3, r7
-        muls    r1, r5
-        muls    r5, r7
-        lsls    r7, r3, #16
-        lsrs    r3, r3, #16
-        adds    r0, r0, r7
-        adcs    r5, r3
-        lsls    r7, r1, #16
-        lsrs    r1, r1, #16
-        adds    r3, r0, r7
-        adcs    r5, r1
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r4
-        lsrs    r7, r4, #16
-        uxth    r1, r6
-        mov     r8, r3
-        lsrs    r3, r6, #16
-        mov     r12, r6
-        mov     r6, r1
-        muls    r6, r0
-        muls    r0, r3
-        muls    r1, r7
-        muls    r7, r3
-        lsls    r3, r0, #16
-        lsrs    r0, r0, #16
-        adds    r6, r6, r3
-        adcs    r7, r0
-        lsls    r3, r1, #16
-        lsrs    r1, r1, #16
-        adds    r0, r6, r3
-        adcs    r7, r1
-        adds    r5, r0, r5
-        movs    r6, #0
-        adcs    r7, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r2, r2, r4
-        sbcs    r4, r4
-        eors    r2, r4
-        subs    r3, r2, r4
-        mov     r1, r12
-        mov     r0, lr
-        subs    r2, r1, r0
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r0, r2, r1
-        eors    r4, r1
-        uxth    r1, r3
-        lsrs    r3, r3, #16
-        uxth    r2, r0
-        lsrs    r0, r0, #16
-        mov     r6, r2
-        muls    r6, r1
-        muls    r1, r0
-        muls    r2, r3
-        muls    r3, r0
-        lsls    r0, r1, #16
-        lsrs    r1, r1, #16
-        adds    r6, r6, r0
-        adcs    r3, r1
-        lsls    r0, r2, #16
-        lsrs    r2, r2, #16
-        adds    r1, r6, r0
-        adcs    r3, r2
-        /* 64 bits: the sum */
-        asrs    r4, r4, #1
-        eors    r1, r4
-        mov     r6, r8
-        adcs    r1, r6
-        eors    r3, r4
-        adcs    r3, r5
-        movs    r0, #0
-        adcs    r4, r0
-        adds    r5, r1, r5
-        adcs    r3, r7
-        adcs    r7, r4
-        mov     r2, r9
-        adds    r6, r6, r2
-        mov     r1, r10
-        adcs    r5, r1
-        adcs    r3, r0
-        adcs    r7, r0
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
-        ldr     r4, [sp, #8]
-        ldr     r2, [r4, #0]
-        ldr     r1, [r4, #8]
-        subs    r2, r2, r1
-        ldr     r1, [r4, #4]
-        ldr     r4, [r4, #12]
-        sbcs    r1, r4
-        sbcs    r4, r4
-        eors    r2, r4
-        subs    r2, r2, r4
-        eors    r1, r4
-        sbcs    r1, r4
-        ldr     r0, [sp, #4]
-        str     r7, [sp, #20]
-        ldr     r7, [r0, #8]
-        str     r3, [sp, #24]
-        ldr     r3, [r0, #0]
-        subs    r7, r7, r3
-        ldr     r3, [r0, #12]
-        ldr     r0, [r0, #4]
-        sbcs    r3, r0
-        sbcs    r0, r0
-        eors    r7, r0
-        subs    r7, r7, r0
-        eors    r3, r0
-        sbcs    r3, r0
-        eors    r4, r0
-        /* 64 bits: L */
-        uxth    r0, r2
-        mov     r11, r5
-        lsrs    r5, r2, #16
-        mov     r10, r6
-        uxth    r6, r7
-        mov     r9, r4
-        lsrs    r4, r7, #16
-        mov     lr, r7
-        mov     r7, r6
-        muls    r7, r0
-        muls    r0, r4
-        muls    r6, r5
-        muls    r5, r4
-        lsls    r4, r0, #16
-        lsrs    r0, r0, #16
-        adds    r7, r7, r4
-        adcs    r5, r0
-        lsls    r4, r6, #16
-        lsrs    r6, r6, #16
-        adds    r0, r7, r4
-        adcs    r5, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r7, r1
-        lsrs    r4, r1, #16
-        uxth    r6, r3
-        mov     r8, r0
-        lsrs    r0, r3, #16
-        mov     r12, r3
-        mov     r3, r6
-        muls    r3, r7
-        muls    r7, r0
-        muls    r6, r4
-        muls    r4, r0
-        lsls    r0, r7, #16
-        lsrs    r7, r7, #16
-        adds    r3, r3, r0
-        adcs    r4, r7
-        lsls    r0, r6, #16
-        lsrs    r6, r6, #16
-        adds    r7, r3, r0
-        adcs    r4, r6
-        adds    r5, r7, r5
-        movs    r3, #0
-        adcs    r4, r3
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r2, r2, r1
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r0, r2, r1
-        mov     r6, r12
-        mov     r7, lr
-        subs    r2, r6, r7
-        sbcs    r6, r6
-        eors    r2, r6
-        subs    r7, r2, r6
-        eors    r1, r6
-        uxth    r6, r0
-        lsrs    r0, r0, #16
-        uxth    r2, r7
-        lsrs    r7, r7, #16
-        mov     r3, r2
-        muls    r3, r6
-        muls    r6, r7
-        muls    r2, r0
-        muls    r0, r7
-        lsls    r7, r6, #16
-        lsrs    r6, r6, #16
-        adds    r3, r3, r7
-        adcs    r0, r6
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r6, r3, r7
-        adcs    r0, r2
-        /* 64 bits: the sum */
-        asrs    r1, r1, #1
-        eors    r6, r1
-        mov     r3, r8
-        adcs    r6, r3
-        eors    r0, r1
-        adcs    r0, r5
-        movs    r7, #0
-        adcs    r1, r7
-        adds    r5, r6, r5
-        adcs    r0, r4
-        adcs    r4, r1
-        /* 128 bits: the sum */
-        mov     r2, r9
-        asrs    r6, r2, #1
-        eors    r3, r6
-        ldr     r1, [sp, #12]
-        adcs    r3, r1
-        eors    r5, r6
-        ldr     r2, [sp, #16]
-        adcs    r5, r2
-        eors    r0, r6
-        mov     r2, r10
-        adcs    r0, r2
-        eors    r4, r6
-        mov     r1, r11
-        adcs    r4, r1
-        adcs    r6, r7
-        asrs    r7, r6, #31
-        adds    r3, r3, r2
-        adcs    r5, r1
-        ldr     r2, [sp, #24]
-        adcs    r0, r2
-        ldr     r1, [sp, #20]
-        adcs    r4, r1
-        adcs    r2, r6
-        adcs    r1, r7
-        /* 256 bits: T = L1 + H */
-        /* 128 bits: L */
-        ldr     r6, [sp, #8]
-        ldr     r7, [r6, #16]
-        str     r5, [sp, #20]
-        ldr     r5, [r6, #20]
-        str     r3, [sp, #24]
-        ldr     r3, [sp, #4]
-        str     r1, [sp, #28]
-        ldr     r1, [r3, #16]
-        str     r2, [sp, #32]
-        ldr     r2, [r3, #20]
-        /* 64 bits: L */
-        str     r4, [sp, #36]
-        uxth    r4, r7
-        str     r0, [sp, #40]
-        lsrs    r0, r7, #16
-        uxth    r3, r1
-        lsrs    r6, r1, #16
-        mov     lr, r1
-        mov     r1, r3
-        muls    r1, r4
-        muls    r4, r6
-        muls    r3, r0
-        muls    r0, r6
-        lsls    r6, r4, #16
-        lsrs    r4, r4, #16
-        adds    r1, r1, r6
-        adcs    r0, r4
-        lsls    r6, r3, #16
-        lsrs    r3, r3, #16
-        adds    r4, r1, r6
-        adcs    r0, r3
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r5
-        lsrs    r6, r5, #16
-        uxth    r3, r2
-        str     r4, [sp, #44]
-        lsrs    r4, r2, #16
-        mov     r12, r2
-        mov     r2, r3
-        muls    r2, r1
-        muls    r1, r4
-        muls    r3, r6
-        muls    r6, r4
-        lsls    r4, r1, #16
-        lsrs    r1, r1, #16
-        adds    r2, r2, r4
-        adcs    r6, r1
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r1, r2, r4
-        adcs    r6, r3
-        adds    r0, r1, r0
-        movs    r2, #0
-        adcs    r6, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r7, r7, r5
-        sbcs    r5, r5
-        eors    r7, r5
-        subs    r4, r7, r5
-        mov     r3, r12
-        mov     r1, lr
-        subs    r7, r3, r1
-        sbcs    r3, r3
-        eors    r7, r3
-        subs    r1, r7, r3
-        eors    r5, r3
-        uxth    r3, r4
-        lsrs    r4, r4, #16
-        uxth    r7, r1
-        lsrs    r1, r1, #16
-        mov     r2, r7
-        muls    r2, r3
-        muls    r3, r1
-        muls    r7, r4
-        muls    r4, r1
-        lsls    r1, r3, #16
-        lsrs    r3, r3, #16
-        adds    r2, r2, r1
-        adcs    r4, r3
-        lsls    r1, r7, #16
-        lsrs    r7, r7, #16
-        adds    r3, r2, r1
-        adcs    r4, r7
-        /* 64 bits: the sum */
-        asrs    r5, r5, #1
-        eors    r3, r5
-        ldr     r2, [sp, #44]
-        adcs    r3, r2
-        eors    r4, r5
-        adcs    r4, r0
-        movs    r1, #0
-        adcs    r5, r1
-        adds    r0, r3, r0
-        adcs    r4, r6
-        adcs    r6, r5
-        /* 128 bits: T = L1 + H */
-        ldr     r7, [sp, #8]
-        ldr     r3, [r7, #24]
-        ldr     r5, [r7, #28]
-        ldr     r2, [sp, #4]
-        str     r0, [sp, #48]
-        ldr     r0, [r2, #24]
-        ldr     r2, [r2, #28]
-        /* 64 bits: L */
-        uxth    r7, r3
-        lsrs    r1, r3, #16
-        mov     r10, r6
-        uxth    r6, r0
-        mov     r9, r4
-        lsrs    r4, r0, #16
-        mov     lr, r0
-        mov     r0, r6
-        muls    r0, r7
-        muls    r7, r4
-        muls    r6, r1
-        muls    r1, r4
-        lsls    r4, r7, #16
-        lsrs    r7, r7, #16
-        adds    r0, r0, r4
-        adcs    r1, r7
-        lsls    r4, r6, #16
-        lsrs    r6, r6, #16
-        adds    r7, r0, r4
-        adcs    r1, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r5
-        lsrs    r4, r5, #16
-        uxth    r6, r2
-        mov     r8, r7
-        lsrs    r7, r2, #16
-        mov     r12, r2
-        mov     r2, r6
-        muls    r2, r0
-        muls    r0, r7
-        muls    r6, r4
-        muls    r4, r7
-        lsls    r7, r0, #16
-        lsrs    r0, r0, #16
-        adds    r2, r2, r7
-        adcs    r4, r0
-        lsls    r7, r6, #16
-        lsrs    r6, r6, #16
-        adds    r0, r2, r7
-        adcs    r4, r6
-        adds    r1, r0, r1
-        movs    r2, #0
-        adcs    r4, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r3, r3, r5
-        sbcs    r5, r5
-        eors    r3, r5
-        subs    r7, r3, r5
-        mov     r6, r12
-        mov     r0, lr
-        subs    r3, r6, r0
-        sbcs    r6, r6
-        eors    r3, r6
-        subs    r0, r3, r6
-        eors    r5, r6
-        uxth    r6, r7
-        lsrs    r7, r7, #16
-        uxth    r3, r0
-        lsrs    r0, r0, #16
-        mov     r2, r3
-        muls    r2, r6
-        muls    r6, r0
-        muls    r3, r7
-        muls    r7, r0
-        lsls    r0, r6, #16
-        lsrs    r6, r6, #16
-        adds    r2, r2, r0
-        adcs    r7, r6
-        lsls    r0, r3, #16
-        lsrs    r3, r3, #16
-        adds    r6, r2, r0
-        adcs    r7, r3
-        /* 64 bits: the sum */
-        asrs    r5, r5, #1
-        eors    r6, r5
-        mov     r2, r8
-        adcs    r6, r2
-        eors    r7, r5
-        adcs    r7, r1
-        movs    r0, #0
-        adcs    r5, r0
-        adds    r1, r6, r1
-        adcs    r7, r4
-        adcs    r4, r5
-        mov     r3, r9
-        adds    r2, r2, r3
-        mov     r6, r10
-        adcs    r1, r6
-        adcs    r7, r0
-        adcs    r4, r0
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
-        ldr     r5, [sp, #8]
-        ldr     r3, [r5, #16]
-        ldr     r6, [r5, #24]
-        subs    r3, r3, r6
-        ldr     r6, [r5, #20]
-        ldr     r5, [r5, #28]
-        sbcs    r6, r5
-        sbcs    r5, r5
-        eors    r3, r5
-        subs    r3, r3, r5
-        eors    r6, r5
-        sbcs    r6, r5
-        ldr     r0, [sp, #4]
-        str     r4, [sp, #52]
-        ldr     r4, [r0, #24]
-        str     r7, [sp, #56]
-        ldr     r7, [r0, #16]
-        subs    r4, r4, r7
-        ldr     r7, [r0, #28]
-        ldr     r0, [r0, #20]
-        sbcs    r7, r0
-        sbcs    r0, r0
-        eors    r4, r0
-        subs    r4, r4, r0
-        eors    r7, r0
-        sbcs    r7, r0
-        eors    r5, r0
-        /* 64 bits: L */
-        uxth    r0, r3
-        mov     r11, r1
-        lsrs    r1, r3, #16
-        mov     r10, r2
-        uxth    r2, r4
-        mov     r9, r5
-        lsrs    r5, r4, #16
-        mov     lr, r4
-        mov     r4, r2
-        muls    r4, r0
-        muls    r0, r5
-        muls    r2, r1
-        muls    r1, r5
-        lsls    r5, r0, #16
-        lsrs    r0, r0, #16
-        adds    r4, r4, r5
-        adcs    r1, r0
-        lsls    r5, r2, #16
-        lsrs    r2, r2, #16
-        adds    r0, r4, r5
-        adcs    r1, r2
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r6
-        lsrs    r5, r6, #16
-        uxth    r2, r7
-        mov     r8, r0
-        lsrs    r0, r7, #16
-        mov     r12, r7
-        mov     r7, r2
-        muls    r7, r4
-        muls    r4, r0
-        muls    r2, r5
-        muls    r5, r0
-        lsls    r0, r4, #16
-        lsrs    r4, r4, #16
-        adds    r7, r7, r0
-        adcs    r5, r4
-        lsls    r0, r2, #16
-        lsrs    r2, r2, #16
-        adds    r4, r7, r0
-        adcs    r5, r2
-        adds    r1, r4, r1
-        movs    r7, #0
-        adcs    r5, r7
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r3, r3, r6
-        sbcs    r6, r6
-        eors    r3, r6
-        subs    r0, r3, r6
-        mov     r2, r12
-        mov     r4, lr
-        subs    r3, r2, r4
-        sbcs    r2, r2
-        eors    r3, r2
-        subs    r4, r3, r2
-        eors    r6, r2
-        uxth    r2, r0
-        lsrs    r0, r0, #16
-        uxth    r3, r4
-        lsrs    r4, r4, #16
-        mov     r7, r3
-        muls    r7, r2
-        muls    r2, r4
-        muls    r3, r0
-        muls    r0, r4
-        lsls    r4, r2, #16
-        lsrs    r2, r2, #16
-        adds    r7, r7, r4
-        adcs    r0, r2
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r2, r7, r4
-        adcs    r0, r3
-        /* 64 bits: the sum */
-        asrs    r6, r6, #1
-        eors    r2, r6
-        mov     r7, r8
-        adcs    r2, r7
-        eors    r0, r6
-        adcs    r0, r1
-        movs    r4, #0
-        adcs    r6, r4
-        adds    r1, r2, r1
-        adcs    r0, r5
-        adcs    r5, r6
-        /* 128 bits: the sum */
-        mov     r3, r9
-        asrs    r2, r3, #1
-        eors    r7, r2
-        ldr     r6, [sp, #44]
-        adcs    r7, r6
-        eors    r1, r2
-        ldr     r3, [sp, #48]
-        adcs    r1, r3
-        eors    r0, r2
-        mov     r3, r10
-        adcs    r0, r3
-        eors    r5, r2
-        mov     r6, r11
-        adcs    r5, r6
-        adcs    r2, r4
-        asrs    r4, r2, #31
-        adds    r7, r7, r3
-        adcs    r1, r6
-        ldr     r3, [sp, #56]
-        adcs    r0, r3
-        ldr     r6, [sp, #52]
-        adcs    r5, r6
-        adcs    r3, r2
-        adcs    r6, r4
-        ldr     r2, [sp, #44]
-        ldr     r4, [sp, #40]
-        adds    r2, r2, r4
-        ldr     r4, [sp, #48]
-        str     r2, [sp, #40]
-        ldr     r2, [sp, #36]
-        adcs    r4, r2
-        ldr     r2, [sp, #32]
-        adcs    r7, r2
-        ldr     r2, [sp, #28]
-        adcs    r1, r2
-        movs    r2, #0
-        adcs    r0, r2
-        adcs    r5, r2
-        adcs    r3, r2
-        adcs    r6, r2
-        /* 256 bits: M, with b's halves the other way round to turn its sign */
-        str     r6, [sp, #28]
-        ldr     r6, [sp, #8]
-        str     r3, [sp, #8]
-        ldr     r3, [r6, #0]
-        str     r5, [sp, #32]
-        ldr     r5, [r6, #16]
-        subs    r3, r3, r5
-        ldr     r5, [r6, #4]
-        str     r0, [sp, #36]
-        ldr     r0, [r6, #20]
-        sbcs    r5, r0
-        ldr     r0, [r6, #8]
-        str     r1, [sp, #44]
-        ldr     r1, [r6, #24]
-        sbcs    r0, r1
-        ldr     r1, [r6, #12]
-        ldr     r6, [r6, #28]
-        sbcs    r1, r6
-        sbcs    r6, r6
-        eors    r3, r6
-        subs    r3, r3, r6
-        eors    r5, r6
-        sbcs    r5, r6
-        eors    r0, r6
-        sbcs    r0, r6
-        eors    r1, r6
-        sbcs    r1, r6
-        str     r7, [sp, #48]
-        ldr     r7, [sp, #4]
-        str     r4, [sp, #4]
-        ldr     r4, [r7, #16]
-        ldr     r2, [r7, #0]
-        subs    r4, r4, r2
-        ldr     r2, [r7, #20]
-        str     r1, [sp, #52]
-        ldr     r1, [r7, #4]
-        sbcs    r2, r1
-        ldr     r1, [r7, #24]
-        str     r0, [sp, #56]
-        ldr     r0, [r7, #8]
-        sbcs    r1, r0
-        ldr     r0, [r7, #28]
-        ldr     r7, [r7, #12]
-        sbcs    r0, r7
-        sbcs    r7, r7
-        eors    r4, r7
-        subs    r4, r4, r7
-        eors    r2, r7
-        sbcs    r2, r7
-        eors    r1, r7
-        sbcs    r1, r7
-        eors    r0, r7
-        sbcs    r0, r7
-        eors    r6, r7
-        /* 128 bits: L */
-        /* 64 bits: L */
-        uxth    r7, r3
-        str     r6, [sp, #60]
-        lsrs    r6, r3, #16
-        mov     r10, r0
-        uxth    r0, r4
-        mov     r9, r1
-        lsrs    r1, r4, #16
-        str     r4, [sp, #64]
-        mov     r4, r0
-        muls    r4, r7
-        muls    r7, r1
-        muls    r0, r6
-        muls    r6, r1
-        lsls    r1, r7, #16
-        lsrs    r7, r7, #16
-        adds    r4, r4, r1
-        adcs    r6, r7
-        lsls    r1, r0, #16
-        lsrs    r0, r0, #16
-        adds    r7, r4, r1
-        adcs    r6, r0
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r5
-        lsrs    r1, r5, #16
-        uxth    r0, r2
-        str     r7, [sp, #68]
-        lsrs    r7, r2, #16
-        mov     r11, r2
-        mov     r2, r0
-        muls    r2, r4
-        muls    r4, r7
-        muls    r0, r1
-        muls    r1, r7
-        lsls    r7, r4, #16
-        lsrs    r4, r4, #16
-        adds    r2, r2, r7
-        adcs    r1, r4
-        lsls    r7, r0, #16
-        lsrs    r0, r0, #16
-        adds    r4, r2, r7
-        adcs    r1, r0
-        adds    r6, r4, r6
-        movs    r2, #0
-        adcs    r1, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r7, r3, r5
-        sbcs    r0, r0
-        eors    r7, r0
-        subs    r4, r7, r0
-        mov     r7, r11
-        ldr     r2, [sp, #64]
-        subs    r7, r7, r2
-        sbcs    r2, r2
-        eors    r7, r2
-        subs    r7, r7, r2
-        eors    r0, r2
-        uxth    r2, r4
-        lsrs    r4, r4, #16
-        str     r5, [sp, #72]
-        uxth    r5, r7
-        lsrs    r7, r7, #16
-        str     r3, [sp, #76]
-        mov     r3, r5
-        muls    r3, r2
-        muls    r2, r7
-        muls    r5, r4
-        muls    r4, r7
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r3, r3, r7
-        adcs    r4, r2
-        lsls    r7, r5, #16
-        lsrs    r5, r5, #16
-        adds    r2, r3, r7
-        adcs    r4, r5
-        /* 64 bits: the sum */
-        asrs    r0, r0, #1
-        eors    r2, r0
-        ldr     r3, [sp, #68]
-        adcs    r2, r3
-        eors    r4, r0
-        adcs    r4, r6
-        movs    r7, #0
-        adcs    r0, r7
-        adds    r6, r2, r6
-        adcs    r4, r1
-        adcs    r1, r0
-        /* 128 bits: T = L1 + H */
-        /* 64 bits: L */
-        ldr     r5, [sp, #56]
-        uxth    r2, r5
-        lsrs    r0, r5, #16
-        mov     r3, r9
-        str     r6, [sp, #80]
-        uxth    r6, r3
-        lsrs    r7, r3, #16
-        mov     r3, r6
-        muls    r3, r2
-        muls    r2, r7
-        muls    r6, r0
-        muls    r0, r7
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r3, r3, r7
-        adcs    r0, r2
-        lsls    r7, r6, #16
-        lsrs    r6, r6, #16
-        adds    r2, r3, r7
-        adcs    r0, r6
-        /* 64 bits: T = L1 + H */
-        ldr     r3, [sp, #52]
-        uxth    r7, r3
-        lsrs    r6, r3, #16
-        mov     r8, r1
-        mov     r1, r10
-        mov     lr, r4
-        uxth    r4, r1
-        mov     r12, r2
-        lsrs    r2, r1, #16
-        mov     r1, r4
-        muls    r1, r7
-        muls    r7, r2
-        muls    r4, r6
-        muls    r6, r2
-        lsls    r2, r7, #16
-        lsrs    r7, r7, #16
-        adds    r1, r1, r2
-        adcs    r6, r7
-        lsls    r2, r4, #16
-        lsrs    r4, r4, #16
-        adds    r7, r1, r2
-        adcs    r6, r4
-        adds    r0, r7, r0
-        movs    r1, #0
-        adcs    r6, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r2, r5, r3
-        sbcs    r4, r4
-        eors    r2, r4
-        subs    r7, r2, r4
-        mov     r2, r10
-        mov     r1, r9
-        subs    r2, r2, r1
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r2, r2, r1
-        eors    r4, r1
-        uxth    r1, r7
-        lsrs    r7, r7, #16
-        uxth    r3, r2
-        lsrs    r2, r2, #16
-        mov     r5, r3
-        muls    r5, r1
-        muls    r1, r2
-        muls    r3, r7
-        muls    r7, r2
-        lsls    r2, r1, #16
-        lsrs    r1, r1, #16
-        adds    r5, r5, r2
-        adcs    r7, r1
-        lsls    r2, r3, #16
-        lsrs    r3, r3, #16
-        adds    r1, r5, r2
-        adcs    r7, r3
-        /* 64 bits: the sum */
-        asrs    r4, r4, #1
-        eors    r1, r4
-        mov     r5, r12
-        adcs    r1, r5
-        eors    r7, r4
-        adcs    r7, r0
-        movs    r2, #0
-        adcs    r4, r2
-        adds    r0, r1, r0
-        adcs    r7, r6
-        adcs    r6, r4
-        mov     r3, lr
-        adds    r5, r5, r3
-        mov     r1, r8
-        adcs    r0, r1
-        adcs    r7, r2
-        adcs    r6, r2
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
-        ldr     r4, [sp, #76]
-        ldr     r3, [sp, #56]
-        subs    r1, r4, r3
-        ldr     r4, [sp, #72]
-        ldr     r3, [sp, #52]
-        sbcs    r4, r3
-        sbcs    r3, r3
-        eors    r1, r3
-        subs    r1, r1, r3
-        eors    r4, r3
-        sbcs    r4, r3
-        mov     r2, r9
-        str     r6, [sp, #52]
-        ldr     r6, [sp, #64]
-        subs    r2, r2, r6
-        mov     r6, r10
-        str     r7, [sp, #56]
-        mov     r7, r11
-        sbcs    r6, r7
-        sbcs    r7, r7
-        eors    r2, r7
-        subs    r2, r2, r7
-        eors    r6, r7
-        sbcs    r6, r7
-        eors    r3, r7
-        /* 64 bits: L */
-        uxth    r7, r1
-        mov     r11, r0
-        lsrs    r0, r1, #16
-        mov     r10, r5
-        uxth    r5, r2
-        mov     r9, r3
-        lsrs    r3, r2, #16
-        mov     lr, r2
-        mov     r2, r5
-        muls    r2, r7
-        muls    r7, r3
-        muls    r5, r0
-        muls    r0, r3
-        lsls    r3, r7, #16
-        lsrs    r7, r7, #16
-        adds    r2, r2, r3
-        adcs    r0, r7
-        lsls    r3, r5, #16
-        lsrs    r5, r5, #16
-        adds    r7, r2, r3
-        adcs    r0, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r4
-        lsrs    r3, r4, #16
-        uxth    r5, r6
-        mov     r8, r7
-        lsrs    r7, r6, #16
-        mov     r12, r6
-        mov     r6, r5
-        muls    r6, r2
-        muls    r2, r7
-        muls    r5, r3
-        muls    r3, r7
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r6, r6, r7
-        adcs    r3, r2
-        lsls    r7, r5, #16
-        lsrs    r5, r5, #16
-        adds    r2, r6, r7
-        adcs    r3, r5
-        adds    r0, r2, r0
-        movs    r6, #0
-        adcs    r3, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        subs    r1, r1, r4
-        sbcs    r4, r4
-        eors    r1, r4
-        subs    r7, r1, r4
-        mov     r5, r12
-        mov     r2, lr
-        subs    r1, r5, r2
-        sbcs    r5, r5
-        eors    r1, r5
-        subs    r2, r1, r5
-        eors    r4, r5
-        uxth    r5, r7
-        lsrs    r7, r7, #16
-        uxth    r1, r2
-        lsrs    r2, r2, #16
-        mov     r6, r1
-        muls    r6, r5
-        muls    r5, r2
-        muls    r1, r7
-        muls    r7, r2
-        lsls    r2, r5, #16
-        lsrs    r5, r5, #16
-        adds    r6, r6, r2
-        adcs    r7, r5
-        lsls    r2, r1, #16
-        lsrs    r1, r1, #16
-        adds    r5, r6, r2
-        adcs    r7, r1
-        /* 64 bits: the sum */
-        asrs    r4, r4, #1
-        eors    r5, r4
-        mov     r6, r8
-        adcs    r5, r6
-        eors    r7, r4
-        adcs    r7, r0
-        movs    r2, #0
-        adcs    r4, r2
-        adds    r0, r5, r0
-        adcs    r7, r3
-        adcs    r3, r4
-        /* 128 bits: the sum */
-        mov     r1, r9
-        asrs    r5, r1, #1
-        eors    r6, r5
-        ldr     r4, [sp, #68]
-        adcs    r6, r4
-        eors    r0, r5
-        ldr     r1, [sp, #80]
-        adcs    r0, r1
-        eors    r7, r5
-        mov     r1, r10
-        adcs    r7, r1
-        eors    r3, r5
-        mov     r4, r11
-        adcs    r3, r4
-        adcs    r5, r2
-        asrs    r2, r5, #31
-        adds    r6, r6, r1
-        adcs    r0, r4
-        ldr     r1, [sp, #56]
-        adcs    r7, r1
-        ldr     r4, [sp, #52]
-        adcs    r3, r4
-        adcs    r1, r5
-        adcs    r4, r2
-        /* 256 bits: the sum */
-        ldr     r5, [sp, #60]
-        asrs    r2, r5, #1
-        ldr     r5, [sp, #68]
-        eors    r5, r2
-        mov     r12, r4
-        ldr     r4, [sp, #12]
-        adcs    r5, r4
-        ldr     r4, [sp, #80]
-        eors    r4, r2
-        mov     lr, r5
-        ldr     r5, [sp, #16]
-        adcs    r4, r5
-        eors    r6, r2
-        ldr     r5, [sp, #24]
-        adcs    r6, r5
-        eors    r0, r2
-        ldr     r5, [sp, #20]
-        adcs    r0, r5
-        eors    r7, r2
-        ldr     r5, [sp, #40]
-        adcs    r7, r5
-        eors    r3, r2
-        ldr     r5, [sp, #4]
-        adcs    r3, r5
-        eors    r1, r2
-        ldr     r5, [sp, #48]
-        adcs    r1, r5
-        mov     r5, r12
-        eors    r5, r2
-        mov     r12, r1
-        ldr     r1, [sp, #44]
-        adcs    r5, r1
-        movs    r1, #0
-        adcs    r2, r1
-        asrs    r1, r2, #31
-        mov     r8, r1
-        mov     r1, lr
-        mov     lr, r2
-        ldr     r2, [sp, #40]
-        adds    r1, r1, r2
-        ldr     r2, [sp, #4]
-        adcs    r4, r2
-        ldr     r2, [sp, #48]
-        adcs    r6, r2
-        ldr     r2, [sp, #44]
-        adcs    r0, r2
-        ldr     r2, [sp, #36]
-        adcs    r7, r2
-        str     r6, [sp, #4]
-        ldr     r6, [sp, #32]
-        adcs    r3, r6
-        mov     r11, r4
-        mov     r4, r12
-        mov     r10, r1
-        ldr     r1, [sp, #8]
-        adcs    r4, r1
-        mov     r12, r4
-        ldr     r4, [sp, #28]
-        adcs    r5, r4
-        mov     r9, r5
-        mov     r5, lr
-        adcs    r2, r5
-        mov     r5, r8
-        adcs    r6, r5
-        adcs    r1, r5
-        adcs    r4, r5
-        /* the top word */
-        uxth    r5, r4
-        mov     r8, r1
-        movs    r1, #38
-        muls    r5, r1
-        lsrs    r4, r4, #16
-        muls    r4, r1
-        mov     lr, r6
-        lsls    r6, r4, #16
-        lsrs    r4, r4, #16
-        adds    r5, r6, r5
-        movs    r6, #0
-        adcs    r4, r6
-        adds    r0, r5, r0
-        adcs    r4, r6
-        adds    r5, r0, r0
-        adcs    r4, r4
-        movs    r0, #19
-        muls    r4, r0
-        lsrs    r5, r5, #1
-        /* the other words */
-        uxth    r0, r7
-        muls    r0, r1
-        adds    r4, r0, r4
-        lsrs    r7, r7, #16
-        muls    r7, r1
-        lsls    r0, r7, #16
-        lsrs    r7, r7, #16
-        adds    r4, r0, r4
-        adcs    r7, r6
-        ldr     r0, [sp, #12]
-        adds    r4, r4, r0
-        ldr     r0, [sp, #0]
-        str     r4, [r0, #0]
-        uxth    r4, r3
-        muls    r4, r1
-        adcs    r4, r7
-        lsrs    r3, r3, #16
-        muls    r3, r1
-        lsls    r7, r3, #16
-        lsrs    r3, r3, #16
-        adds    r4, r7, r4
-        adcs    r3, r6
-        ldr     r7, [sp, #16]
-        adds    r4, r4, r7
-        str     r4, [r0, #4]
-        mov     r7, r12
-        uxth    r4, r7
-        muls    r4, r1
-        adcs    r4, r3
-        lsrs    r3, r7, #16
-        muls    r3, r1
-        lsls    r7, r3, #16
-        lsrs    r3, r3, #16
-        adds    r4, r7, r4
-        adcs    r3, r6
-        ldr     r7, [sp, #24]
-        adds    r4, r4, r7
-        str     r4, [r0, #8]
-        mov     r7, r9
-        uxth    r4, r7
-        muls    r4, r1
-        adcs    r4, r3
-        lsrs    r3, r7, #16
-        muls    r3, r1
-        lsls    r7, r3, #16
-        lsrs    r3, r3, #16
-        adds    r4, r7, r4
-        adcs    r3, r6
-        ldr     r7, [sp, #20]
-        adds    r4, r4, r7
-        str     r4, [r0, #12]
-        uxth    r7, r2
-        muls    r7, r1
-        adcs    r7, r3
-        lsrs    r2, r2, #16
-        muls    r2, r1
-        lsls    r3, r2, #16
-        lsrs    r4, r2, #16
-        adds    r7, r3, r7
-        adcs    r4, r6
-        mov     r2, r10
-        adds    r3, r7, r2
-        str     r3, [r0, #16]
-        mov     r7, lr
-        uxth    r2, r7
-        muls    r2, r1
-        adcs    r2, r4
-        lsrs    r4, r7, #16
-        muls    r4, r1
-        lsls    r3, r4, #16
-        lsrs    r7, r4, #16
-        adds    r2, r3, r2
-        adcs    r7, r6
-        mov     r4, r11
-        adds    r3, r2, r4
-        str     r3, [r0, #20]
-        mov     r2, r8
-        uxth    r4, r2
-        muls    r4, r1
-        adcs    r4, r7
-        lsrs    r7, r2, #16
-        muls    r7, r1
-        lsls    r1, r7, #16
-        lsrs    r3, r7, #16
-        adds    r2, r1, r4
-        adcs    r3, r6
-        ldr     r6, [sp, #4]
-        adds    r4, r2, r6
-        str     r4, [r0, #24]
-        adcs    r5, r3
-        str     r5, [r0, #28]
-        add     sp, #84
-        pop     {r4, r5, r6, r7}
-        mov     r8, r4
-        mov     r9, r5
-        mov     r10, r6
-        mov     r11, r7
-        pop     {r4, r5, r6, r7, pc}
-        .size   saltpan_fe25519_mul, . - saltpan_fe25519_mul
-
-/*
- * saltpan_fe25519_sqr(out, a): out = a^2 (mod p)
- * Any 256-bit operands; a 256-bit result. out may be the same as any input.
- * The C calling convention: out in r0, a in r1.
- * Stack: 88 bytes, besides return addresses.
- */
-        .section .text.saltpan_fe25519_sqr,"ax",%progbits
-        .p2align 1
-        .type   saltpan_fe25519_sqr, %function
-        .global saltpan_fe25519_sqr
-saltpan_asm_fe25519_sqr:
-saltpan_fe25519_sqr:
-        push    {r4, r5, r6, r7, lr}
-        mov     r4, r8
-        mov     r5, r9
-        mov     r6, r10
-        mov     r7, r11
-        push    {r4, r5, r6, r7}
-        sub     sp, #56
-        /* 256 bits: L */
-        /* 128 bits: L */
-        ldr     r3, [r1, #0]
-        ldr     r4, [r1, #4]
-        /* 64 bits: L */
-        uxth    r5, r3
-        lsrs    r6, r3, #16
-        mov     r7, r6
-        muls    r7, r5
-        muls    r5, r5
-        muls    r6, r6
-        lsls    r2, r7, #17
-        lsrs    r7, r7, #15
-        adds    r5, r5, r2
-        adcs    r6, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r4
-        lsrs    r7, r4, #16
-        str     r0, [sp, #0]
-        mov     r0, r7
-        muls    r0, r2
-        muls    r2, r2
-        muls    r7, r7
-        str     r1, [sp, #4]
-        lsls    r1, r0, #17
-        lsrs    r0, r0, #15
-        adds    r2, r2, r1
-        adcs    r7, r0
-        adds    r6, r2, r6
-        movs    r1, #0
-        adcs    r7, r1
-        /* 64 bits: M */
-        subs    r3, r3, r4
-        sbcs    r4, r4
-        eors    r3, r4
-        subs    r0, r3, r4
-        uxth    r2, r0
-        lsrs    r4, r0, #16
-        mov     r3, r4
-        muls    r3, r2
-        muls    r2, r2
-        muls    r4, r4
-        lsls    r0, r3, #17
-        lsrs    r3, r3, #15
-        adds    r2, r2, r0
-        adcs    r4, r3
-        /* 64 bits: the sum */
-        subs    r0, r5, r2
-        mov     r3, r6
-        sbcs    r3, r4
-        sbcs    r2, r2
-        adds    r6, r0, r6
-        adcs    r3, r7
-        adcs    r7, r2
-        /* 128 bits: T = L1 + H */
-        ldr     r4, [sp, #4]
-        ldr     r0, [r4, #8]
-        ldr     r2, [r4, #12]
-        /* 64 bits: L */
-        str     r6, [sp, #8]
-        uxth    r6, r0
-        str     r5, [sp, #12]
-        lsrs    r5, r0, #16
-        mov     r4, r5
-        muls    r4, r6
-        muls    r6, r6
-        muls    r5, r5
-        lsls    r1, r4, #17
-        lsrs    r4, r4, #15
-        adds    r6, r6, r1
-        adcs    r5, r4
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r2
-        lsrs    r4, r2, #16
-        mov     lr, r7
-        mov     r7, r4
-        muls    r7, r1
-        muls    r1, r1
-        muls    r4, r4
-        mov     r12, r3
-        lsls    r3, r7, #17
-        lsrs    r7, r7, #15
-        adds    r1, r1, r3
-        adcs    r4, r7
-        adds    r5, r1, r5
-        movs    r3, #0
-        adcs    r4, r3
-        /* 64 bits: M */
-        subs    r0, r0, r2
-        sbcs    r2, r2
-        eors    r0, r2
-        subs    r7, r0, r2
-        uxth    r1, r7
-        lsrs    r2, r7, #16
-        mov     r0, r2
-        muls    r0, r1
-        muls    r1, r1
-        muls    r2, r2
-        lsls    r7, r0, #17
-        lsrs    r0, r0, #15
-        adds    r1, r1, r7
-        adcs    r2, r0
-        /* 64 bits: the sum */
-        subs    r7, r6, r1
-        mov     r0, r5
-        sbcs    r0, r2
-        sbcs    r1, r1
-        adds    r5, r7, r5
-        adcs    r0, r4
-        adcs    r4, r1
-        mov     r2, r12
-        adds    r6, r6, r2
-        mov     r7, lr
-        adcs    r5, r7
-        adcs    r0, r3
-        adcs    r4, r3
-        /* 128 bits: M */
-        ldr     r1, [sp, #4]
-        ldr     r2, [r1, #0]
-        ldr     r7, [r1, #8]
-        subs    r2, r2, r7
-        ldr     r7, [r1, #4]
-        ldr     r1, [r1, #12]
-        sbcs    r7, r1
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r2, r2, r1
-        eors    r7, r1
-        sbcs    r7, r1
-        /* 64 bits: L */
-        uxth    r1, r2
-        lsrs    r3, r2, #16
-        mov     r9, r4
-        mov     r4, r3
-        muls    r4, r1
-        muls    r1, r1
-        muls    r3, r3
-        mov     r8, r0
-        lsls    r0, r4, #17
-        lsrs    r4, r4, #15
-        adds    r1, r1, r0
-        adcs    r3, r4
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r7
-        lsrs    r4, r7, #16
-        mov     lr, r5
-        mov     r5, r4
-        muls    r5, r0
-        muls    r0, r0
-        muls    r4, r4
-        mov     r12, r6
-        lsls    r6, r5, #17
-        lsrs    r5, r5, #15
-        adds    r0, r0, r6
-        adcs    r4, r5
-        adds    r3, r0, r3
-        movs    r6, #0
-        adcs    r4, r6
-        /* 64 bits: M */
-        subs    r2, r2, r7
-        sbcs    r7, r7
-        eors    r2, r7
-        subs    r5, r2, r7
-        uxth    r0, r5
-        lsrs    r7, r5, #16
-        mov     r2, r7
-        muls    r2, r0
-        muls    r0, r0
-        muls    r7, r7
-        lsls    r5, r2, #17
-        lsrs    r2, r2, #15
-        adds    r0, r0, r5
-        adcs    r7, r2
-        /* 64 bits: the sum */
-        subs    r5, r1, r0
-        mov     r2, r3
-        sbcs    r2, r7
-        sbcs    r0, r0
-        adds    r3, r5, r3
-        adcs    r2, r4
-        adcs    r4, r0
-        /* 128 bits: the sum */
-        ldr     r7, [sp, #12]
-        subs    r1, r7, r1
-        ldr     r5, [sp, #8]
-        mov     r0, r5
-        sbcs    r0, r3
-        mov     r3, r12
-        mov     r5, r3
-        sbcs    r5, r2
-        mov     r2, lr
-        mov     r7, r2
-        sbcs    r7, r4
-        sbcs    r4, r4
-        adds    r1, r1, r3
-        adcs    r0, r2
-        mov     r3, r8
-        adcs    r5, r3
-        mov     r2, r9
-        adcs    r7, r2
-        adcs    r3, r4
-        adcs    r2, r4
-        /* 256 bits: T = L1 + H */
-        /* 128 bits: L */
-        ldr     r4, [sp, #4]
-        str     r0, [sp, #16]
-        ldr     r0, [r4, #16]
-        str     r1, [sp, #20]
-        ldr     r1, [r4, #20]
-        /* 64 bits: L */
-        str     r2, [sp, #24]
-        uxth    r2, r0
-        str     r3, [sp, #28]
-        lsrs    r3, r0, #16
-        str     r7, [sp, #32]
-        mov     r7, r3
-        muls    r7, r2
-        muls    r2, r2
-        muls    r3, r3
-        str     r5, [sp, #36]
-        lsls    r5, r7, #17
-        lsrs    r7, r7, #15
-        adds    r2, r2, r5
-        adcs    r3, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r5, r1
-        lsrs    r7, r1, #16
-        mov     r4, r7
-        muls    r4, r5
-        muls    r5, r5
-        muls    r7, r7
-        mov     r11, r2
-        lsls    r2, r4, #17
-        lsrs    r4, r4, #15
-        adds    r5, r5, r2
-        adcs    r7, r4
-        adds    r3, r5, r3
-        adcs    r7, r6
-        /* 64 bits: M */
-        subs    r0, r0, r1
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r2, r0, r1
-        uxth    r4, r2
-        lsrs    r5, r2, #16
-        mov     r1, r5
-        muls    r1, r4
-        muls    r4, r4
-        muls    r5, r5
-        lsls    r0, r1, #17
-        lsrs    r2, r1, #15
-        adds    r1, r4, r0
-        adcs    r5, r2
-        /* 64 bits: the sum */
-        mov     r4, r11
-        subs    r0, r4, r1
-        mov     r2, r3
-        sbcs    r2, r5
-        sbcs    r1, r1
-        adds    r3, r0, r3
-        adcs    r2, r7
-        adcs    r7, r1
-        /* 128 bits: T = L1 + H */
-        ldr     r5, [sp, #4]
-        ldr     r0, [r5, #24]
-        ldr     r1, [r5, #28]
-        /* 64 bits: L */
-        uxth    r4, r0
-        mov     r10, r3
-        lsrs    r3, r0, #16
-        mov     r5, r3
-        muls    r5, r4
-        muls    r4, r4
-        muls    r3, r3
-        lsls    r6, r5, #17
-        lsrs    r5, r5, #15
-        adds    r4, r4, r6
-        adcs    r3, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r6, r1
-        lsrs    r5, r1, #16
-        mov     lr, r7
-        mov     r7, r5
-        muls    r7, r6
-        muls    r6, r6
-        muls    r5, r5
-        mov     r12, r2
-        lsls    r2, r7, #17
-        lsrs    r7, r7, #15
-        adds    r6, r6, r2
-        adcs    r5, r7
-        adds    r3, r6, r3
-        movs    r2, #0
-        adcs    r5, r2
-        /* 64 bits: M */
-        subs    r0, r0, r1
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r7, r0, r1
-        uxth    r6, r7
-        lsrs    r1, r7, #16
-        mov     r0, r1
-        muls    r0, r6
-        muls    r6, r6
-        muls    r1, r1
-        lsls    r7, r0, #17
-        lsrs    r0, r0, #15
-        adds    r6, r6, r7
-        adcs    r1, r0
-        /* 64 bits: the sum */
-        subs    r7, r4, r6
-        mov     r0, r3
-        sbcs    r0, r1
-        sbcs    r6, r6
-        adds    r3, r7, r3
-        adcs    r0, r5
-        adcs    r5, r6
-        mov     r1, r12
-        adds    r4, r4, r1
-        mov     r7, lr
-        adcs    r3, r7
-        adcs    r0, r2
-        adcs    r5, r2
-        /* 128 bits: M */
-        ldr     r6, [sp, #4]
-        ldr     r1, [r6, #16]
-        ldr     r7, [r6, #24]
-        subs    r1, r1, r7
-        ldr     r7, [r6, #20]
-        ldr     r6, [r6, #28]
-        sbcs    r7, r6
-        sbcs    r6, r6
-        eors    r1, r6
-        subs    r1, r1, r6
-        eors    r7, r6
-        sbcs    r7, r6
-        /* 64 bits: L */
-        uxth    r6, r1
-        lsrs    r2, r1, #16
-        mov     r9, r5
-        mov     r5, r2
-        muls    r5, r6
-        muls    r6, r6
-        muls    r2, r2
-        mov     r8, r0
-        lsls    r0, r5, #17
-        lsrs    r5, r5, #15
-        adds    r6, r6, r0
-        adcs    r2, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r7
-        lsrs    r5, r7, #16
-        mov     lr, r3
-        mov     r3, r5
-        muls    r3, r0
-        muls    r0, r0
-        muls    r5, r5
-        mov     r12, r4
-        lsls    r4, r3, #17
-        lsrs    r3, r3, #15
-        adds    r0, r0, r4
-        adcs    r5, r3
-        adds    r2, r0, r2
-        movs    r4, #0
-        adcs    r5, r4
-        /* 64 bits: M */
-        subs    r1, r1, r7
-        sbcs    r7, r7
-        eors    r1, r7
-        subs    r3, r1, r7
-        uxth    r0, r3
-        lsrs    r7, r3, #16
-        mov     r1, r7
-        muls    r1, r0
-        muls    r0, r0
-        muls    r7, r7
-        lsls    r3, r1, #17
-        lsrs    r1, r1, #15
-        adds    r0, r0, r3
-        adcs    r7, r1
-        /* 64 bits: the sum */
-        subs    r3, r6, r0
-        mov     r1, r2
-        sbcs    r1, r7
-        sbcs    r0, r0
-        adds    r2, r3, r2
-        adcs    r1, r5
-        adcs    r5, r0
-        /* 128 bits: the sum */
-        mov     r7, r11
-        subs    r6, r7, r6
-        mov     r3, r10
-        mov     r0, r3
-        sbcs    r0, r2
-        mov     r2, r12
-        mov     r4, r2
-        sbcs    r4, r1
-        mov     r1, lr
-        mov     r3, r1
-        sbcs    r3, r5
-        sbcs    r5, r5
-        adds    r6, r6, r2
-        adcs    r0, r1
-        mov     r2, r8
-        adcs    r4, r2
-        mov     r1, r9
-        adcs    r3, r1
-        adcs    r2, r5
-        adcs    r1, r5
-        ldr     r5, [sp, #36]
-        adds    r7, r7, r5
-        mov     r5, r10
-        str     r7, [sp, #36]
-        ldr     r7, [sp, #32]
-        adcs    r5, r7
-        ldr     r7, [sp, #28]
-        adcs    r6, r7
-        ldr     r7, [sp, #24]
-        adcs    r0, r7
-        movs    r7, #0
-        adcs    r4, r7
-        adcs    r3, r7
-        adcs    r2, r7
-        adcs    r1, r7
-        /* 256 bits: M */
-        str     r1, [sp, #24]
-        ldr     r1, [sp, #4]
-        str     r2, [sp, #4]
-        ldr     r2, [r1, #0]
-        str     r3, [sp, #28]
-        ldr     r3, [r1, #16]
-        subs    r2, r2, r3
-        ldr     r3, [r1, #4]
-        str     r4, [sp, #32]
-        ldr     r4, [r1, #20]
-        sbcs    r3, r4
-        ldr     r4, [r1, #8]
-        str     r0, [sp, #40]
-        ldr     r0, [r1, #24]
-        sbcs    r4, r0
-        ldr     r0, [r1, #12]
-        ldr     r1, [r1, #28]
-        sbcs    r0, r1
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r2, r2, r1
-        eors    r3, r1
-        sbcs    r3, r1
-        eors    r4, r1
-        sbcs    r4, r1
-        eors    r0, r1
-        sbcs    r0, r1
-        /* 128 bits: L */
-        /* 64 bits: L */
-        uxth    r1, r2
-        str     r6, [sp, #44]
-        lsrs    r6, r2, #16
-        str     r5, [sp, #48]
-        mov     r5, r6
-        muls    r5, r1
-        muls    r1, r1
-        muls    r6, r6
-        lsls    r7, r5, #17
-        lsrs    r5, r5, #15
-        adds    r1, r1, r7
-        adcs    r6, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r7, r3
-        lsrs    r5, r3, #16
-        mov     r9, r0
-        mov     r0, r5
-        muls    r0, r7
-        muls    r7, r7
-        muls    r5, r5
-        mov     r12, r4
-        lsls    r4, r0, #17
-        lsrs    r0, r0, #15
-        adds    r7, r7, r4
-        adcs    r5, r0
-        adds    r6, r7, r6
-        movs    r4, #0
-        adcs    r5, r4
-        /* 64 bits: M */
-        subs    r0, r2, r3
-        sbcs    r7, r7
-        eors    r0, r7
-        subs    r7, r0, r7
-        uxth    r0, r7
-        lsrs    r7, r7, #16
-        mov     r4, r7
-        muls    r4, r0
-        muls    r0, r0
-        muls    r7, r7
-        mov     r10, r3
-        lsls    r3, r4, #17
-        lsrs    r4, r4, #15
-        adds    r0, r0, r3
-        adcs    r7, r4
-        /* 64 bits: the sum */
-        subs    r3, r1, r0
-        mov     r4, r6
-        sbcs    r4, r7
-        sbcs    r0, r0
-        adds    r6, r3, r6
-        adcs    r4, r5
-        adcs    r5, r0
-        /* 128 bits: T = L1 + H */
-        /* 64 bits: L */
-        mov     r7, r12
-        uxth    r3, r7
-        lsrs    r0, r7, #16
-        mov     r11, r6
-        mov     r6, r0
-        muls    r6, r3
-        muls    r3, r3
-        muls    r0, r0
-        str     r1, [sp, #52]
-        lsls    r1, r6, #17
-        lsrs    r6, r6, #15
-        adds    r3, r3, r1
-        adcs    r0, r6
-        /* 64 bits: T = L1 + H */
-        mov     r1, r9
-        uxth    r6, r1
-        mov     r8, r2
-        lsrs    r2, r1, #16
-        mov     lr, r5
-        mov     r5, r2
-        muls    r5, r6
-        muls    r6, r6
-        muls    r2, r2
-        mov     r12, r4
-        lsls    r4, r5, #17
-        lsrs    r5, r5, #15
-        adds    r6, r6, r4
-        adcs    r2, r5
-        adds    r0, r6, r0
-        movs    r4, #0
-        adcs    r2, r4
-        /* 64 bits: M */
-        subs    r5, r7, r1
-        sbcs    r6, r6
-        eors    r5, r6
-        subs    r6, r5, r6
-        uxth    r5, r6
-        lsrs    r6, r6, #16
-        mov     r4, r6
-        muls    r4, r5
-        muls    r5, r5
-        muls    r6, r6
-        lsls    r1, r4, #17
-        lsrs    r4, r4, #15
-        adds    r5, r5, r1
-        adcs    r6, r4
-        /* 64 bits: the sum */
-        subs    r1, r3, r5
-        mov     r4, r0
-        sbcs    r4, r6
-        sbcs    r5, r5
-        adds    r0, r1, r0
-        adcs    r4, r2
-        adcs    r2, r5
-        mov     r6, r12
-        adds    r3, r3, r6
-        mov     r1, lr
-        adcs    r0, r1
-        movs    r5, #0
-        adcs    r4, r5
-        adcs    r2, r5
-        /* 128 bits: M */
-        mov     r6, r8
-        subs    r7, r6, r7
-        mov     r1, r10
-        mov     r6, r9
-        sbcs    r1, r6
-        sbcs    r6, r6
-        eors    r7, r6
-        subs    r7, r7, r6
-        eors    r1, r6
-        sbcs    r1, r6
-        /* 64 bits: L */
-        uxth    r6, r7
-        lsrs    r5, r7, #16
-        mov     r9, r2
-        mov     r2, r5
-        muls    r2, r6
-        muls    r6, r6
-        muls    r5, r5
-        mov     r8, r4
-        lsls    r4, r2, #17
-        lsrs    r2, r2, #15
-        adds    r6, r6, r4
-        adcs    r5, r2
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r1
-        lsrs    r2, r1, #16
-        mov     lr, r0
-        mov     r0, r2
-        muls    r0, r4
-        muls    r4, r4
-        muls    r2, r2
-        mov     r12, r3
-        lsls    r3, r0, #17
-        lsrs    r0, r0, #15
-        adds    r4, r4, r3
-        adcs    r2, r0
-        adds    r5, r4, r5
-        movs    r3, #0
-        adcs    r2, r3
-        /* 64 bits: M */
-        subs    r7, r7, r1
-        sbcs    r1, r1
-        eors    r7, r1
-        subs    r0, r7, r1
-        uxth    r4, r0
-        lsrs    r1, r0, #16
-        mov     r7, r1
-        muls    r7, r4
-        muls    r4, r4
-        muls    r1, r1
-        lsls    r0, r7, #17
-        lsrs    r7, r7, #15
-        adds    r4, r4, r0
-        adcs    r1, r7
-        /* 64 bits: the sum */
-        subs    r0, r6, r4
-        mov     r7, r5
-        sbcs    r7, r1
-        sbcs    r4, r4
-        adds    r5, r0, r5
-        adcs    r7, r2
-        adcs    r2, r4
-        /* 128 bits: the sum */
-        ldr     r1, [sp, #52]
-        subs    r6, r1, r6
-        mov     r0, r11
-        mov     r4, r0
-        sbcs    r4, r5
-        mov     r5, r12
-        mov     r3, r5
-        sbcs    r3, r7
-        mov     r7, lr
-        mov     r0, r7
-        sbcs    r0, r2
-        sbcs    r2, r2
-        adds    r6, r6, r5
-        adcs    r4, r7
-        mov     r5, r8
-        adcs    r3, r5
-        mov     r7, r9
-        adcs    r0, r7
-        adcs    r5, r2
-        adcs    r7, r2
-        /* 256 bits: the sum */
-        ldr     r2, [sp, #12]
-        subs    r1, r2, r1
-        ldr     r2, [sp, #8]
-        mov     r12, r1
-        mov     r1, r11
-        sbcs    r2, r1
-        ldr     r1, [sp, #20]
-        sbcs    r1, r6
-        ldr     r6, [sp, #16]
-        sbcs    r6, r4
-        ldr     r4, [sp, #36]
-        sbcs    r4, r3
-        ldr     r3, [sp, #48]
-        sbcs    r3, r0
-        ldr     r0, [sp, #44]
-        sbcs    r0, r5
-        ldr     r5, [sp, #40]
-        sbcs    r5, r7
-        sbcs    r7, r7
-        mov     lr, r7
-        mov     r7, r12
-        mov     r12, r5
-        ldr     r5, [sp, #36]
-        adds    r7, r7, r5
-        ldr     r5, [sp, #48]
-        adcs    r2, r5
-        ldr     r5, [sp, #44]
-        adcs    r1, r5
-        ldr     r5, [sp, #40]
-        adcs    r6, r5
-        ldr     r5, [sp, #32]
-        adcs    r4, r5
-        str     r1, [sp, #32]
-        ldr     r1, [sp, #28]
-        adcs    r3, r1
-        mov     r11, r2
-        ldr     r2, [sp, #4]
-        adcs    r0, r2
-        mov     r9, r7
-        mov     r7, r12
-        mov     r12, r0
-        ldr     r0, [sp, #24]
-        adcs    r7, r0
-        mov     r8, r7
-        mov     r7, lr
-        adcs    r5, r7
-        adcs    r1, r7
-        adcs    r2, r7
-        adcs    r0, r7
-        /* the top word */
-        uxth    r7, r0
-        mov     r10, r2
-        movs    r2, #38
-        muls    r7, r2
-        lsrs    r0, r0, #16
-        muls    r0, r2
-        mov     lr, r1
-        lsls    r1, r0, #16
-        lsrs    r0, r0, #16
-        adds    r7, r1, r7
-        movs    r1, #0
-        adcs    r0, r1
-        adds    r6, r7, r6
-        adcs    r0, r1
-        adds    r7, r6, r6
-        adcs    r0, r0
-        movs    r6, #19
-        muls    r0, r6
-        lsrs    r7, r7, #1
-        /* the other words */
-        uxth    r6, r4
-        muls    r6, r2
-        adds    r0, r6, r0
-        lsrs    r4, r4, #16
-        muls    r4, r2
-        lsls    r6, r4, #16
-        lsrs    r4, r4, #16
-        adds    r0, r6, r0
-        adcs    r4, r1
-        ldr     r6, [sp, #12]
-        adds    r0, r0, r6
-        ldr     r6, [sp, #0]
-        str     r0, [r6, #0]
-        uxth    r0, r3
-        muls    r0, r2
-        adcs    r0, r4
-        lsrs    r3, r3, #16
-        muls    r3, r2
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r0, r4, r0
-        adcs    r3, r1
-        ldr     r4, [sp, #8]
-        adds    r0, r0, r4
-        str     r0, [r6, #4]
-        mov     r4, r12
-        uxth    r0, r4
-        muls    r0, r2
-        adcs    r0, r3
-        lsrs    r3, r4, #16
-        muls    r3, r2
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r0, r4, r0
-        adcs    r3, r1
-        ldr     r4, [sp, #20]
-        adds    r0, r0, r4
-        str     r0, [r6, #8]
-        mov     r4, r8
-        uxth    r0, r4
-        muls    r0, r2
-        adcs    r0, r3
-        lsrs    r3, r4, #16
-        muls    r3, r2
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r0, r4, r0
-        adcs    r3, r1
-        ldr     r4, [sp, #16]
-        adds    r0, r0, r4
-        str     r0, [r6, #12]
-        uxth    r4, r5
-        muls    r4, r2
-        adcs    r4, r3
-        lsrs    r5, r5, #16
-        muls    r5, r2
-        lsls    r3, r5, #16
-        lsrs    r0, r5, #16
-        adds    r4, r3, r4
-        adcs    r0, r1
-        mov     r5, r9
-        adds    r3, r4, r5
-        str     r3, [r6, #16]
-        mov     r4, lr
-        uxth    r5, r4
-        muls    r5, r2
-        adcs    r5, r0
-        lsrs    r0, r4, #16
-        muls    r0, r2
-        lsls    r3, r0, #16
-        lsrs    r4, r0, #16
-        adds    r5, r3, r5
-        adcs    r4, r1
-        mov     r0, r11
-        adds    r3, r5, r0
-        str     r3, [r6, #20]
-        mov     r5, r10
-        uxth    r0, r5
-        muls    r0, r2
-        adcs    r0, r4
-        lsrs    r4, r5, #16
-        muls    r4, r2
-        lsls    r2, r4, #16
-        lsrs    r3, r4, #16
-        adds    r5, r2, r0
-        adcs    r3, r1
-        ldr     r1, [sp, #32]
-        adds    r0, r5, r1
-        str     r0, [r6, #24]
-        adcs    r7, r3
-        str     r7, [r6, #28]
-        add     sp, #56
-        pop     {r4, r5, r6, r7}
-        mov     r8, r4
-        mov     r9, r5
-        mov     r10, r6
-        mov     r11, r7
-        pop     {r4, r5, r6, r7, pc}
-        .size   saltpan_fe25519_sqr, . - saltpan_fe25519_sqr
 
 /*
  * saltpan_fe25519_mul121666(out, a): out = 121666 a (mod p)
@@ -4520,10 +2439,3444 @@ saltpan_fe25519_sub:
         .size   saltpan_fe25519_sub, . - saltpan_fe25519_sub
 
 /*
+ * [r0] = [r1] * [r2] (mod p), in place or not. It keeps no register. Stack: 112 bytes, besides
+ * return addresses.
+ */
+        .section .text.saltpan_inner_mul,"ax",%progbits
+        .p2align 1
+        .type   saltpan_inner_mul, %function
+saltpan_inner_mul:
+        push    {lr}
+        /* 256 bits: L */
+        /* 128 bits: L */
+        mov     r3, r1
+        ldm     r3, {r3, r4}
+        mov     r5, r2
+        ldm     r5, {r5, r6}
+        /* 64 bits: the differences */
+        subs    r7, r3, r4
+        push    {r0, r2}
+        sbcs    r0, r0
+        eors    r7, r0
+        subs    r7, r7, r0
+        subs    r2, r6, r5
+        mov     r12, r1
+        sbcs    r1, r1
+        eors    r2, r1
+        subs    r2, r2, r1
+        eors    r0, r1
+        /* 64 bits: L */
+        uxth    r1, r3
+        mov     lr, r0
+        lsrs    r0, r3, #16
+        muls    r3, r5
+        mov     r8, r2
+        uxth    r2, r5
+        lsrs    r5, r5, #16
+        muls    r1, r5
+        muls    r2, r0
+        muls    r0, r5
+        lsrs    r5, r1, #16
+        uxth    r1, r1
+        adds    r2, r2, r1
+        lsls    r1, r2, #16
+        lsrs    r2, r2, #16
+        adds    r0, r0, r5
+        sbcs    r1, r3
+        adcs    r0, r2
+        /* 64 bits: T = L1 + H */
+        uxth    r5, r4
+        lsrs    r2, r4, #16
+        muls    r4, r6
+        uxth    r1, r6
+        lsrs    r6, r6, #16
+        muls    r5, r6
+        muls    r1, r2
+        muls    r2, r6
+        lsrs    r6, r5, #16
+        uxth    r5, r5
+        adds    r1, r1, r5
+        lsls    r5, r1, #16
+        lsrs    r1, r1, #16
+        adds    r0, r4, r0
+        adcs    r2, r6
+        sbcs    r5, r4
+        adcs    r2, r1
+        /* 64 bits: M */
+        uxth    r4, r7
+        lsrs    r6, r7, #16
+        mov     r1, r8
+        muls    r7, r1
+        uxth    r5, r1
+        lsrs    r1, r1, #16
+        muls    r4, r1
+        muls    r5, r6
+        muls    r6, r1
+        lsrs    r1, r4, #16
+        uxth    r4, r4
+        adds    r5, r5, r4
+        lsls    r4, r5, #16
+        lsrs    r5, r5, #16
+        adds    r6, r6, r1
+        sbcs    r4, r7
+        adcs    r6, r5
+        /* 64 bits: the sum */
+        mov     r1, lr
+        asrs    r5, r1, #1
+        eors    r7, r5
+        adcs    r7, r3
+        eors    r6, r5
+        adcs    r6, r0
+        movs    r4, #0
+        adcs    r5, r4
+        adds    r0, r7, r0
+        adcs    r6, r2
+        adcs    r2, r5
+        /* 128 bits: T = L1 + H */
+        mov     r1, r12
+        ldr     r7, [r1, #8]
+        ldr     r5, [r1, #12]
+        ldr     r4, [sp, #4]
+        push    {r0, r3}
+        ldr     r0, [r4, #8]
+        ldr     r4, [r4, #12]
+        /* 64 bits: the differences */
+        subs    r3, r7, r5
+        sbcs    r1, r1
+        eors    r3, r1
+        subs    r3, r3, r1
+        mov     lr, r2
+        subs    r2, r4, r0
+        mov     r8, r6
+        sbcs    r6, r6
+        eors    r2, r6
+        subs    r2, r2, r6
+        eors    r1, r6
+        /* 64 bits: L */
+        uxth    r6, r7
+        mov     r9, r1
+        lsrs    r1, r7, #16
+        muls    r7, r0
+        mov     r10, r2
+        uxth    r2, r0
+        lsrs    r0, r0, #16
+        muls    r6, r0
+        muls    r2, r1
+        muls    r1, r0
+        lsrs    r0, r6, #16
+        uxth    r6, r6
+        adds    r2, r2, r6
+        lsls    r6, r2, #16
+        lsrs    r2, r2, #16
+        adds    r1, r1, r0
+        sbcs    r6, r7
+        adcs    r1, r2
+        /* 64 bits: T = L1 + H */
+        uxth    r0, r5
+        lsrs    r2, r5, #16
+        muls    r5, r4
+        uxth    r6, r4
+        lsrs    r4, r4, #16
+        muls    r0, r4
+        muls    r6, r2
+        muls    r2, r4
+        lsrs    r4, r0, #16
+        uxth    r0, r0
+        adds    r6, r6, r0
+        lsls    r0, r6, #16
+        lsrs    r6, r6, #16
+        adds    r1, r5, r1
+        adcs    r2, r4
+        sbcs    r0, r5
+        adcs    r2, r6
+        /* 64 bits: M */
+        uxth    r5, r3
+        lsrs    r4, r3, #16
+        mov     r6, r10
+        muls    r3, r6
+        uxth    r0, r6
+        lsrs    r6, r6, #16
+        muls    r5, r6
+        muls    r0, r4
+        muls    r4, r6
+        lsrs    r6, r5, #16
+        uxth    r5, r5
+        adds    r0, r0, r5
+        lsls    r5, r0, #16
+        lsrs    r0, r0, #16
+        adds    r4, r4, r6
+        sbcs    r5, r3
+        adcs    r4, r0
+        /* 64 bits: the sum */
+        mov     r6, r9
+        asrs    r0, r6, #1
+        eors    r3, r0
+        adcs    r3, r7
+        eors    r4, r0
+        adcs    r4, r1
+        movs    r5, #0
+        adcs    r0, r5
+        adds    r1, r3, r1
+        adcs    r4, r2
+        adcs    r2, r0
+        mov     r6, r8
+        adds    r7, r7, r6
+        mov     r3, lr
+        adcs    r1, r3
+        adcs    r4, r5
+        adcs    r2, r5
+        /* 128 bits: the differences */
+        mov     r0, r12
+        ldm     r0, {r0, r3, r5, r6}
+        subs    r0, r0, r5
+        sbcs    r3, r6
+        sbcs    r5, r5
+        eors    r0, r5
+        subs    r6, r0, r5
+        eors    r3, r5
+        sbcs    r3, r5
+        ldr     r0, [sp, #12]
+        push    {r2, r4}
+        mov     lr, r1
+        ldm     r0, {r0, r1, r2, r4}
+        subs    r0, r2, r0
+        sbcs    r4, r1
+        sbcs    r1, r1
+        eors    r0, r1
+        subs    r2, r0, r1
+        eors    r4, r1
+        sbcs    r4, r1
+        eors    r5, r1
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        subs    r1, r6, r3
+        sbcs    r0, r0
+        eors    r1, r0
+        subs    r1, r1, r0
+        mov     r8, r7
+        subs    r7, r4, r2
+        mov     r9, r5
+        sbcs    r5, r5
+        eors    r7, r5
+        subs    r7, r7, r5
+        eors    r0, r5
+        /* 64 bits: L */
+        uxth    r5, r6
+        mov     r10, r0
+        lsrs    r0, r6, #16
+        muls    r6, r2
+        mov     r11, r7
+        uxth    r7, r2
+        lsrs    r2, r2, #16
+        muls    r5, r2
+        muls    r7, r0
+        muls    r0, r2
+        lsrs    r2, r5, #16
+        uxth    r5, r5
+        adds    r7, r7, r5
+        lsls    r5, r7, #16
+        lsrs    r7, r7, #16
+        adds    r0, r0, r2
+        sbcs    r5, r6
+        adcs    r0, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r2, r3
+        lsrs    r7, r3, #16
+        muls    r3, r4
+        uxth    r5, r4
+        lsrs    r4, r4, #16
+        muls    r2, r4
+        muls    r5, r7
+        muls    r7, r4
+        lsrs    r4, r2, #16
+        uxth    r2, r2
+        adds    r5, r5, r2
+        lsls    r2, r5, #16
+        lsrs    r5, r5, #16
+        adds    r0, r3, r0
+        adcs    r7, r4
+        sbcs    r2, r3
+        adcs    r7, r5
+        /* 64 bits: M */
+        uxth    r3, r1
+        lsrs    r4, r1, #16
+        mov     r5, r11
+        muls    r1, r5
+        uxth    r2, r5
+        lsrs    r5, r5, #16
+        muls    r3, r5
+        muls    r2, r4
+        muls    r4, r5
+        lsrs    r5, r3, #16
+        uxth    r3, r3
+        adds    r2, r2, r3
+        lsls    r3, r2, #16
+        lsrs    r2, r2, #16
+        adds    r4, r4, r5
+        sbcs    r3, r1
+        adcs    r4, r2
+        /* 64 bits: the sum */
+        mov     r5, r10
+        asrs    r2, r5, #1
+        eors    r1, r2
+        adcs    r1, r6
+        eors    r4, r2
+        adcs    r4, r0
+        movs    r3, #0
+        adcs    r2, r3
+        adds    r0, r1, r0
+        adcs    r4, r7
+        adcs    r7, r2
+        /* 128 bits: the sum */
+        mov     r5, r9
+        asrs    r1, r5, #1
+        eors    r6, r1
+        ldr     r2, [sp, #12]
+        adcs    r6, r2
+        eors    r0, r1
+        ldr     r5, [sp, #8]
+        adcs    r0, r5
+        eors    r4, r1
+        mov     r5, r8
+        adcs    r4, r5
+        eors    r7, r1
+        mov     r2, lr
+        adcs    r7, r2
+        adcs    r1, r3
+        asrs    r3, r1, #31
+        adds    r6, r6, r5
+        adcs    r0, r2
+        ldr     r5, [sp, #4]
+        adcs    r4, r5
+        pop     {r2}
+        adcs    r7, r2
+        adcs    r5, r1
+        adcs    r2, r3
+        /* 256 bits: T = L1 + H */
+        /* 128 bits: L */
+        mov     r1, r12
+        ldr     r3, [r1, #16]
+        push    {r0, r2, r4, r5, r6, r7}
+        ldr     r0, [r1, #20]
+        ldr     r6, [sp, #40]
+        ldr     r2, [r6, #16]
+        ldr     r5, [r6, #20]
+        /* 64 bits: the differences */
+        subs    r7, r3, r0
+        sbcs    r4, r4
+        eors    r7, r4
+        subs    r7, r7, r4
+        subs    r6, r5, r2
+        sbcs    r1, r1
+        eors    r6, r1
+        subs    r6, r6, r1
+        eors    r4, r1
+        /* 64 bits: L */
+        uxth    r1, r3
+        mov     lr, r4
+        lsrs    r4, r3, #16
+        muls    r3, r2
+        mov     r8, r6
+        uxth    r6, r2
+        lsrs    r2, r2, #16
+        muls    r1, r2
+        muls    r6, r4
+        muls    r4, r2
+        lsrs    r2, r1, #16
+        uxth    r1, r1
+        adds    r6, r6, r1
+        lsls    r1, r6, #16
+        lsrs    r6, r6, #16
+        adds    r4, r4, r2
+        sbcs    r1, r3
+        adcs    r4, r6
+        /* 64 bits: T = L1 + H */
+        uxth    r2, r0
+        lsrs    r6, r0, #16
+        muls    r0, r5
+        uxth    r1, r5
+        lsrs    r5, r5, #16
+        muls    r2, r5
+        muls    r1, r6
+        muls    r6, r5
+        lsrs    r5, r2, #16
+        uxth    r2, r2
+        adds    r1, r1, r2
+        lsls    r2, r1, #16
+        lsrs    r1, r1, #16
+        adds    r4, r0, r4
+        adcs    r6, r5
+        sbcs    r2, r0
+        adcs    r6, r1
+        /* 64 bits: M */
+        uxth    r0, r7
+        lsrs    r5, r7, #16
+        mov     r1, r8
+        muls    r7, r1
+        uxth    r2, r1
+        lsrs    r1, r1, #16
+        muls    r0, r1
+        muls    r2, r5
+        muls    r5, r1
+        lsrs    r1, r0, #16
+        uxth    r0, r0
+        adds    r2, r2, r0
+        lsls    r0, r2, #16
+        lsrs    r2, r2, #16
+        adds    r5, r5, r1
+        sbcs    r0, r7
+        adcs    r5, r2
+        /* 64 bits: the sum */
+        mov     r1, lr
+        asrs    r2, r1, #1
+        eors    r7, r2
+        adcs    r7, r3
+        eors    r5, r2
+        adcs    r5, r4
+        movs    r0, #0
+        adcs    r2, r0
+        adds    r4, r7, r4
+        adcs    r5, r6
+        adcs    r6, r2
+        /* 128 bits: T = L1 + H */
+        mov     r1, r12
+        ldr     r7, [r1, #24]
+        ldr     r2, [r1, #28]
+        ldr     r0, [sp, #40]
+        str     r4, [sp, #24]
+        ldr     r4, [r0, #24]
+        ldr     r0, [r0, #28]
+        /* 64 bits: the differences */
+        mov     lr, r3
+        subs    r3, r7, r2
+        sbcs    r1, r1
+        eors    r3, r1
+        subs    r3, r3, r1
+        mov     r8, r6
+        subs    r6, r0, r4
+        mov     r9, r5
+        sbcs    r5, r5
+        eors    r6, r5
+        subs    r6, r6, r5
+        eors    r1, r5
+        /* 64 bits: L */
+        uxth    r5, r7
+        mov     r10, r1
+        lsrs    r1, r7, #16
+        muls    r7, r4
+        mov     r11, r6
+        uxth    r6, r4
+        lsrs    r4, r4, #16
+        muls    r5, r4
+        muls    r6, r1
+        muls    r1, r4
+        lsrs    r4, r5, #16
+        uxth    r5, r5
+        adds    r6, r6, r5
+        lsls    r5, r6, #16
+        lsrs    r6, r6, #16
+        adds    r1, r1, r4
+        sbcs    r5, r7
+        adcs    r1, r6
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r2
+        lsrs    r6, r2, #16
+        muls    r2, r0
+        uxth    r5, r0
+        lsrs    r0, r0, #16
+        muls    r4, r0
+        muls    r5, r6
+        muls    r6, r0
+        lsrs    r0, r4, #16
+        uxth    r4, r4
+        adds    r5, r5, r4
+        lsls    r4, r5, #16
+        lsrs    r5, r5, #16
+        adds    r1, r2, r1
+        adcs    r6, r0
+        sbcs    r4, r2
+        adcs    r6, r5
+        /* 64 bits: M */
+        uxth    r2, r3
+        lsrs    r0, r3, #16
+        mov     r5, r11
+        muls    r3, r5
+        uxth    r4, r5
+        lsrs    r5, r5, #16
+        muls    r2, r5
+        muls    r4, r0
+        muls    r0, r5
+        lsrs    r5, r2, #16
+        uxth    r2, r2
+        adds    r4, r4, r2
+        lsls    r2, r4, #16
+        lsrs    r4, r4, #16
+        adds    r0, r0, r5
+        sbcs    r2, r3
+        adcs    r0, r4
+        /* 64 bits: the sum */
+        mov     r5, r10
+        asrs    r4, r5, #1
+        eors    r3, r4
+        adcs    r3, r7
+        eors    r0, r4
+        adcs    r0, r1
+        movs    r2, #0
+        adcs    r4, r2
+        adds    r1, r3, r1
+        adcs    r0, r6
+        adcs    r6, r4
+        mov     r5, r9
+        adds    r7, r7, r5
+        mov     r3, r8
+        adcs    r1, r3
+        adcs    r0, r2
+        adcs    r6, r2
+        /* 128 bits: the differences */
+        mov     r4, r12
+        adds    r4, #16
+        ldm     r4, {r2, r3, r4, r5}
+        subs    r2, r2, r4
+        sbcs    r3, r5
+        sbcs    r4, r4
+        eors    r2, r4
+        subs    r5, r2, r4
+        eors    r3, r4
+        sbcs    r3, r4
+        ldr     r2, [sp, #40]
+        adds    r2, #16
+        push    {r0, r1, r6}
+        ldm     r2, {r0, r1, r2, r6}
+        subs    r0, r2, r0
+        sbcs    r6, r1
+        sbcs    r1, r1
+        eors    r0, r1
+        subs    r2, r0, r1
+        eors    r6, r1
+        sbcs    r6, r1
+        eors    r4, r1
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        subs    r1, r5, r3
+        sbcs    r0, r0
+        eors    r1, r0
+        subs    r1, r1, r0
+        mov     r8, r7
+        subs    r7, r6, r2
+        mov     r9, r4
+        sbcs    r4, r4
+        eors    r7, r4
+        subs    r7, r7, r4
+        eors    r0, r4
+        /* 64 bits: L */
+        uxth    r4, r5
+        mov     r10, r0
+        lsrs    r0, r5, #16
+        muls    r5, r2
+        mov     r11, r7
+        uxth    r7, r2
+        lsrs    r2, r2, #16
+        muls    r4, r2
+        muls    r7, r0
+        muls    r0, r2
+        lsrs    r2, r4, #16
+        uxth    r4, r4
+        adds    r7, r7, r4
+        lsls    r4, r7, #16
+        lsrs    r7, r7, #16
+        adds    r0, r0, r2
+        sbcs    r4, r5
+        adcs    r0, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r2, r3
+        lsrs    r7, r3, #16
+        muls    r3, r6
+        uxth    r4, r6
+        lsrs    r6, r6, #16
+        muls    r2, r6
+        muls    r4, r7
+        muls    r7, r6
+        lsrs    r6, r2, #16
+        uxth    r2, r2
+        adds    r4, r4, r2
+        lsls    r2, r4, #16
+        lsrs    r4, r4, #16
+        adds    r0, r3, r0
+        adcs    r7, r6
+        sbcs    r2, r3
+        adcs    r7, r4
+        /* 64 bits: M */
+        uxth    r3, r1
+        lsrs    r6, r1, #16
+        mov     r4, r11
+        muls    r1, r4
+        uxth    r2, r4
+        lsrs    r4, r4, #16
+        muls    r3, r4
+        muls    r2, r6
+        muls    r6, r4
+        lsrs    r4, r3, #16
+        uxth    r3, r3
+        adds    r2, r2, r3
+        lsls    r3, r2, #16
+        lsrs    r2, r2, #16
+        adds    r6, r6, r4
+        sbcs    r3, r1
+        adcs    r6, r2
+        /* 64 bits: the sum */
+        mov     r4, r10
+        asrs    r2, r4, #1
+        eors    r1, r2
+        adcs    r1, r5
+        eors    r6, r2
+        adcs    r6, r0
+        movs    r3, #0
+        adcs    r2, r3
+        adds    r0, r1, r0
+        adcs    r6, r7
+        adcs    r7, r2
+        /* 128 bits: the sum */
+        mov     r4, r9
+        asrs    r1, r4, #1
+        eors    r5, r1
+        mov     r2, lr
+        adcs    r5, r2
+        eors    r0, r1
+        ldr     r4, [sp, #36]
+        adcs    r0, r4
+        eors    r6, r1
+        mov     r4, r8
+        adcs    r6, r4
+        eors    r7, r1
+        ldr     r2, [sp, #4]
+        adcs    r7, r2
+        adcs    r1, r3
+        asrs    r3, r1, #31
+        adds    r5, r5, r4
+        adcs    r0, r2
+        pop     {r4}
+        adcs    r6, r4
+        ldr     r2, [sp, #4]
+        adcs    r7, r2
+        adcs    r4, r1
+        adcs    r2, r3
+        mov     r1, lr
+        ldr     r3, [sp, #16]
+        adds    r1, r1, r3
+        ldr     r3, [sp, #32]
+        str     r1, [sp, #32]
+        ldr     r1, [sp, #28]
+        adcs    r3, r1
+        ldr     r1, [sp, #20]
+        adcs    r5, r1
+        ldr     r1, [sp, #12]
+        adcs    r0, r1
+        movs    r1, #0
+        adcs    r6, r1
+        adcs    r7, r1
+        adcs    r4, r1
+        adcs    r2, r1
+        /* U0, and the word u above it, which is at most 38 */
+        push    {r0, r3, r5}
+        movs    r0, #37
+        mvns    r0, r0
+        lsrs    r5, r6, #16
+        muls    r5, r0
+        muls    r6, r0
+        lsrs    r3, r6, #16
+        subs    r5, r5, r3
+        asrs    r3, r5, #16
+        lsrs    r5, r7, #16
+        muls    r5, r0
+        muls    r7, r0
+        adds    r3, r7, r3
+        lsrs    r7, r3, #16
+        subs    r5, r5, r7
+        asrs    r7, r5, #16
+        lsrs    r5, r4, #16
+        muls    r5, r0
+        muls    r4, r0
+        adds    r7, r4, r7
+        lsrs    r4, r7, #16
+        subs    r5, r5, r4
+        asrs    r4, r5, #16
+        lsrs    r5, r2, #16
+        muls    r5, r0
+        muls    r2, r0
+        adds    r0, r2, r4
+        lsrs    r4, r0, #16
+        subs    r5, r5, r4
+        asrs    r2, r5, #16
+        ldr     r4, [sp, #52]
+        subs    r6, r4, r6
+        ldr     r5, [sp, #48]
+        sbcs    r5, r3
+        ldr     r3, [sp, #36]
+        sbcs    r3, r7
+        ldr     r7, [sp, #20]
+        sbcs    r7, r0
+        sbcs    r1, r2
+        /* 256 bits: the differences */
+        mov     r0, r12
+        push    {r1, r3, r5, r6, r7}
+        ldm     r0!, {r1, r2, r4, r7}
+        ldm     r0!, {r3, r5}
+        subs    r1, r1, r3
+        sbcs    r2, r5
+        ldm     r0, {r0, r3}
+        sbcs    r4, r0
+        sbcs    r7, r3
+        sbcs    r5, r5
+        eors    r1, r5
+        subs    r0, r1, r5
+        eors    r2, r5
+        sbcs    r2, r5
+        eors    r4, r5
+        sbcs    r4, r5
+        eors    r7, r5
+        sbcs    r7, r5
+        ldr     r3, [sp, #80]
+        mov     r12, r2
+        mov     lr, r7
+        ldm     r3!, {r1, r2, r6, r7}
+        mov     r8, r0
+        mov     r9, r4
+        ldm     r3!, {r0, r4}
+        subs    r1, r1, r0
+        sbcs    r2, r4
+        ldm     r3, {r0, r3}
+        sbcs    r6, r0
+        sbcs    r7, r3
+        sbcs    r4, r4
+        eors    r1, r4
+        subs    r0, r1, r4
+        eors    r2, r4
+        sbcs    r2, r4
+        eors    r6, r4
+        sbcs    r6, r4
+        eors    r7, r4
+        sbcs    r7, r4
+        eors    r5, r4
+        /* 256 bits: M */
+        /* 128 bits: the differences */
+        mov     r3, r8
+        mov     r4, r9
+        subs    r1, r3, r4
+        str     r5, [sp, #80]
+        mov     r5, r12
+        mov     r4, lr
+        sbcs    r5, r4
+        sbcs    r4, r4
+        eors    r1, r4
+        subs    r1, r1, r4
+        eors    r5, r4
+        sbcs    r5, r4
+        push    {r1, r5}
+        subs    r1, r6, r0
+        mov     r8, r7
+        sbcs    r7, r2
+        sbcs    r5, r5
+        eors    r1, r5
+        subs    r1, r1, r5
+        eors    r7, r5
+        sbcs    r7, r5
+        eors    r4, r5
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        mov     r5, r12
+        push    {r1, r4, r7}
+        subs    r4, r3, r5
+        sbcs    r1, r1
+        eors    r4, r1
+        subs    r4, r4, r1
+        subs    r7, r2, r0
+        mov     r12, r6
+        sbcs    r6, r6
+        eors    r7, r6
+        subs    r7, r7, r6
+        eors    r1, r6
+        /* 64 bits: L */
+        uxth    r6, r3
+        mov     r10, r1
+        lsrs    r1, r3, #16
+        muls    r3, r0
+        mov     r11, r7
+        uxth    r7, r0
+        lsrs    r0, r0, #16
+        muls    r6, r0
+        muls    r7, r1
+        muls    r1, r0
+        lsrs    r0, r6, #16
+        uxth    r6, r6
+        adds    r7, r7, r6
+        lsls    r6, r7, #16
+        lsrs    r7, r7, #16
+        adds    r1, r1, r0
+        sbcs    r6, r3
+        adcs    r1, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r0, r5
+        lsrs    r7, r5, #16
+        muls    r5, r2
+        uxth    r6, r2
+        lsrs    r2, r2, #16
+        muls    r0, r2
+        muls    r6, r7
+        muls    r7, r2
+        lsrs    r2, r0, #16
+        uxth    r0, r0
+        adds    r6, r6, r0
+        lsls    r0, r6, #16
+        lsrs    r6, r6, #16
+        adds    r1, r5, r1
+        adcs    r7, r2
+        sbcs    r0, r5
+        adcs    r7, r6
+        /* 64 bits: M */
+        uxth    r5, r4
+        lsrs    r2, r4, #16
+        mov     r6, r11
+        muls    r4, r6
+        uxth    r0, r6
+        lsrs    r6, r6, #16
+        muls    r5, r6
+        muls    r0, r2
+        muls    r2, r6
+        lsrs    r6, r5, #16
+        uxth    r5, r5
+        adds    r0, r0, r5
+        lsls    r5, r0, #16
+        lsrs    r0, r0, #16
+        adds    r2, r2, r6
+        sbcs    r5, r4
+        adcs    r2, r0
+        /* 64 bits: the sum */
+        mov     r6, r10
+        asrs    r0, r6, #1
+        eors    r4, r0
+        adcs    r4, r3
+        eors    r2, r0
+        adcs    r2, r1
+        movs    r5, #0
+        adcs    r0, r5
+        adds    r1, r4, r1
+        adcs    r2, r7
+        adcs    r7, r0
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r6, r9
+        mov     r4, lr
+        subs    r0, r6, r4
+        sbcs    r5, r5
+        eors    r0, r5
+        subs    r0, r0, r5
+        mov     lr, r1
+        mov     r1, r8
+        mov     r8, r3
+        mov     r3, r12
+        mov     r12, r7
+        subs    r7, r1, r3
+        mov     r9, r2
+        sbcs    r2, r2
+        eors    r7, r2
+        subs    r7, r7, r2
+        eors    r5, r2
+        /* 64 bits: L */
+        uxth    r2, r6
+        mov     r10, r5
+        lsrs    r5, r6, #16
+        muls    r6, r3
+        mov     r11, r7
+        uxth    r7, r3
+        lsrs    r3, r3, #16
+        muls    r2, r3
+        muls    r7, r5
+        muls    r5, r3
+        lsrs    r3, r2, #16
+        uxth    r2, r2
+        adds    r7, r7, r2
+        lsls    r2, r7, #16
+        lsrs    r7, r7, #16
+        adds    r5, r5, r3
+        sbcs    r2, r6
+        adcs    r5, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r3, r4
+        lsrs    r7, r4, #16
+        muls    r4, r1
+        uxth    r2, r1
+        lsrs    r1, r1, #16
+        muls    r3, r1
+        muls    r2, r7
+        muls    r7, r1
+        lsrs    r1, r3, #16
+        uxth    r3, r3
+        adds    r2, r2, r3
+        lsls    r3, r2, #16
+        lsrs    r2, r2, #16
+        adds    r5, r4, r5
+        adcs    r7, r1
+        sbcs    r3, r4
+        adcs    r7, r2
+        /* 64 bits: M */
+        uxth    r4, r0
+        lsrs    r1, r0, #16
+        mov     r2, r11
+        muls    r0, r2
+        uxth    r3, r2
+        lsrs    r2, r2, #16
+        muls    r4, r2
+        muls    r3, r1
+        muls    r1, r2
+        lsrs    r2, r4, #16
+        uxth    r4, r4
+        adds    r3, r3, r4
+        lsls    r4, r3, #16
+        lsrs    r3, r3, #16
+        adds    r1, r1, r2
+        sbcs    r4, r0
+        adcs    r1, r3
+        /* 64 bits: the sum */
+        mov     r2, r10
+        asrs    r3, r2, #1
+        eors    r0, r3
+        adcs    r0, r6
+        eors    r1, r3
+        adcs    r1, r5
+        movs    r4, #0
+        adcs    r3, r4
+        adds    r5, r0, r5
+        adcs    r1, r7
+        adcs    r7, r3
+        mov     r2, r9
+        adds    r6, r6, r2
+        mov     r0, r12
+        adcs    r5, r0
+        adcs    r1, r4
+        adcs    r7, r4
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        ldr     r3, [sp, #12]
+        ldr     r2, [sp, #16]
+        subs    r0, r3, r2
+        sbcs    r4, r4
+        eors    r0, r4
+        subs    r0, r0, r4
+        push    {r1, r7}
+        ldr     r7, [sp, #16]
+        ldr     r1, [sp, #8]
+        mov     r12, r5
+        subs    r5, r7, r1
+        mov     r9, r6
+        sbcs    r6, r6
+        eors    r5, r6
+        subs    r5, r5, r6
+        eors    r4, r6
+        /* 64 bits: L */
+        uxth    r6, r3
+        mov     r10, r4
+        lsrs    r4, r3, #16
+        muls    r3, r1
+        mov     r11, r5
+        uxth    r5, r1
+        lsrs    r1, r1, #16
+        muls    r6, r1
+        muls    r5, r4
+        muls    r4, r1
+        lsrs    r1, r6, #16
+        uxth    r6, r6
+        adds    r5, r5, r6
+        lsls    r6, r5, #16
+        lsrs    r5, r5, #16
+        adds    r4, r4, r1
+        sbcs    r6, r3
+        adcs    r4, r5
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r2
+        lsrs    r5, r2, #16
+        muls    r2, r7
+        uxth    r6, r7
+        lsrs    r7, r7, #16
+        muls    r1, r7
+        muls    r6, r5
+        muls    r5, r7
+        lsrs    r7, r1, #16
+        uxth    r1, r1
+        adds    r6, r6, r1
+        lsls    r1, r6, #16
+        lsrs    r6, r6, #16
+        adds    r4, r2, r4
+        adcs    r5, r7
+        sbcs    r1, r2
+        adcs    r5, r6
+        /* 64 bits: M */
+        uxth    r2, r0
+        lsrs    r7, r0, #16
+        mov     r6, r11
+        muls    r0, r6
+        uxth    r1, r6
+        lsrs    r6, r6, #16
+        muls    r2, r6
+        muls    r1, r7
+        muls    r7, r6
+        lsrs    r6, r2, #16
+        uxth    r2, r2
+        adds    r1, r1, r2
+        lsls    r2, r1, #16
+        lsrs    r1, r1, #16
+        adds    r7, r7, r6
+        sbcs    r2, r0
+        adcs    r7, r1
+        /* 64 bits: the sum */
+        mov     r6, r10
+        asrs    r1, r6, #1
+        eors    r0, r1
+        adcs    r0, r3
+        eors    r7, r1
+        adcs    r7, r4
+        movs    r2, #0
+        adcs    r1, r2
+        adds    r4, r0, r4
+        adcs    r7, r5
+        adcs    r5, r1
+        /* 128 bits: the sum */
+        ldr     r6, [sp, #12]
+        asrs    r0, r6, #1
+        eors    r3, r0
+        mov     r1, r8
+        adcs    r3, r1
+        eors    r4, r0
+        mov     r6, lr
+        adcs    r4, r6
+        eors    r7, r0
+        mov     r6, r9
+        adcs    r7, r6
+        eors    r5, r0
+        mov     r1, r12
+        adcs    r5, r1
+        adcs    r0, r2
+        asrs    r2, r0, #31
+        adds    r3, r3, r6
+        adcs    r4, r1
+        pop     {r6}
+        adcs    r7, r6
+        pop     {r1}
+        adcs    r5, r1
+        adcs    r6, r0
+        adcs    r1, r2
+        /* N, and the signed word n above it; where M is complemented, they lack 1 */
+        ldr     r0, [sp, #100]
+        asrs    r2, r0, #1
+        mov     r0, r8
+        eors    r0, r2
+        mov     r12, r1
+        ldr     r1, [sp, #32]
+        sbcs    r0, r1
+        mov     r1, lr
+        eors    r1, r2
+        mov     lr, r0
+        ldr     r0, [sp, #28]
+        sbcs    r1, r0
+        eors    r3, r2
+        ldr     r0, [sp, #24]
+        sbcs    r3, r0
+        eors    r4, r2
+        ldr     r0, [sp, #36]
+        sbcs    r4, r0
+        eors    r7, r2
+        ldr     r0, [sp, #84]
+        sbcs    r7, r0
+        eors    r5, r2
+        mov     r8, r7
+        ldr     r7, [sp, #44]
+        sbcs    r5, r7
+        eors    r6, r2
+        mov     r9, r5
+        ldr     r5, [sp, #48]
+        sbcs    r6, r5
+        mov     r10, r6
+        mov     r6, r12
+        eors    r6, r2
+        ldr     r5, [sp, #40]
+        sbcs    r6, r5
+        mov     r12, r6
+        movs    r6, #0
+        sbcs    r2, r6
+        /* the upper half; u stands both above it and at its foot */
+        mov     r6, lr
+        subs    r0, r0, r6
+        sbcs    r7, r1
+        ldr     r1, [sp, #48]
+        sbcs    r1, r3
+        sbcs    r5, r4
+        ldr     r3, [sp, #20]
+        movs    r4, #0
+        sbcs    r3, r4
+        subs    r6, r5, #1
+        sbcs    r3, r4
+        adds    r5, r6, r6
+        adcs    r3, r3
+        lsrs    r4, r5, #1
+        adds    r6, r4, #1
+        movs    r5, #19
+        muls    r3, r5
+        movs    r4, #37
+        mvns    r5, r4
+        muls    r2, r5
+        ldr     r4, [sp, #20]
+        subs    r4, r4, #1
+        adds    r2, r2, r4
+        /* the lower half, and what it carries */
+        mov     r4, r8
+        mov     lr, r6
+        lsrs    r6, r4, #16
+        muls    r6, r5
+        muls    r4, r5
+        adds    r3, r4, r3
+        lsrs    r4, r3, #16
+        subs    r6, r6, r4
+        asrs    r4, r6, #16
+        mov     r6, r9
+        mov     r8, r1
+        lsrs    r1, r6, #16
+        muls    r1, r5
+        muls    r6, r5
+        adds    r4, r6, r4
+        lsrs    r6, r4, #16
+        subs    r1, r1, r6
+        asrs    r6, r1, #16
+        mov     r1, r10
+        mov     r9, r7
+        lsrs    r7, r1, #16
+        muls    r7, r5
+        muls    r1, r5
+        adds    r6, r1, r6
+        lsrs    r1, r6, #16
+        subs    r7, r7, r1
+        asrs    r1, r7, #16
+        mov     r7, r12
+        mov     r12, r0
+        lsrs    r0, r7, #16
+        muls    r0, r5
+        muls    r7, r5
+        adds    r5, r7, r1
+        lsrs    r1, r5, #16
+        subs    r0, r0, r1
+        asrs    r7, r0, #16
+        adds    r2, r2, r7
+        asrs    r1, r2, #31
+        ldr     r0, [sp, #32]
+        adds    r3, r0, r3
+        ldr     r7, [sp, #28]
+        adcs    r7, r4
+        ldr     r4, [sp, #24]
+        adcs    r4, r6
+        ldr     r6, [sp, #36]
+        adcs    r6, r5
+        ldr     r5, [sp, #96]
+        stm     r5!, {r3, r7}
+        stm     r5!, {r4, r6}
+        mov     r3, r12
+        adcs    r3, r2
+        mov     r4, r9
+        adcs    r4, r1
+        mov     r6, r8
+        adcs    r6, r1
+        mov     r7, lr
+        adcs    r7, r1
+        stm     r5!, {r3, r4, r6, r7}
+        add     sp, #104
+        pop     {pc}
+        .size   saltpan_inner_mul, . - saltpan_inner_mul
+
+/*
+ * [r0] = [r1]^2 (mod p), in place or not. It keeps no register. Stack: 60 bytes, besides return
+ * addresses.
+ */
+        .section .text.saltpan_inner_sqr,"ax",%progbits
+        .p2align 1
+        .type   saltpan_inner_sqr, %function
+saltpan_inner_sqr:
+        push    {lr}
+        /* 256 bits: L */
+        mov     r2, r1
+        ldm     r2, {r2, r3, r4, r5}
+        /* 128 bits: the differences */
+        subs    r6, r2, r4
+        mov     r7, r3
+        sbcs    r7, r5
+        push    {r0, r1}
+        sbcs    r0, r0
+        eors    r6, r0
+        subs    r6, r6, r0
+        eors    r7, r0
+        sbcs    r7, r0
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        subs    r0, r2, r3
+        sbcs    r1, r1
+        eors    r0, r1
+        subs    r0, r0, r1
+        /* 64 bits: L */
+        uxth    r1, r2
+        mov     r12, r6
+        lsrs    r6, r2, #16
+        muls    r2, r2
+        muls    r1, r6
+        muls    r6, r6
+        mov     lr, r7
+        lsls    r7, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r7, r2
+        adcs    r6, r1
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r3
+        lsrs    r7, r3, #16
+        muls    r3, r3
+        muls    r1, r7
+        muls    r7, r7
+        mov     r8, r4
+        lsls    r4, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r4, r3
+        adcs    r7, r1
+        adds    r1, r3, r6
+        movs    r3, #0
+        adcs    r7, r3
+        /* 64 bits: M */
+        uxth    r4, r0
+        lsrs    r6, r0, #16
+        muls    r0, r0
+        muls    r4, r6
+        muls    r6, r6
+        lsls    r3, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r3, r0
+        adcs    r6, r4
+        /* 64 bits: the sum */
+        subs    r0, r2, r0
+        mov     r3, r1
+        sbcs    r3, r6
+        sbcs    r4, r4
+        adds    r0, r0, r1
+        adcs    r3, r7
+        adcs    r7, r4
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r1, r8
+        subs    r4, r1, r5
+        sbcs    r6, r6
+        eors    r4, r6
+        subs    r4, r4, r6
+        /* 64 bits: L */
+        uxth    r6, r1
+        mov     r8, r0
+        lsrs    r0, r1, #16
+        muls    r1, r1
+        muls    r6, r0
+        muls    r0, r0
+        mov     r9, r2
+        lsls    r2, r6, #17
+        lsrs    r6, r6, #15
+        sbcs    r2, r1
+        adcs    r0, r6
+        /* 64 bits: T = L1 + H */
+        uxth    r2, r5
+        lsrs    r6, r5, #16
+        muls    r5, r5
+        muls    r2, r6
+        muls    r6, r6
+        mov     r10, r7
+        lsls    r7, r2, #17
+        lsrs    r2, r2, #15
+        sbcs    r7, r5
+        adcs    r6, r2
+        adds    r0, r5, r0
+        movs    r2, #0
+        adcs    r6, r2
+        /* 64 bits: M */
+        uxth    r5, r4
+        lsrs    r7, r4, #16
+        muls    r4, r4
+        muls    r5, r7
+        muls    r7, r7
+        lsls    r2, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r2, r4
+        adcs    r7, r5
+        /* 64 bits: the sum */
+        subs    r2, r1, r4
+        mov     r4, r0
+        sbcs    r4, r7
+        sbcs    r5, r5
+        adds    r0, r2, r0
+        adcs    r4, r6
+        adcs    r6, r5
+        adds    r1, r1, r3
+        mov     r2, r10
+        adcs    r0, r2
+        movs    r2, #0
+        adcs    r4, r2
+        adcs    r6, r2
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        mov     r3, r12
+        mov     r5, lr
+        subs    r7, r3, r5
+        sbcs    r2, r2
+        eors    r7, r2
+        subs    r2, r7, r2
+        /* 64 bits: L */
+        uxth    r7, r3
+        mov     r12, r6
+        lsrs    r6, r3, #16
+        muls    r3, r3
+        muls    r7, r6
+        muls    r6, r6
+        mov     lr, r4
+        lsls    r4, r7, #17
+        lsrs    r7, r7, #15
+        sbcs    r4, r3
+        adcs    r6, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r5
+        lsrs    r7, r5, #16
+        muls    r5, r5
+        muls    r4, r7
+        muls    r7, r7
+        mov     r10, r0
+        lsls    r0, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r0, r5
+        adcs    r7, r4
+        adds    r0, r5, r6
+        movs    r4, #0
+        adcs    r7, r4
+        /* 64 bits: M */
+        uxth    r5, r2
+        lsrs    r6, r2, #16
+        muls    r2, r2
+        muls    r5, r6
+        muls    r6, r6
+        lsls    r4, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r4, r2
+        adcs    r6, r5
+        /* 64 bits: the sum */
+        subs    r2, r3, r2
+        mov     r4, r0
+        sbcs    r4, r6
+        sbcs    r5, r5
+        adds    r0, r2, r0
+        adcs    r4, r7
+        adcs    r7, r5
+        /* 128 bits: the sum */
+        mov     r2, r9
+        subs    r3, r2, r3
+        mov     r5, r8
+        sbcs    r5, r0
+        mov     r0, r1
+        sbcs    r0, r4
+        mov     r4, r10
+        mov     r6, r4
+        sbcs    r6, r7
+        sbcs    r7, r7
+        adds    r1, r3, r1
+        adcs    r5, r4
+        mov     r3, lr
+        adcs    r0, r3
+        mov     r4, r12
+        adcs    r6, r4
+        adcs    r3, r7
+        adcs    r4, r7
+        /* 256 bits: T = L1 + H */
+        ldr     r7, [sp, #4]
+        adds    r7, #16
+        push    {r0, r1, r3, r4, r5, r6}
+        ldm     r7, {r1, r2, r5, r7}
+        /* 128 bits: the differences */
+        subs    r4, r1, r5
+        mov     r3, r2
+        sbcs    r3, r7
+        sbcs    r6, r6
+        eors    r4, r6
+        subs    r4, r4, r6
+        eors    r3, r6
+        sbcs    r3, r6
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        subs    r6, r1, r2
+        sbcs    r0, r0
+        eors    r6, r0
+        subs    r0, r6, r0
+        /* 64 bits: L */
+        uxth    r6, r1
+        mov     r12, r4
+        lsrs    r4, r1, #16
+        muls    r1, r1
+        muls    r6, r4
+        muls    r4, r4
+        mov     lr, r3
+        lsls    r3, r6, #17
+        lsrs    r6, r6, #15
+        sbcs    r3, r1
+        adcs    r4, r6
+        /* 64 bits: T = L1 + H */
+        uxth    r3, r2
+        lsrs    r6, r2, #16
+        muls    r2, r2
+        muls    r3, r6
+        muls    r6, r6
+        mov     r10, r5
+        lsls    r5, r3, #17
+        lsrs    r3, r3, #15
+        sbcs    r5, r2
+        adcs    r6, r3
+        adds    r2, r2, r4
+        movs    r3, #0
+        adcs    r6, r3
+        /* 64 bits: M */
+        uxth    r4, r0
+        lsrs    r5, r0, #16
+        muls    r0, r0
+        muls    r4, r5
+        muls    r5, r5
+        lsls    r3, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r3, r0
+        adcs    r5, r4
+        /* 64 bits: the sum */
+        subs    r0, r1, r0
+        mov     r3, r2
+        sbcs    r3, r5
+        sbcs    r4, r4
+        adds    r0, r0, r2
+        adcs    r3, r6
+        adcs    r6, r4
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r2, r10
+        subs    r4, r2, r7
+        sbcs    r5, r5
+        eors    r4, r5
+        subs    r4, r4, r5
+        /* 64 bits: L */
+        uxth    r5, r2
+        mov     r10, r0
+        lsrs    r0, r2, #16
+        muls    r2, r2
+        muls    r5, r0
+        muls    r0, r0
+        push    {r1}
+        lsls    r1, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r1, r2
+        adcs    r0, r5
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r7
+        lsrs    r5, r7, #16
+        muls    r7, r7
+        muls    r1, r5
+        muls    r5, r5
+        mov     r11, r6
+        lsls    r6, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r6, r7
+        adcs    r5, r1
+        adds    r0, r7, r0
+        movs    r1, #0
+        adcs    r5, r1
+        /* 64 bits: M */
+        uxth    r6, r4
+        lsrs    r7, r4, #16
+        muls    r4, r4
+        muls    r6, r7
+        muls    r7, r7
+        lsls    r1, r6, #17
+        lsrs    r6, r6, #15
+        sbcs    r1, r4
+        adcs    r7, r6
+        /* 64 bits: the sum */
+        subs    r1, r2, r4
+        mov     r4, r0
+        sbcs    r4, r7
+        sbcs    r6, r6
+        adds    r0, r1, r0
+        adcs    r4, r5
+        adcs    r5, r6
+        adds    r1, r2, r3
+        mov     r2, r11
+        adcs    r0, r2
+        movs    r2, #0
+        adcs    r4, r2
+        adcs    r5, r2
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        mov     r3, r12
+        mov     r6, lr
+        subs    r7, r3, r6
+        sbcs    r2, r2
+        eors    r7, r2
+        subs    r2, r7, r2
+        /* 64 bits: L */
+        uxth    r7, r3
+        mov     r12, r5
+        lsrs    r5, r3, #16
+        muls    r3, r3
+        muls    r7, r5
+        muls    r5, r5
+        mov     lr, r4
+        lsls    r4, r7, #17
+        lsrs    r7, r7, #15
+        sbcs    r4, r3
+        adcs    r5, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r6
+        lsrs    r7, r6, #16
+        muls    r6, r6
+        muls    r4, r7
+        muls    r7, r7
+        mov     r11, r0
+        lsls    r0, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r0, r6
+        adcs    r7, r4
+        adds    r0, r6, r5
+        movs    r4, #0
+        adcs    r7, r4
+        /* 64 bits: M */
+        uxth    r5, r2
+        lsrs    r6, r2, #16
+        muls    r2, r2
+        muls    r5, r6
+        muls    r6, r6
+        lsls    r4, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r4, r2
+        adcs    r6, r5
+        /* 64 bits: the sum */
+        subs    r2, r3, r2
+        mov     r4, r0
+        sbcs    r4, r6
+        sbcs    r5, r5
+        adds    r0, r2, r0
+        adcs    r4, r7
+        adcs    r7, r5
+        /* 128 bits: the sum */
+        pop     {r2}
+        subs    r3, r2, r3
+        mov     r5, r10
+        sbcs    r5, r0
+        mov     r0, r1
+        sbcs    r0, r4
+        mov     r4, r11
+        mov     r6, r4
+        sbcs    r6, r7
+        sbcs    r7, r7
+        adds    r1, r3, r1
+        adcs    r5, r4
+        mov     r3, lr
+        adcs    r0, r3
+        mov     r4, r12
+        adcs    r6, r4
+        adcs    r3, r7
+        adcs    r4, r7
+        pop     {r7}
+        adds    r2, r2, r7
+        mov     r7, r10
+        push    {r2}
+        ldr     r2, [sp, #20]
+        adcs    r7, r2
+        ldr     r2, [sp, #8]
+        adcs    r1, r2
+        ldr     r2, [sp, #12]
+        adcs    r5, r2
+        movs    r2, #0
+        adcs    r0, r2
+        adcs    r6, r2
+        adcs    r3, r2
+        adcs    r4, r2
+        /* U0, and the word u above it, which is at most 38 */
+        push    {r1, r5, r7}
+        movs    r5, #37
+        mvns    r5, r5
+        lsrs    r1, r0, #16
+        muls    r1, r5
+        muls    r0, r5
+        lsrs    r7, r0, #16
+        subs    r1, r1, r7
+        asrs    r1, r1, #16
+        lsrs    r7, r6, #16
+        muls    r7, r5
+        muls    r6, r5
+        adds    r1, r6, r1
+        lsrs    r6, r1, #16
+        subs    r6, r7, r6
+        asrs    r6, r6, #16
+        lsrs    r7, r3, #16
+        muls    r7, r5
+        muls    r3, r5
+        adds    r3, r3, r6
+        lsrs    r6, r3, #16
+        subs    r6, r7, r6
+        asrs    r6, r6, #16
+        lsrs    r7, r4, #16
+        muls    r7, r5
+        muls    r4, r5
+        adds    r4, r4, r6
+        lsrs    r5, r4, #16
+        subs    r5, r7, r5
+        asrs    r5, r5, #16
+        mov     r6, r9
+        subs    r0, r6, r0
+        mov     r6, r8
+        sbcs    r6, r1
+        ldr     r1, [sp, #16]
+        sbcs    r1, r3
+        ldr     r3, [sp, #28]
+        sbcs    r3, r4
+        sbcs    r2, r5
+        /* 256 bits: the differences */
+        ldr     r4, [sp, #40]
+        mov     r12, r2
+        push    {r0, r1, r3, r6}
+        ldm     r4!, {r2, r3, r5, r7}
+        ldm     r4!, {r1, r6}
+        subs    r1, r2, r1
+        sbcs    r3, r6
+        ldm     r4, {r2, r4}
+        sbcs    r5, r2
+        sbcs    r7, r4
+        sbcs    r2, r2
+        eors    r1, r2
+        subs    r1, r1, r2
+        eors    r3, r2
+        sbcs    r3, r2
+        eors    r5, r2
+        sbcs    r5, r2
+        eors    r7, r2
+        sbcs    r7, r2
+        /* 256 bits: M */
+        /* 128 bits: the differences */
+        subs    r2, r1, r5
+        mov     r4, r3
+        sbcs    r4, r7
+        sbcs    r6, r6
+        eors    r2, r6
+        subs    r2, r2, r6
+        eors    r4, r6
+        sbcs    r4, r6
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        subs    r6, r1, r3
+        sbcs    r0, r0
+        eors    r6, r0
+        subs    r0, r6, r0
+        /* 64 bits: L */
+        uxth    r6, r1
+        mov     lr, r2
+        lsrs    r2, r1, #16
+        muls    r1, r1
+        muls    r6, r2
+        muls    r2, r2
+        mov     r8, r4
+        lsls    r4, r6, #17
+        lsrs    r6, r6, #15
+        sbcs    r4, r1
+        adcs    r2, r6
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r3
+        lsrs    r6, r3, #16
+        muls    r3, r3
+        muls    r4, r6
+        muls    r6, r6
+        mov     r9, r5
+        lsls    r5, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r5, r3
+        adcs    r6, r4
+        adds    r2, r3, r2
+        movs    r3, #0
+        adcs    r6, r3
+        /* 64 bits: M */
+        uxth    r4, r0
+        lsrs    r5, r0, #16
+        muls    r0, r0
+        muls    r4, r5
+        muls    r5, r5
+        lsls    r3, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r3, r0
+        adcs    r5, r4
+        /* 64 bits: the sum */
+        subs    r0, r1, r0
+        mov     r3, r2
+        sbcs    r3, r5
+        sbcs    r4, r4
+        adds    r0, r0, r2
+        adcs    r3, r6
+        adcs    r6, r4
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r2, r9
+        subs    r4, r2, r7
+        sbcs    r5, r5
+        eors    r4, r5
+        subs    r4, r4, r5
+        /* 64 bits: L */
+        uxth    r5, r2
+        mov     r9, r0
+        lsrs    r0, r2, #16
+        muls    r2, r2
+        muls    r5, r0
+        muls    r0, r0
+        mov     r10, r1
+        lsls    r1, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r1, r2
+        adcs    r0, r5
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r7
+        lsrs    r5, r7, #16
+        muls    r7, r7
+        muls    r1, r5
+        muls    r5, r5
+        mov     r11, r6
+        lsls    r6, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r6, r7
+        adcs    r5, r1
+        adds    r0, r7, r0
+        movs    r1, #0
+        adcs    r5, r1
+        /* 64 bits: M */
+        uxth    r6, r4
+        lsrs    r7, r4, #16
+        muls    r4, r4
+        muls    r6, r7
+        muls    r7, r7
+        lsls    r1, r6, #17
+        lsrs    r6, r6, #15
+        sbcs    r1, r4
+        adcs    r7, r6
+        /* 64 bits: the sum */
+        subs    r1, r2, r4
+        mov     r4, r0
+        sbcs    r4, r7
+        sbcs    r6, r6
+        adds    r0, r1, r0
+        adcs    r4, r5
+        adcs    r5, r6
+        adds    r1, r2, r3
+        mov     r2, r11
+        adcs    r0, r2
+        movs    r2, #0
+        adcs    r4, r2
+        adcs    r5, r2
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        mov     r3, lr
+        mov     r6, r8
+        subs    r7, r3, r6
+        sbcs    r2, r2
+        eors    r7, r2
+        subs    r2, r7, r2
+        /* 64 bits: L */
+        uxth    r7, r3
+        mov     lr, r5
+        lsrs    r5, r3, #16
+        muls    r3, r3
+        muls    r7, r5
+        muls    r5, r5
+        mov     r8, r4
+        lsls    r4, r7, #17
+        lsrs    r7, r7, #15
+        sbcs    r4, r3
+        adcs    r5, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r6
+        lsrs    r7, r6, #16
+        muls    r6, r6
+        muls    r4, r7
+        muls    r7, r7
+        mov     r11, r0
+        lsls    r0, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r0, r6
+        adcs    r7, r4
+        adds    r0, r6, r5
+        movs    r4, #0
+        adcs    r7, r4
+        /* 64 bits: M */
+        uxth    r5, r2
+        lsrs    r6, r2, #16
+        muls    r2, r2
+        muls    r5, r6
+        muls    r6, r6
+        lsls    r4, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r4, r2
+        adcs    r6, r5
+        /* 64 bits: the sum */
+        subs    r2, r3, r2
+        mov     r4, r0
+        sbcs    r4, r6
+        sbcs    r5, r5
+        adds    r0, r2, r0
+        adcs    r4, r7
+        adcs    r7, r5
+        /* 128 bits: the sum */
+        mov     r2, r10
+        subs    r3, r2, r3
+        mov     r5, r9
+        sbcs    r5, r0
+        mov     r0, r1
+        sbcs    r0, r4
+        mov     r4, r11
+        mov     r6, r4
+        sbcs    r6, r7
+        sbcs    r7, r7
+        adds    r1, r3, r1
+        adcs    r5, r4
+        mov     r3, r8
+        adcs    r0, r3
+        mov     r4, lr
+        adcs    r6, r4
+        adcs    r3, r7
+        adcs    r4, r7
+        /* N, and the signed word n above it; where M is complemented, they lack 1 */
+        ldr     r7, [sp, #0]
+        subs    r2, r2, r7
+        mov     r7, r9
+        mov     lr, r2
+        ldr     r2, [sp, #12]
+        sbcs    r7, r2
+        ldr     r2, [sp, #4]
+        sbcs    r1, r2
+        ldr     r2, [sp, #8]
+        sbcs    r5, r2
+        ldr     r2, [sp, #28]
+        sbcs    r0, r2
+        mov     r8, r0
+        ldr     r0, [sp, #24]
+        sbcs    r6, r0
+        mov     r9, r6
+        ldr     r6, [sp, #16]
+        sbcs    r3, r6
+        mov     r10, r3
+        ldr     r3, [sp, #20]
+        sbcs    r4, r3
+        str     r4, [sp, #56]
+        sbcs    r4, r4
+        /* the upper half; u stands both above it and at its foot */
+        mov     r11, r4
+        mov     r4, lr
+        subs    r2, r2, r4
+        sbcs    r0, r7
+        sbcs    r6, r1
+        sbcs    r3, r5
+        mov     r1, r12
+        movs    r4, #0
+        sbcs    r1, r4
+        subs    r3, r3, #1
+        sbcs    r1, r4
+        adds    r3, r3, r3
+        adcs    r1, r1
+        lsrs    r3, r3, #1
+        adds    r3, r3, #1
+        movs    r4, #19
+        muls    r1, r4
+        movs    r4, #37
+        mvns    r4, r4
+        mov     r5, r11
+        muls    r5, r4
+        mov     r7, r12
+        adds    r5, r5, r7
+        /* the lower half, and what it carries */
+        mov     r7, r8
+        mov     r12, r3
+        lsrs    r3, r7, #16
+        muls    r3, r4
+        muls    r7, r4
+        adds    r1, r7, r1
+        lsrs    r7, r1, #16
+        subs    r3, r3, r7
+        asrs    r3, r3, #16
+        mov     r7, r9
+        mov     lr, r6
+        lsrs    r6, r7, #16
+        muls    r6, r4
+        muls    r7, r4
+        adds    r3, r7, r3
+        lsrs    r7, r3, #16
+        subs    r6, r6, r7
+        asrs    r6, r6, #16
+        mov     r7, r10
+        mov     r8, r0
+        lsrs    r0, r7, #16
+        muls    r0, r4
+        muls    r7, r4
+        adds    r6, r7, r6
+        lsrs    r7, r6, #16
+        subs    r0, r0, r7
+        asrs    r0, r0, #16
+        ldr     r7, [sp, #56]
+        mov     r9, r2
+        lsrs    r2, r7, #16
+        muls    r2, r4
+        muls    r7, r4
+        adds    r0, r7, r0
+        lsrs    r4, r0, #16
+        subs    r2, r2, r4
+        asrs    r2, r2, #16
+        adds    r2, r5, r2
+        asrs    r4, r2, #31
+        pop     {r5}
+        adds    r1, r5, r1
+        ldr     r5, [sp, #8]
+        adcs    r5, r3
+        pop     {r3}
+        adcs    r3, r6
+        pop     {r6}
+        adcs    r6, r0
+        ldr     r0, [sp, #40]
+        stm     r0!, {r1, r5}
+        stm     r0!, {r3, r6}
+        mov     r1, r9
+        adcs    r1, r2
+        mov     r2, r8
+        adcs    r2, r4
+        mov     r3, lr
+        adcs    r3, r4
+        mov     r5, r12
+        adcs    r5, r4
+        stm     r0!, {r1, r2, r3, r5}
+        add     sp, #48
+        pop     {pc}
+        .size   saltpan_inner_sqr, . - saltpan_inner_sqr
+
+/*
+ * [r0] = [r1] + [r2] (mod p), in place or not. It keeps no register. Stack: 0 bytes, besides
+ * return addresses.
+ */
+        .section .text.saltpan_inner_add,"ax",%progbits
+        .p2align 1
+        .type   saltpan_inner_add, %function
+saltpan_inner_add:
+        ldm     r1!, {r3, r4, r5, r6}
+        mov     r12, r0
+        ldm     r2!, {r0, r7}
+        adds    r3, r3, r0
+        adcs    r4, r7
+        ldm     r2!, {r0, r7}
+        adcs    r5, r0
+        adcs    r6, r7
+        mov     r8, r6
+        ldm     r1, {r0, r1, r6, r7}
+        mov     r9, r5
+        mov     r10, r4
+        ldm     r2!, {r4, r5}
+        adcs    r0, r4
+        adcs    r1, r5
+        ldm     r2, {r2, r4}
+        adcs    r6, r2
+        adcs    r7, r4
+        /* 19 times the 0 to 3 multiples of 2^255 by which it is out */
+        movs    r5, #0
+        adcs    r5, r5
+        adds    r2, r7, r7
+        adcs    r5, r5
+        movs    r4, #19
+        muls    r5, r4
+        lsrs    r7, r2, #1
+        adds    r3, r3, r5
+        mov     r2, r10
+        movs    r4, #0
+        adcs    r2, r4
+        mov     r5, r12
+        stm     r5!, {r3}
+        stm     r5!, {r2}
+        mov     r2, r9
+        adcs    r2, r4
+        mov     r3, r8
+        adcs    r3, r4
+        stm     r5!, {r2, r3}
+        adcs    r0, r4
+        adcs    r1, r4
+        stm     r5!, {r0, r1}
+        adcs    r6, r4
+        adcs    r7, r4
+        stm     r5!, {r6, r7}
+        bx      lr
+        .size   saltpan_inner_add, . - saltpan_inner_add
+
+/*
+ * [r0] = [r1] - [r2] (mod p), in place or not. It keeps no register. Stack: 0 bytes, besides
+ * return addresses.
+ */
+        .section .text.saltpan_inner_sub,"ax",%progbits
+        .p2align 1
+        .type   saltpan_inner_sub, %function
+saltpan_inner_sub:
+        ldm     r1!, {r3, r4, r5, r6}
+        mov     r12, r0
+        ldm     r2!, {r0, r7}
+        subs    r3, r3, r0
+        sbcs    r4, r7
+        ldm     r2!, {r0, r7}
+        sbcs    r5, r0
+        sbcs    r6, r7
+        mov     r8, r6
+        ldm     r1, {r0, r1, r6, r7}
+        mov     r9, r5
+        mov     r10, r4
+        ldm     r2!, {r4, r5}
+        sbcs    r0, r4
+        sbcs    r1, r5
+        ldm     r2, {r2, r4}
+        sbcs    r6, r2
+        sbcs    r7, r4
+        /* 19 times the 0 to 3 multiples of 2^255 by which it is out */
+        mvns    r5, r7
+        sbcs    r2, r2
+        rsbs    r4, r2, #0
+        adds    r7, r5, r5
+        adcs    r4, r4
+        movs    r5, #19
+        muls    r4, r5
+        lsrs    r2, r7, #1
+        mvns    r7, r2
+        subs    r3, r3, r4
+        mov     r5, r10
+        movs    r4, #0
+        sbcs    r5, r4
+        mov     r2, r12
+        stm     r2!, {r3, r5}
+        mov     r3, r9
+        sbcs    r3, r4
+        mov     r5, r8
+        sbcs    r5, r4
+        stm     r2!, {r3, r5}
+        sbcs    r0, r4
+        sbcs    r1, r4
+        stm     r2!, {r0, r1}
+        sbcs    r6, r4
+        sbcs    r7, r4
+        stm     r2!, {r6, r7}
+        bx      lr
+        .size   saltpan_inner_sub, . - saltpan_inner_sub
+
+/*
+ * [r0] = [r1] + 121666 [r2] (mod p), in place or not. It keeps no register. Stack: 4 bytes,
+ * besides return addresses.
+ */
+        .section .text.saltpan_inner_add_scaled,"ax",%progbits
+        .p2align 1
+        .type   saltpan_inner_add_scaled, %function
+saltpan_inner_add_scaled:
+        movs    r3, #237
+        lsls    r3, r3, #8
+        movs    r4, #161
+        adds    r3, r3, r4
+        /* the top word */
+        ldr     r4, [r2, #28]
+        lsrs    r5, r4, #16
+        muls    r5, r3
+        muls    r4, r3
+        mvns    r6, r4
+        lsrs    r6, r6, #16
+        adds    r5, r5, r6
+        lsrs    r5, r5, #16
+        adds    r4, r4, r4
+        adcs    r5, r5
+        ldr     r6, [r1, #28]
+        adds    r4, r4, r6
+        movs    r6, #0
+        adcs    r5, r6
+        adds    r4, r4, r4
+        adcs    r5, r5
+        movs    r6, #19
+        muls    r5, r6
+        lsrs    r4, r4, #1
+        /* 60833 times the other words, and half of what was cut off */
+        lsrs    r6, r5, #1
+        push    {r4}
+        mov     r12, r0
+        ldm     r2!, {r0, r4, r7}
+        mov     r8, r1
+        lsrs    r1, r0, #16
+        muls    r1, r3
+        muls    r0, r3
+        adds    r0, r0, r6
+        mvns    r6, r0
+        lsrs    r6, r6, #16
+        adds    r1, r1, r6
+        lsrs    r1, r1, #16
+        lsrs    r6, r4, #16
+        muls    r6, r3
+        muls    r4, r3
+        adds    r1, r4, r1
+        mvns    r4, r1
+        lsrs    r4, r4, #16
+        adds    r4, r6, r4
+        lsrs    r4, r4, #16
+        lsrs    r6, r7, #16
+        muls    r6, r3
+        muls    r7, r3
+        adds    r4, r7, r4
+        mvns    r7, r4
+        lsrs    r7, r7, #16
+        adds    r6, r6, r7
+        lsrs    r6, r6, #16
+        mov     r9, r4
+        ldm     r2!, {r4, r7}
+        mov     r10, r1
+        lsrs    r1, r4, #16
+        muls    r1, r3
+        muls    r4, r3
+        adds    r4, r4, r6
+        mvns    r6, r4
+        lsrs    r6, r6, #16
+        adds    r1, r1, r6
+        lsrs    r1, r1, #16
+        lsrs    r6, r7, #16
+        muls    r6, r3
+        muls    r7, r3
+        adds    r1, r7, r1
+        mvns    r7, r1
+        lsrs    r7, r7, #16
+        adds    r6, r6, r7
+        lsrs    r6, r6, #16
+        ldm     r2, {r2, r7}
+        mov     r11, r1
+        lsrs    r1, r2, #16
+        muls    r1, r3
+        muls    r2, r3
+        adds    r2, r2, r6
+        mvns    r6, r2
+        lsrs    r6, r6, #16
+        adds    r1, r1, r6
+        lsrs    r1, r1, #16
+        lsrs    r6, r7, #16
+        muls    r6, r3
+        muls    r7, r3
+        adds    r1, r7, r1
+        mvns    r3, r1
+        lsrs    r3, r3, #16
+        adds    r3, r6, r3
+        lsrs    r3, r3, #16
+        /* twice that, with the odd bit, and a */
+        lsrs    r5, r5, #1
+        adcs    r0, r0
+        mov     r5, r10
+        adcs    r5, r5
+        mov     r6, r9
+        adcs    r6, r6
+        adcs    r4, r4
+        mov     r7, r11
+        adcs    r7, r7
+        adcs    r2, r2
+        adcs    r1, r1
+        adcs    r3, r3
+        mov     r9, r3
+        mov     r3, r8
+        mov     r8, r1
+        mov     r10, r2
+        mov     r11, r7
+        ldm     r3!, {r1, r2, r7}
+        adds    r0, r0, r1
+        adcs    r5, r2
+        adcs    r6, r7
+        ldm     r3!, {r1, r2}
+        adcs    r4, r1
+        mov     r1, r11
+        adcs    r1, r2
+        ldm     r3, {r2, r3}
+        mov     r7, r12
+        stm     r7!, {r0, r5, r6}
+        stm     r7!, {r4}
+        mov     r0, r10
+        adcs    r0, r2
+        mov     r2, r8
+        adcs    r2, r3
+        mov     r3, r9
+        pop     {r4}
+        adcs    r3, r4
+        stm     r7!, {r1}
+        stm     r7!, {r0, r2, r3}
+        bx      lr
+        .size   saltpan_inner_add_scaled, . - saltpan_inner_add_scaled
+
+/*
+ * [r0] = r2 ? -[r1] : [r1] (mod p), in place or not. It keeps no register. Stack: 0 bytes, besides
+ * return addresses.
+ */
+        .section .text.saltpan_inner_negate_if,"ax",%progbits
+        .p2align 1
+        .type   saltpan_inner_negate_if, %function
+saltpan_inner_negate_if:
+        rsbs    r3, r2, #0
+        ldr     r4, [r1, #28]
+        mvns    r5, r3
+        eors    r4, r5
+        movs    r6, #37
+        muls    r2, r6
+        lsrs    r7, r4, #31
+        movs    r5, #19
+        muls    r7, r5
+        lsls    r4, r4, #1
+        lsrs    r6, r4, #1
+        mvns    r5, r6
+        adds    r2, r2, r7
+        ldm     r1!, {r4, r6, r7}
+        eors    r4, r3
+        subs    r2, r4, r2
+        eors    r6, r3
+        movs    r4, #0
+        sbcs    r6, r4
+        eors    r7, r3
+        sbcs    r7, r4
+        mov     r12, r5
+        ldm     r1!, {r4, r5}
+        eors    r4, r3
+        mov     r8, r7
+        movs    r7, #0
+        sbcs    r4, r7
+        eors    r5, r3
+        sbcs    r5, r7
+        ldm     r1, {r1, r7}
+        stm     r0!, {r2, r6}
+        mov     r2, r8
+        stm     r0!, {r2, r4}
+        eors    r1, r3
+        movs    r2, #0
+        sbcs    r1, r2
+        stm     r0!, {r5}
+        stm     r0!, {r1}
+        eors    r7, r3
+        sbcs    r7, r2
+        mov     r1, r12
+        sbcs    r1, r2
+        stm     r0!, {r7}
+        stm     r0!, {r1}
+        bx      lr
+        .size   saltpan_inner_negate_if, . - saltpan_inner_negate_if
+
+/*
+ * saltpan_fe25519_mul(out, a, b): out = a * b (mod p)
+ * Any 256-bit operands; a 256-bit result. out may be the same as any input.
+ * The C calling convention: out in r0, a in r1, b in r2.
+ * Stack: 144 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe25519_mul,"ax",%progbits
+        .p2align 1
+        .type   saltpan_fe25519_mul, %function
+        .global saltpan_fe25519_mul
+saltpan_asm_fe25519_mul:
+saltpan_fe25519_mul:
+        push    {r4, r5, r6, r7, lr}
+        mov     r4, r8
+        mov     r5, r9
+        mov     r6, r10
+        mov     r7, r11
+        push    {r4, r5, r6, r7}
+        bl      saltpan_inner_mul
+        pop     {r4, r5, r6, r7}
+        mov     r8, r4
+        mov     r9, r5
+        mov     r10, r6
+        mov     r11, r7
+        pop     {r4, r5, r6, r7, pc}
+        .size   saltpan_fe25519_mul, . - saltpan_fe25519_mul
+
+/*
+ * saltpan_fe25519_sqr(out, a): out = a^2 (mod p)
+ * Any 256-bit operands; a 256-bit result. out may be the same as any input.
+ * The C calling convention: out in r0, a in r1.
+ * Stack: 92 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe25519_sqr,"ax",%progbits
+        .p2align 1
+        .type   saltpan_fe25519_sqr, %function
+        .global saltpan_fe25519_sqr
+saltpan_asm_fe25519_sqr:
+saltpan_fe25519_sqr:
+        push    {r4, r5, r6, r7, lr}
+        mov     r4, r8
+        mov     r5, r9
+        mov     r6, r10
+        mov     r7, r11
+        push    {r4, r5, r6, r7}
+        bl      saltpan_inner_sqr
+        pop     {r4, r5, r6, r7}
+        mov     r8, r4
+        mov     r9, r5
+        mov     r10, r6
+        mov     r11, r7
+        pop     {r4, r5, r6, r7, pc}
+        .size   saltpan_fe25519_sqr, . - saltpan_fe25519_sqr
+
+/*
+ * saltpan_fe25519_gcd(r): r[0] = 1/r[0] (mod p), by divsteps
+ * r[0] < p and r[1] = p, or the other pairs of kernels.h. r[1..4] is scratch.
+ * The C calling convention: r in r0.
+ * Stack: 144 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe25519_gcd,"ax",%progbits
+        .p2align 1
+        .type   saltpan_fe25519_gcd, %function
+        .global saltpan_fe25519_gcd
+saltpan_asm_fe25519_gcd:
+saltpan_fe25519_gcd:
+        push    {r4, r5, r6, r7, lr}
+        mov     r4, r8
+        mov     r5, r9
+        mov     r6, r10
+        mov     r7, r11
+        push    {r4, r5, r6, r7}
+        sub     sp, #72
+        /* f and g are interleaved by way of the frame; then d = 0 and e = 1 */
+        mov     r12, r0
+        mov     r1, sp
+        movs    r2, #16
+10:
+        ldrh    r3, [r0, #32]
+        strh    r3, [r1, #0]
+        ldrh    r3, [r0, #0]
+        strh    r3, [r1, #2]
+        adds    r0, #2
+        adds    r1, #4
+        subs    r2, #1
+        bne     10b
+        mov     r0, r12
+        mov     r1, sp
+        ldm     r1!, {r4-r7}
+        stm     r0!, {r4-r7}
+        ldm     r1!, {r4-r7}
+        stm     r0!, {r4-r7}
+        ldm     r1!, {r4-r7}
+        stm     r0!, {r4-r7}
+        ldm     r1!, {r4-r7}
+        stm     r0!, {r4-r7}
+        mov     r11, r2
+        mvns    r2, r2
+        mov     r10, r2
+        lsls    r2, r2, #31
+        lsrs    r2, r2, #15
+        str     r2, [sp]
+4:
+        /* the rows, from the next bits of f and g */
+        mov     r3, r11
+        lsrs    r0, r3, #4
+        lsls    r4, r0, #4
+        subs    r3, r4
+        lsls    r0, r0, #2
+        add     r0, r12
+        ldrh    r1, [r0, #0]
+        ldrh    r4, [r0, #4]
+        lsls    r4, r4, #16
+        orrs    r1, r4
+        lsrs    r1, r3
+        lsls    r1, r1, #18
+        ldrh    r2, [r0, #2]
+        ldrh    r4, [r0, #6]
+        lsls    r4, r4, #16
+        orrs    r2, r4
+        lsrs    r2, r3
+        lsls    r2, r2, #18
+        adds    r1, #1
+        movs    r5, #1
+        lsls    r5, r5, #16
+        adds    r2, r5
+        lsls    r5, r5, #14
+        mov     r0, r10
+        /* step 0 */
+        lsls    r3, r2, #13
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 1 */
+        lsls    r3, r2, #12
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 2 */
+        lsls    r3, r2, #11
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 3 */
+        lsls    r3, r2, #10
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 4 */
+        lsls    r3, r2, #9
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 5 */
+        lsls    r3, r2, #8
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 6 */
+        lsls    r3, r2, #7
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 7 */
+        lsls    r3, r2, #6
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 8 */
+        lsls    r3, r2, #5
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 9 */
+        lsls    r3, r2, #4
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 10 */
+        lsls    r3, r2, #3
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 11 */
+        lsls    r3, r2, #2
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 12 */
+        lsls    r3, r2, #1
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        /* step 13 */
+        lsls    r3, r2, #0
+        adds    r3, r5
+        asrs    r4, r3, #31
+        ands    r3, r0
+        asrs    r3, r3, #32
+        ands    r4, r1
+        eors    r4, r3
+        adcs    r2, r4
+        eors    r0, r3
+        subs    r0, #1
+        ands    r3, r2
+        adds    r1, r3
+        adds    r1, r1
+        mov     r10, r0
+        /* the matrix */
+        sxth    r6, r1
+        subs    r7, r1, r6
+        asrs    r7, r7, #16
+        mov     r8, r6
+        mov     r9, r7
+        sxth    r6, r2
+        subs    r7, r2, r6
+        asrs    r7, r7, #16
+        /* f and g stay below 2^255: r1 is the top limb, and r3 the lowest that is not zero */
+        mov     r1, r11
+        lsrs    r3, r1, #4
+        adds    r1, #255
+        lsrs    r1, r1, #4
+        cmp     r1, #36
+        ble     1f
+        movs    r1, #36
+1:
+        subs    r1, #16
+        subs    r3, r1
+        lsls    r0, r1, #2
+        add     r0, r12
+        movs    r4, #0
+        movs    r5, #0
+        bl      .Lgcd_apply
+        /* after n steps, d and e are at most 2^n */
+        movs    r4, #0
+        movs    r5, #0
+        mov     r1, r11
+        adds    r1, #1
+        lsrs    r1, r1, #4
+        subs    r1, #16
+        rsbs    r3, r1, #0
+        lsls    r0, r1, #2
+        add     r0, sp
+        cmp     r1, #0
+        blt     2f
+        /* at full length, 38 times the top column joins the lowest two */
+        add     r0, sp, #64
+        mov     lr, r4
+        ldrh    r1, [r0, #0]
+        sxth    r1, r1
+        ldrh    r2, [r0, #2]
+        sxth    r2, r2
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        mov     r3, lr
+        str     r3, [r0]
+        mov     r0, sp
+        movs    r3, #38
+        asrs    r1, r4, #16
+        muls    r1, r3
+        uxth    r4, r4
+        muls    r4, r3
+        asrs    r2, r5, #16
+        muls    r2, r3
+        uxth    r5, r5
+        muls    r5, r3
+        push    {r1, r2}
+        ldrh    r1, [r0, #0]
+        ldrh    r2, [r0, #2]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #0]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #2]
+        asrs    r5, r5, #16
+        pop     {r1, r2}
+        adds    r4, r1
+        adds    r5, r2
+        movs    r3, #1
+2:
+        bl      .Lgcd_apply
+        movs    r0, #14
+        add     r11, r0
+        movs    r0, #42
+        movs    r1, #14
+        muls    r0, r1
+        cmp     r0, r11
+        beq     5f
+        b       4b
+5:
+        /* r[0] = d */
+        add     r1, sp, #60
+        ldrh    r2, [r1]
+        ldrh    r4, [r1, #4]
+        lsls    r4, r4, #16
+        orrs    r4, r2
+        asrs    r3, r4, #31
+        asrs    r4, r4, #15
+        adds    r4, r3
+        lsls    r3, r4, #15
+        subs    r2, r3
+        strh    r2, [r1]
+        movs    r2, #19
+        muls    r4, r2
+        mov     r0, r12
+        movs    r2, #16
+        mov     r1, sp
+11:
+        ldm     r1!, {r3}
+        uxth    r3, r3
+        adds    r4, r3
+        strh    r4, [r0]
+        asrs    r4, r4, #16
+        adds    r0, #2
+        subs    r2, #1
+        bne     11b
+        /* f is 1 or -1, and r[1] = f / 2^588 */
+        ldr     r3, [r0, #112]
+        lsls    r3, r3, #18
+        asrs    r3, r3, #31
+        adr     r1, 3f
+        ldm     r1!, {r4-r7}
+        eors    r4, r3
+        eors    r5, r3
+        eors    r6, r3
+        eors    r7, r3
+        movs    r2, #37
+        ands    r2, r3
+        subs    r4, r2
+        stm     r0!, {r4-r7}
+        ldm     r1!, {r4-r7}
+        eors    r4, r3
+        eors    r5, r3
+        eors    r6, r3
+        eors    r7, r3
+        stm     r0!, {r4-r7}
+        add     sp, #72
+        mov     r2, r0
+        subs    r2, #32
+        mov     r0, r12
+        mov     r1, r12
+        bl      saltpan_inner_mul
+        pop     {r4, r5, r6, r7}
+        mov     r8, r4
+        mov     r9, r5
+        mov     r10, r6
+        mov     r11, r7
+        pop     {r4, r5, r6, r7, pc}
+        .balign 4
+3:
+        .word   0xd4088277
+        .word   0x83e6788d
+        .word   0x744c9656
+        .word   0xa31a3cfc
+        .word   0x16b1490a
+        .word   0xb1b224e0
+        .word   0x05dc1855
+        .word   0x1d9422c9
+        /* the matrix times the 17 limbs at r0, but for the first r3 */
+.Lgcd_apply:
+        lsls    r3, r3, #5
+        add     pc, r3
+        nop
+        ldrh    r1, [r0, #0]
+        ldrh    r2, [r0, #2]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #0]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #2]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #4]
+        ldrh    r2, [r0, #6]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #4]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #6]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #8]
+        ldrh    r2, [r0, #10]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #8]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #10]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #12]
+        ldrh    r2, [r0, #14]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #12]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #14]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #16]
+        ldrh    r2, [r0, #18]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #16]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #18]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #20]
+        ldrh    r2, [r0, #22]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #20]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #22]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #24]
+        ldrh    r2, [r0, #26]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #24]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #26]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #28]
+        ldrh    r2, [r0, #30]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #28]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #30]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #32]
+        ldrh    r2, [r0, #34]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #32]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #34]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #36]
+        ldrh    r2, [r0, #38]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #36]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #38]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #40]
+        ldrh    r2, [r0, #42]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #40]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #42]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #44]
+        ldrh    r2, [r0, #46]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #44]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #46]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #48]
+        ldrh    r2, [r0, #50]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #48]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #50]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #52]
+        ldrh    r2, [r0, #54]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #52]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #54]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #56]
+        ldrh    r2, [r0, #58]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #56]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #58]
+        asrs    r5, r5, #16
+        ldrh    r1, [r0, #60]
+        ldrh    r2, [r0, #62]
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #60]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #62]
+        asrs    r5, r5, #16
+        adds    r0, #64
+        ldrh    r1, [r0, #0]
+        sxth    r1, r1
+        ldrh    r2, [r0, #2]
+        sxth    r2, r2
+        mov     r3, r8
+        muls    r3, r1
+        adds    r4, r3
+        mov     r3, r9
+        muls    r3, r2
+        adds    r4, r3
+        muls    r1, r6
+        adds    r5, r1
+        muls    r2, r7
+        adds    r5, r2
+        strh    r4, [r0, #0]
+        asrs    r4, r4, #16
+        strh    r5, [r0, #2]
+        asrs    r5, r5, #16
+        strh    r4, [r0, #4]
+        strh    r5, [r0, #6]
+        bx      lr
+        .size   saltpan_fe25519_gcd, . - saltpan_fe25519_gcd
+
+/*
+ * saltpan_x25519_step(s, swap, add): one step of the ladder
+ * s is x2, z2, x3, z3, scratch and x1: any 256-bit numbers. Only add is public.
+ * The C calling convention: s in r0, swap in r1, add in r2.
+ * Stack: 220 bytes, besides return addresses.
+ */
+        .section .text.saltpan_x25519_step,"ax",%progbits
+        .p2align 1
+        .type   saltpan_x25519_step, %function
+        .global saltpan_x25519_step
+saltpan_asm_x25519_step:
+saltpan_x25519_step:
+        push    {r4, r5, r6, r7, lr}
+        mov     r4, r8
+        mov     r5, r9
+        mov     r6, r10
+        mov     r7, r11
+        push    {r4, r5, r6, r7}
+        push    {r0-r2}
+        sub     sp, #64
+        /* A and B, then C and D */
+        ldr     r1, [sp, #64]
+        add     r0, sp, #32
+        mov     r2, r1
+        adds    r2, #32
+        bl      saltpan_inner_sub
+        add     r0, sp, #0
+        ldr     r1, [sp, #64]
+        mov     r2, r1
+        adds    r2, #32
+        bl      saltpan_inner_add
+        ldr     r0, [sp, #64]
+        adds    r0, #32
+        mov     r1, r0
+        adds    r1, #32
+        mov     r2, r1
+        adds    r2, #32
+        bl      saltpan_inner_sub
+        ldr     r0, [sp, #64]
+        mov     r1, r0
+        adds    r1, #64
+        mov     r2, r1
+        adds    r2, #32
+        bl      saltpan_inner_add
+        /* the sum is the same either way round, so only the doubling needs the choice */
+        add     r1, sp, #0
+        ldr     r2, [sp, #64]
+        mov     r0, r2
+        adds    r0, #64
+        ldr     r3, [sp, #68]
+        ldm     r1!, {r4, r5}
+        ldm     r2!, {r6, r7}
+        subs    r6, r4
+        muls    r6, r3
+        adds    r4, r6
+        subs    r7, r5
+        muls    r7, r3
+        adds    r5, r7
+        stm     r0!, {r4, r5}
+        ldm     r1!, {r4, r5}
+        ldm     r2!, {r6, r7}
+        subs    r6, r4
+        muls    r6, r3
+        adds    r4, r6
+        subs    r7, r5
+        muls    r7, r3
+        adds    r5, r7
+        stm     r0!, {r4, r5}
+        ldm     r1!, {r4, r5}
+        ldm     r2!, {r6, r7}
+        subs    r6, r4
+        muls    r6, r3
+        adds    r4, r6
+        subs    r7, r5
+        muls    r7, r3
+        adds    r5, r7
+        stm     r0!, {r4, r5}
+        ldm     r1!, {r4, r5}
+        ldm     r2!, {r6, r7}
+        subs    r6, r4
+        muls    r6, r3
+        adds    r4, r6
+        subs    r7, r5
+        muls    r7, r3
+        adds    r5, r7
+        stm     r0!, {r4, r5}
+        ldm     r1!, {r4, r5}
+        ldm     r2!, {r6, r7}
+        subs    r6, r4
+        muls    r6, r3
+        adds    r4, r6
+        subs    r7, r5
+        muls    r7, r3
+        adds    r5, r7
+        stm     r0!, {r4, r5}
+        ldm     r1!, {r4, r5}
+        ldm     r2!, {r6, r7}
+        subs    r6, r4
+        muls    r6, r3
+        adds    r4, r6
+        subs    r7, r5
+        muls    r7, r3
+        adds    r5, r7
+        stm     r0!, {r4, r5}
+        ldm     r1!, {r4, r5}
+        ldm     r2!, {r6, r7}
+        subs    r6, r4
+        muls    r6, r3
+        adds    r4, r6
+        subs    r7, r5
+        muls    r7, r3
+        adds    r5, r7
+        stm     r0!, {r4, r5}
+        ldm     r1!, {r4, r5}
+        ldm     r2!, {r6, r7}
+        subs    r6, r4
+        muls    r6, r3
+        adds    r4, r6
+        subs    r7, r5
+        muls    r7, r3
+        adds    r5, r7
+        stm     r0!, {r4, r5}
+        ldr     r0, [sp, #72]
+        cmp     r0, #0
+        beq     1f
+        /* DA */
+        add     r0, sp, #0
+        add     r1, sp, #0
+        ldr     r2, [sp, #64]
+        adds    r2, #32
+        bl      saltpan_inner_mul
+        /* CB */
+        ldr     r2, [sp, #64]
+        add     r0, sp, #32
+        add     r1, sp, #32
+        bl      saltpan_inner_mul
+        add     r1, sp, #0
+        ldr     r0, [sp, #64]
+        adds    r0, #32
+        add     r2, sp, #32
+        bl      saltpan_inner_sub
+        ldr     r0, [sp, #64]
+        add     r1, sp, #0
+        add     r2, sp, #32
+        bl      saltpan_inner_add
+1:
+        /* AA */
+        add     r0, sp, #0
+        ldr     r1, [sp, #64]
+        adds    r1, #64
+        bl      saltpan_inner_sqr
+        /* BB */
+        add     r0, sp, #32
+        ldr     r1, [sp, #64]
+        adds    r1, #96
+        bl      saltpan_inner_sqr
+        ldr     r0, [sp, #72]
+        cmp     r0, #0
+        beq     1f
+        /* the sum */
+        ldr     r1, [sp, #64]
+        mov     r0, r1
+        adds    r0, #64
+        bl      saltpan_inner_sqr
+        ldr     r0, [sp, #64]
+        adds    r0, #32
+        mov     r1, r0
+        bl      saltpan_inner_sqr
+        ldr     r1, [sp, #64]
+        adds    r1, #32
+        mov     r0, r1
+        adds    r0, #64
+        mov     r2, r0
+        adds    r2, #64
+        bl      saltpan_inner_mul
+1:
+        /* the double */
+        ldr     r0, [sp, #64]
+        add     r1, sp, #0
+        add     r2, sp, #32
+        bl      saltpan_inner_mul
+        /* E */
+        add     r0, sp, #0
+        add     r1, sp, #0
+        add     r2, sp, #32
+        bl      saltpan_inner_sub
+        /* BB + 121666 E = AA + 121665 E */
+        add     r2, sp, #0
+        add     r0, sp, #32
+        add     r1, sp, #32
+        bl      saltpan_inner_add_scaled
+        add     r1, sp, #0
+        ldr     r0, [sp, #64]
+        adds    r0, #32
+        add     r2, sp, #32
+        bl      saltpan_inner_mul
+        add     sp, #76
+        pop     {r4, r5, r6, r7}
+        mov     r8, r4
+        mov     r9, r5
+        mov     r10, r6
+        mov     r11, r7
+        pop     {r4, r5, r6, r7, pc}
+        .size   saltpan_x25519_step, . - saltpan_x25519_step
+
+/*
+ * saltpan_ge25519_double(r): r = 2 r
+ * r is H, E, G, F and two of scratch: any 256-bit numbers.
+ * The C calling convention: r in r0.
+ * Stack: 148 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_double,"ax",%progbits
+        .p2align 1
+        .type   saltpan_ge25519_double, %function
+        .global saltpan_ge25519_double
+saltpan_asm_ge25519_double:
+saltpan_ge25519_double:
+        push    {r4, r5, r6, r7, lr}
+        mov     r4, r8
+        mov     r5, r9
+        mov     r6, r10
+        mov     r7, r11
+        push    {r4, r5, r6, r7}
+        push    {r0}
+        /* X */
+        ldr     r1, [sp, #0]
+        adds    r1, #32
+        mov     r2, r1
+        adds    r2, #64
+        mov     r0, r2
+        adds    r0, #32
+        bl      saltpan_inner_mul
+        /* Y */
+        ldr     r2, [sp, #0]
+        mov     r1, r2
+        adds    r1, #64
+        mov     r0, r1
+        adds    r0, #96
+        bl      saltpan_inner_mul
+        /* Z */
+        ldr     r2, [sp, #0]
+        adds    r2, #64
+        mov     r0, r2
+        adds    r0, #32
+        mov     r1, r0
+        bl      saltpan_inner_mul
+        ldr     r0, [sp, #0]
+        adds    r0, #32
+        mov     r1, r0
+        adds    r1, #96
+        mov     r2, r1
+        adds    r2, #32
+        bl      saltpan_inner_add
+        ldr     r0, [sp, #0]
+        adds    r0, #32
+        mov     r1, r0
+        bl      saltpan_inner_sqr
+        /* A */
+        ldr     r0, [sp, #0]
+        adds    r0, #128
+        mov     r1, r0
+        bl      saltpan_inner_sqr
+        /* B */
+        ldr     r0, [sp, #0]
+        adds    r0, #160
+        mov     r1, r0
+        bl      saltpan_inner_sqr
+        ldr     r0, [sp, #0]
+        adds    r0, #96
+        mov     r1, r0
+        bl      saltpan_inner_sqr
+        /* C */
+        ldr     r0, [sp, #0]
+        adds    r0, #96
+        mov     r1, r0
+        mov     r2, r1
+        bl      saltpan_inner_add
+        /* H, G, E and F */
+        ldr     r0, [sp, #0]
+        adds    r0, #64
+        mov     r1, r0
+        adds    r1, #64
+        mov     r2, r1
+        adds    r2, #32
+        bl      saltpan_inner_sub
+        ldr     r0, [sp, #0]
+        mov     r1, r0
+        adds    r1, #128
+        mov     r2, r1
+        adds    r2, #32
+        bl      saltpan_inner_add
+        ldr     r1, [sp, #0]
+        mov     r0, r1
+        adds    r0, #32
+        mov     r2, r0
+        bl      saltpan_inner_sub
+        ldr     r2, [sp, #0]
+        adds    r2, #64
+        mov     r0, r2
+        adds    r0, #32
+        mov     r1, r0
+        bl      saltpan_inner_add
+        add     sp, #4
+        pop     {r4, r5, r6, r7}
+        mov     r8, r4
+        mov     r9, r5
+        mov     r10, r6
+        mov     r11, r7
+        pop     {r4, r5, r6, r7, pc}
+        .size   saltpan_ge25519_double, . - saltpan_ge25519_double
+
+/*
+ * saltpan_ge25519_add(r, addend, negate, projective): r = addend + (negate ? -r : r)
+ * r is H, E, G, F and two of scratch: any 256-bit numbers. Only projective is public.
+ * The C calling convention: r in r0, addend in r1, negate in r2, projective in r3.
+ * Stack: 160 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_add,"ax",%progbits
+        .p2align 1
+        .type   saltpan_ge25519_add, %function
+        .global saltpan_ge25519_add
+saltpan_asm_ge25519_add:
+saltpan_ge25519_add:
+        push    {r4, r5, r6, r7, lr}
+        mov     r4, r8
+        mov     r5, r9
+        mov     r6, r10
+        mov     r7, r11
+        push    {r4, r5, r6, r7}
+        push    {r0-r3}
+        adds    r0, #32
+        mov     r1, r0
+        bl      saltpan_inner_negate_if
+        /* X */
+        ldr     r1, [sp, #0]
+        adds    r1, #32
+        mov     r2, r1
+        adds    r2, #64
+        mov     r0, r2
+        adds    r0, #32
+        bl      saltpan_inner_mul
+        /* Y */
+        ldr     r2, [sp, #0]
+        mov     r1, r2
+        adds    r1, #64
+        mov     r0, r1
+        adds    r0, #96
+        bl      saltpan_inner_mul
+        /* Z, which is D */
+        ldr     r0, [sp, #0]
+        adds    r0, #64
+        mov     r2, r0
+        mov     r1, r2
+        adds    r1, #32
+        bl      saltpan_inner_mul
+        ldr     r0, [sp, #12]
+        cmp     r0, #0
+        beq     1f
+        ldr     r0, [sp, #0]
+        adds    r0, #64
+        mov     r1, r0
+        ldr     r2, [sp, #4]
+        adds    r2, #96
+        bl      saltpan_inner_mul
+1:
+        /* T */
+        ldr     r2, [sp, #0]
+        mov     r0, r2
+        adds    r0, #32
+        mov     r1, r0
+        bl      saltpan_inner_mul
+        /* C */
+        ldr     r0, [sp, #0]
+        adds    r0, #32
+        mov     r1, r0
+        ldr     r2, [sp, #4]
+        adds    r2, #64
+        bl      saltpan_inner_mul
+        ldr     r2, [sp, #0]
+        adds    r2, #32
+        mov     r1, r2
+        adds    r1, #32
+        mov     r0, r1
+        adds    r0, #32
+        bl      saltpan_inner_sub
+        ldr     r2, [sp, #0]
+        adds    r2, #32
+        mov     r0, r2
+        adds    r0, #32
+        mov     r1, r0
+        bl      saltpan_inner_add
+        ldr     r0, [sp, #0]
+        mov     r2, r0
+        adds    r2, #128
+        mov     r1, r2
+        adds    r1, #32
+        bl      saltpan_inner_sub
+        ldr     r2, [sp, #0]
+        adds    r2, #128
+        mov     r0, r2
+        adds    r0, #32
+        mov     r1, r0
+        bl      saltpan_inner_add
+        /* B */
+        ldr     r2, [sp, #4]
+        ldr     r0, [sp, #0]
+        adds    r0, #160
+        mov     r1, r0
+        bl      saltpan_inner_mul
+        /* A */
+        ldr     r0, [sp, #0]
+        mov     r1, r0
+        ldr     r2, [sp, #4]
+        adds    r2, #32
+        bl      saltpan_inner_mul
+        ldr     r2, [sp, #0]
+        mov     r0, r2
+        adds    r0, #32
+        mov     r1, r0
+        adds    r1, #128
+        bl      saltpan_inner_sub
+        ldr     r0, [sp, #0]
+        mov     r2, r0
+        mov     r1, r2
+        adds    r1, #160
+        bl      saltpan_inner_add
+        add     sp, #16
+        pop     {r4, r5, r6, r7}
+        mov     r8, r4
+        mov     r9, r5
+        mov     r10, r6
+        mov     r11, r7
+        pop     {r4, r5, r6, r7, pc}
+        .size   saltpan_ge25519_add, . - saltpan_ge25519_add
+
+/*
  * saltpan_table_select(out, entries, index, table): out = table[index]
  * An entry has 96 bytes, and every one is read. index < entries.
  * The C calling convention: out in r0, entries in r1, index in r2, table in r3.
- * Stack: 28 bytes, besides return addresses.
+ * Stack: 48 bytes, besides return addresses.
  */
         .section .text.saltpan_table_select,"ax",%progbits
         .p2align 1
@@ -4531,49 +5884,105 @@ saltpan_fe25519_sub:
         .global saltpan_table_select
 saltpan_asm_table_select:
 saltpan_table_select:
-        mov     r12, r0
-        movs    r0, #96
-        muls    r1, r0
-        add     r0, r12
-        /* the end of the output, the table's size and the index wait on the stack */
-        push    {r0-r2, r4-r7, lr}
-        adds    r1, r3
-        mov     lr, r1
+        push    {r4, r5, r6, r7, lr}
+        mov     r4, r8
+        mov     r5, r9
+        mov     r6, r10
+        mov     r7, r11
+        push    {r4, r5, r6, r7}
+        movs    r4, #96
+        muls    r1, r4
+        adds    r4, r0
+        /* the output, the table's size, the index and the output's end wait on the stack */
+        push    {r0-r2, r4}
 1:
-        ldr     r2, [sp, #8]
-        movs    r4, #0
+        adds    r0, r3, r1
+        mov     lr, r0
         movs    r5, #0
-        movs    r6, #0
-        movs    r7, #0
+        mov     r6, r5
+        mov     r7, r5
+        mov     r8, r5
+        mov     r9, r5
+        mov     r10, r5
+        mov     r11, r5
+        mov     r12, r5
+        /* bit 5 of the size is set if the number of entries is odd */
+        lsls    r1, r1, #26
+        bmi     3f
 2:
         /* only the chosen entry borrows */
         subs    r2, #1
-        sbcs    r0, r0
-        ldr     r1, [r3, #0]
-        ands    r1, r0
-        orrs    r4, r1
-        ldr     r1, [r3, #4]
-        ands    r1, r0
-        orrs    r5, r1
-        ldr     r1, [r3, #8]
-        ands    r1, r0
-        orrs    r6, r1
-        ldr     r1, [r3, #12]
-        ands    r1, r0
-        orrs    r7, r1
-        adds    r3, #96
+        sbcs    r4, r4
+        ldm     r3!, {r0, r1}
+        ands    r0, r4
+        add     r5, r0
+        ands    r1, r4
+        add     r6, r1
+        ldm     r3!, {r0, r1}
+        ands    r0, r4
+        add     r7, r0
+        ands    r1, r4
+        add     r8, r1
+        ldm     r3!, {r0, r1}
+        ands    r0, r4
+        add     r9, r0
+        ands    r1, r4
+        add     r10, r1
+        ldm     r3!, {r0, r1}
+        ands    r0, r4
+        add     r11, r0
+        ands    r1, r4
+        add     r12, r1
+        adds    r3, #64
+3:
+        /* only the chosen entry borrows */
+        subs    r2, #1
+        sbcs    r4, r4
+        ldm     r3!, {r0, r1}
+        ands    r0, r4
+        add     r5, r0
+        ands    r1, r4
+        add     r6, r1
+        ldm     r3!, {r0, r1}
+        ands    r0, r4
+        add     r7, r0
+        ands    r1, r4
+        add     r8, r1
+        ldm     r3!, {r0, r1}
+        ands    r0, r4
+        add     r9, r0
+        ands    r1, r4
+        add     r10, r1
+        ldm     r3!, {r0, r1}
+        ands    r0, r4
+        add     r11, r0
+        ands    r1, r4
+        add     r12, r1
+        adds    r3, #64
         cmp     r3, lr
-        bcc     2b
-        mov     r0, r12
-        stm     r0!, {r4-r7}
-        mov     r12, r0
-        ldr     r1, [sp, #4]
+        bne     2b
+        pop     {r0}
+        stm     r0!, {r5-r7}
+        mov     r2, r8
+        mov     r4, r9
+        mov     r5, r10
+        mov     r6, r11
+        mov     r7, r12
+        stm     r0!, {r2, r4-r7}
+        pop     {r1, r2, r4}
+        cmp     r0, r4
+        beq     4f
+        push    {r0-r2, r4}
         subs    r3, r1
-        adds    r3, #16
-        ldr     r1, [sp]
-        cmp     r0, r1
-        bne     1b
-        pop     {r0-r2, r4-r7, pc}
+        adds    r3, #32
+        b       1b
+4:
+        pop     {r4, r5, r6, r7}
+        mov     r8, r4
+        mov     r9, r5
+        mov     r10, r6
+        mov     r11, r7
+        pop     {r4, r5, r6, r7, pc}
         .size   saltpan_table_select, . - saltpan_table_select
 
 #endif

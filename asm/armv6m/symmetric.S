@@ -379,146 +379,148 @@ saltpan_poly1305_block:
         adds    r7, r2, r7
         movs    r1, #0
         adcs    r0, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r4, r3, r5
         sbcs    r6, r6
         eors    r4, r6
         subs    r2, r4, r6
         mov     r4, r12
-        str     r5, [sp, #12]
-        mov     r5, lr
-        subs    r4, r4, r5
-        sbcs    r5, r5
-        eors    r4, r5
-        subs    r4, r4, r5
-        eors    r6, r5
-        uxth    r5, r2
+        mov     r1, lr
+        subs    r4, r4, r1
+        sbcs    r1, r1
+        eors    r4, r1
+        subs    r4, r4, r1
+        eors    r6, r1
+        /* 64 bits: M */
+        uxth    r1, r2
         lsrs    r2, r2, #16
-        str     r3, [sp, #16]
-        uxth    r3, r4
+        str     r5, [sp, #12]
+        uxth    r5, r4
         lsrs    r4, r4, #16
-        mov     r1, r3
-        muls    r1, r5
-        muls    r5, r4
-        muls    r3, r2
+        str     r3, [sp, #16]
+        mov     r3, r5
+        muls    r3, r1
+        muls    r1, r4
+        muls    r5, r2
         muls    r2, r4
+        lsls    r4, r1, #16
+        lsrs    r1, r1, #16
+        adds    r3, r3, r4
+        adcs    r2, r1
         lsls    r4, r5, #16
         lsrs    r5, r5, #16
-        adds    r1, r1, r4
+        adds    r1, r3, r4
         adcs    r2, r5
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r5, r1, r4
-        adcs    r2, r3
         /* 64 bits: the sum */
         asrs    r6, r6, #1
-        eors    r5, r6
-        ldr     r1, [sp, #8]
-        adcs    r5, r1
+        eors    r1, r6
+        ldr     r3, [sp, #8]
+        adcs    r1, r3
         eors    r2, r6
         adcs    r2, r7
         movs    r4, #0
         adcs    r6, r4
-        adds    r7, r5, r7
+        adds    r7, r1, r7
         adcs    r2, r0
         adcs    r0, r6
         /* 128 bits: T = L1 + H */
-        ldr     r3, [sp, #4]
-        ldr     r5, [r3, #8]
-        ldr     r6, [r3, #12]
+        ldr     r5, [sp, #4]
+        ldr     r1, [r5, #8]
+        ldr     r6, [r5, #12]
         /* 64 bits: L */
-        mov     r1, r9
+        mov     r3, r9
         str     r7, [sp, #20]
-        uxth    r7, r1
-        lsrs    r3, r1, #16
-        uxth    r4, r5
+        uxth    r7, r3
+        lsrs    r5, r3, #16
+        uxth    r4, r1
         mov     r8, r0
-        lsrs    r0, r5, #16
+        lsrs    r0, r1, #16
         mov     lr, r2
         mov     r2, r4
         muls    r2, r7
         muls    r7, r0
-        muls    r4, r3
-        muls    r3, r0
+        muls    r4, r5
+        muls    r5, r0
         lsls    r0, r7, #16
         lsrs    r7, r7, #16
         adds    r2, r2, r0
-        adcs    r3, r7
+        adcs    r5, r7
         lsls    r0, r4, #16
         lsrs    r4, r4, #16
         adds    r7, r2, r0
-        adcs    r3, r4
+        adcs    r5, r4
         /* 64 bits: T = L1 + H */
         mov     r2, r10
         uxth    r0, r2
         lsrs    r4, r2, #16
         mov     r12, r7
         uxth    r7, r6
-        lsrs    r1, r6, #16
+        lsrs    r3, r6, #16
         mov     r2, r7
         muls    r2, r0
-        muls    r0, r1
+        muls    r0, r3
         muls    r7, r4
-        muls    r4, r1
-        lsls    r1, r0, #16
+        muls    r4, r3
+        lsls    r3, r0, #16
         lsrs    r0, r0, #16
-        adds    r2, r2, r1
+        adds    r2, r2, r3
         adcs    r4, r0
-        lsls    r1, r7, #16
+        lsls    r3, r7, #16
         lsrs    r7, r7, #16
-        adds    r0, r2, r1
+        adds    r0, r2, r3
         adcs    r4, r7
-        adds    r3, r0, r3
+        adds    r5, r0, r5
         movs    r2, #0
         adcs    r4, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
-        mov     r1, r9
+        /* 64 bits: the differences */
+        mov     r3, r9
         mov     r7, r10
-        subs    r0, r1, r7
+        subs    r0, r3, r7
         sbcs    r2, r2
         eors    r0, r2
         subs    r0, r0, r2
-        subs    r5, r6, r5
+        subs    r1, r6, r1
         sbcs    r6, r6
-        eors    r5, r6
-        subs    r5, r5, r6
+        eors    r1, r6
+        subs    r1, r1, r6
         eors    r2, r6
+        /* 64 bits: M */
         uxth    r6, r0
         lsrs    r0, r0, #16
-        uxth    r7, r5
-        lsrs    r5, r5, #16
-        mov     r1, r7
-        muls    r1, r6
-        muls    r6, r5
+        uxth    r7, r1
+        lsrs    r1, r1, #16
+        mov     r3, r7
+        muls    r3, r6
+        muls    r6, r1
         muls    r7, r0
-        muls    r0, r5
-        lsls    r5, r6, #16
+        muls    r0, r1
+        lsls    r1, r6, #16
         lsrs    r6, r6, #16
-        adds    r1, r1, r5
+        adds    r3, r3, r1
         adcs    r0, r6
-        lsls    r5, r7, #16
+        lsls    r1, r7, #16
         lsrs    r7, r7, #16
-        adds    r6, r1, r5
+        adds    r6, r3, r1
         adcs    r0, r7
         /* 64 bits: the sum */
         asrs    r2, r2, #1
         eors    r6, r2
-        mov     r1, r12
-        adcs    r6, r1
+        mov     r3, r12
+        adcs    r6, r3
         eors    r0, r2
-        adcs    r0, r3
-        movs    r5, #0
-        adcs    r2, r5
-        adds    r3, r6, r3
+        adcs    r0, r5
+        movs    r1, #0
+        adcs    r2, r1
+        adds    r5, r6, r5
         adcs    r0, r4
         adcs    r4, r2
         mov     r7, lr
-        adds    r1, r1, r7
+        adds    r3, r3, r7
         mov     r6, r8
-        adcs    r3, r6
-        adcs    r0, r5
-        adcs    r4, r5
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        adcs    r5, r6
+        adcs    r0, r1
+        adcs    r4, r1
+        /* 128 bits: the differences */
         ldr     r2, [sp, #16]
         mov     r7, r9
         subs    r6, r2, r7
@@ -530,164 +532,166 @@ saltpan_poly1305_block:
         subs    r6, r6, r7
         eors    r2, r7
         sbcs    r2, r7
-        ldr     r5, [sp, #4]
+        ldr     r1, [sp, #4]
         str     r4, [sp, #12]
-        ldr     r4, [r5, #8]
+        ldr     r4, [r1, #8]
         str     r0, [sp, #16]
-        ldr     r0, [r5, #0]
+        ldr     r0, [r1, #0]
         subs    r4, r4, r0
-        ldr     r0, [r5, #12]
-        ldr     r5, [r5, #4]
-        sbcs    r0, r5
-        sbcs    r5, r5
-        eors    r4, r5
-        subs    r4, r4, r5
-        eors    r0, r5
-        sbcs    r0, r5
-        eors    r7, r5
+        ldr     r0, [r1, #12]
+        ldr     r1, [r1, #4]
+        sbcs    r0, r1
+        sbcs    r1, r1
+        eors    r4, r1
+        subs    r4, r4, r1
+        eors    r0, r1
+        sbcs    r0, r1
+        eors    r7, r1
+        /* 128 bits: M */
         /* 64 bits: L */
-        uxth    r5, r6
-        str     r3, [sp, #24]
-        lsrs    r3, r6, #16
-        mov     r10, r1
-        uxth    r1, r4
+        uxth    r1, r6
+        str     r5, [sp, #24]
+        lsrs    r5, r6, #16
+        mov     r10, r3
+        uxth    r3, r4
         mov     r9, r7
         lsrs    r7, r4, #16
         mov     lr, r4
-        mov     r4, r1
-        muls    r4, r5
+        mov     r4, r3
+        muls    r4, r1
+        muls    r1, r7
+        muls    r3, r5
         muls    r5, r7
-        muls    r1, r3
-        muls    r3, r7
-        lsls    r7, r5, #16
-        lsrs    r5, r5, #16
-        adds    r4, r4, r7
-        adcs    r3, r5
         lsls    r7, r1, #16
         lsrs    r1, r1, #16
-        adds    r5, r4, r7
-        adcs    r3, r1
+        adds    r4, r4, r7
+        adcs    r5, r1
+        lsls    r7, r3, #16
+        lsrs    r3, r3, #16
+        adds    r1, r4, r7
+        adcs    r5, r3
         /* 64 bits: T = L1 + H */
         uxth    r4, r2
         lsrs    r7, r2, #16
-        uxth    r1, r0
-        mov     r8, r5
-        lsrs    r5, r0, #16
+        uxth    r3, r0
+        mov     r8, r1
+        lsrs    r1, r0, #16
         mov     r12, r0
-        mov     r0, r1
+        mov     r0, r3
         muls    r0, r4
-        muls    r4, r5
-        muls    r1, r7
-        muls    r7, r5
-        lsls    r5, r4, #16
+        muls    r4, r1
+        muls    r3, r7
+        muls    r7, r1
+        lsls    r1, r4, #16
         lsrs    r4, r4, #16
-        adds    r0, r0, r5
+        adds    r0, r0, r1
         adcs    r7, r4
-        lsls    r5, r1, #16
-        lsrs    r1, r1, #16
-        adds    r4, r0, r5
-        adcs    r7, r1
-        adds    r3, r4, r3
+        lsls    r1, r3, #16
+        lsrs    r3, r3, #16
+        adds    r4, r0, r1
+        adcs    r7, r3
+        adds    r5, r4, r5
         movs    r0, #0
         adcs    r7, r0
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: the differences */
         subs    r6, r6, r2
         sbcs    r2, r2
         eors    r6, r2
-        subs    r5, r6, r2
-        mov     r1, r12
+        subs    r1, r6, r2
+        mov     r3, r12
         mov     r4, lr
-        subs    r6, r1, r4
-        sbcs    r1, r1
-        eors    r6, r1
-        subs    r4, r6, r1
-        eors    r2, r1
-        uxth    r1, r5
-        lsrs    r5, r5, #16
+        subs    r6, r3, r4
+        sbcs    r3, r3
+        eors    r6, r3
+        subs    r4, r6, r3
+        eors    r2, r3
+        /* 64 bits: M */
+        uxth    r3, r1
+        lsrs    r1, r1, #16
         uxth    r6, r4
         lsrs    r4, r4, #16
         mov     r0, r6
-        muls    r0, r1
+        muls    r0, r3
+        muls    r3, r4
+        muls    r6, r1
         muls    r1, r4
-        muls    r6, r5
-        muls    r5, r4
-        lsls    r4, r1, #16
-        lsrs    r1, r1, #16
+        lsls    r4, r3, #16
+        lsrs    r3, r3, #16
         adds    r0, r0, r4
-        adcs    r5, r1
+        adcs    r1, r3
         lsls    r4, r6, #16
         lsrs    r6, r6, #16
-        adds    r1, r0, r4
-        adcs    r5, r6
+        adds    r3, r0, r4
+        adcs    r1, r6
         /* 64 bits: the sum */
         asrs    r2, r2, #1
-        eors    r1, r2
+        eors    r3, r2
         mov     r0, r8
-        adcs    r1, r0
-        eors    r5, r2
-        adcs    r5, r3
+        adcs    r3, r0
+        eors    r1, r2
+        adcs    r1, r5
         movs    r4, #0
         adcs    r2, r4
-        adds    r3, r1, r3
-        adcs    r5, r7
+        adds    r5, r3, r5
+        adcs    r1, r7
         adcs    r7, r2
         /* 128 bits: the sum */
         mov     r6, r9
-        asrs    r1, r6, #1
-        eors    r0, r1
+        asrs    r3, r6, #1
+        eors    r0, r3
         ldr     r2, [sp, #8]
         adcs    r0, r2
-        eors    r3, r1
+        eors    r5, r3
         ldr     r6, [sp, #20]
-        adcs    r3, r6
-        eors    r5, r1
-        mov     r6, r10
         adcs    r5, r6
-        eors    r7, r1
+        eors    r1, r3
+        mov     r6, r10
+        adcs    r1, r6
+        eors    r7, r3
         ldr     r2, [sp, #24]
         adcs    r7, r2
-        adcs    r1, r4
-        asrs    r4, r1, #31
+        adcs    r3, r4
+        asrs    r4, r3, #31
         adds    r0, r0, r6
-        adcs    r3, r2
+        adcs    r5, r2
         ldr     r6, [sp, #16]
-        adcs    r5, r6
+        adcs    r1, r6
         ldr     r2, [sp, #12]
         adcs    r7, r2
-        adcs    r6, r1
+        adcs    r6, r3
         adcs    r2, r4
         /* the top word's row, which has no carries since r's words are below 2^28 */
-        ldr     r1, [sp, #4]
-        ldr     r4, [r1, #0]
-        mov     r8, r3
-        ldr     r3, [sp, #0]
-        muls    r4, r3
+        ldr     r3, [sp, #4]
+        ldr     r4, [r3, #0]
+        mov     r8, r5
+        ldr     r5, [sp, #0]
+        muls    r4, r5
         mov     lr, r0
-        ldr     r0, [r1, #4]
-        muls    r0, r3
+        ldr     r0, [r3, #4]
+        muls    r0, r5
         mov     r12, r2
-        ldr     r2, [r1, #8]
-        muls    r2, r3
-        ldr     r1, [r1, #12]
-        muls    r1, r3
-        adds    r5, r5, r4
+        ldr     r2, [r3, #8]
+        muls    r2, r5
+        ldr     r3, [r3, #12]
+        muls    r3, r5
+        adds    r1, r1, r4
         adcs    r7, r0
         adcs    r6, r2
-        mov     r3, r12
-        adcs    r3, r1
+        mov     r5, r12
+        adcs    r5, r3
         /* 2^130 = 5 (mod p): with U the upper half less its two low bits, add U + U/4 */
         movs    r4, #3
-        ands    r4, r5
-        subs    r0, r5, r4
+        ands    r4, r1
+        subs    r0, r1, r4
         ldr     r2, [sp, #8]
-        adds    r1, r2, r0
-        ldr     r5, [sp, #20]
-        adcs    r5, r7
+        adds    r3, r2, r0
+        ldr     r1, [sp, #20]
+        adcs    r1, r7
         mov     r2, lr
         adcs    r2, r6
         mov     lr, r2
         mov     r2, r8
-        adcs    r2, r3
+        adcs    r2, r5
         mov     r12, r2
         movs    r2, #0
         adcs    r4, r2
@@ -698,20 +702,20 @@ saltpan_poly1305_block:
         lsls    r2, r6, #30
         orrs    r7, r2
         lsrs    r6, r6, #2
-        lsls    r2, r3, #30
+        lsls    r2, r5, #30
         orrs    r6, r2
-        lsrs    r3, r3, #2
-        adds    r1, r1, r0
-        adcs    r5, r7
+        lsrs    r5, r5, #2
+        adds    r3, r3, r0
+        adcs    r1, r7
         mov     r0, lr
         adcs    r0, r6
         mov     r7, r12
-        adcs    r7, r3
+        adcs    r7, r5
         movs    r2, #0
         adcs    r4, r2
         ldr     r6, [sp, #4]
-        str     r1, [r6, #16]
-        str     r5, [r6, #20]
+        str     r3, [r6, #16]
+        str     r1, [r6, #20]
         str     r0, [r6, #24]
         str     r7, [r6, #28]
         str     r4, [r6, #32]

@@ -1,15 +1,26 @@
 """The Cortex-M0 kernels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from gen.armv6m import curves, field, poly1305, products, salsa20, select, sha512
+from gen.armv6m import (
+    curves,
+    field,
+    gcd,
+    points,
+    poly1305,
+    products,
+    routines,
+    salsa20,
+    select,
+    sha512,
+)
 from gen.armv6m.allocate import Policy, allocate
-from gen.armv6m.calls import CONDITION, DIRECTIVES, SYNTAX
-from gen.armv6m.frames import with_fixed_frame
-from gen.armv6m.operands import in_memory, in_values
+from gen.armv6m.calls import CONDITION, DIRECTIVES, SYNTAX, inner
+from gen.armv6m.frames import SAVED_BYTES, saving_all, with_fixed_frame
+from gen.armv6m.operands import in_memory
 from gen.armv6m.program import Number, Program, Value
 from gen.fields import FE160, FE192, FE224, FE256, Build, Method, Product, Reduction
-from gen.listing import ABOUT, source_file
+from gen.listing import ABOUT, Listing, source_file
 
 _ADD_STACK_BYTES = 32
 
@@ -34,8 +45,6 @@ _KERNELS: dict[str, _Generator] = {
     "mul256": lambda code, out, a, b: _store(code, out, _product(code, a, b)),
     "sqr256": lambda code, out, a, _: _store(code, out, _square(code, a)),
     "fe25519_reduce": lambda code, out, a, _: field.reduce(code, out, in_memory(code, a, 16)),
-    "fe25519_mul": lambda code, out, a, b: field.reduce(code, out, in_values(_product(code, a, b))),
-    "fe25519_sqr": lambda code, out, a, _: field.reduce(code, out, in_values(_square(code, a))),
     "fe25519_mul121666": lambda code, out, a, _: field.times_121666(
         code, out, in_memory(code, a, 8)
     ),
@@ -50,11 +59,30 @@ def _allocated(name: str, generate: _Generator) -> str:
     return SYNTAX.kernel(name, done.listing(), done.stack_bytes)
 
 
+def _on_routines() -> Iterator[str]:
+    """The inner routines, and the kernels that call them."""
+    built = routines.built()
+    for name, code in built.items():
+        about = (
+            f"[r0] = {routines.ROUTINES[name][0]} (mod p), in place or not. It keeps no register."
+            f" Stack: {code.stack_bytes} bytes, besides return addresses."
+        )
+        yield SYNTAX.subroutine(inner(name), about, code.listing())
+    for name in ("mul", "sqr"):
+        call = Listing()
+        call.op("bl", inner(name))
+        stack_bytes = SAVED_BYTES + built[name].stack_bytes
+        yield SYNTAX.kernel(f"fe25519_{name}", saving_all(call), stack_bytes)
+    deepest = max(code.stack_bytes for code in built.values())
+    for kernel in (gcd.kernel, points.ladder_step, points.double, points.add):
+        yield kernel(deepest)
+
+
 def files() -> dict[str, str]:
     curve = [_allocated(*item) for item in _KERNELS.items()]
     for name, subtract in (("fe25519_add", False), ("fe25519_sub", True)):
         curve.append(SYNTAX.kernel(name, field.add_or_subtract(subtract), _ADD_STACK_BYTES))
-    curve.append(select.table_select())
+    curve += [*_on_routines(), select.table_select()]
     symmetric = [sha512.compress(), _allocated("poly1305_block", poly1305.block), salsa20.core()]
     return {
         f"armv6m/{stem}.S": source_file(

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from gen.armv6m import field as crandall
-from gen.armv6m import frames, shapes, weierstrass
-from gen.armv6m.allocate import Policy, allocate
+from gen.armv6m import frames, shapes, trials, weierstrass
 from gen.armv6m.calls import CONDITION, DIRECTIVES, SYNTAX
 from gen.armv6m.operands import in_memory, in_values
 from gen.armv6m.products import Shape
@@ -13,31 +12,13 @@ from gen.armv6m.rows import add_from_memory
 from gen.fields import FE41417, PRODUCT_BITS, WEIERSTRASS, Field, Method, Methods, Reduction
 from gen.listing import ABOUT, source_file
 
-_POLICIES = (
-    Policy(stretch=2, spilled=3, unspilled=0),
-    Policy(stretch=2, spilled=3, unspilled=20),
-    Policy(stretch=1, spilled=3, unspilled=0, lowest=True),
-    Policy(stretch=1, spilled=3, unspilled=10, lowest=True),
-)
-# Up to so many instructions, every policy is tried on every program.
-_SHORT = 300
 # How many words are stored together, and in a sum, loaded together.
 _GROUPS = (1, 3, 4)
 _WIDTHS = (3, 4, 5, 6)
 
 
-def _allocated(code: Program, policies: Sequence[Policy]) -> frames.Code:
-    return frames.fastest(frames.with_pushes(allocate(code, policy)) for policy in policies)
-
-
 def _fastest(name: str, programs: Iterable[Program]) -> str:
-    """Among long programs the first policy chooses, to save time."""
-
-    def trial(code: Program) -> int:
-        short = len(code.instructions) <= _SHORT
-        return _allocated(code, _POLICIES if short else _POLICIES[:1]).cycles
-
-    best = _allocated(min(programs, key=trial), _POLICIES)
+    best = trials.fastest(programs, frames.with_pushes)
     return SYNTAX.kernel(name, best.listing(), best.stack_bytes)
 
 
@@ -78,7 +59,9 @@ def _sums(field: Field, subtract: bool) -> Iterator[Program]:
         _, a, b = code.arguments
         total = add_from_memory(code, a, b, field.bits // 32, subtract, width)
         if field is FE41417:
-            yield from _storing(code, crandall.wrap_41417(code, total, subtract), range(1, 8))
+            yield from _storing(
+                code, crandall.wrap(code, crandall.P41417, total, subtract), range(1, 8)
+            )
         else:
             yield from _storing(code, weierstrass.wrap(code, field, total, subtract), range(1, 8))
 

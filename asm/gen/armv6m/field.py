@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gen.armv6m.operands import Operand
+from gen.armv6m.operands import Operand, in_bulk
 from gen.armv6m.program import Number, Program, Value
 from gen.listing import Listing
 
@@ -97,20 +97,61 @@ def times_3616(code: Program, out: Value, a: Operand) -> None:
     _times(code, P41417, out, a, code.left(Value(113), 5), more=False)
 
 
-def wrap_41417(code: Program, total: Number, subtract: bool) -> Number:
+def wrap(code: Program, prime: Prime, total: Number, subtract: bool) -> Number:
     """Takes a sum or a difference, with its last carry in the flag.
 
-    A sum is cut at bit 414, and 17 times the rest is added. A difference has the two spare bits set
-    instead, and 17 times what it then has too much is subtracted: that is the sum's cut, on the
+    A sum is cut below the spare bits, and c times the rest is added. A difference has those bits set
+    instead, and c times what it then has too much is subtracted: that is the sum's cut, on the
     complement. Neither can carry again.
     """
     *low, top = total
-    code.note("17 times the 0 to 7 multiples of 2^414 by which it is out")
+    bits, most = 32 * prime.words - prime.spare, (2 << prime.spare) - 1
+    code.note(f"{prime.c} times the 0 to {most} multiples of 2^{bits} by which it is out")
     if not subtract:
-        top, worth = _cut(code, P41417, top, code.carry_bit())
+        top, worth = _cut(code, prime, top, code.carry_bit())
         return code.chain([*low, top], [worth])
-    top, worth = _cut(code, P41417, code.complement(top), code.negate(code.borrow_mask()))
+    top, worth = _cut(code, prime, code.complement(top), code.negate(code.borrow_mask()))
     return code.chain([*low, code.complement(top)], [worth], subtract=True)
+
+
+def negated_if(code: Program, a: Operand, negate: Value) -> Number:
+    """The complement of a number is 37 less it. Bit 255 is set, to leave room for the 37."""
+    mask = code.negate(negate)
+    top, short = code.xor(a[7](), code.complement(mask)), code.multiply(negate, Value(constant=37))
+    lacking = code.multiply(code.right(top, 31), Value(constant=19))
+    top, short = code.complement(code.right(code.left(top, 1), 1)), code.add(short, lacking)
+    lower = in_bulk(code, a[:7])
+    words = [
+        code.subtract(code.xor(word(), mask), code.zero if index else short, index > 0)
+        for index, word in enumerate(lower)
+    ]
+    return [*words, code.subtract(top, code.zero, True)]
+
+
+def add_scaled(code: Program, a: Operand, b: Operand) -> Number:
+    """a + 121666 b, as a + 2 * 60833 b. The top word goes first, as in _scale."""
+    k = code.add(code.left(Value(0xED), 8), Value(0xA1))
+
+    def word(x: Value, carry: Value | None) -> tuple[Value, Value]:
+        """The estimate is less than 2^16 short of what the result has from bit 16 up."""
+        estimate, exact = code.multiply(code.right(x, 16), k), code.multiply(x, k)
+        exact = code.add(exact, carry) if carry else exact
+        return exact, code.right(code.add(estimate, code.right(code.complement(exact), 16)), 16)
+
+    code.note("the top word")
+    last = word(b[7](), None)
+    top, worth = _cut(code, P25519, *code.chain(code.chain(last, last), [a[7]()]))
+    code.note("60833 times the other words, and half of what was cut off")
+    half, carry = [], code.right(worth, 1)
+    for x in in_bulk(code, b[:7]):
+        value, carry = word(x(), carry)
+        half.append(value)
+    half.append(carry)
+    code.note("twice that, with the odd bit, and a")
+    code.right(worth, 1)
+    whole = code.chain(half, half, carry=True)
+    addend = [*in_bulk(code, a[:7]), lambda: top]
+    return [code.add(x, y(), i > 0) for i, (x, y) in enumerate(zip(whole, addend, strict=True))]
 
 
 def conditional_swap(code: Program, a: Value, b: Value, swap: Value, words: int = 8) -> None:

@@ -14,6 +14,9 @@ from gen.listing import Listing
 # Those that need no saving come first; lr is saved anyway.
 HIGH = ("r12", "lr", "r8", "r9", "r10", "r11")
 
+# What saving_all takes, besides the return address.
+SAVED_BYTES = 32
+
 _COUNTS = range(2, len(HIGH) + 1)
 # With so many, every high register pays.
 _MANY_SPILLS = 40
@@ -83,8 +86,8 @@ def _soonest_done(spills: list[Spill], count: int) -> list[Spill]:
     return chosen
 
 
-def _use_high_registers(steps: list[Step], ranked: list[Spill], count: int) -> list[Step]:
-    places = _settle(ranked, HIGH[:count])
+def _use_high_registers(steps: list[Step], ranked: list[Spill], high: Sequence[str]) -> list[Step]:
+    places = _settle(ranked, high)
 
     def moved(step: Step) -> Step:
         if not step.spill or step.spill not in places:
@@ -158,22 +161,33 @@ def _pushed_frame(steps: list[Step]) -> Code:
     return Code(stack.steps, 4 * stack.deepest)
 
 
-def _saving(body: Code, count: int) -> Code:
-    """Adds the entry and the exit. The high registers are saved through the low ones."""
-    text = " ".join(step.operands for step in body.steps if step.mnemonic)
-    high = HIGH[2:count]
-    low = [name for i, name in enumerate(LOW[4:]) if name in text or i < len(high)]
+def _entry_and_exit(low: list[str], high: Sequence[str]) -> tuple[list[Step], list[Step]]:
+    """The high registers are saved through the low ones."""
     pairs, through = list(zip(high, low, strict=False)), register_list(low[: len(high)])
-    steps = [
+    return [
         Step("push", register_list([*low, "lr"])),
         *(Step("mov", f"{low}, {high}") for high, low in pairs),
         *[Step("push", through)] * bool(high),
-        *body.steps,
+    ], [
         *[Step("pop", through)] * bool(high),
         *(Step("mov", f"{high}, {low}") for high, low in pairs),
         Step("pop", register_list([*low, "pc"])),
     ]
-    return Code(steps, 4 * (len(low) + len(high)) + body.stack_bytes)
+
+
+def _saving(body: Code, count: int) -> Code:
+    text = " ".join(step.operands for step in body.steps if step.mnemonic)
+    high = HIGH[2:count]
+    low = [name for i, name in enumerate(LOW[4:]) if name in text or i < len(high)]
+    first, last = _entry_and_exit(low, high)
+    return Code([*first, *body.steps, *last], 4 * (len(low) + len(high)) + body.stack_bytes)
+
+
+def saving_all(body: Listing) -> Listing:
+    """A C function round code that may change any register."""
+    first, last = (Code(steps, 0).listing() for steps in _entry_and_exit([*LOW[4:]], HIGH[2:]))
+    first.lines += body.lines + last.lines
+    return first
 
 
 def fastest(choices: Iterable[Code]) -> Code:
@@ -184,7 +198,7 @@ def with_fixed_frame(steps: list[Step]) -> Code:
     """Takes as many high registers as pay for their saving, and little stack."""
     ranked = _densest_first(_spills(steps))
     return fastest(
-        _saving(_fixed_frame(_use_high_registers(steps, ranked, count)), count) for count in _COUNTS
+        _saving(_fixed_frame(_use_high_registers(steps, ranked, HIGH[:n])), n) for n in _COUNTS
     )
 
 
@@ -192,5 +206,16 @@ def with_pushes(steps: list[Step]) -> Code:
     """Takes more stack, for fewer cycles."""
     spills = _spills(steps)
     counts = _COUNTS if len(spills) < _MANY_SPILLS else [len(HIGH)]
-    bodies = ((_use_high_registers(steps, _soonest_done(spills, n), n), n) for n in counts)
+    bodies = ((_use_high_registers(steps, _soonest_done(spills, n), HIGH[:n]), n) for n in counts)
     return fastest(_saving(_pushed_frame(body), count) for body, count in bodies)
+
+
+def without_saving(steps: list[Step]) -> Code:
+    """An inner routine. If it has few spills, its return address stays in lr."""
+    spills = _spills(steps)
+    leaf = len(spills) < _MANY_SPILLS
+    places = [place for place in HIGH if not leaf or place != "lr"]
+    body = _pushed_frame(_use_high_registers(steps, _soonest_done(spills, len(places)), places))
+    if leaf:
+        return Code([*body.steps, Step("bx", "lr")], body.stack_bytes)
+    return Code([Step("push", "{lr}"), *body.steps, Step("pop", "{pc}")], body.stack_bytes)

@@ -12,6 +12,7 @@ L + x H = L0 + x T0 + x^2 T1, the four quarters of the result are
 Of an odd number of words the upper half takes more, so that T = L1 + H still fits where H does.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Protocol
@@ -28,6 +29,17 @@ class Shape(Protocol):
     def multiply(self, code: Program, a: Operand, b: Operand, addend: Number) -> Number: ...
 
     def square(self, code: Program, a: Operand, addend: Number) -> Number: ...
+
+
+def product(code: Program, shape: Shape, operands: Sequence[Operand], addend: Number) -> Number:
+    """Of two operands, or the square of one."""
+    if len(operands) == 1:
+        return shape.square(code, operands[0], addend)
+    return shape.multiply(code, operands[0], operands[1], addend)
+
+
+# The operands of M, and the mask of its sign.
+_Differences = tuple[list[Operand], Value | None]
 
 
 def _abs_difference(code: Program, a: Operand, b: Operand) -> tuple[Operand, Value]:
@@ -48,12 +60,12 @@ def _combine(code: Program, l0: Number, t: Number, middle: Number, mask: Value |
         total = code.chain(under, middle, subtract=True)
         above = [code.borrow_mask()] * len(over)
     else:
-        mask = code.compute("asrs", "{d}, {0}, #1", mask)  # unchanged, but now in the carry too
+        mask = code.signed_right(mask, 1)  # unchanged, but now in the carry too
         total = [code.add(code.xor(m, mask), x, True) for m, x in zip(middle, under, strict=True)]
         # What is left above the sum is -1, 0 or 1.
         above = [code.add(mask, code.zero, True)]
         if len(over) > 1:
-            above += [code.compute("asrs", "{d}, {0}, #31", above[0])] * (len(over) - 1)
+            above += [code.signed_right(above[0], 31)] * (len(over) - 1)
     return l0 + code.chain(total + over, t + above)
 
 
@@ -75,44 +87,39 @@ class Karatsuba:
             return in_values([word() for word in self._loading(code, operand)])
         return operand
 
-    def _differences(self, code: Program, a: Operand, b: Operand) -> tuple[Operand, Operand, Value]:
-        da, a_sign = _abs_difference(code, *halves(self._loading(code, a)))
-        db, b_sign = _abs_difference(code, *reversed(halves(self._loading(code, b))))
-        return da, db, code.xor(a_sign, b_sign)
+    def differences(self, code: Program, *operands: Operand, turn: bool) -> _Differences:
+        """The mask says to add M; or to subtract it, if b's halves are turned round."""
+        code.note(f"{32 * len(operands[0])} bits: the differences")
+        da, a_sign = _abs_difference(code, *halves(self._loading(code, operands[0])))
+        if len(operands) == 1:
+            return [da], None
+        b0, b1 = halves(self._loading(code, operands[1]))
+        db, b_sign = _abs_difference(code, *((b1, b0) if turn else (b0, b1)))
+        return [da, db], code.xor(a_sign, b_sign)
 
-    def _difference(self, code: Program, a: Operand) -> Operand:
-        return _abs_difference(code, *halves(self._loading(code, a)))[0]
+    def outer(self, code: Program, *operands: Operand) -> tuple[Number, Number]:
+        """L0 and T, for two operands or the square of one."""
+        lower, upper = zip(*map(halves, operands), strict=True)
+        code.note(f"{32 * len(operands[0])} bits: L")
+        l0, l1 = halves(product(code, self.low, lower, []))
+        code.note(f"{32 * len(operands[0])} bits: T = L1 + H")
+        return l0, product(code, self.high, upper, l1)
 
-    def multiply(self, code: Program, a: Operand, b: Operand, addend: Number) -> Number:
-        a, b = self._held(code, a), self._held(code, b)
-        (a0, a1), (b0, b1), bits = halves(a), halves(b), 32 * len(a)
-        if self.early:
-            code.note(f"{bits} bits: the differences")
-        ready = self._differences(code, a, b) if self.early else None
-        code.note(f"{bits} bits: L")
-        l0, l1 = halves(self.low.multiply(code, a0, b0, []))
-        code.note(f"{bits} bits: T = L1 + H")
-        t = self.high.multiply(code, a1, b1, l1)
-        code.note(f"{bits} bits: M, with b's halves the other way round to turn its sign")
-        da, db, mask = ready or self._differences(code, a, b)
-        middle = self.middle.multiply(code, da, db, [])
-        code.note(f"{bits} bits: the sum")
+    def _whole(self, code: Program, operands: Sequence[Operand], addend: Number) -> Number:
+        held = [self._held(code, operand) for operand in operands]
+        ready = self.differences(code, *held, turn=True) if self.early else None
+        l0, t = self.outer(code, *held)
+        differences, mask = ready or self.differences(code, *held, turn=True)
+        code.note(f"{32 * len(held[0])} bits: M")
+        middle = product(code, self.middle, differences, [])
+        code.note(f"{32 * len(held[0])} bits: the sum")
         return code.plus(_combine(code, l0, t, middle, mask), addend)
 
+    def multiply(self, code: Program, a: Operand, b: Operand, addend: Number) -> Number:
+        return self._whole(code, (a, b), addend)
+
     def square(self, code: Program, a: Operand, addend: Number) -> Number:
-        a = self._held(code, a)
-        (a0, a1), bits = halves(a), 32 * len(a)
-        if self.early:
-            code.note(f"{bits} bits: the difference")
-        ready = self._difference(code, a) if self.early else None
-        code.note(f"{bits} bits: L")
-        l0, l1 = halves(self.low.square(code, a0, []))
-        code.note(f"{bits} bits: T = L1 + H")
-        t = self.high.square(code, a1, l1)
-        code.note(f"{bits} bits: M")
-        middle = self.middle.square(code, ready or self._difference(code, a), [])
-        code.note(f"{bits} bits: the sum")
-        return code.plus(_combine(code, l0, t, middle, None), addend)
+        return self._whole(code, (a,), addend)
 
 
 def _plain(words: int) -> Shape:

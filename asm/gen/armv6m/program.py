@@ -109,6 +109,13 @@ class Program:
     def right(self, a: Value, bits: int) -> Value:
         return self.compute("lsrs", f"{{d}}, {{0}}, #{bits}", a)
 
+    def signed_right(self, a: Value, bits: int) -> Value:
+        return self.compute("asrs", f"{{d}}, {{0}}, #{bits}", a)
+
+    def step(self, a: Value, by: int) -> Value:
+        """Adds a number from -7 to 7."""
+        return self.compute("subs" if by < 0 else "adds", f"{{d}}, {{0}}, #{abs(by)}", a)
+
     def negate(self, a: Value) -> Value:
         """Sets the carry flag only if a is zero."""
         return self.compute("rsbs", "{d}, {0}, #0", a)

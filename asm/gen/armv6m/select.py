@@ -1,46 +1,61 @@
 """The scan of a table."""
 
+from gen.armv6m import frames
 from gen.armv6m.calls import SYNTAX
 from gen.listing import ENTRY_BYTES, Listing
 
-COLUMN = ("r4", "r5", "r6", "r7")
+# The sums of a column's words. add reaches the high registers too.
+_SUMS = ("r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12")
+_COLUMN_BYTES = 4 * len(_SUMS)
+
+
+def _entry(asm: Listing) -> None:
+    asm.note("only the chosen entry borrows")
+    asm.op("subs", "r2", "#1")
+    asm.op("sbcs", "r4", "r4")
+    for pair in zip(_SUMS[::2], _SUMS[1::2], strict=True):
+        asm.op("ldm", "r3!", "{r0, r1}")
+        for total, word in zip(pair, ("r0", "r1"), strict=True):
+            asm.op("ands", word, "r4")
+            asm.op("add", total, word)
+    asm.op("adds", "r3", f"#{ENTRY_BYTES - _COLUMN_BYTES}")
 
 
 def table_select() -> str:
-    """Goes down the table once for each column of four words."""
+    """Goes down the table once for each column of eight words, two entries to a turn."""
     asm = Listing()
-    asm.op("mov", "r12", "r0")
-    asm.op("movs", "r0", f"#{ENTRY_BYTES}")
-    asm.op("muls", "r1", "r0")
-    asm.op("add", "r0", "r12")
-    asm.note("the end of the output, the table's size and the index wait on the stack")
-    asm.op("push", "{r0-r2, r4-r7, lr}")
-    asm.op("adds", "r1", "r3")
-    asm.op("mov", "lr", "r1")
+    asm.op("movs", "r4", f"#{ENTRY_BYTES}")
+    asm.op("muls", "r1", "r4")
+    asm.op("adds", "r4", "r0")
+    asm.note("the output, the table's size, the index and the output's end wait on the stack")
+    asm.op("push", "{r0-r2, r4}")
     asm.raw("1:")
-    asm.op("ldr", "r2", "[sp, #8]")
-    for register in COLUMN:
-        asm.op("movs", register, "#0")
+    asm.op("adds", "r0", "r3", "r1")
+    asm.op("mov", "lr", "r0")
+    asm.op("movs", _SUMS[0], "#0")
+    for register in _SUMS[1:]:
+        asm.op("mov", register, _SUMS[0])
+    asm.note("bit 5 of the size is set if the number of entries is odd")
+    asm.op("lsls", "r1", "r1", "#26")
+    asm.op("bmi", "3f")
     asm.raw("2:")
-    asm.note("only the chosen entry borrows")
-    asm.op("subs", "r2", "#1")
-    asm.op("sbcs", "r0", "r0")
-    for index, register in enumerate(COLUMN):
-        asm.op("ldr", "r1", f"[r3, #{4 * index}]")
-        asm.op("ands", "r1", "r0")
-        asm.op("orrs", register, "r1")
-    asm.op("adds", "r3", f"#{ENTRY_BYTES}")
+    _entry(asm)
+    asm.raw("3:")
+    _entry(asm)
     asm.op("cmp", "r3", "lr")
-    asm.op("bcc", "2b")
+    asm.op("bne", "2b")
 
-    asm.op("mov", "r0", "r12")
-    asm.op("stm", "r0!", "{r4-r7}")
-    asm.op("mov", "r12", "r0")
-    asm.op("ldr", "r1", "[sp, #4]")
+    asm.op("pop", "{r0}")
+    asm.op("stm", "r0!", "{r5-r7}")
+    for low, high in zip(("r2", "r4", "r5", "r6", "r7"), _SUMS[3:], strict=True):
+        asm.op("mov", low, high)
+    asm.op("stm", "r0!", "{r2, r4-r7}")
+    asm.op("pop", "{r1, r2, r4}")
+    asm.op("cmp", "r0", "r4")
+    asm.op("beq", "4f")
+    asm.op("push", "{r0-r2, r4}")
     asm.op("subs", "r3", "r1")
-    asm.op("adds", "r3", f"#{4 * len(COLUMN)}")
-    asm.op("ldr", "r1", "[sp]")
-    asm.op("cmp", "r0", "r1")
-    asm.op("bne", "1b")
-    asm.op("pop", "{r0-r2, r4-r7, pc}")
-    return SYNTAX.kernel("table_select", asm, 28)
+    asm.op("adds", "r3", f"#{_COLUMN_BYTES}")
+    asm.op("b", "1b")
+    asm.raw("4:")
+    return SYNTAX.kernel("table_select", frames.saving_all(asm), frames.SAVED_BYTES + 16)

@@ -15,6 +15,9 @@ _6 = Karatsuba(_3, _3, _3)
 _7 = Karatsuba(_3, _4, _4_EARLY)
 _7_EARLY = Karatsuba(_3, _4, _4, early=True)
 
+PRODUCT_256 = Karatsuba(_4, _4, _4_EARLY)
+SQUARE_256 = Karatsuba(_4_EARLY, _4_EARLY, _4_EARLY)
+
 PRODUCTS: dict[int, Shape] = {
     1: _1,
     2: _2,
@@ -23,7 +26,7 @@ PRODUCTS: dict[int, Shape] = {
     5: Karatsuba(_2, _3, _3),
     6: _6,
     7: _7,
-    8: Karatsuba(_4, _4, _4_EARLY),
+    8: PRODUCT_256,
     13: Karatsuba(_6, _7, _7_EARLY),
 }
 
@@ -31,7 +34,7 @@ SQUARES: dict[int, Shape] = {
     5: Schoolbook(5),
     6: _6,
     7: _7_EARLY,
-    8: Karatsuba(_4_EARLY, _4_EARLY, _4_EARLY),
+    8: SQUARE_256,
     13: Karatsuba(_6, Karatsuba(_3, _4_EARLY, _4_EARLY), _7_EARLY),
 }
 

@@ -1,0 +1,296 @@
+"""The inversion by divsteps, in batches whose matrices fit half-words.
+
+Nothing is ever halved: after n steps, the memory holds 2^n f and 2^n g modulo 2^592, and d and e
+have the same factor modulo p. So the limbs in use slide up through r, and run out at its end. A
+limb has 16 bits, and shares a word with the same limb of the other number of its pair. The top limb
+is signed. d and e are on the stack.
+"""
+
+from gen.armv6m import calls, frames
+from gen.listing import Listing
+
+STEPS, BATCH = 588, 14
+_P = 2**255 - 19
+
+# The limb of f and g that has the last bits that matter. The one above it is written, never read.
+_LAST_LIMB = STEPS // 16
+# Unsigned limbs: f and g never have more in use, and d and e are folded back to so many.
+_COLUMNS = 16
+_COLUMN_BYTES = 32
+_FRAME_BYTES = 4 * (_COLUMNS + 2)
+
+# While the matrix is applied: the pair's address, its limbs, and the two sums.
+_PAIR, _LIMBS, _SPARE, _SUMS = "r0", ("r1", "r2"), "r3", ("r4", "r5")
+_UPPER_ROW, _LOWER_ROW = ("r8", "r9"), ("r6", "r7")
+# zeta is -(delta + 1/2), which is negative just when delta is positive.
+_ZETA, _DONE, _R = "r10", "r11", "r12"
+
+_APPLY = ".Lgcd_apply"
+
+
+def _start(asm: Listing) -> None:
+    asm.note("f and g are interleaved by way of the frame; then d = 0 and e = 1")
+    asm.op("mov", _R, "r0")
+    asm.op("mov", "r1", "sp")
+    asm.op("movs", "r2", f"#{_COLUMNS}")
+    again = asm.label()
+    for source, target in ((32, 0), (0, 2)):
+        asm.op("ldrh", "r3", f"[r0, #{source}]")
+        asm.op("strh", "r3", f"[r1, #{target}]")
+    asm.op("adds", "r0", "#2")
+    asm.op("adds", "r1", "#4")
+    asm.op("subs", "r2", "#1")
+    asm.op("bne", again)
+    asm.op("mov", "r0", _R)
+    asm.op("mov", "r1", "sp")
+    for _ in range(4):
+        asm.op("ldm", "r1!", "{r4-r7}")
+        asm.op("stm", "r0!", "{r4-r7}")
+    asm.op("mov", _DONE, "r2")
+    asm.op("mvns", "r2", "r2")
+    asm.op("mov", _ZETA, "r2")
+    asm.op("lsls", "r2", "r2", "#31")
+    asm.op("lsrs", "r2", "r2", "#15")
+    asm.op("str", "r2", "[sp]")
+
+
+def _steps(asm: Listing) -> None:
+    """A row is one register: its first factor, 2^16 times its second, and 2^18 times f or g.
+
+    The upper row is doubled in place of halving the lower. So before step i the factors add at most
+    2^(16 + i) either way, and rounding them off leaves g's lowest bit at 18 + i. By the end, f and
+    g have left at the top.
+    """
+    zeta, upper, lower, swap, odd, half = "r0", "r1", "r2", "r3", "r4", "r5"
+    asm.note("the rows, from the next bits of f and g")
+    asm.op("mov", "r3", _DONE)
+    asm.op("lsrs", "r0", "r3", "#4")
+    asm.op("lsls", "r4", "r0", "#4")
+    asm.op("subs", "r3", "r4")
+    asm.op("lsls", "r0", "r0", "#2")
+    asm.op("add", "r0", _R)
+    for row, offset in ((upper, 0), (lower, 2)):
+        asm.op("ldrh", row, f"[r0, #{offset}]")
+        asm.op("ldrh", "r4", f"[r0, #{offset + 4}]")
+        asm.op("lsls", "r4", "r4", "#16")
+        asm.op("orrs", row, "r4")
+        asm.op("lsrs", row, "r3")
+        asm.op("lsls", row, row, f"#{32 - BATCH}")
+    asm.op("adds", upper, "#1")
+    asm.op("movs", half, "#1")
+    asm.op("lsls", half, half, "#16")
+    asm.op("adds", lower, half)
+    asm.op("lsls", half, half, "#14")
+    asm.op("mov", zeta, _ZETA)
+    for step in range(BATCH):
+        asm.note(f"step {step}")
+        asm.op("lsls", swap, lower, f"#{BATCH - 1 - step}")
+        if step:
+            asm.op("adds", swap, half)
+        asm.op("asrs", odd, swap, "#31")
+        asm.op("ands", swap, zeta)
+        asm.op("asrs", swap, swap, "#32")  # into the carry too, which completes the negation
+        asm.op("ands", odd, upper)
+        asm.op("eors", odd, swap)
+        asm.op("adcs", lower, odd)
+        asm.op("eors", zeta, swap)
+        asm.op("subs", zeta, "#1")
+        asm.op("ands", swap, lower)
+        asm.op("adds", upper, swap)
+        asm.op("adds", upper, upper)
+    asm.op("mov", _ZETA, zeta)
+    asm.note("the matrix")
+    for row, kept in ((upper, _UPPER_ROW), (lower, ())):
+        first, second = _LOWER_ROW
+        asm.op("sxth", first, row)
+        asm.op("subs", second, row, first)
+        asm.op("asrs", second, second, "#16")
+        for high, low in zip(kept, _LOWER_ROW, strict=False):
+            asm.op("mov", high, low)
+
+
+def _add_products(asm: Listing, index: int, signed: bool = False) -> None:
+    """The sizes in a row sum to at most 2^14, so this adds less than 2^30 either way."""
+    for side, limb in enumerate(_LIMBS):
+        asm.op("ldrh", limb, f"[{_PAIR}, #{4 * index + 2 * side}]")
+        if signed:
+            asm.op("sxth", limb, limb)
+    for factor, limb in zip(_UPPER_ROW, _LIMBS, strict=True):
+        asm.op("mov", _SPARE, factor)
+        asm.op("muls", _SPARE, limb)
+        asm.op("adds", _SUMS[0], _SPARE)
+    for factor, limb in zip(_LOWER_ROW, _LIMBS, strict=True):
+        asm.op("muls", limb, factor)
+        asm.op("adds", _SUMS[1], limb)
+
+
+def _put(asm: Listing, index: int, shift: bool = True) -> None:
+    for side, total in enumerate(_SUMS):
+        asm.op("strh", total, f"[{_PAIR}, #{4 * index + 2 * side}]")
+        if shift:
+            asm.op("asrs", total, total, "#16")
+
+
+def _clear_sums(asm: Listing) -> None:
+    for total in _SUMS:
+        asm.op("movs", total, "#0")
+
+
+def _apply(asm: Listing) -> None:
+    """Writes one limb more than it reads. If the top one had room, that is only its sign."""
+    asm.note(f"the matrix times the {_COLUMNS + 1} limbs at {_PAIR}, but for the first {_SPARE}")
+    asm.raw(f"{_APPLY}:")
+    asm.op("lsls", _SPARE, _SPARE, f"#{_COLUMN_BYTES.bit_length() - 1}")
+    asm.op("add", "pc", _SPARE)
+    asm.op("nop")
+    for index in range(_COLUMNS):
+        start = len(asm.lines)
+        _add_products(asm, index)
+        _put(asm, index)
+        assert 2 * (len(asm.lines) - start) == _COLUMN_BYTES
+    asm.op("adds", _PAIR, f"#{4 * _COLUMNS}")
+    _add_products(asm, 0, signed=True)
+    _put(asm, 0)
+    _put(asm, 1, shift=False)
+    asm.op("bx", "lr")
+
+
+def _update_f_and_g(asm: Listing) -> None:
+    asm.note("f and g stay below 2^255: r1 is the top limb, and r3 the lowest that is not zero")
+    asm.op("mov", "r1", _DONE)
+    asm.op("lsrs", _SPARE, "r1", "#4")
+    asm.op("adds", "r1", "#255")
+    asm.op("lsrs", "r1", "r1", "#4")
+    asm.op("cmp", "r1", f"#{_LAST_LIMB}")
+    asm.op("ble", "1f")
+    asm.op("movs", "r1", f"#{_LAST_LIMB}")
+    asm.raw("1:")
+    asm.op("subs", "r1", f"#{_COLUMNS}")
+    asm.op("subs", _SPARE, "r1")
+    asm.op("lsls", _PAIR, "r1", "#2")
+    asm.op("add", _PAIR, _R)
+    _clear_sums(asm)
+    asm.op("bl", _APPLY)
+
+
+def _update_d_and_e(asm: Listing) -> None:
+    asm.note("after n steps, d and e are at most 2^n")
+    _clear_sums(asm)
+    asm.op("mov", "r1", _DONE)
+    asm.op("adds", "r1", "#1")
+    asm.op("lsrs", "r1", "r1", "#4")
+    asm.op("subs", "r1", f"#{_COLUMNS}")
+    asm.op("rsbs", _SPARE, "r1", "#0")
+    asm.op("lsls", _PAIR, "r1", "#2")
+    asm.op("add", _PAIR, "sp")
+    asm.op("cmp", "r1", "#0")
+    asm.op("blt", "2f")
+
+    asm.note("at full length, 38 times the top column joins the lowest two")
+    asm.op("add", _PAIR, "sp", f"#{4 * _COLUMNS}")
+    asm.op("mov", "lr", _SUMS[0])
+    _add_products(asm, 0, signed=True)
+    asm.op("mov", _SPARE, "lr")
+    asm.op("str", _SPARE, f"[{_PAIR}]")
+    asm.op("mov", _PAIR, "sp")
+    asm.op("movs", _SPARE, "#38")
+    for limb, total in zip(_LIMBS, _SUMS, strict=True):
+        asm.op("asrs", limb, total, "#16")
+        asm.op("muls", limb, _SPARE)
+        asm.op("uxth", total, total)
+        asm.op("muls", total, _SPARE)
+    asm.op("push", "{r1, r2}")
+    _add_products(asm, 0)
+    _put(asm, 0)
+    asm.op("pop", "{r1, r2}")
+    for limb, total in zip(_LIMBS, _SUMS, strict=True):
+        asm.op("adds", total, limb)
+    asm.op("movs", _SPARE, "#1")
+    asm.raw("2:")
+    asm.op("bl", _APPLY)
+
+
+def _gather(asm: Listing) -> None:
+    """Cuts d at bit 255. If it is negative, that bit is set, so that the 19s have room."""
+    asm.note("r[0] = d")
+    asm.op("add", "r1", "sp", f"#{4 * (_COLUMNS - 1)}")
+    asm.op("ldrh", "r2", "[r1]")
+    asm.op("ldrh", "r4", "[r1, #4]")
+    asm.op("lsls", "r4", "r4", "#16")
+    asm.op("orrs", "r4", "r2")
+    asm.op("asrs", "r3", "r4", "#31")
+    asm.op("asrs", "r4", "r4", "#15")
+    asm.op("adds", "r4", "r3")
+    asm.op("lsls", "r3", "r4", "#15")
+    asm.op("subs", "r2", "r3")
+    asm.op("strh", "r2", "[r1]")
+    asm.op("movs", "r2", "#19")
+    asm.op("muls", "r4", "r2")
+    asm.op("mov", "r0", _R)
+    asm.op("movs", "r2", f"#{_COLUMNS}")
+    asm.op("mov", "r1", "sp")
+    again = asm.label()
+    asm.op("ldm", "r1!", "{r3}")
+    asm.op("uxth", "r3", "r3")
+    asm.op("adds", "r4", "r3")
+    asm.op("strh", "r4", "[r0]")
+    asm.op("asrs", "r4", "r4", "#16")
+    asm.op("adds", "r0", "#2")
+    asm.op("subs", "r2", "#1")
+    asm.op("bne", again)
+
+
+def _unscale(asm: Listing) -> None:
+    """Takes r + 1 in r0. The complement of a number is 37 less it, modulo p."""
+    asm.note(f"f is 1 or -1, and r[1] = f / 2^{STEPS}")
+    asm.op("ldr", "r3", f"[r0, #{4 * _LAST_LIMB - 32}]")
+    asm.op("lsls", "r3", "r3", f"#{30 - STEPS % 16}")
+    asm.op("asrs", "r3", "r3", "#31")
+    asm.op("adr", "r1", "3f")
+    for half in range(2):
+        asm.op("ldm", "r1!", "{r4-r7}")
+        for register in range(4, 8):
+            asm.op("eors", f"r{register}", "r3")
+        if half == 0:
+            asm.op("movs", "r2", "#37")
+            asm.op("ands", "r2", "r3")
+            asm.op("subs", "r4", "r2")
+        asm.op("stm", "r0!", "{r4-r7}")
+    asm.op("add", "sp", f"#{_FRAME_BYTES}")
+    asm.op("mov", "r2", "r0")
+    asm.op("subs", "r2", "#32")
+    asm.op("mov", "r0", _R)
+    asm.op("mov", "r1", _R)
+    asm.op("bl", calls.inner("mul"))
+
+
+def kernel(product_stack_bytes: int) -> str:
+    body = Listing()
+    body.op("sub", "sp", f"#{_FRAME_BYTES}")
+    _start(body)
+    body.raw("4:")
+    _steps(body)
+    _update_f_and_g(body)
+    _update_d_and_e(body)
+    body.op("movs", "r0", f"#{BATCH}")
+    body.op("add", _DONE, "r0")
+    body.op("movs", "r0", f"#{STEPS // BATCH}")
+    body.op("movs", "r1", f"#{BATCH}")
+    body.op("muls", "r0", "r1")
+    body.op("cmp", "r0", _DONE)
+    body.op("beq", "5f")
+    body.op("b", "4b")
+    body.raw("5:")
+    _gather(body)
+    _unscale(body)
+
+    asm = frames.saving_all(body)
+    asm.op(".balign", 4)
+    asm.raw("3:")
+    words = [pow(2, -STEPS, _P) >> 32 * index & 0xFFFFFFFF for index in range(8)]
+    assert words[0] ^ 0xFFFFFFFF >= 37
+    for word in words:
+        asm.op(".word", f"{word:#010x}")
+    _apply(asm)
+    stack_bytes = frames.SAVED_BYTES + max(_FRAME_BYTES + 8, product_stack_bytes)
+    return calls.SYNTAX.kernel("fe25519_gcd", asm, stack_bytes)

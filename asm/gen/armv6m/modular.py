@@ -1,0 +1,77 @@
+"""Products modulo p = 2^255 - 19, reduced between the steps of Karatsuba's top level.
+
+With x = 2^128, and the names of products.py, let U = L0 + 38 T1 + x T0, which is L + x H modulo p.
+Then a b = U - x N, where N = +-M - U. So only eight words wait while M is made, and
+
+    a b = U0 - 38 N1 + x (T0 - N0).
+"""
+
+from gen.armv6m import products
+from gen.armv6m.operands import Operand
+from gen.armv6m.products import Karatsuba
+from gen.armv6m.program import Number, Program, Value
+from gen.listing import halves
+
+
+def _minus_38(code: Program) -> Value:
+    return code.complement(Value(constant=37))
+
+
+def _scaled(code: Program, number: Number, k: Value, carry: Value | None) -> tuple[Number, Value]:
+    """k number + carry, and the signed word above, for a small k < 0 and a small carry.
+
+    A word comes from one muls. k times the upper half-word is at most a little over what that
+    product has from bit 16 up, so without the word's own upper half, the rest is its carry.
+    """
+    words = []
+    for word in number:
+        estimate = code.multiply(code.right(word, 16), k)
+        exact = code.multiply(word, k)
+        words.append(code.add(exact, carry) if carry else exact)
+        carry = code.signed_right(code.subtract(estimate, code.right(words[-1], 16)), 16)
+    assert carry
+    return words, carry
+
+
+def _cut(code: Program, top: Value, excess: Value) -> tuple[Value, Value]:
+    """Takes a top word and the signed word above. Leaves the first from 1 to 2^31, so that a small
+    number of either sign can be added below it, and gives 19 times the multiples of 2^255 cut off.
+    """
+    top = code.step(top, -1)
+    excess = code.subtract(excess, code.zero, True)
+    top = code.add(top, top)
+    excess = code.add(excess, excess, True)
+    return code.step(code.right(top, 1), 1), code.multiply(excess, Value(constant=19))
+
+
+def product(code: Program, shape: Karatsuba, *operands: Operand) -> Number:
+    """Of two operands, or the square of one. It is below 2^255 + 2^225."""
+    l0, t = shape.outer(code, *operands)
+    t0, t1 = halves(t)
+    code.note("U0, and the word u above it, which is at most 38")
+    scaled, above = _scaled(code, t1, _minus_38(code), None)
+    u0 = code.chain(l0, scaled, subtract=True)
+    u = code.subtract(code.zero, above, True)
+
+    differences, mask = shape.differences(code, *operands, turn=False)
+    code.note("256 bits: M")
+    middle = products.product(code, shape.middle, differences, [])
+    code.note("N, and the signed word n above it; where M is complemented, they lack 1")
+    if mask:
+        mask = code.signed_right(mask, 1)  # unchanged, but now in the carry too
+        pairs = zip(middle, u0 + t0, strict=True)
+        n0, n1 = halves([code.subtract(code.xor(m, mask), word, True) for m, word in pairs])
+        n = code.subtract(mask, code.zero, True)
+    else:
+        n0, n1 = halves(code.chain(middle, u0 + t0, subtract=True))
+        n = code.borrow_mask()
+
+    code.note("the upper half; u stands both above it and at its foot")
+    *upper, top = code.chain(t0, n0, subtract=True)
+    top, worth = _cut(code, top, code.subtract(u, code.zero, True))
+    k = _minus_38(code)
+    foot = code.add(code.multiply(n, k), code.step(u, -1) if mask else u)
+    code.note("the lower half, and what it carries")
+    scaled, above = _scaled(code, n1, k, worth)
+    foot = code.add(foot, above)
+    return code.chain([*u0, *upper, top], [*scaled, foot, *[code.signed_right(foot, 31)] * 3])

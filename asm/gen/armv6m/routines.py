@@ -1,0 +1,62 @@
+"""The inner routines modulo 2^255 - 19. They save no registers, and take any 256-bit numbers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from gen.armv6m import field, frames, modular, shapes, trials
+from gen.armv6m.operands import in_memory
+from gen.armv6m.program import Program
+from gen.armv6m.rows import add_from_memory
+
+_WORDS = 8
+# How many words are stored together, and in a sum, loaded together.
+_GROUPS = (2, 3, 4)
+_WIDTHS = (3, 4)
+
+
+def _product(count: int) -> Iterator[Program]:
+    code = Program()
+    operands = [in_memory(code, pointer, _WORDS) for pointer in code.arguments[1 : 1 + count]]
+    shape = shapes.SQUARE_256 if count == 1 else shapes.PRODUCT_256
+    yield code.storing(modular.product(code, shape, *operands), 4)
+
+
+def _sum(subtract: bool) -> Iterator[Program]:
+    for width in _WIDTHS:
+        code = Program()
+        _, a, b = code.arguments
+        total = add_from_memory(code, a, b, _WORDS, subtract, width)
+        result = field.wrap(code, field.P25519, total, subtract)
+        yield from (code.storing(result, group) for group in _GROUPS)
+
+
+def _add_scaled() -> Iterator[Program]:
+    code = Program()
+    a, b = (in_memory(code, pointer, _WORDS) for pointer in code.arguments[1:])
+    result = field.add_scaled(code, a, b)
+    return (code.storing(result, group) for group in _GROUPS)
+
+
+def _negate_if() -> Iterator[Program]:
+    code = Program()
+    _, a, negate = code.arguments
+    result = field.negated_if(code, in_memory(code, a, _WORDS), negate)
+    return (code.storing(result, group) for group in _GROUPS)
+
+
+# What each puts at r0, and its programs.
+ROUTINES: dict[str, tuple[str, Callable[[], Iterator[Program]]]] = {
+    "mul": ("[r1] * [r2]", partial(_product, 2)),
+    "sqr": ("[r1]^2", partial(_product, 1)),
+    "add": ("[r1] + [r2]", partial(_sum, subtract=False)),
+    "sub": ("[r1] - [r2]", partial(_sum, subtract=True)),
+    "add_scaled": ("[r1] + 121666 [r2]", _add_scaled),
+    "negate_if": ("r2 ? -[r1] : [r1]", _negate_if),
+}
+
+
+def built() -> dict[str, frames.Code]:
+    return {
+        name: trials.fastest(programs(), frames.without_saving)
+        for name, (_, programs) in ROUTINES.items()
+    }

@@ -1,0 +1,29 @@
+"""Chooses the fastest of several programs for one function, each under several policies."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from gen.armv6m import frames
+from gen.armv6m.allocate import Policy, Step, allocate
+from gen.armv6m.program import Program
+
+_POLICIES = (
+    Policy(stretch=2, spilled=3, unspilled=0),
+    Policy(stretch=2, spilled=3, unspilled=20),
+    Policy(stretch=1, spilled=3, unspilled=0, lowest=True),
+    Policy(stretch=1, spilled=3, unspilled=10, lowest=True),
+)
+# Up to so many instructions, every policy is tried on every program.
+_SHORT = 300
+
+
+def fastest(programs: Iterable[Program], frame: Callable[[list[Step]], frames.Code]) -> frames.Code:
+    """Among long programs the first policy chooses, to save time."""
+
+    def allocated(code: Program, policies: Sequence[Policy]) -> frames.Code:
+        return frames.fastest(frame(allocate(code, policy)) for policy in policies)
+
+    def trial(code: Program) -> int:
+        short = len(code.instructions) <= _SHORT
+        return allocated(code, _POLICIES if short else _POLICIES[:1]).cycles
+
+    return allocated(min(programs, key=trial), _POLICIES)
