@@ -105,7 +105,7 @@ saltpan_mul64:
         adcs    r6, r4
         sbcs    r7, r3
         adcs    r6, r0
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r5
         lsrs    r3, r5, #16
         mov     r4, lr
@@ -389,7 +389,7 @@ saltpan_mul128:
         adcs    r2, r6
         sbcs    r5, r4
         adcs    r2, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r7
         lsrs    r4, r7, #16
         mov     r5, lr
@@ -474,7 +474,7 @@ saltpan_mul128:
         adcs    r2, r3
         sbcs    r4, r7
         adcs    r2, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r5
         lsrs    r3, r5, #16
         mov     r4, lr
@@ -510,7 +510,7 @@ saltpan_mul128:
         adcs    r0, r5
         adcs    r3, r4
         adcs    r2, r4
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r5, [sp, #20]
         ldm     r5, {r4, r5, r6, r7}
         subs    r4, r4, r6
@@ -531,6 +531,7 @@ saltpan_mul128:
         eors    r7, r2
         sbcs    r7, r2
         eors    r6, r2
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r2, r4, r5
         sbcs    r3, r3
@@ -579,7 +580,7 @@ saltpan_mul128:
         adcs    r3, r7
         sbcs    r6, r5
         adcs    r3, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r2
         lsrs    r5, r2, #16
         mov     r6, lr
@@ -1485,7 +1486,7 @@ saltpan_mul192:
         adds    r2, r2, r3
         adcs    r0, r5
         adcs    r4, r7
-        /* 192 bits: M, with b's halves the other way round to turn its sign */
+        /* 192 bits: the differences */
         ldm     r1!, {r3, r5, r6}
         push    {r0, r2, r4}
         ldm     r1!, {r4, r7}
@@ -1517,6 +1518,7 @@ saltpan_mul192:
         eors    r1, r2
         sbcs    r1, r2
         eors    r4, r2
+        /* 192 bits: M */
         /* the odd rows */
         uxth    r5, r7
         lsrs    r2, r3, #16
@@ -1987,7 +1989,7 @@ saltpan_mul224:
         adcs    r1, r5
         sbcs    r2, r4
         adcs    r1, r7
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r4, r6
         lsrs    r5, r6, #16
         mov     r7, lr
@@ -2075,7 +2077,7 @@ saltpan_mul224:
         adcs    r1, r4
         sbcs    r3, r2
         adcs    r1, r5
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r2, r0
         lsrs    r4, r0, #16
         mov     r5, r11
@@ -2111,7 +2113,7 @@ saltpan_mul224:
         adcs    r7, r0
         adcs    r4, r2
         adcs    r1, r2
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         mov     r3, r9
         adds    r3, #12
         ldm     r3, {r0, r2, r3, r5}
@@ -2134,6 +2136,7 @@ saltpan_mul224:
         eors    r7, r1
         sbcs    r7, r1
         eors    r3, r1
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r1, r5, r2
         sbcs    r0, r0
@@ -2183,7 +2186,7 @@ saltpan_mul224:
         adcs    r6, r7
         sbcs    r4, r2
         adcs    r6, r3
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r2, r1
         lsrs    r7, r1, #16
         mov     r3, r11
@@ -2253,7 +2256,7 @@ saltpan_mul224:
         adcs    r6, r1
         adcs    r3, r1
         adcs    r4, r1
-        /* 224 bits: M, with b's halves the other way round to turn its sign */
+        /* 224 bits: the differences */
         push    {r0, r2, r3, r4, r5, r6, r7}
         mov     r4, r9
         ldm     r4!, {r3, r6, r7}
@@ -2294,6 +2297,7 @@ saltpan_mul224:
         eors    r4, r0
         sbcs    r4, r0
         eors    r5, r0
+        /* 224 bits: M */
         /* 128 bits: the differences */
         mov     r0, r8
         subs    r6, r0, r7
@@ -2368,7 +2372,7 @@ saltpan_mul224:
         adcs    r4, r1
         sbcs    r2, r5
         adcs    r4, r3
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r5, r7
         lsrs    r1, r7, #16
         mov     r3, r11
@@ -2454,7 +2458,7 @@ saltpan_mul224:
         adcs    r4, r6
         sbcs    r0, r7
         adcs    r4, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r7, r2
         lsrs    r6, r2, #16
         mov     r1, r11
@@ -2490,7 +2494,7 @@ saltpan_mul224:
         adcs    r5, r2
         adcs    r6, r7
         adcs    r4, r7
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: M */
         /* 64 bits: the differences */
         ldr     r0, [sp, #16]
         ldr     r1, [sp, #12]
@@ -2545,7 +2549,7 @@ saltpan_mul224:
         adcs    r5, r4
         sbcs    r6, r1
         adcs    r5, r3
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r2
         lsrs    r4, r2, #16
         mov     r3, r11
@@ -3044,7 +3048,7 @@ saltpan_mul416:
         adds    r2, r7, r2
         adcs    r5, r0
         adcs    r1, r4
-        /* 192 bits: M, with b's halves the other way round to turn its sign */
+        /* 192 bits: the differences */
         ldm     r3!, {r0, r4, r6}
         push    {r1, r2, r5}
         ldm     r3!, {r1, r7}
@@ -3076,6 +3080,7 @@ saltpan_mul416:
         eors    r3, r4
         sbcs    r3, r4
         eors    r1, r4
+        /* 192 bits: M */
         /* the odd rows */
         uxth    r4, r0
         lsrs    r5, r2, #16
@@ -3517,7 +3522,7 @@ saltpan_mul416:
         adcs    r6, r0
         sbcs    r7, r5
         adcs    r6, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r4
         lsrs    r2, r4, #16
         mov     r5, lr
@@ -3605,7 +3610,7 @@ saltpan_mul416:
         adcs    r2, r3
         sbcs    r6, r7
         adcs    r2, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r5
         lsrs    r3, r5, #16
         mov     r6, r11
@@ -3641,7 +3646,7 @@ saltpan_mul416:
         adcs    r0, r4
         adcs    r3, r6
         adcs    r2, r6
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r4, [sp, #124]
         adds    r4, #36
         ldm     r4, {r4, r5, r6, r7}
@@ -3664,6 +3669,7 @@ saltpan_mul416:
         eors    r7, r2
         sbcs    r7, r2
         eors    r6, r2
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r2, r4, r5
         sbcs    r3, r3
@@ -3713,7 +3719,7 @@ saltpan_mul416:
         adcs    r3, r7
         sbcs    r6, r5
         adcs    r3, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r2
         lsrs    r5, r2, #16
         mov     r6, r11
@@ -3784,7 +3790,7 @@ saltpan_mul416:
         adcs    r3, r1
         adcs    r6, r1
         adcs    r7, r1
-        /* 224 bits: M, with b's halves the other way round to turn its sign */
+        /* 224 bits: the differences */
         push    {r0, r2, r3, r4, r5, r6, r7}
         ldr     r7, [sp, #156]
         adds    r7, #24
@@ -3827,6 +3833,7 @@ saltpan_mul416:
         eors    r4, r7
         sbcs    r4, r7
         eors    r3, r7
+        /* 224 bits: M */
         /* 128 bits: the differences */
         mov     r7, r8
         subs    r5, r7, r6
@@ -3901,7 +3908,7 @@ saltpan_mul416:
         adcs    r4, r1
         sbcs    r5, r3
         adcs    r4, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r6
         lsrs    r2, r6, #16
         mov     r3, r11
@@ -3987,7 +3994,7 @@ saltpan_mul416:
         adcs    r4, r0
         sbcs    r7, r5
         adcs    r4, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r6
         lsrs    r2, r6, #16
         mov     r5, r11
@@ -4023,7 +4030,7 @@ saltpan_mul416:
         adcs    r3, r1
         adcs    r2, r5
         adcs    r4, r5
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: M */
         /* 64 bits: the differences */
         ldr     r1, [sp, #16]
         ldr     r6, [sp, #12]
@@ -4078,7 +4085,7 @@ saltpan_mul416:
         adcs    r3, r4
         sbcs    r5, r6
         adcs    r3, r0
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r7
         lsrs    r4, r7, #16
         mov     r5, r11
@@ -4239,7 +4246,7 @@ saltpan_mul416:
         push    {r2, r3, r4, r6}
         mov     r4, r10
         adcs    r4, r1
-        /* 416 bits: M, with b's halves the other way round to turn its sign */
+        /* 416 bits: the differences */
         str     r4, [sp, #88]
         ldr     r4, [sp, #124]
         ldr     r6, [r4, #0]
@@ -4323,6 +4330,7 @@ saltpan_mul416:
         push    {r1, r3, r5, r7}
         mov     r1, r8
         eors    r1, r4
+        /* 416 bits: M */
         /* 224 bits: the differences */
         mov     r4, lr
         str     r1, [sp, #164]
@@ -4593,7 +4601,7 @@ saltpan_mul416:
         adcs    r5, r0
         sbcs    r7, r4
         adcs    r5, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r6
         lsrs    r1, r6, #16
         mov     r4, lr
@@ -4679,7 +4687,7 @@ saltpan_mul416:
         adcs    r4, r2
         sbcs    r5, r6
         adcs    r4, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r7
         lsrs    r2, r7, #16
         mov     r5, r11
@@ -4715,7 +4723,7 @@ saltpan_mul416:
         adcs    r3, r1
         adcs    r2, r5
         adcs    r4, r5
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r1, [sp, #92]
         ldr     r6, [sp, #76]
         subs    r1, r1, r6
@@ -4740,6 +4748,7 @@ saltpan_mul416:
         eors    r5, r2
         sbcs    r5, r2
         eors    r7, r2
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r2, r1, r6
         sbcs    r3, r3
@@ -4789,7 +4798,7 @@ saltpan_mul416:
         adcs    r4, r5
         sbcs    r7, r6
         adcs    r4, r0
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r2
         lsrs    r5, r2, #16
         mov     r6, r11
@@ -4860,7 +4869,7 @@ saltpan_mul416:
         adcs    r4, r0
         adcs    r6, r0
         adcs    r7, r0
-        /* 224 bits: M, with b's halves the other way round to turn its sign */
+        /* 224 bits: M */
         /* 128 bits: L */
         /* 64 bits: the differences */
         push    {r1, r2, r3, r4, r5, r6, r7}
@@ -4914,7 +4923,7 @@ saltpan_mul416:
         adcs    r3, r2
         sbcs    r5, r6
         adcs    r3, r0
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r4
         lsrs    r2, r4, #16
         mov     r5, lr
@@ -5000,7 +5009,7 @@ saltpan_mul416:
         adcs    r3, r1
         sbcs    r7, r4
         adcs    r3, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r6
         lsrs    r2, r6, #16
         mov     r4, r11
@@ -5036,7 +5045,7 @@ saltpan_mul416:
         adcs    r5, r1
         adcs    r2, r4
         adcs    r3, r4
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r1, [sp, #80]
         ldr     r6, [sp, #88]
         subs    r1, r1, r6
@@ -5061,6 +5070,7 @@ saltpan_mul416:
         eors    r4, r2
         sbcs    r4, r2
         eors    r7, r2
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r2, r1, r6
         sbcs    r5, r5
@@ -5110,7 +5120,7 @@ saltpan_mul416:
         adcs    r5, r4
         sbcs    r7, r6
         adcs    r5, r0
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r2
         lsrs    r4, r2, #16
         mov     r6, r11
@@ -5623,7 +5633,7 @@ saltpan_sqr416:
         adcs    r0, r3
         adcs    r2, r3
         adcs    r5, r3
-        /* 192 bits: M */
+        /* 192 bits: the differences */
         ldr     r4, [sp, #32]
         push    {r0, r1, r2, r5, r6, r7}
         ldm     r4!, {r2, r3, r5}
@@ -5639,6 +5649,7 @@ saltpan_sqr416:
         sbcs    r3, r0
         eors    r5, r0
         sbcs    r5, r0
+        /* 192 bits: M */
         /* the odd rows */
         uxth    r4, r7
         lsrs    r0, r7, #16
@@ -5891,7 +5902,7 @@ saltpan_sqr416:
         adds    r4, #36
         push    {r0, r1, r3, r5, r6}
         ldm     r4, {r0, r2, r4, r6}
-        /* 128 bits: the difference */
+        /* 128 bits: the differences */
         subs    r3, r0, r4
         mov     r12, r2
         sbcs    r2, r6
@@ -5901,7 +5912,7 @@ saltpan_sqr416:
         eors    r2, r5
         sbcs    r2, r5
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r5, r12
         subs    r1, r0, r5
         mov     r12, r7
@@ -5953,7 +5964,7 @@ saltpan_sqr416:
         adcs    r1, r2
         adcs    r2, r5
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r4, r9
         subs    r7, r4, r6
         sbcs    r5, r5
@@ -6010,7 +6021,7 @@ saltpan_sqr416:
         adcs    r7, r2
         adcs    r0, r2
         /* 128 bits: M */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r5, lr
         mov     r6, r8
         subs    r4, r5, r6
@@ -6094,7 +6105,7 @@ saltpan_sqr416:
         adcs    r4, r3
         adcs    r5, r3
         adcs    r0, r3
-        /* 224 bits: M */
+        /* 224 bits: the differences */
         push    {r0, r1, r2, r4, r5, r6}
         ldr     r0, [sp, #140]
         adds    r0, #24
@@ -6114,7 +6125,8 @@ saltpan_sqr416:
         sbcs    r6, r2
         eors    r3, r2
         sbcs    r3, r2
-        /* 128 bits: the difference */
+        /* 224 bits: M */
+        /* 128 bits: the differences */
         subs    r1, r0, r6
         mov     r2, r5
         sbcs    r2, r3
@@ -6124,7 +6136,7 @@ saltpan_sqr416:
         eors    r2, r4
         sbcs    r2, r4
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         subs    r4, r0, r5
         mov     lr, r7
         sbcs    r7, r7
@@ -6175,7 +6187,7 @@ saltpan_sqr416:
         adcs    r4, r2
         adcs    r2, r5
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r6, r10
         subs    r7, r6, r3
         sbcs    r5, r5
@@ -6232,7 +6244,7 @@ saltpan_sqr416:
         adcs    r7, r2
         adcs    r0, r2
         /* 128 bits: M */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r5, r8
         mov     r3, r9
         subs    r6, r5, r3
@@ -6388,7 +6400,7 @@ saltpan_sqr416:
         push    {r3, r4, r5}
         mov     r3, r9
         adcs    r3, r2
-        /* 416 bits: M */
+        /* 416 bits: the differences */
         str     r3, [sp, #76]
         ldr     r3, [sp, #112]
         ldr     r5, [r3, #0]
@@ -6428,7 +6440,8 @@ saltpan_sqr416:
         sbcs    r6, r0
         eors    r2, r0
         sbcs    r2, r0
-        /* 224 bits: the difference */
+        /* 416 bits: M */
+        /* 224 bits: the differences */
         subs    r0, r3, r7
         mov     r12, r4
         sbcs    r4, r5
@@ -6557,7 +6570,7 @@ saltpan_sqr416:
         adcs    r2, r4
         /* 224 bits: T = L1 + H */
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r0, [sp, #28]
         ldr     r4, [sp, #20]
         push    {r1, r2, r5, r6, r7}
@@ -6607,7 +6620,7 @@ saltpan_sqr416:
         adcs    r7, r2
         adcs    r2, r4
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r5, [sp, #44]
         ldr     r1, [sp, #36]
         subs    r4, r5, r1
@@ -6665,7 +6678,7 @@ saltpan_sqr416:
         movs    r2, #0
         adcs    r4, r2
         adcs    r0, r2
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         ldr     r3, [sp, #48]
         ldr     r1, [sp, #44]
         subs    r5, r3, r1
@@ -6677,7 +6690,8 @@ saltpan_sqr416:
         subs    r5, r5, r1
         eors    r3, r1
         sbcs    r3, r1
-        /* 64 bits: the difference */
+        /* 128 bits: M */
+        /* 64 bits: the differences */
         subs    r1, r5, r3
         sbcs    r2, r2
         eors    r1, r2
@@ -6761,7 +6775,7 @@ saltpan_sqr416:
         adcs    r0, r6
         /* 224 bits: M */
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         push    {r0, r1, r3, r5}
         ldr     r0, [sp, #36]
         ldr     r5, [sp, #44]
@@ -6813,7 +6827,7 @@ saltpan_sqr416:
         adcs    r5, r7
         adcs    r7, r4
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r1, [sp, #40]
         ldr     r3, [sp, #48]
         subs    r4, r1, r3
@@ -6870,7 +6884,7 @@ saltpan_sqr416:
         movs    r7, #0
         adcs    r4, r7
         adcs    r6, r7
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         ldr     r2, [sp, #36]
         ldr     r3, [sp, #40]
         subs    r1, r2, r3
@@ -6882,7 +6896,8 @@ saltpan_sqr416:
         subs    r1, r1, r3
         eors    r2, r3
         sbcs    r2, r3
-        /* 64 bits: the difference */
+        /* 128 bits: M */
+        /* 64 bits: the differences */
         subs    r3, r1, r2
         sbcs    r7, r7
         eors    r3, r7
@@ -8491,7 +8506,7 @@ saltpan_fe192_mul:
         adds    r5, r5, r3
         adcs    r7, r4
         adcs    r2, r6
-        /* 192 bits: M, with b's halves the other way round to turn its sign */
+        /* 192 bits: the differences */
         ldm     r1!, {r0, r3, r4}
         push    {r2, r5, r7}
         ldm     r1!, {r2, r6}
@@ -8523,6 +8538,7 @@ saltpan_fe192_mul:
         eors    r1, r5
         sbcs    r1, r5
         eors    r2, r5
+        /* 192 bits: M */
         /* the odd rows */
         uxth    r3, r6
         lsrs    r5, r7, #16
@@ -9041,7 +9057,7 @@ saltpan_fe192_sqr:
         adcs    r4, r0
         adcs    r2, r0
         adcs    r6, r0
-        /* 192 bits: M */
+        /* 192 bits: the differences */
         ldr     r3, [sp, #32]
         push    {r1, r2, r4, r5, r6, r7}
         ldm     r3!, {r0, r2, r6}
@@ -9057,6 +9073,7 @@ saltpan_fe192_sqr:
         sbcs    r2, r4
         eors    r6, r4
         sbcs    r6, r4
+        /* 192 bits: M */
         /* the odd rows */
         uxth    r3, r7
         lsrs    r4, r7, #16
@@ -9649,7 +9666,7 @@ saltpan_fe224_mul:
         adcs    r0, r6
         sbcs    r4, r7
         adcs    r0, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r7, r5
         lsrs    r6, r5, #16
         mov     r1, r8
@@ -9737,7 +9754,7 @@ saltpan_fe224_mul:
         adcs    r0, r7
         sbcs    r3, r4
         adcs    r0, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r4, r2
         lsrs    r7, r2, #16
         mov     r6, r11
@@ -9773,7 +9790,7 @@ saltpan_fe224_mul:
         adcs    r1, r2
         adcs    r7, r4
         adcs    r0, r4
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         mov     r3, r12
         adds    r3, #12
         ldm     r3, {r2, r3, r4, r6}
@@ -9796,6 +9813,7 @@ saltpan_fe224_mul:
         eors    r7, r1
         sbcs    r7, r1
         eors    r4, r1
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r1, r6, r3
         sbcs    r0, r0
@@ -9845,7 +9863,7 @@ saltpan_fe224_mul:
         adcs    r5, r7
         sbcs    r2, r3
         adcs    r5, r4
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r3, r1
         lsrs    r7, r1, #16
         mov     r4, r11
@@ -9915,7 +9933,7 @@ saltpan_fe224_mul:
         adcs    r5, r1
         adcs    r4, r1
         adcs    r2, r1
-        /* 224 bits: M, with b's halves the other way round to turn its sign */
+        /* 224 bits: the differences */
         push    {r0, r2, r3, r4, r5, r6, r7}
         mov     r2, r12
         ldm     r2!, {r4, r5, r7}
@@ -9956,6 +9974,7 @@ saltpan_fe224_mul:
         eors    r4, r0
         sbcs    r4, r0
         eors    r6, r0
+        /* 224 bits: M */
         /* 128 bits: the differences */
         mov     r0, r8
         subs    r5, r0, r7
@@ -10030,7 +10049,7 @@ saltpan_fe224_mul:
         adcs    r4, r1
         sbcs    r3, r6
         adcs    r4, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r6, r7
         lsrs    r1, r7, #16
         mov     r2, r11
@@ -10116,7 +10135,7 @@ saltpan_fe224_mul:
         adcs    r4, r5
         sbcs    r0, r7
         adcs    r4, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r7, r3
         lsrs    r5, r3, #16
         mov     r1, r11
@@ -10152,7 +10171,7 @@ saltpan_fe224_mul:
         adcs    r6, r3
         adcs    r5, r7
         adcs    r4, r7
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: M */
         /* 64 bits: the differences */
         ldr     r0, [sp, #12]
         ldr     r1, [sp, #16]
@@ -10207,7 +10226,7 @@ saltpan_fe224_mul:
         adcs    r6, r4
         sbcs    r5, r1
         adcs    r6, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r3
         lsrs    r4, r3, #16
         mov     r2, r11
@@ -10415,7 +10434,7 @@ saltpan_fe224_sqr:
         ldm     r1!, {r3, r4, r5}
         ldm     r1!, {r6, r7}
         ldm     r1, {r1, r2}
-        /* 224 bits: the difference */
+        /* 224 bits: the differences */
         push    {r0, r1, r2, r6, r7}
         subs    r0, r3, r6
         mov     r12, r4
@@ -10544,7 +10563,7 @@ saltpan_fe224_sqr:
         adcs    r2, r4
         /* 224 bits: T = L1 + H */
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r0, [sp, #32]
         ldr     r4, [sp, #36]
         push    {r1, r2, r5, r6, r7}
@@ -10594,7 +10613,7 @@ saltpan_fe224_sqr:
         adcs    r6, r2
         adcs    r2, r4
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r7, [sp, #44]
         ldr     r5, [sp, #48]
         subs    r4, r7, r5
@@ -10652,7 +10671,7 @@ saltpan_fe224_sqr:
         movs    r2, #0
         adcs    r4, r2
         adcs    r0, r2
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         ldr     r3, [sp, #52]
         ldr     r5, [sp, #44]
         subs    r7, r3, r5
@@ -10664,7 +10683,8 @@ saltpan_fe224_sqr:
         subs    r7, r7, r5
         eors    r3, r5
         sbcs    r3, r5
-        /* 64 bits: the difference */
+        /* 128 bits: M */
+        /* 64 bits: the differences */
         subs    r5, r7, r3
         sbcs    r2, r2
         eors    r5, r2
@@ -10748,7 +10768,7 @@ saltpan_fe224_sqr:
         adcs    r0, r1
         /* 224 bits: M */
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         push    {r0, r3, r5, r7}
         ldr     r0, [sp, #40]
         ldr     r7, [sp, #48]
@@ -10800,7 +10820,7 @@ saltpan_fe224_sqr:
         adcs    r7, r6
         adcs    r6, r4
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r5, [sp, #52]
         ldr     r3, [sp, #44]
         subs    r4, r5, r3
@@ -10857,7 +10877,7 @@ saltpan_fe224_sqr:
         movs    r6, #0
         adcs    r4, r6
         adcs    r1, r6
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         ldr     r2, [sp, #40]
         ldr     r3, [sp, #52]
         subs    r5, r2, r3
@@ -10869,7 +10889,8 @@ saltpan_fe224_sqr:
         subs    r5, r5, r3
         eors    r2, r3
         sbcs    r2, r3
-        /* 64 bits: the difference */
+        /* 128 bits: M */
+        /* 64 bits: the differences */
         subs    r3, r5, r2
         sbcs    r6, r6
         eors    r3, r6
@@ -11310,7 +11331,7 @@ saltpan_fe256_mul:
         adcs    r2, r6
         sbcs    r5, r4
         adcs    r2, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r4, r7
         lsrs    r6, r7, #16
         mov     r1, r9
@@ -11397,7 +11418,7 @@ saltpan_fe256_mul:
         adcs    r2, r4
         sbcs    r0, r5
         adcs    r2, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r5, r3
         lsrs    r4, r3, #16
         mov     r6, r11
@@ -11433,7 +11454,7 @@ saltpan_fe256_mul:
         adcs    r1, r3
         adcs    r4, r5
         adcs    r2, r5
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         mov     r0, lr
         ldm     r0, {r0, r3, r5, r6}
         subs    r0, r0, r5
@@ -11454,6 +11475,7 @@ saltpan_fe256_mul:
         eors    r4, r1
         sbcs    r4, r1
         eors    r5, r1
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r1, r6, r3
         sbcs    r0, r0
@@ -11503,7 +11525,7 @@ saltpan_fe256_mul:
         adcs    r7, r4
         sbcs    r2, r3
         adcs    r7, r5
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r3, r1
         lsrs    r4, r1, #16
         mov     r5, r11
@@ -11614,7 +11636,7 @@ saltpan_fe256_mul:
         adcs    r6, r5
         sbcs    r2, r0
         adcs    r6, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r7
         lsrs    r5, r7, #16
         mov     r1, r9
@@ -11701,7 +11723,7 @@ saltpan_fe256_mul:
         adcs    r6, r0
         sbcs    r4, r2
         adcs    r6, r5
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r2, r3
         lsrs    r0, r3, #16
         mov     r5, r11
@@ -11737,7 +11759,7 @@ saltpan_fe256_mul:
         adcs    r1, r3
         adcs    r0, r2
         adcs    r6, r2
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         mov     r4, lr
         adds    r4, #16
         ldm     r4, {r2, r3, r4, r5}
@@ -11760,6 +11782,7 @@ saltpan_fe256_mul:
         eors    r6, r1
         sbcs    r6, r1
         eors    r4, r1
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r1, r5, r3
         sbcs    r0, r0
@@ -11809,7 +11832,7 @@ saltpan_fe256_mul:
         adcs    r7, r6
         sbcs    r2, r3
         adcs    r7, r4
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r3, r1
         lsrs    r6, r1, #16
         mov     r4, r11
@@ -11880,7 +11903,7 @@ saltpan_fe256_mul:
         adcs    r7, r1
         adcs    r4, r1
         adcs    r2, r1
-        /* 256 bits: M, with b's halves the other way round to turn its sign */
+        /* 256 bits: the differences */
         mov     r1, lr
         push    {r0, r2, r3, r4, r5, r6, r7}
         ldm     r1!, {r2, r4, r6, r7}
@@ -11921,6 +11944,7 @@ saltpan_fe256_mul:
         eors    r3, r4
         sbcs    r3, r4
         eors    r5, r4
+        /* 256 bits: M */
         /* 128 bits: the differences */
         mov     r0, r8
         mov     r4, r9
@@ -11995,7 +12019,7 @@ saltpan_fe256_mul:
         adcs    r3, r6
         sbcs    r7, r5
         adcs    r3, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r5, r4
         lsrs    r6, r4, #16
         mov     r1, r11
@@ -12081,7 +12105,7 @@ saltpan_fe256_mul:
         adcs    r3, r2
         sbcs    r0, r4
         adcs    r3, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r4, r7
         lsrs    r2, r7, #16
         mov     r6, r11
@@ -12117,7 +12141,7 @@ saltpan_fe256_mul:
         adcs    r5, r7
         adcs    r2, r4
         adcs    r3, r4
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: M */
         /* 64 bits: the differences */
         ldr     r0, [sp, #12]
         ldr     r6, [sp, #16]
@@ -12172,7 +12196,7 @@ saltpan_fe256_mul:
         adcs    r5, r3
         sbcs    r2, r6
         adcs    r5, r1
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r6, r7
         lsrs    r3, r7, #16
         mov     r1, r11
@@ -12446,7 +12470,7 @@ saltpan_fe256_sqr:
         /* 256 bits: L */
         mov     r3, r1
         ldm     r3, {r3, r4, r5, r6}
-        /* 128 bits: the difference */
+        /* 128 bits: the differences */
         subs    r7, r3, r5
         mov     r2, r4
         sbcs    r2, r6
@@ -12457,7 +12481,7 @@ saltpan_fe256_sqr:
         eors    r2, r0
         sbcs    r2, r0
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         subs    r0, r3, r4
         mov     r12, r1
         sbcs    r1, r1
@@ -12508,7 +12532,7 @@ saltpan_fe256_sqr:
         adcs    r0, r2
         adcs    r2, r4
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r5, r9
         subs    r1, r5, r6
         sbcs    r4, r4
@@ -12564,7 +12588,7 @@ saltpan_fe256_sqr:
         adcs    r1, r2
         adcs    r3, r2
         /* 128 bits: M */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r4, lr
         mov     r6, r8
         subs    r5, r4, r6
@@ -12639,7 +12663,7 @@ saltpan_fe256_sqr:
         adds    r1, #16
         push    {r0, r2, r3, r4, r5, r6}
         ldm     r1, {r0, r1, r2, r7}
-        /* 128 bits: the difference */
+        /* 128 bits: the differences */
         subs    r3, r0, r2
         mov     r4, r1
         sbcs    r4, r7
@@ -12649,7 +12673,7 @@ saltpan_fe256_sqr:
         eors    r4, r5
         sbcs    r4, r5
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         subs    r5, r0, r1
         sbcs    r6, r6
         eors    r5, r6
@@ -12699,7 +12723,7 @@ saltpan_fe256_sqr:
         adcs    r5, r4
         adcs    r4, r1
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r2, r9
         subs    r6, r2, r7
         sbcs    r1, r1
@@ -12756,7 +12780,7 @@ saltpan_fe256_sqr:
         adcs    r6, r4
         adcs    r0, r4
         /* 128 bits: M */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r1, lr
         mov     r7, r8
         subs    r2, r1, r7
@@ -12841,7 +12865,7 @@ saltpan_fe256_sqr:
         adcs    r2, r3
         adcs    r1, r3
         adcs    r0, r3
-        /* 256 bits: M */
+        /* 256 bits: the differences */
         mov     r3, r12
         push    {r0, r1, r2, r4, r5, r7}
         ldm     r3!, {r0, r1, r2, r7}
@@ -12860,7 +12884,8 @@ saltpan_fe256_sqr:
         sbcs    r2, r5
         eors    r7, r5
         sbcs    r7, r5
-        /* 128 bits: the difference */
+        /* 256 bits: M */
+        /* 128 bits: the differences */
         subs    r4, r3, r2
         mov     r5, r1
         sbcs    r5, r7
@@ -12870,7 +12895,7 @@ saltpan_fe256_sqr:
         eors    r5, r0
         sbcs    r5, r0
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         subs    r0, r3, r1
         mov     r12, r6
         sbcs    r6, r6
@@ -12921,7 +12946,7 @@ saltpan_fe256_sqr:
         adcs    r0, r5
         adcs    r5, r1
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r2, r10
         subs    r6, r2, r7
         sbcs    r1, r1
@@ -12978,7 +13003,7 @@ saltpan_fe256_sqr:
         adcs    r6, r5
         adcs    r3, r5
         /* 128 bits: M */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r1, r8
         mov     r7, r9
         subs    r2, r1, r7
@@ -13797,7 +13822,7 @@ saltpan_fe41417_mul:
         adds    r5, r5, r3
         adcs    r7, r4
         adcs    r2, r6
-        /* 192 bits: M, with b's halves the other way round to turn its sign */
+        /* 192 bits: the differences */
         mov     r3, r1
         ldm     r3!, {r0, r4, r6}
         push    {r2, r5, r7}
@@ -13830,6 +13855,7 @@ saltpan_fe41417_mul:
         eors    r3, r5
         sbcs    r3, r5
         eors    r1, r5
+        /* 192 bits: M */
         /* the odd rows */
         uxth    r4, r2
         lsrs    r5, r7, #16
@@ -14265,7 +14291,7 @@ saltpan_fe41417_mul:
         adcs    r3, r0
         sbcs    r6, r2
         adcs    r3, r5
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r2, r4
         lsrs    r0, r4, #16
         mov     r5, lr
@@ -14353,7 +14379,7 @@ saltpan_fe41417_mul:
         adcs    r3, r2
         sbcs    r1, r6
         adcs    r3, r0
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r6, r7
         lsrs    r2, r7, #16
         mov     r0, r11
@@ -14389,7 +14415,7 @@ saltpan_fe41417_mul:
         adcs    r5, r7
         adcs    r2, r6
         adcs    r3, r6
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r1, [sp, #120]
         adds    r1, #36
         ldm     r1, {r0, r1, r6, r7}
@@ -14412,6 +14438,7 @@ saltpan_fe41417_mul:
         eors    r5, r2
         sbcs    r5, r2
         eors    r6, r2
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r2, r7, r1
         sbcs    r0, r0
@@ -14461,7 +14488,7 @@ saltpan_fe41417_mul:
         adcs    r4, r5
         sbcs    r3, r1
         adcs    r4, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r1, r2
         lsrs    r5, r2, #16
         mov     r6, r11
@@ -14531,7 +14558,7 @@ saltpan_fe41417_mul:
         adcs    r4, r2
         adcs    r6, r2
         adcs    r3, r2
-        /* 224 bits: M, with b's halves the other way round to turn its sign */
+        /* 224 bits: the differences */
         push    {r0, r1, r3, r4, r5, r6, r7}
         ldr     r3, [sp, #152]
         adds    r3, #24
@@ -14574,6 +14601,7 @@ saltpan_fe41417_mul:
         eors    r4, r0
         sbcs    r4, r0
         eors    r7, r0
+        /* 224 bits: M */
         /* 128 bits: the differences */
         mov     r0, r8
         subs    r5, r0, r6
@@ -14648,7 +14676,7 @@ saltpan_fe41417_mul:
         adcs    r4, r2
         sbcs    r1, r7
         adcs    r4, r3
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r7, r6
         lsrs    r2, r6, #16
         mov     r3, r11
@@ -14734,7 +14762,7 @@ saltpan_fe41417_mul:
         adcs    r4, r5
         sbcs    r0, r6
         adcs    r4, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r6, r1
         lsrs    r5, r1, #16
         mov     r2, r11
@@ -14770,7 +14798,7 @@ saltpan_fe41417_mul:
         adcs    r7, r1
         adcs    r5, r6
         adcs    r4, r6
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: M */
         /* 64 bits: the differences */
         ldr     r0, [sp, #12]
         ldr     r2, [sp, #16]
@@ -14825,7 +14853,7 @@ saltpan_fe41417_mul:
         adcs    r7, r4
         sbcs    r5, r2
         adcs    r7, r3
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r2, r1
         lsrs    r4, r1, #16
         mov     r3, r11
@@ -14983,7 +15011,7 @@ saltpan_fe41417_mul:
         push    {r2, r4, r6}
         mov     r4, lr
         adcs    r4, r7
-        /* 416 bits: M, with b's halves the other way round to turn its sign */
+        /* 416 bits: the differences */
         str     r4, [sp, #76]
         ldr     r4, [sp, #116]
         ldr     r2, [r4, #0]
@@ -15068,6 +15096,7 @@ saltpan_fe41417_mul:
         push    {r2, r4, r5, r7}
         mov     r7, r9
         eors    r7, r3
+        /* 416 bits: M */
         /* 224 bits: the differences */
         mov     r3, r8
         str     r7, [sp, #152]
@@ -15335,7 +15364,7 @@ saltpan_fe41417_mul:
         adcs    r3, r7
         sbcs    r1, r5
         adcs    r3, r2
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r5, r4
         lsrs    r7, r4, #16
         mov     r2, lr
@@ -15421,7 +15450,7 @@ saltpan_fe41417_mul:
         adcs    r3, r6
         sbcs    r0, r4
         adcs    r3, r7
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r4, r1
         lsrs    r6, r1, #16
         mov     r7, r11
@@ -15457,7 +15486,7 @@ saltpan_fe41417_mul:
         adcs    r5, r1
         adcs    r6, r4
         adcs    r3, r4
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r0, [sp, #88]
         ldr     r7, [sp, #80]
         subs    r1, r0, r7
@@ -15482,6 +15511,7 @@ saltpan_fe41417_mul:
         eors    r3, r6
         sbcs    r3, r6
         eors    r7, r6
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r6, r1, r0
         sbcs    r5, r5
@@ -15531,7 +15561,7 @@ saltpan_fe41417_mul:
         adcs    r2, r3
         sbcs    r4, r0
         adcs    r2, r7
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r0, r6
         lsrs    r3, r6, #16
         mov     r7, r11
@@ -15601,7 +15631,7 @@ saltpan_fe41417_mul:
         adcs    r2, r6
         adcs    r7, r6
         adcs    r4, r6
-        /* 224 bits: M, with b's halves the other way round to turn its sign */
+        /* 224 bits: M */
         /* 128 bits: L */
         /* 64 bits: the differences */
         push    {r0, r1, r2, r3, r4, r5, r7}
@@ -15655,7 +15685,7 @@ saltpan_fe41417_mul:
         adcs    r0, r5
         sbcs    r1, r7
         adcs    r0, r6
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r7, r2
         lsrs    r5, r2, #16
         mov     r6, lr
@@ -15741,7 +15771,7 @@ saltpan_fe41417_mul:
         adcs    r0, r3
         sbcs    r4, r2
         adcs    r0, r5
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r2, r1
         lsrs    r3, r1, #16
         mov     r5, r11
@@ -15777,7 +15807,7 @@ saltpan_fe41417_mul:
         adcs    r7, r1
         adcs    r3, r2
         adcs    r0, r2
-        /* 128 bits: M, with b's halves the other way round to turn its sign */
+        /* 128 bits: the differences */
         ldr     r4, [sp, #96]
         ldr     r5, [sp, #92]
         subs    r1, r4, r5
@@ -15802,6 +15832,7 @@ saltpan_fe41417_mul:
         eors    r0, r3
         sbcs    r0, r3
         eors    r5, r3
+        /* 128 bits: M */
         /* 64 bits: the differences */
         subs    r3, r1, r4
         sbcs    r7, r7
@@ -15851,7 +15882,7 @@ saltpan_fe41417_mul:
         adcs    r6, r0
         sbcs    r2, r4
         adcs    r6, r5
-        /* 64 bits: M, with b's halves the other way round to turn its sign */
+        /* 64 bits: M */
         uxth    r4, r3
         lsrs    r0, r3, #16
         mov     r5, r11
@@ -16533,7 +16564,7 @@ saltpan_fe41417_sqr:
         adcs    r4, r0
         adcs    r2, r0
         adcs    r6, r0
-        /* 192 bits: M */
+        /* 192 bits: the differences */
         ldr     r3, [sp, #32]
         push    {r1, r2, r4, r5, r6, r7}
         ldm     r3!, {r0, r2, r6}
@@ -16549,6 +16580,7 @@ saltpan_fe41417_sqr:
         sbcs    r2, r4
         eors    r6, r4
         sbcs    r6, r4
+        /* 192 bits: M */
         /* the odd rows */
         uxth    r3, r7
         lsrs    r4, r7, #16
@@ -16798,7 +16830,7 @@ saltpan_fe41417_sqr:
         adds    r3, #36
         push    {r0, r1, r2, r4, r5}
         ldm     r3, {r1, r3, r4, r6}
-        /* 128 bits: the difference */
+        /* 128 bits: the differences */
         subs    r2, r1, r4
         mov     r12, r3
         sbcs    r3, r6
@@ -16808,7 +16840,7 @@ saltpan_fe41417_sqr:
         eors    r3, r0
         sbcs    r3, r0
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r0, r12
         subs    r5, r1, r0
         mov     r12, r7
@@ -16860,7 +16892,7 @@ saltpan_fe41417_sqr:
         adcs    r5, r3
         adcs    r3, r0
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r4, r9
         subs    r7, r4, r6
         sbcs    r0, r0
@@ -16917,7 +16949,7 @@ saltpan_fe41417_sqr:
         adcs    r7, r3
         adcs    r1, r3
         /* 128 bits: M */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r0, lr
         mov     r6, r8
         subs    r4, r0, r6
@@ -17001,7 +17033,7 @@ saltpan_fe41417_sqr:
         adcs    r4, r2
         adcs    r0, r2
         adcs    r1, r2
-        /* 224 bits: M */
+        /* 224 bits: the differences */
         push    {r0, r1, r3, r4, r5, r6}
         ldr     r1, [sp, #128]
         adds    r1, #24
@@ -17021,7 +17053,8 @@ saltpan_fe41417_sqr:
         sbcs    r6, r5
         eors    r2, r5
         sbcs    r2, r5
-        /* 128 bits: the difference */
+        /* 224 bits: M */
+        /* 128 bits: the differences */
         subs    r3, r1, r6
         mov     r5, r4
         sbcs    r5, r2
@@ -17031,7 +17064,7 @@ saltpan_fe41417_sqr:
         eors    r5, r0
         sbcs    r5, r0
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         subs    r0, r1, r4
         mov     lr, r7
         sbcs    r7, r7
@@ -17082,7 +17115,7 @@ saltpan_fe41417_sqr:
         adcs    r0, r5
         adcs    r5, r4
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r6, r10
         subs    r7, r6, r2
         sbcs    r4, r4
@@ -17139,7 +17172,7 @@ saltpan_fe41417_sqr:
         adcs    r7, r5
         adcs    r1, r5
         /* 128 bits: M */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         mov     r4, r8
         mov     r2, r9
         subs    r6, r4, r2
@@ -17295,7 +17328,7 @@ saltpan_fe41417_sqr:
         push    {r0, r2, r4}
         mov     r2, r9
         adcs    r2, r5
-        /* 416 bits: M */
+        /* 416 bits: the differences */
         str     r2, [sp, #60]
         ldr     r2, [sp, #100]
         ldr     r4, [r2, #0]
@@ -17335,7 +17368,8 @@ saltpan_fe41417_sqr:
         sbcs    r6, r1
         eors    r5, r1
         sbcs    r5, r1
-        /* 224 bits: the difference */
+        /* 416 bits: M */
+        /* 224 bits: the differences */
         subs    r1, r2, r7
         mov     r12, r0
         sbcs    r0, r4
@@ -17464,7 +17498,7 @@ saltpan_fe41417_sqr:
         adcs    r5, r0
         /* 224 bits: T = L1 + H */
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r1, [sp, #28]
         ldr     r0, [sp, #16]
         push    {r3, r4, r5, r6, r7}
@@ -17514,7 +17548,7 @@ saltpan_fe41417_sqr:
         adcs    r7, r5
         adcs    r5, r0
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r4, [sp, #44]
         ldr     r3, [sp, #40]
         subs    r0, r4, r3
@@ -17572,7 +17606,7 @@ saltpan_fe41417_sqr:
         movs    r5, #0
         adcs    r0, r5
         adcs    r1, r5
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         ldr     r2, [sp, #48]
         ldr     r3, [sp, #44]
         subs    r4, r2, r3
@@ -17584,7 +17618,8 @@ saltpan_fe41417_sqr:
         subs    r4, r4, r3
         eors    r2, r3
         sbcs    r2, r3
-        /* 64 bits: the difference */
+        /* 128 bits: M */
+        /* 64 bits: the differences */
         subs    r3, r4, r2
         sbcs    r5, r5
         eors    r3, r5
@@ -17668,7 +17703,7 @@ saltpan_fe41417_sqr:
         adcs    r1, r6
         /* 224 bits: M */
         /* 128 bits: L */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         push    {r1, r2, r3, r4}
         ldr     r1, [sp, #40]
         ldr     r4, [sp, #36]
@@ -17720,7 +17755,7 @@ saltpan_fe41417_sqr:
         adcs    r4, r7
         adcs    r7, r0
         /* 128 bits: T = L1 + H */
-        /* 64 bits: the difference */
+        /* 64 bits: the differences */
         ldr     r3, [sp, #44]
         ldr     r2, [sp, #48]
         subs    r0, r3, r2
@@ -17777,7 +17812,7 @@ saltpan_fe41417_sqr:
         movs    r7, #0
         adcs    r0, r7
         adcs    r6, r7
-        /* 128 bits: M */
+        /* 128 bits: the differences */
         ldr     r5, [sp, #40]
         ldr     r2, [sp, #44]
         subs    r3, r5, r2
@@ -17789,7 +17824,8 @@ saltpan_fe41417_sqr:
         subs    r3, r3, r2
         eors    r5, r2
         sbcs    r5, r2
-        /* 64 bits: the difference */
+        /* 128 bits: M */
+        /* 64 bits: the differences */
         subs    r2, r3, r5
         sbcs    r7, r7
         eors    r2, r7

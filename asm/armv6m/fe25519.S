@@ -11,7 +11,7 @@
  * saltpan_mul256(out, a, b): out = a * b
  * Any 256-bit operands; a 512-bit result, which overlaps no input.
  * The C calling convention: out in r0, a in r1, b in r2.
- * Stack: 116 bytes, besides return addresses.
+ * Stack: 148 bytes, besides return addresses.
  */
         .section .text.saltpan_mul256,"ax",%progbits
         .p2align 1
@@ -25,1173 +25,1062 @@ saltpan_mul256:
         mov     r6, r10
         mov     r7, r11
         push    {r4, r5, r6, r7}
-        sub     sp, #84
         /* 256 bits: L */
         /* 128 bits: L */
-        ldr     r3, [r1, #0]
-        ldr     r4, [r1, #4]
-        ldr     r5, [r2, #0]
-        ldr     r6, [r2, #4]
-        /* 64 bits: L */
-        uxth    r7, r3
-        str     r0, [sp, #0]
-        lsrs    r0, r3, #16
-        str     r2, [sp, #4]
-        uxth    r2, r5
-        str     r1, [sp, #8]
-        lsrs    r1, r5, #16
-        mov     lr, r5
+        mov     r3, r1
+        ldm     r3, {r3, r4}
         mov     r5, r2
-        muls    r5, r7
-        muls    r7, r1
-        muls    r2, r0
-        muls    r0, r1
-        lsls    r1, r7, #16
-        lsrs    r7, r7, #16
-        adds    r5, r5, r1
-        adcs    r0, r7
-        lsls    r1, r2, #16
-        lsrs    r2, r2, #16
-        adds    r7, r5, r1
-        adcs    r0, r2
-        /* 64 bits: T = L1 + H */
-        uxth    r5, r4
-        lsrs    r1, r4, #16
-        uxth    r2, r6
-        str     r7, [sp, #12]
-        lsrs    r7, r6, #16
-        mov     r12, r6
-        mov     r6, r2
-        muls    r6, r5
-        muls    r5, r7
-        muls    r2, r1
-        muls    r1, r7
-        lsls    r7, r5, #16
-        lsrs    r5, r5, #16
-        adds    r6, r6, r7
-        adcs    r1, r5
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r5, r6, r7
-        adcs    r1, r2
-        adds    r0, r5, r0
-        movs    r6, #0
-        adcs    r1, r6
+        ldm     r5, {r5, r6}
         /* 64 bits: the differences */
-        subs    r3, r3, r4
-        sbcs    r4, r4
-        eors    r3, r4
         subs    r7, r3, r4
-        mov     r2, r12
-        mov     r5, lr
-        subs    r3, r2, r5
-        sbcs    r2, r2
-        eors    r3, r2
-        subs    r5, r3, r2
-        eors    r4, r2
-        /* 64 bits: M */
-        uxth    r2, r7
-        lsrs    r7, r7, #16
-        uxth    r3, r5
-        lsrs    r5, r5, #16
-        mov     r6, r3
-        muls    r6, r2
-        muls    r2, r5
-        muls    r3, r7
-        muls    r7, r5
-        lsls    r5, r2, #16
-        lsrs    r2, r2, #16
-        adds    r6, r6, r5
-        adcs    r7, r2
-        lsls    r5, r3, #16
-        lsrs    r3, r3, #16
-        adds    r2, r6, r5
-        adcs    r7, r3
-        /* 64 bits: the sum */
-        asrs    r4, r4, #1
-        eors    r2, r4
-        ldr     r6, [sp, #12]
-        adcs    r2, r6
-        eors    r7, r4
-        adcs    r7, r0
-        movs    r5, #0
-        adcs    r4, r5
-        adds    r0, r2, r0
-        adcs    r7, r1
-        adcs    r1, r4
-        /* 128 bits: T = L1 + H */
-        ldr     r3, [sp, #8]
-        ldr     r2, [r3, #8]
-        ldr     r4, [r3, #12]
-        ldr     r6, [sp, #4]
-        str     r0, [sp, #16]
-        ldr     r0, [r6, #8]
-        ldr     r6, [r6, #12]
-        /* 64 bits: L */
-        uxth    r3, r2
-        lsrs    r5, r2, #16
-        mov     r10, r1
-        uxth    r1, r0
-        mov     r9, r7
-        lsrs    r7, r0, #16
-        mov     lr, r0
-        mov     r0, r1
-        muls    r0, r3
-        muls    r3, r7
-        muls    r1, r5
-        muls    r5, r7
-        lsls    r7, r3, #16
-        lsrs    r3, r3, #16
-        adds    r0, r0, r7
-        adcs    r5, r3
-        lsls    r7, r1, #16
-        lsrs    r1, r1, #16
-        adds    r3, r0, r7
-        adcs    r5, r1
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r4
-        lsrs    r7, r4, #16
-        uxth    r1, r6
-        mov     r8, r3
-        lsrs    r3, r6, #16
-        mov     r12, r6
-        mov     r6, r1
-        muls    r6, r0
-        muls    r0, r3
-        muls    r1, r7
-        muls    r7, r3
-        lsls    r3, r0, #16
-        lsrs    r0, r0, #16
-        adds    r6, r6, r3
-        adcs    r7, r0
-        lsls    r3, r1, #16
-        lsrs    r1, r1, #16
-        adds    r0, r6, r3
-        adcs    r7, r1
-        adds    r5, r0, r5
-        movs    r6, #0
-        adcs    r7, r6
-        /* 64 bits: the differences */
-        subs    r2, r2, r4
-        sbcs    r4, r4
-        eors    r2, r4
-        subs    r3, r2, r4
-        mov     r1, r12
-        mov     r0, lr
-        subs    r2, r1, r0
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r0, r2, r1
-        eors    r4, r1
-        /* 64 bits: M */
-        uxth    r1, r3
-        lsrs    r3, r3, #16
-        uxth    r2, r0
-        lsrs    r0, r0, #16
-        mov     r6, r2
-        muls    r6, r1
-        muls    r1, r0
-        muls    r2, r3
-        muls    r3, r0
-        lsls    r0, r1, #16
-        lsrs    r1, r1, #16
-        adds    r6, r6, r0
-        adcs    r3, r1
-        lsls    r0, r2, #16
-        lsrs    r2, r2, #16
-        adds    r1, r6, r0
-        adcs    r3, r2
-        /* 64 bits: the sum */
-        asrs    r4, r4, #1
-        eors    r1, r4
-        mov     r6, r8
-        adcs    r1, r6
-        eors    r3, r4
-        adcs    r3, r5
-        movs    r0, #0
-        adcs    r4, r0
-        adds    r5, r1, r5
-        adcs    r3, r7
-        adcs    r7, r4
-        mov     r2, r9
-        adds    r6, r6, r2
-        mov     r1, r10
-        adcs    r5, r1
-        adcs    r3, r0
-        adcs    r7, r0
-        /* 128 bits: the differences */
-        ldr     r4, [sp, #8]
-        ldr     r2, [r4, #0]
-        ldr     r1, [r4, #8]
-        subs    r2, r2, r1
-        ldr     r1, [r4, #4]
-        ldr     r4, [r4, #12]
-        sbcs    r1, r4
-        sbcs    r4, r4
-        eors    r2, r4
-        subs    r2, r2, r4
-        eors    r1, r4
-        sbcs    r1, r4
-        ldr     r0, [sp, #4]
-        str     r7, [sp, #20]
-        ldr     r7, [r0, #8]
-        str     r3, [sp, #24]
-        ldr     r3, [r0, #0]
-        subs    r7, r7, r3
-        ldr     r3, [r0, #12]
-        ldr     r0, [r0, #4]
-        sbcs    r3, r0
+        push    {r0, r2}
         sbcs    r0, r0
         eors    r7, r0
         subs    r7, r7, r0
-        eors    r3, r0
-        sbcs    r3, r0
-        eors    r4, r0
-        /* 128 bits: M */
-        /* 64 bits: L */
-        uxth    r0, r2
-        mov     r11, r5
-        lsrs    r5, r2, #16
-        mov     r10, r6
-        uxth    r6, r7
-        mov     r9, r4
-        lsrs    r4, r7, #16
-        mov     lr, r7
-        mov     r7, r6
-        muls    r7, r0
-        muls    r0, r4
-        muls    r6, r5
-        muls    r5, r4
-        lsls    r4, r0, #16
-        lsrs    r0, r0, #16
-        adds    r7, r7, r4
-        adcs    r5, r0
-        lsls    r4, r6, #16
-        lsrs    r6, r6, #16
-        adds    r0, r7, r4
-        adcs    r5, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r7, r1
-        lsrs    r4, r1, #16
-        uxth    r6, r3
-        mov     r8, r0
-        lsrs    r0, r3, #16
-        mov     r12, r3
-        mov     r3, r6
-        muls    r3, r7
-        muls    r7, r0
-        muls    r6, r4
-        muls    r4, r0
-        lsls    r0, r7, #16
-        lsrs    r7, r7, #16
-        adds    r3, r3, r0
-        adcs    r4, r7
-        lsls    r0, r6, #16
-        lsrs    r6, r6, #16
-        adds    r7, r3, r0
-        adcs    r4, r6
-        adds    r5, r7, r5
-        movs    r3, #0
-        adcs    r4, r3
-        /* 64 bits: the differences */
-        subs    r2, r2, r1
+        subs    r2, r6, r5
+        mov     r12, r1
         sbcs    r1, r1
         eors    r2, r1
-        subs    r0, r2, r1
-        mov     r6, r12
-        mov     r7, lr
-        subs    r2, r6, r7
+        subs    r2, r2, r1
+        eors    r0, r1
+        /* 64 bits: L */
+        uxth    r1, r3
+        mov     lr, r0
+        lsrs    r0, r3, #16
+        muls    r3, r5
+        mov     r8, r2
+        uxth    r2, r5
+        lsrs    r5, r5, #16
+        muls    r1, r5
+        muls    r2, r0
+        muls    r0, r5
+        lsrs    r5, r1, #16
+        uxth    r1, r1
+        adds    r2, r2, r1
+        lsls    r1, r2, #16
+        lsrs    r2, r2, #16
+        adds    r0, r0, r5
+        sbcs    r1, r3
+        adcs    r0, r2
+        /* 64 bits: T = L1 + H */
+        uxth    r5, r4
+        lsrs    r2, r4, #16
+        muls    r4, r6
+        uxth    r1, r6
+        lsrs    r6, r6, #16
+        muls    r5, r6
+        muls    r1, r2
+        muls    r2, r6
+        lsrs    r6, r5, #16
+        uxth    r5, r5
+        adds    r1, r1, r5
+        lsls    r5, r1, #16
+        lsrs    r1, r1, #16
+        adds    r0, r4, r0
+        adcs    r2, r6
+        sbcs    r5, r4
+        adcs    r2, r1
+        /* 64 bits: M */
+        uxth    r4, r7
+        lsrs    r6, r7, #16
+        mov     r1, r8
+        muls    r7, r1
+        uxth    r5, r1
+        lsrs    r1, r1, #16
+        muls    r4, r1
+        muls    r5, r6
+        muls    r6, r1
+        lsrs    r1, r4, #16
+        uxth    r4, r4
+        adds    r5, r5, r4
+        lsls    r4, r5, #16
+        lsrs    r5, r5, #16
+        adds    r6, r6, r1
+        sbcs    r4, r7
+        adcs    r6, r5
+        /* 64 bits: the sum */
+        mov     r1, lr
+        asrs    r5, r1, #1
+        eors    r7, r5
+        adcs    r7, r3
+        eors    r6, r5
+        adcs    r6, r0
+        movs    r4, #0
+        adcs    r5, r4
+        adds    r0, r7, r0
+        adcs    r6, r2
+        adcs    r2, r5
+        /* 128 bits: T = L1 + H */
+        mov     r1, r12
+        ldr     r7, [r1, #8]
+        ldr     r5, [r1, #12]
+        ldr     r4, [sp, #4]
+        push    {r0, r3}
+        ldr     r0, [r4, #8]
+        ldr     r4, [r4, #12]
+        /* 64 bits: the differences */
+        subs    r3, r7, r5
+        sbcs    r1, r1
+        eors    r3, r1
+        subs    r3, r3, r1
+        mov     lr, r2
+        subs    r2, r4, r0
+        mov     r8, r6
         sbcs    r6, r6
         eors    r2, r6
-        subs    r7, r2, r6
+        subs    r2, r2, r6
         eors    r1, r6
-        /* 64 bits: M */
-        uxth    r6, r0
-        lsrs    r0, r0, #16
-        uxth    r2, r7
-        lsrs    r7, r7, #16
-        mov     r3, r2
-        muls    r3, r6
-        muls    r6, r7
-        muls    r2, r0
-        muls    r0, r7
-        lsls    r7, r6, #16
-        lsrs    r6, r6, #16
-        adds    r3, r3, r7
-        adcs    r0, r6
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r6, r3, r7
-        adcs    r0, r2
-        /* 64 bits: the sum */
-        asrs    r1, r1, #1
-        eors    r6, r1
-        mov     r3, r8
-        adcs    r6, r3
-        eors    r0, r1
-        adcs    r0, r5
-        movs    r7, #0
-        adcs    r1, r7
-        adds    r5, r6, r5
-        adcs    r0, r4
-        adcs    r4, r1
-        /* 128 bits: the sum */
-        mov     r2, r9
-        asrs    r6, r2, #1
-        eors    r3, r6
-        ldr     r1, [sp, #12]
-        adcs    r3, r1
-        eors    r5, r6
-        ldr     r2, [sp, #16]
-        adcs    r5, r2
-        eors    r0, r6
-        mov     r2, r10
-        adcs    r0, r2
-        eors    r4, r6
-        mov     r1, r11
-        adcs    r4, r1
-        adcs    r6, r7
-        asrs    r7, r6, #31
-        adds    r3, r3, r2
-        adcs    r5, r1
-        ldr     r2, [sp, #24]
-        adcs    r0, r2
-        ldr     r1, [sp, #20]
-        adcs    r4, r1
-        adcs    r2, r6
-        adcs    r1, r7
-        /* 256 bits: T = L1 + H */
-        /* 128 bits: L */
-        ldr     r6, [sp, #8]
-        ldr     r7, [r6, #16]
-        str     r5, [sp, #20]
-        ldr     r5, [r6, #20]
-        str     r3, [sp, #24]
-        ldr     r3, [sp, #4]
-        str     r1, [sp, #28]
-        ldr     r1, [r3, #16]
-        str     r2, [sp, #32]
-        ldr     r2, [r3, #20]
         /* 64 bits: L */
-        str     r4, [sp, #36]
-        uxth    r4, r7
-        str     r0, [sp, #40]
-        lsrs    r0, r7, #16
-        uxth    r3, r1
-        lsrs    r6, r1, #16
-        mov     lr, r1
-        mov     r1, r3
-        muls    r1, r4
-        muls    r4, r6
-        muls    r3, r0
-        muls    r0, r6
-        lsls    r6, r4, #16
-        lsrs    r4, r4, #16
-        adds    r1, r1, r6
-        adcs    r0, r4
-        lsls    r6, r3, #16
-        lsrs    r3, r3, #16
-        adds    r4, r1, r6
-        adcs    r0, r3
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r5
-        lsrs    r6, r5, #16
-        uxth    r3, r2
-        str     r4, [sp, #44]
-        lsrs    r4, r2, #16
-        mov     r12, r2
-        mov     r2, r3
+        uxth    r6, r7
+        mov     r9, r1
+        lsrs    r1, r7, #16
+        muls    r7, r0
+        mov     r10, r2
+        uxth    r2, r0
+        lsrs    r0, r0, #16
+        muls    r6, r0
         muls    r2, r1
-        muls    r1, r4
+        muls    r1, r0
+        lsrs    r0, r6, #16
+        uxth    r6, r6
+        adds    r2, r2, r6
+        lsls    r6, r2, #16
+        lsrs    r2, r2, #16
+        adds    r1, r1, r0
+        sbcs    r6, r7
+        adcs    r1, r2
+        /* 64 bits: T = L1 + H */
+        uxth    r0, r5
+        lsrs    r2, r5, #16
+        muls    r5, r4
+        uxth    r6, r4
+        lsrs    r4, r4, #16
+        muls    r0, r4
+        muls    r6, r2
+        muls    r2, r4
+        lsrs    r4, r0, #16
+        uxth    r0, r0
+        adds    r6, r6, r0
+        lsls    r0, r6, #16
+        lsrs    r6, r6, #16
+        adds    r1, r5, r1
+        adcs    r2, r4
+        sbcs    r0, r5
+        adcs    r2, r6
+        /* 64 bits: M */
+        uxth    r5, r3
+        lsrs    r4, r3, #16
+        mov     r6, r10
         muls    r3, r6
-        muls    r6, r4
-        lsls    r4, r1, #16
-        lsrs    r1, r1, #16
-        adds    r2, r2, r4
-        adcs    r6, r1
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r1, r2, r4
-        adcs    r6, r3
-        adds    r0, r1, r0
-        movs    r2, #0
-        adcs    r6, r2
+        uxth    r0, r6
+        lsrs    r6, r6, #16
+        muls    r5, r6
+        muls    r0, r4
+        muls    r4, r6
+        lsrs    r6, r5, #16
+        uxth    r5, r5
+        adds    r0, r0, r5
+        lsls    r5, r0, #16
+        lsrs    r0, r0, #16
+        adds    r4, r4, r6
+        sbcs    r5, r3
+        adcs    r4, r0
+        /* 64 bits: the sum */
+        mov     r6, r9
+        asrs    r0, r6, #1
+        eors    r3, r0
+        adcs    r3, r7
+        eors    r4, r0
+        adcs    r4, r1
+        movs    r5, #0
+        adcs    r0, r5
+        adds    r1, r3, r1
+        adcs    r4, r2
+        adcs    r2, r0
+        mov     r6, r8
+        adds    r7, r7, r6
+        mov     r3, lr
+        adcs    r1, r3
+        adcs    r4, r5
+        adcs    r2, r5
+        /* 128 bits: the differences */
+        mov     r0, r12
+        ldm     r0, {r0, r3, r5, r6}
+        subs    r0, r0, r5
+        sbcs    r3, r6
+        sbcs    r5, r5
+        eors    r0, r5
+        subs    r6, r0, r5
+        eors    r3, r5
+        sbcs    r3, r5
+        ldr     r0, [sp, #12]
+        push    {r2, r4}
+        mov     lr, r1
+        ldm     r0, {r0, r1, r2, r4}
+        subs    r0, r2, r0
+        sbcs    r4, r1
+        sbcs    r1, r1
+        eors    r0, r1
+        subs    r2, r0, r1
+        eors    r4, r1
+        sbcs    r4, r1
+        eors    r5, r1
+        /* 128 bits: M */
         /* 64 bits: the differences */
-        subs    r7, r7, r5
+        subs    r1, r6, r3
+        sbcs    r0, r0
+        eors    r1, r0
+        subs    r1, r1, r0
+        mov     r8, r7
+        subs    r7, r4, r2
+        mov     r9, r5
         sbcs    r5, r5
         eors    r7, r5
-        subs    r4, r7, r5
-        mov     r3, r12
-        mov     r1, lr
-        subs    r7, r3, r1
-        sbcs    r3, r3
-        eors    r7, r3
-        subs    r1, r7, r3
-        eors    r5, r3
+        subs    r7, r7, r5
+        eors    r0, r5
+        /* 64 bits: L */
+        uxth    r5, r6
+        mov     r10, r0
+        lsrs    r0, r6, #16
+        muls    r6, r2
+        mov     r11, r7
+        uxth    r7, r2
+        lsrs    r2, r2, #16
+        muls    r5, r2
+        muls    r7, r0
+        muls    r0, r2
+        lsrs    r2, r5, #16
+        uxth    r5, r5
+        adds    r7, r7, r5
+        lsls    r5, r7, #16
+        lsrs    r7, r7, #16
+        adds    r0, r0, r2
+        sbcs    r5, r6
+        adcs    r0, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r2, r3
+        lsrs    r7, r3, #16
+        muls    r3, r4
+        uxth    r5, r4
+        lsrs    r4, r4, #16
+        muls    r2, r4
+        muls    r5, r7
+        muls    r7, r4
+        lsrs    r4, r2, #16
+        uxth    r2, r2
+        adds    r5, r5, r2
+        lsls    r2, r5, #16
+        lsrs    r5, r5, #16
+        adds    r0, r3, r0
+        adcs    r7, r4
+        sbcs    r2, r3
+        adcs    r7, r5
         /* 64 bits: M */
+        uxth    r3, r1
+        lsrs    r4, r1, #16
+        mov     r5, r11
+        muls    r1, r5
+        uxth    r2, r5
+        lsrs    r5, r5, #16
+        muls    r3, r5
+        muls    r2, r4
+        muls    r4, r5
+        lsrs    r5, r3, #16
+        uxth    r3, r3
+        adds    r2, r2, r3
+        lsls    r3, r2, #16
+        lsrs    r2, r2, #16
+        adds    r4, r4, r5
+        sbcs    r3, r1
+        adcs    r4, r2
+        /* 64 bits: the sum */
+        mov     r5, r10
+        asrs    r2, r5, #1
+        eors    r1, r2
+        adcs    r1, r6
+        eors    r4, r2
+        adcs    r4, r0
+        movs    r3, #0
+        adcs    r2, r3
+        adds    r0, r1, r0
+        adcs    r4, r7
+        adcs    r7, r2
+        /* 128 bits: the sum */
+        mov     r5, r9
+        asrs    r1, r5, #1
+        eors    r6, r1
+        ldr     r2, [sp, #12]
+        adcs    r6, r2
+        eors    r0, r1
+        ldr     r5, [sp, #8]
+        adcs    r0, r5
+        eors    r4, r1
+        mov     r3, r8
+        adcs    r4, r3
+        eors    r7, r1
+        mov     r2, lr
+        adcs    r7, r2
+        movs    r5, #0
+        adcs    r1, r5
+        asrs    r5, r1, #31
+        adds    r6, r6, r3
+        adcs    r0, r2
+        ldr     r3, [sp, #16]
+        ldr     r2, [sp, #12]
+        stm     r3!, {r2}
+        ldr     r2, [sp, #8]
+        stm     r3!, {r2, r6}
+        push    {r0, r6}
+        stm     r3!, {r0}
+        ldr     r0, [sp, #12]
+        adcs    r4, r0
+        ldr     r2, [sp, #8]
+        adcs    r7, r2
+        adcs    r0, r1
+        adcs    r2, r5
+        /* 256 bits: T = L1 + H */
+        /* 128 bits: L */
+        mov     r6, r12
+        ldr     r1, [r6, #16]
+        ldr     r5, [r6, #20]
+        push    {r0, r2, r3, r4, r7}
+        ldr     r3, [sp, #48]
+        ldr     r2, [r3, #16]
+        ldr     r0, [r3, #20]
+        /* 64 bits: the differences */
+        subs    r7, r1, r5
+        sbcs    r4, r4
+        eors    r7, r4
+        subs    r7, r7, r4
+        subs    r3, r0, r2
+        sbcs    r6, r6
+        eors    r3, r6
+        subs    r3, r3, r6
+        eors    r4, r6
+        /* 64 bits: L */
+        uxth    r6, r1
+        mov     lr, r4
+        lsrs    r4, r1, #16
+        muls    r1, r2
+        mov     r8, r3
+        uxth    r3, r2
+        lsrs    r2, r2, #16
+        muls    r6, r2
+        muls    r3, r4
+        muls    r4, r2
+        lsrs    r2, r6, #16
+        uxth    r6, r6
+        adds    r3, r3, r6
+        lsls    r6, r3, #16
+        lsrs    r3, r3, #16
+        adds    r4, r4, r2
+        sbcs    r6, r1
+        adcs    r4, r3
+        /* 64 bits: T = L1 + H */
+        uxth    r2, r5
+        lsrs    r3, r5, #16
+        muls    r5, r0
+        uxth    r6, r0
+        lsrs    r0, r0, #16
+        muls    r2, r0
+        muls    r6, r3
+        muls    r3, r0
+        lsrs    r0, r2, #16
+        uxth    r2, r2
+        adds    r6, r6, r2
+        lsls    r2, r6, #16
+        lsrs    r6, r6, #16
+        adds    r4, r5, r4
+        adcs    r3, r0
+        sbcs    r2, r5
+        adcs    r3, r6
+        /* 64 bits: M */
+        uxth    r5, r7
+        lsrs    r0, r7, #16
+        mov     r6, r8
+        muls    r7, r6
+        uxth    r2, r6
+        lsrs    r6, r6, #16
+        muls    r5, r6
+        muls    r2, r0
+        muls    r0, r6
+        lsrs    r6, r5, #16
+        uxth    r5, r5
+        adds    r2, r2, r5
+        lsls    r5, r2, #16
+        lsrs    r2, r2, #16
+        adds    r0, r0, r6
+        sbcs    r5, r7
+        adcs    r0, r2
+        /* 64 bits: the sum */
+        mov     r6, lr
+        asrs    r2, r6, #1
+        eors    r7, r2
+        adcs    r7, r1
+        eors    r0, r2
+        adcs    r0, r4
+        movs    r5, #0
+        adcs    r2, r5
+        adds    r4, r7, r4
+        adcs    r0, r3
+        adcs    r3, r2
+        /* 128 bits: T = L1 + H */
+        mov     r6, r12
+        ldr     r7, [r6, #24]
+        ldr     r2, [r6, #28]
+        ldr     r5, [sp, #48]
+        str     r4, [sp, #44]
+        ldr     r4, [r5, #24]
+        ldr     r5, [r5, #28]
+        /* 64 bits: the differences */
+        mov     lr, r1
+        subs    r1, r7, r2
+        sbcs    r6, r6
+        eors    r1, r6
+        subs    r1, r1, r6
+        mov     r8, r3
+        subs    r3, r5, r4
+        mov     r9, r0
+        sbcs    r0, r0
+        eors    r3, r0
+        subs    r3, r3, r0
+        eors    r6, r0
+        /* 64 bits: L */
+        uxth    r0, r7
+        mov     r10, r6
+        lsrs    r6, r7, #16
+        muls    r7, r4
+        mov     r11, r3
         uxth    r3, r4
         lsrs    r4, r4, #16
-        uxth    r7, r1
-        lsrs    r1, r1, #16
-        mov     r2, r7
-        muls    r2, r3
-        muls    r3, r1
-        muls    r7, r4
-        muls    r4, r1
-        lsls    r1, r3, #16
+        muls    r0, r4
+        muls    r3, r6
+        muls    r6, r4
+        lsrs    r4, r0, #16
+        uxth    r0, r0
+        adds    r3, r3, r0
+        lsls    r0, r3, #16
         lsrs    r3, r3, #16
-        adds    r2, r2, r1
-        adcs    r4, r3
-        lsls    r1, r7, #16
-        lsrs    r7, r7, #16
-        adds    r3, r2, r1
-        adcs    r4, r7
+        adds    r6, r6, r4
+        sbcs    r0, r7
+        adcs    r6, r3
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r2
+        lsrs    r3, r2, #16
+        muls    r2, r5
+        uxth    r0, r5
+        lsrs    r5, r5, #16
+        muls    r4, r5
+        muls    r0, r3
+        muls    r3, r5
+        lsrs    r5, r4, #16
+        uxth    r4, r4
+        adds    r0, r0, r4
+        lsls    r4, r0, #16
+        lsrs    r0, r0, #16
+        adds    r6, r2, r6
+        adcs    r3, r5
+        sbcs    r4, r2
+        adcs    r3, r0
+        /* 64 bits: M */
+        uxth    r2, r1
+        lsrs    r5, r1, #16
+        mov     r0, r11
+        muls    r1, r0
+        uxth    r4, r0
+        lsrs    r0, r0, #16
+        muls    r2, r0
+        muls    r4, r5
+        muls    r5, r0
+        lsrs    r0, r2, #16
+        uxth    r2, r2
+        adds    r4, r4, r2
+        lsls    r2, r4, #16
+        lsrs    r4, r4, #16
+        adds    r5, r5, r0
+        sbcs    r2, r1
+        adcs    r5, r4
         /* 64 bits: the sum */
-        asrs    r5, r5, #1
-        eors    r3, r5
-        ldr     r2, [sp, #44]
+        mov     r0, r10
+        asrs    r4, r0, #1
+        eors    r1, r4
+        adcs    r1, r7
+        eors    r5, r4
+        adcs    r5, r6
+        movs    r2, #0
+        adcs    r4, r2
+        adds    r6, r1, r6
+        adcs    r5, r3
+        adcs    r3, r4
+        mov     r0, r9
+        adds    r7, r7, r0
+        mov     r1, r8
+        adcs    r6, r1
+        adcs    r5, r2
         adcs    r3, r2
-        eors    r4, r5
-        adcs    r4, r0
+        /* 128 bits: the differences */
+        mov     r4, r12
+        adds    r4, #16
+        ldm     r4, {r0, r1, r2, r4}
+        subs    r0, r0, r2
+        sbcs    r1, r4
+        sbcs    r2, r2
+        eors    r0, r2
+        subs    r4, r0, r2
+        eors    r1, r2
+        sbcs    r1, r2
+        ldr     r0, [sp, #48]
+        adds    r0, #16
+        push    {r3, r5, r6}
+        ldm     r0, {r0, r3, r5, r6}
+        subs    r0, r5, r0
+        sbcs    r6, r3
+        sbcs    r3, r3
+        eors    r0, r3
+        subs    r5, r0, r3
+        eors    r6, r3
+        sbcs    r6, r3
+        eors    r2, r3
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        subs    r3, r4, r1
+        sbcs    r0, r0
+        eors    r3, r0
+        subs    r3, r3, r0
+        mov     r8, r7
+        subs    r7, r6, r5
+        mov     r9, r2
+        sbcs    r2, r2
+        eors    r7, r2
+        subs    r7, r7, r2
+        eors    r0, r2
+        /* 64 bits: L */
+        uxth    r2, r4
+        mov     r10, r0
+        lsrs    r0, r4, #16
+        muls    r4, r5
+        mov     r11, r7
+        uxth    r7, r5
+        lsrs    r5, r5, #16
+        muls    r2, r5
+        muls    r7, r0
+        muls    r0, r5
+        lsrs    r5, r2, #16
+        uxth    r2, r2
+        adds    r7, r7, r2
+        lsls    r2, r7, #16
+        lsrs    r7, r7, #16
+        adds    r0, r0, r5
+        sbcs    r2, r4
+        adcs    r0, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r5, r1
+        lsrs    r7, r1, #16
+        muls    r1, r6
+        uxth    r2, r6
+        lsrs    r6, r6, #16
+        muls    r5, r6
+        muls    r2, r7
+        muls    r7, r6
+        lsrs    r6, r5, #16
+        uxth    r5, r5
+        adds    r2, r2, r5
+        lsls    r5, r2, #16
+        lsrs    r2, r2, #16
+        adds    r0, r1, r0
+        adcs    r7, r6
+        sbcs    r5, r1
+        adcs    r7, r2
+        /* 64 bits: M */
+        uxth    r1, r3
+        lsrs    r6, r3, #16
+        mov     r2, r11
+        muls    r3, r2
+        uxth    r5, r2
+        lsrs    r2, r2, #16
+        muls    r1, r2
+        muls    r5, r6
+        muls    r6, r2
+        lsrs    r2, r1, #16
+        uxth    r1, r1
+        adds    r5, r5, r1
+        lsls    r1, r5, #16
+        lsrs    r5, r5, #16
+        adds    r6, r6, r2
+        sbcs    r1, r3
+        adcs    r6, r5
+        /* 64 bits: the sum */
+        mov     r2, r10
+        asrs    r5, r2, #1
+        eors    r3, r5
+        adcs    r3, r4
+        eors    r6, r5
+        adcs    r6, r0
         movs    r1, #0
         adcs    r5, r1
         adds    r0, r3, r0
-        adcs    r4, r6
-        adcs    r6, r5
-        /* 128 bits: T = L1 + H */
-        ldr     r7, [sp, #8]
-        ldr     r3, [r7, #24]
-        ldr     r5, [r7, #28]
-        ldr     r2, [sp, #4]
-        str     r0, [sp, #48]
-        ldr     r0, [r2, #24]
-        ldr     r2, [r2, #28]
-        /* 64 bits: L */
-        uxth    r7, r3
-        lsrs    r1, r3, #16
-        mov     r10, r6
-        uxth    r6, r0
-        mov     r9, r4
-        lsrs    r4, r0, #16
-        mov     lr, r0
-        mov     r0, r6
-        muls    r0, r7
-        muls    r7, r4
-        muls    r6, r1
-        muls    r1, r4
-        lsls    r4, r7, #16
-        lsrs    r7, r7, #16
-        adds    r0, r0, r4
-        adcs    r1, r7
-        lsls    r4, r6, #16
-        lsrs    r6, r6, #16
-        adds    r7, r0, r4
-        adcs    r1, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r5
-        lsrs    r4, r5, #16
-        uxth    r6, r2
-        mov     r8, r7
-        lsrs    r7, r2, #16
-        mov     r12, r2
-        mov     r2, r6
-        muls    r2, r0
-        muls    r0, r7
-        muls    r6, r4
-        muls    r4, r7
-        lsls    r7, r0, #16
-        lsrs    r0, r0, #16
-        adds    r2, r2, r7
-        adcs    r4, r0
-        lsls    r7, r6, #16
-        lsrs    r6, r6, #16
-        adds    r0, r2, r7
-        adcs    r4, r6
-        adds    r1, r0, r1
-        movs    r2, #0
-        adcs    r4, r2
-        /* 64 bits: the differences */
-        subs    r3, r3, r5
-        sbcs    r5, r5
-        eors    r3, r5
-        subs    r7, r3, r5
-        mov     r6, r12
-        mov     r0, lr
-        subs    r3, r6, r0
-        sbcs    r6, r6
-        eors    r3, r6
-        subs    r0, r3, r6
-        eors    r5, r6
-        /* 64 bits: M */
-        uxth    r6, r7
-        lsrs    r7, r7, #16
-        uxth    r3, r0
-        lsrs    r0, r0, #16
-        mov     r2, r3
-        muls    r2, r6
-        muls    r6, r0
-        muls    r3, r7
-        muls    r7, r0
-        lsls    r0, r6, #16
-        lsrs    r6, r6, #16
-        adds    r2, r2, r0
-        adcs    r7, r6
-        lsls    r0, r3, #16
-        lsrs    r3, r3, #16
-        adds    r6, r2, r0
-        adcs    r7, r3
-        /* 64 bits: the sum */
-        asrs    r5, r5, #1
-        eors    r6, r5
+        adcs    r6, r7
+        adcs    r7, r5
+        /* 128 bits: the sum */
+        mov     r2, r9
+        asrs    r3, r2, #1
+        eors    r4, r3
+        mov     r5, lr
+        adcs    r4, r5
+        eors    r0, r3
+        ldr     r2, [sp, #56]
+        adcs    r0, r2
+        eors    r6, r3
         mov     r2, r8
         adcs    r6, r2
-        eors    r7, r5
-        adcs    r7, r1
-        movs    r0, #0
-        adcs    r5, r0
-        adds    r1, r6, r1
-        adcs    r7, r4
-        adcs    r4, r5
-        mov     r3, r9
-        adds    r2, r2, r3
-        mov     r6, r10
-        adcs    r1, r6
-        adcs    r7, r0
-        adcs    r4, r0
-        /* 128 bits: the differences */
+        eors    r7, r3
         ldr     r5, [sp, #8]
-        ldr     r3, [r5, #16]
-        ldr     r6, [r5, #24]
-        subs    r3, r3, r6
-        ldr     r6, [r5, #20]
-        ldr     r5, [r5, #28]
-        sbcs    r6, r5
-        sbcs    r5, r5
-        eors    r3, r5
-        subs    r3, r3, r5
-        eors    r6, r5
-        sbcs    r6, r5
-        ldr     r0, [sp, #4]
-        str     r4, [sp, #52]
-        ldr     r4, [r0, #24]
-        str     r7, [sp, #56]
-        ldr     r7, [r0, #16]
-        subs    r4, r4, r7
-        ldr     r7, [r0, #28]
-        ldr     r0, [r0, #20]
-        sbcs    r7, r0
-        sbcs    r0, r0
-        eors    r4, r0
-        subs    r4, r4, r0
-        eors    r7, r0
-        sbcs    r7, r0
-        eors    r5, r0
-        /* 128 bits: M */
-        /* 64 bits: L */
-        uxth    r0, r3
-        mov     r11, r1
-        lsrs    r1, r3, #16
-        mov     r10, r2
-        uxth    r2, r4
-        mov     r9, r5
-        lsrs    r5, r4, #16
-        mov     lr, r4
-        mov     r4, r2
-        muls    r4, r0
-        muls    r0, r5
-        muls    r2, r1
-        muls    r1, r5
-        lsls    r5, r0, #16
-        lsrs    r0, r0, #16
-        adds    r4, r4, r5
-        adcs    r1, r0
-        lsls    r5, r2, #16
-        lsrs    r2, r2, #16
-        adds    r0, r4, r5
-        adcs    r1, r2
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r6
-        lsrs    r5, r6, #16
-        uxth    r2, r7
-        mov     r8, r0
-        lsrs    r0, r7, #16
-        mov     r12, r7
-        mov     r7, r2
-        muls    r7, r4
-        muls    r4, r0
-        muls    r2, r5
-        muls    r5, r0
-        lsls    r0, r4, #16
-        lsrs    r4, r4, #16
-        adds    r7, r7, r0
-        adcs    r5, r4
-        lsls    r0, r2, #16
-        lsrs    r2, r2, #16
-        adds    r4, r7, r0
-        adcs    r5, r2
-        adds    r1, r4, r1
-        movs    r7, #0
-        adcs    r5, r7
-        /* 64 bits: the differences */
-        subs    r3, r3, r6
-        sbcs    r6, r6
-        eors    r3, r6
-        subs    r0, r3, r6
-        mov     r2, r12
-        mov     r4, lr
-        subs    r3, r2, r4
-        sbcs    r2, r2
-        eors    r3, r2
-        subs    r4, r3, r2
-        eors    r6, r2
-        /* 64 bits: M */
-        uxth    r2, r0
-        lsrs    r0, r0, #16
-        uxth    r3, r4
-        lsrs    r4, r4, #16
-        mov     r7, r3
-        muls    r7, r2
-        muls    r2, r4
-        muls    r3, r0
-        muls    r0, r4
-        lsls    r4, r2, #16
-        lsrs    r2, r2, #16
-        adds    r7, r7, r4
-        adcs    r0, r2
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r2, r7, r4
-        adcs    r0, r3
-        /* 64 bits: the sum */
-        asrs    r6, r6, #1
-        eors    r2, r6
-        mov     r7, r8
-        adcs    r2, r7
-        eors    r0, r6
-        adcs    r0, r1
-        movs    r4, #0
-        adcs    r6, r4
-        adds    r1, r2, r1
+        adcs    r7, r5
+        adcs    r3, r1
+        asrs    r1, r3, #31
+        adds    r4, r4, r2
         adcs    r0, r5
-        adcs    r5, r6
-        /* 128 bits: the sum */
-        mov     r3, r9
-        asrs    r2, r3, #1
-        eors    r7, r2
-        ldr     r6, [sp, #44]
-        adcs    r7, r6
-        eors    r1, r2
-        ldr     r3, [sp, #48]
-        adcs    r1, r3
-        eors    r0, r2
-        mov     r3, r10
-        adcs    r0, r3
-        eors    r5, r2
-        mov     r6, r11
-        adcs    r5, r6
-        adcs    r2, r4
-        asrs    r4, r2, #31
-        adds    r7, r7, r3
-        adcs    r1, r6
-        ldr     r3, [sp, #56]
-        adcs    r0, r3
-        ldr     r6, [sp, #52]
-        adcs    r5, r6
-        adcs    r3, r2
-        adcs    r6, r4
-        ldr     r2, [sp, #44]
-        ldr     r4, [sp, #40]
-        adds    r2, r2, r4
-        ldr     r4, [sp, #48]
-        str     r2, [sp, #40]
-        ldr     r2, [sp, #36]
-        adcs    r4, r2
-        ldr     r2, [sp, #32]
-        adcs    r7, r2
-        ldr     r2, [sp, #28]
-        adcs    r1, r2
-        movs    r2, #0
-        adcs    r0, r2
-        adcs    r5, r2
-        adcs    r3, r2
+        ldr     r2, [sp, #4]
         adcs    r6, r2
-        /* 256 bits: the differences */
-        str     r6, [sp, #28]
-        ldr     r6, [sp, #8]
-        str     r3, [sp, #8]
-        ldr     r3, [r6, #0]
-        str     r5, [sp, #32]
-        ldr     r5, [r6, #16]
-        subs    r3, r3, r5
-        ldr     r5, [r6, #4]
-        str     r0, [sp, #36]
-        ldr     r0, [r6, #20]
-        sbcs    r5, r0
-        ldr     r0, [r6, #8]
-        str     r1, [sp, #44]
-        ldr     r1, [r6, #24]
-        sbcs    r0, r1
-        ldr     r1, [r6, #12]
-        ldr     r6, [r6, #28]
-        sbcs    r1, r6
-        sbcs    r6, r6
-        eors    r3, r6
-        subs    r3, r3, r6
-        eors    r5, r6
-        sbcs    r5, r6
-        eors    r0, r6
-        sbcs    r0, r6
-        eors    r1, r6
-        sbcs    r1, r6
-        str     r7, [sp, #48]
-        ldr     r7, [sp, #4]
-        str     r4, [sp, #4]
-        ldr     r4, [r7, #16]
-        ldr     r2, [r7, #0]
-        subs    r4, r4, r2
-        ldr     r2, [r7, #20]
-        str     r1, [sp, #52]
-        ldr     r1, [r7, #4]
-        sbcs    r2, r1
-        ldr     r1, [r7, #24]
-        str     r0, [sp, #56]
-        ldr     r0, [r7, #8]
-        sbcs    r1, r0
-        ldr     r0, [r7, #28]
-        ldr     r7, [r7, #12]
-        sbcs    r0, r7
-        sbcs    r7, r7
-        eors    r4, r7
-        subs    r4, r4, r7
-        eors    r2, r7
-        sbcs    r2, r7
-        eors    r1, r7
-        sbcs    r1, r7
-        eors    r0, r7
-        sbcs    r0, r7
-        eors    r6, r7
-        /* 256 bits: M */
-        /* 128 bits: L */
-        /* 64 bits: L */
-        uxth    r7, r3
-        str     r6, [sp, #60]
-        lsrs    r6, r3, #16
-        mov     r10, r0
-        uxth    r0, r4
-        mov     r9, r1
-        lsrs    r1, r4, #16
-        str     r4, [sp, #64]
-        mov     r4, r0
-        muls    r4, r7
-        muls    r7, r1
-        muls    r0, r6
-        muls    r6, r1
-        lsls    r1, r7, #16
-        lsrs    r7, r7, #16
-        adds    r4, r4, r1
-        adcs    r6, r7
-        lsls    r1, r0, #16
-        lsrs    r0, r0, #16
-        adds    r7, r4, r1
-        adcs    r6, r0
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r5
-        lsrs    r1, r5, #16
-        uxth    r0, r2
-        str     r7, [sp, #68]
-        lsrs    r7, r2, #16
-        mov     r11, r2
-        mov     r2, r0
-        muls    r2, r4
-        muls    r4, r7
-        muls    r0, r1
-        muls    r1, r7
-        lsls    r7, r4, #16
-        lsrs    r4, r4, #16
-        adds    r2, r2, r7
-        adcs    r1, r4
-        lsls    r7, r0, #16
-        lsrs    r0, r0, #16
-        adds    r4, r2, r7
-        adcs    r1, r0
-        adds    r6, r4, r6
-        movs    r2, #0
-        adcs    r1, r2
-        /* 64 bits: the differences */
-        subs    r7, r3, r5
-        sbcs    r0, r0
-        eors    r7, r0
-        subs    r4, r7, r0
-        mov     r7, r11
-        ldr     r2, [sp, #64]
-        subs    r7, r7, r2
-        sbcs    r2, r2
-        eors    r7, r2
-        subs    r7, r7, r2
-        eors    r0, r2
-        /* 64 bits: M */
-        uxth    r2, r4
-        lsrs    r4, r4, #16
-        str     r5, [sp, #72]
-        uxth    r5, r7
-        lsrs    r7, r7, #16
-        str     r3, [sp, #76]
-        mov     r3, r5
-        muls    r3, r2
-        muls    r2, r7
-        muls    r5, r4
-        muls    r4, r7
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r3, r3, r7
-        adcs    r4, r2
-        lsls    r7, r5, #16
-        lsrs    r5, r5, #16
-        adds    r2, r3, r7
-        adcs    r4, r5
-        /* 64 bits: the sum */
-        asrs    r0, r0, #1
-        eors    r2, r0
-        ldr     r3, [sp, #68]
+        pop     {r5}
+        adcs    r7, r5
         adcs    r2, r3
-        eors    r4, r0
-        adcs    r4, r6
-        movs    r7, #0
-        adcs    r0, r7
-        adds    r6, r2, r6
-        adcs    r4, r1
-        adcs    r1, r0
-        /* 128 bits: T = L1 + H */
-        /* 64 bits: L */
-        ldr     r5, [sp, #56]
-        uxth    r2, r5
-        lsrs    r0, r5, #16
-        mov     r3, r9
-        str     r6, [sp, #80]
-        uxth    r6, r3
-        lsrs    r7, r3, #16
-        mov     r3, r6
-        muls    r3, r2
-        muls    r2, r7
-        muls    r6, r0
-        muls    r0, r7
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r3, r3, r7
-        adcs    r0, r2
-        lsls    r7, r6, #16
-        lsrs    r6, r6, #16
-        adds    r2, r3, r7
-        adcs    r0, r6
-        /* 64 bits: T = L1 + H */
-        ldr     r3, [sp, #52]
-        uxth    r7, r3
-        lsrs    r6, r3, #16
-        mov     r8, r1
-        mov     r1, r10
-        mov     lr, r4
-        uxth    r4, r1
-        mov     r12, r2
-        lsrs    r2, r1, #16
-        mov     r1, r4
-        muls    r1, r7
-        muls    r7, r2
-        muls    r4, r6
-        muls    r6, r2
-        lsls    r2, r7, #16
-        lsrs    r7, r7, #16
-        adds    r1, r1, r2
-        adcs    r6, r7
-        lsls    r2, r4, #16
-        lsrs    r4, r4, #16
-        adds    r7, r1, r2
-        adcs    r6, r4
-        adds    r0, r7, r0
-        movs    r1, #0
-        adcs    r6, r1
-        /* 64 bits: the differences */
-        subs    r2, r5, r3
+        adcs    r5, r1
+        mov     r3, lr
+        ldr     r1, [sp, #20]
+        adds    r3, r3, r1
+        ldr     r1, [sp, #52]
+        str     r3, [sp, #52]
+        ldr     r3, [sp, #24]
+        adcs    r1, r3
+        ldr     r3, [sp, #8]
+        adcs    r4, r3
+        ldr     r3, [sp, #12]
+        adcs    r0, r3
+        movs    r3, #0
+        adcs    r6, r3
+        adcs    r7, r3
+        adcs    r2, r3
+        adcs    r5, r3
+        /* 256 bits: the differences */
+        mov     r3, r12
+        push    {r0, r1, r2, r4, r5, r6, r7}
+        ldm     r3!, {r2, r5, r6, r7}
+        ldm     r3!, {r0, r4}
+        subs    r2, r2, r0
+        sbcs    r5, r4
+        ldm     r3, {r0, r3}
+        sbcs    r6, r0
+        sbcs    r7, r3
         sbcs    r4, r4
         eors    r2, r4
-        subs    r7, r2, r4
-        mov     r2, r10
-        mov     r1, r9
-        subs    r2, r2, r1
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r2, r2, r1
-        eors    r4, r1
-        /* 64 bits: M */
-        uxth    r1, r7
-        lsrs    r7, r7, #16
-        uxth    r3, r2
-        lsrs    r2, r2, #16
-        mov     r5, r3
-        muls    r5, r1
-        muls    r1, r2
-        muls    r3, r7
-        muls    r7, r2
-        lsls    r2, r1, #16
-        lsrs    r1, r1, #16
-        adds    r5, r5, r2
-        adcs    r7, r1
-        lsls    r2, r3, #16
-        lsrs    r3, r3, #16
-        adds    r1, r5, r2
-        adcs    r7, r3
-        /* 64 bits: the sum */
-        asrs    r4, r4, #1
-        eors    r1, r4
-        mov     r5, r12
-        adcs    r1, r5
+        subs    r0, r2, r4
+        eors    r5, r4
+        sbcs    r5, r4
+        eors    r6, r4
+        sbcs    r6, r4
         eors    r7, r4
-        adcs    r7, r0
-        movs    r2, #0
-        adcs    r4, r2
-        adds    r0, r1, r0
-        adcs    r7, r6
-        adcs    r6, r4
-        mov     r3, lr
-        adds    r5, r5, r3
-        mov     r1, r8
-        adcs    r0, r1
-        adcs    r7, r2
-        adcs    r6, r2
-        /* 128 bits: the differences */
-        ldr     r4, [sp, #76]
-        ldr     r3, [sp, #56]
-        subs    r1, r4, r3
-        ldr     r4, [sp, #72]
-        ldr     r3, [sp, #52]
-        sbcs    r4, r3
-        sbcs    r3, r3
-        eors    r1, r3
-        subs    r1, r1, r3
-        eors    r4, r3
-        sbcs    r4, r3
-        mov     r2, r9
-        str     r6, [sp, #52]
-        ldr     r6, [sp, #64]
-        subs    r2, r2, r6
-        mov     r6, r10
-        str     r7, [sp, #56]
-        mov     r7, r11
-        sbcs    r6, r7
-        sbcs    r7, r7
-        eors    r2, r7
-        subs    r2, r2, r7
-        eors    r6, r7
-        sbcs    r6, r7
-        eors    r3, r7
-        /* 128 bits: M */
-        /* 64 bits: L */
-        uxth    r7, r1
-        mov     r11, r0
-        lsrs    r0, r1, #16
-        mov     r10, r5
-        uxth    r5, r2
-        mov     r9, r3
-        lsrs    r3, r2, #16
-        mov     lr, r2
-        mov     r2, r5
-        muls    r2, r7
-        muls    r7, r3
-        muls    r5, r0
-        muls    r0, r3
-        lsls    r3, r7, #16
-        lsrs    r7, r7, #16
-        adds    r2, r2, r3
-        adcs    r0, r7
-        lsls    r3, r5, #16
-        lsrs    r5, r5, #16
-        adds    r7, r2, r3
-        adcs    r0, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r4
-        lsrs    r3, r4, #16
-        uxth    r5, r6
-        mov     r8, r7
-        lsrs    r7, r6, #16
-        mov     r12, r6
-        mov     r6, r5
-        muls    r6, r2
-        muls    r2, r7
-        muls    r5, r3
-        muls    r3, r7
-        lsls    r7, r2, #16
-        lsrs    r2, r2, #16
-        adds    r6, r6, r7
-        adcs    r3, r2
-        lsls    r7, r5, #16
-        lsrs    r5, r5, #16
-        adds    r2, r6, r7
-        adcs    r3, r5
-        adds    r0, r2, r0
-        movs    r6, #0
-        adcs    r3, r6
-        /* 64 bits: the differences */
-        subs    r1, r1, r4
-        sbcs    r4, r4
-        eors    r1, r4
-        subs    r7, r1, r4
-        mov     r5, r12
-        mov     r2, lr
-        subs    r1, r5, r2
+        sbcs    r7, r4
+        ldr     r3, [sp, #84]
+        mov     r12, r5
+        mov     lr, r7
+        ldm     r3!, {r1, r2, r5, r7}
+        mov     r8, r0
+        mov     r9, r6
+        ldm     r3!, {r0, r6}
+        subs    r1, r0, r1
+        sbcs    r6, r2
+        ldm     r3, {r2, r3}
+        sbcs    r2, r5
+        sbcs    r3, r7
         sbcs    r5, r5
         eors    r1, r5
-        subs    r2, r1, r5
+        subs    r7, r1, r5
+        eors    r6, r5
+        sbcs    r6, r5
+        eors    r2, r5
+        sbcs    r2, r5
+        eors    r3, r5
+        sbcs    r3, r5
         eors    r4, r5
+        /* 256 bits: M */
+        /* 128 bits: the differences */
+        mov     r0, r8
+        mov     r5, r9
+        subs    r1, r0, r5
+        str     r4, [sp, #84]
+        mov     r4, r12
+        mov     r5, lr
+        sbcs    r4, r5
+        sbcs    r5, r5
+        eors    r1, r5
+        subs    r1, r1, r5
+        eors    r4, r5
+        sbcs    r4, r5
+        push    {r1, r4}
+        subs    r1, r2, r7
+        mov     r8, r3
+        sbcs    r3, r6
+        sbcs    r4, r4
+        eors    r1, r4
+        subs    r1, r1, r4
+        eors    r3, r4
+        sbcs    r3, r4
+        eors    r5, r4
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        mov     r4, r12
+        push    {r1, r3, r5}
+        subs    r5, r0, r4
+        sbcs    r1, r1
+        eors    r5, r1
+        subs    r5, r5, r1
+        subs    r3, r6, r7
+        mov     r12, r2
+        sbcs    r2, r2
+        eors    r3, r2
+        subs    r3, r3, r2
+        eors    r1, r2
+        /* 64 bits: L */
+        uxth    r2, r0
+        mov     r10, r1
+        lsrs    r1, r0, #16
+        muls    r0, r7
+        mov     r11, r3
+        uxth    r3, r7
+        lsrs    r7, r7, #16
+        muls    r2, r7
+        muls    r3, r1
+        muls    r1, r7
+        lsrs    r7, r2, #16
+        uxth    r2, r2
+        adds    r3, r3, r2
+        lsls    r2, r3, #16
+        lsrs    r3, r3, #16
+        adds    r1, r1, r7
+        sbcs    r2, r0
+        adcs    r1, r3
+        /* 64 bits: T = L1 + H */
+        uxth    r7, r4
+        lsrs    r3, r4, #16
+        muls    r4, r6
+        uxth    r2, r6
+        lsrs    r6, r6, #16
+        muls    r7, r6
+        muls    r2, r3
+        muls    r3, r6
+        lsrs    r6, r7, #16
+        uxth    r7, r7
+        adds    r2, r2, r7
+        lsls    r7, r2, #16
+        lsrs    r2, r2, #16
+        adds    r1, r4, r1
+        adcs    r3, r6
+        sbcs    r7, r4
+        adcs    r3, r2
+        /* 64 bits: M */
+        uxth    r4, r5
+        lsrs    r6, r5, #16
+        mov     r2, r11
+        muls    r5, r2
+        uxth    r7, r2
+        lsrs    r2, r2, #16
+        muls    r4, r2
+        muls    r7, r6
+        muls    r6, r2
+        lsrs    r2, r4, #16
+        uxth    r4, r4
+        adds    r7, r7, r4
+        lsls    r4, r7, #16
+        lsrs    r7, r7, #16
+        adds    r6, r6, r2
+        sbcs    r4, r5
+        adcs    r6, r7
+        /* 64 bits: the sum */
+        mov     r2, r10
+        asrs    r7, r2, #1
+        eors    r5, r7
+        adcs    r5, r0
+        eors    r6, r7
+        adcs    r6, r1
+        movs    r4, #0
+        adcs    r7, r4
+        adds    r1, r5, r1
+        adcs    r6, r3
+        adcs    r3, r7
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r2, r9
+        mov     r5, lr
+        subs    r7, r2, r5
+        sbcs    r4, r4
+        eors    r7, r4
+        subs    r7, r7, r4
+        mov     lr, r1
+        mov     r1, r8
+        mov     r8, r0
+        mov     r0, r12
+        mov     r12, r3
+        subs    r3, r1, r0
+        mov     r9, r6
+        sbcs    r6, r6
+        eors    r3, r6
+        subs    r3, r3, r6
+        eors    r4, r6
+        /* 64 bits: L */
+        uxth    r6, r2
+        mov     r10, r4
+        lsrs    r4, r2, #16
+        muls    r2, r0
+        mov     r11, r3
+        uxth    r3, r0
+        lsrs    r0, r0, #16
+        muls    r6, r0
+        muls    r3, r4
+        muls    r4, r0
+        lsrs    r0, r6, #16
+        uxth    r6, r6
+        adds    r3, r3, r6
+        lsls    r6, r3, #16
+        lsrs    r3, r3, #16
+        adds    r4, r4, r0
+        sbcs    r6, r2
+        adcs    r4, r3
+        /* 64 bits: T = L1 + H */
+        uxth    r0, r5
+        lsrs    r3, r5, #16
+        muls    r5, r1
+        uxth    r6, r1
+        lsrs    r1, r1, #16
+        muls    r0, r1
+        muls    r6, r3
+        muls    r3, r1
+        lsrs    r1, r0, #16
+        uxth    r0, r0
+        adds    r6, r6, r0
+        lsls    r0, r6, #16
+        lsrs    r6, r6, #16
+        adds    r4, r5, r4
+        adcs    r3, r1
+        sbcs    r0, r5
+        adcs    r3, r6
         /* 64 bits: M */
         uxth    r5, r7
-        lsrs    r7, r7, #16
+        lsrs    r1, r7, #16
+        mov     r6, r11
+        muls    r7, r6
+        uxth    r0, r6
+        lsrs    r6, r6, #16
+        muls    r5, r6
+        muls    r0, r1
+        muls    r1, r6
+        lsrs    r6, r5, #16
+        uxth    r5, r5
+        adds    r0, r0, r5
+        lsls    r5, r0, #16
+        lsrs    r0, r0, #16
+        adds    r1, r1, r6
+        sbcs    r5, r7
+        adcs    r1, r0
+        /* 64 bits: the sum */
+        mov     r6, r10
+        asrs    r0, r6, #1
+        eors    r7, r0
+        adcs    r7, r2
+        eors    r1, r0
+        adcs    r1, r4
+        movs    r5, #0
+        adcs    r0, r5
+        adds    r4, r7, r4
+        adcs    r1, r3
+        adcs    r3, r0
+        mov     r6, r9
+        adds    r2, r2, r6
+        mov     r7, r12
+        adcs    r4, r7
+        adcs    r1, r5
+        adcs    r3, r5
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        ldr     r0, [sp, #12]
+        ldr     r6, [sp, #16]
+        subs    r7, r0, r6
+        sbcs    r5, r5
+        eors    r7, r5
+        subs    r7, r7, r5
+        push    {r1, r3}
+        ldr     r3, [sp, #12]
+        ldr     r1, [sp, #8]
+        mov     r12, r4
+        subs    r4, r3, r1
+        mov     r9, r2
+        sbcs    r2, r2
+        eors    r4, r2
+        subs    r4, r4, r2
+        eors    r5, r2
+        /* 64 bits: L */
+        uxth    r2, r0
+        mov     r10, r5
+        lsrs    r5, r0, #16
+        muls    r0, r1
+        mov     r11, r4
+        uxth    r4, r1
+        lsrs    r1, r1, #16
+        muls    r2, r1
+        muls    r4, r5
+        muls    r5, r1
+        lsrs    r1, r2, #16
+        uxth    r2, r2
+        adds    r4, r4, r2
+        lsls    r2, r4, #16
+        lsrs    r4, r4, #16
+        adds    r5, r5, r1
+        sbcs    r2, r0
+        adcs    r5, r4
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r6
+        lsrs    r4, r6, #16
+        muls    r6, r3
+        uxth    r2, r3
+        lsrs    r3, r3, #16
+        muls    r1, r3
+        muls    r2, r4
+        muls    r4, r3
+        lsrs    r3, r1, #16
+        uxth    r1, r1
+        adds    r2, r2, r1
+        lsls    r1, r2, #16
+        lsrs    r2, r2, #16
+        adds    r5, r6, r5
+        adcs    r4, r3
+        sbcs    r1, r6
+        adcs    r4, r2
+        /* 64 bits: M */
+        uxth    r6, r7
+        lsrs    r3, r7, #16
+        mov     r2, r11
+        muls    r7, r2
         uxth    r1, r2
         lsrs    r2, r2, #16
-        mov     r6, r1
-        muls    r6, r5
-        muls    r5, r2
-        muls    r1, r7
-        muls    r7, r2
-        lsls    r2, r5, #16
-        lsrs    r5, r5, #16
-        adds    r6, r6, r2
-        adcs    r7, r5
-        lsls    r2, r1, #16
+        muls    r6, r2
+        muls    r1, r3
+        muls    r3, r2
+        lsrs    r2, r6, #16
+        uxth    r6, r6
+        adds    r1, r1, r6
+        lsls    r6, r1, #16
         lsrs    r1, r1, #16
-        adds    r5, r6, r2
-        adcs    r7, r1
+        adds    r3, r3, r2
+        sbcs    r6, r7
+        adcs    r3, r1
         /* 64 bits: the sum */
-        asrs    r4, r4, #1
-        eors    r5, r4
-        mov     r6, r8
-        adcs    r5, r6
-        eors    r7, r4
+        mov     r2, r10
+        asrs    r1, r2, #1
+        eors    r7, r1
         adcs    r7, r0
-        movs    r2, #0
-        adcs    r4, r2
-        adds    r0, r5, r0
-        adcs    r7, r3
+        eors    r3, r1
+        adcs    r3, r5
+        movs    r6, #0
+        adcs    r1, r6
+        adds    r5, r7, r5
         adcs    r3, r4
+        adcs    r4, r1
         /* 128 bits: the sum */
-        mov     r1, r9
-        asrs    r5, r1, #1
-        eors    r6, r5
-        ldr     r4, [sp, #68]
-        adcs    r6, r4
-        eors    r0, r5
-        ldr     r1, [sp, #80]
-        adcs    r0, r1
-        eors    r7, r5
-        mov     r1, r10
-        adcs    r7, r1
-        eors    r3, r5
-        mov     r4, r11
-        adcs    r3, r4
-        adcs    r5, r2
-        asrs    r2, r5, #31
-        adds    r6, r6, r1
-        adcs    r0, r4
-        ldr     r1, [sp, #56]
-        adcs    r7, r1
-        ldr     r4, [sp, #52]
-        adcs    r3, r4
-        adcs    r1, r5
-        adcs    r4, r2
-        /* 256 bits: the sum */
-        ldr     r5, [sp, #60]
-        asrs    r2, r5, #1
-        ldr     r5, [sp, #68]
-        eors    r5, r2
-        mov     r12, r4
-        ldr     r4, [sp, #12]
-        adcs    r5, r4
-        ldr     r4, [sp, #80]
-        eors    r4, r2
-        mov     lr, r5
-        ldr     r5, [sp, #16]
-        adcs    r4, r5
-        eors    r6, r2
-        ldr     r5, [sp, #24]
-        adcs    r6, r5
-        eors    r0, r2
-        ldr     r5, [sp, #20]
-        adcs    r0, r5
-        eors    r7, r2
-        ldr     r5, [sp, #40]
-        adcs    r7, r5
-        eors    r3, r2
-        ldr     r5, [sp, #4]
-        adcs    r3, r5
-        eors    r1, r2
-        ldr     r5, [sp, #48]
-        adcs    r1, r5
-        mov     r5, r12
-        eors    r5, r2
-        mov     r12, r1
-        ldr     r1, [sp, #44]
-        adcs    r5, r1
-        movs    r1, #0
-        adcs    r2, r1
-        asrs    r1, r2, #31
-        mov     r9, r1
-        mov     r1, lr
-        mov     lr, r2
-        ldr     r2, [sp, #40]
-        adds    r1, r1, r2
-        ldr     r2, [sp, #4]
-        adcs    r4, r2
-        ldr     r2, [sp, #48]
-        adcs    r6, r2
-        ldr     r2, [sp, #44]
-        adcs    r0, r2
-        ldr     r2, [sp, #36]
-        adcs    r7, r2
-        str     r7, [sp, #4]
-        ldr     r7, [sp, #32]
-        adcs    r3, r7
-        str     r3, [sp, #32]
-        mov     r3, r12
-        mov     r8, r0
-        ldr     r0, [sp, #8]
-        adcs    r3, r0
-        mov     r11, r3
-        ldr     r3, [sp, #28]
-        adcs    r5, r3
-        mov     r10, r5
-        mov     r5, lr
-        adcs    r2, r5
-        mov     r5, r9
-        adcs    r7, r5
-        adcs    r0, r5
-        adcs    r3, r5
-        ldr     r5, [sp, #0]
-        mov     r12, r3
-        ldr     r3, [sp, #12]
-        str     r3, [r5, #0]
-        ldr     r3, [sp, #16]
-        str     r3, [r5, #4]
-        ldr     r3, [sp, #24]
-        str     r3, [r5, #8]
-        ldr     r3, [sp, #20]
-        str     r3, [r5, #12]
-        str     r1, [r5, #16]
-        str     r4, [r5, #20]
-        str     r6, [r5, #24]
+        ldr     r2, [sp, #16]
+        asrs    r7, r2, #1
+        eors    r0, r7
         mov     r1, r8
-        str     r1, [r5, #28]
-        ldr     r4, [sp, #4]
-        str     r4, [r5, #32]
+        adcs    r0, r1
+        eors    r5, r7
+        mov     r2, lr
+        adcs    r5, r2
+        eors    r3, r7
+        mov     r2, r9
+        adcs    r3, r2
+        eors    r4, r7
+        mov     r1, r12
+        adcs    r4, r1
+        adcs    r7, r6
+        asrs    r6, r7, #31
+        adds    r0, r0, r2
+        adcs    r5, r1
+        pop     {r2}
+        adcs    r3, r2
+        pop     {r1}
+        adcs    r4, r1
+        adcs    r2, r7
+        adcs    r1, r6
+        /* 256 bits: the sum */
+        ldr     r7, [sp, #104]
+        asrs    r6, r7, #1
+        mov     r7, r8
+        eors    r7, r6
+        mov     r12, r1
+        ldr     r1, [sp, #96]
+        adcs    r7, r1
+        mov     r1, lr
+        eors    r1, r6
+        mov     lr, r7
+        ldr     r7, [sp, #92]
+        adcs    r1, r7
+        eors    r0, r6
+        ldr     r7, [sp, #80]
+        adcs    r0, r7
+        eors    r5, r6
+        ldr     r7, [sp, #76]
+        adcs    r5, r7
+        eors    r3, r6
+        ldr     r7, [sp, #100]
+        adcs    r3, r7
+        eors    r4, r6
+        ldr     r7, [sp, #24]
+        adcs    r4, r7
+        eors    r2, r6
+        ldr     r7, [sp, #32]
+        adcs    r2, r7
+        mov     r7, r12
+        eors    r7, r6
+        mov     r12, r2
+        ldr     r2, [sp, #20]
+        adcs    r7, r2
+        movs    r2, #0
+        adcs    r6, r2
+        asrs    r2, r6, #31
+        mov     r8, r2
+        mov     r2, lr
+        mov     lr, r6
+        ldr     r6, [sp, #100]
+        adds    r2, r2, r6
+        ldr     r6, [sp, #24]
+        adcs    r1, r6
         ldr     r6, [sp, #32]
-        str     r6, [r5, #36]
-        mov     r3, r11
-        str     r3, [r5, #40]
-        mov     r1, r10
-        str     r1, [r5, #44]
-        str     r2, [r5, #48]
-        str     r7, [r5, #52]
-        str     r0, [r5, #56]
+        adcs    r0, r6
+        ldr     r6, [sp, #20]
+        adcs    r5, r6
+        ldr     r6, [sp, #64]
+        stm     r6!, {r2}
+        stm     r6!, {r1}
+        stm     r6!, {r0, r5}
+        ldr     r0, [sp, #40]
+        adcs    r3, r0
+        ldr     r1, [sp, #44]
+        adcs    r4, r1
         mov     r2, r12
-        str     r2, [r5, #60]
-        add     sp, #84
+        ldr     r5, [sp, #28]
+        adcs    r2, r5
+        ldr     r5, [sp, #36]
+        adcs    r7, r5
+        stm     r6!, {r3, r4}
+        stm     r6!, {r2, r7}
+        mov     r2, lr
+        adcs    r0, r2
+        mov     r3, r8
+        adcs    r1, r3
+        ldr     r4, [sp, #28]
+        adcs    r4, r3
+        adcs    r5, r3
+        stm     r6!, {r0, r1, r4, r5}
+        add     sp, #108
         pop     {r4, r5, r6, r7}
         mov     r8, r4
         mov     r9, r5
@@ -1218,752 +1107,670 @@ saltpan_sqr256:
         mov     r6, r10
         mov     r7, r11
         push    {r4, r5, r6, r7}
-        sub     sp, #56
         /* 256 bits: L */
-        /* 128 bits: L */
-        ldr     r3, [r1, #0]
-        ldr     r4, [r1, #4]
-        /* 64 bits: L */
-        uxth    r5, r3
-        lsrs    r6, r3, #16
-        mov     r7, r6
-        muls    r7, r5
-        muls    r5, r5
-        muls    r6, r6
-        lsls    r2, r7, #17
-        lsrs    r7, r7, #15
-        adds    r5, r5, r2
-        adcs    r6, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r4
-        lsrs    r7, r4, #16
-        str     r0, [sp, #0]
-        mov     r0, r7
-        muls    r0, r2
-        muls    r2, r2
-        muls    r7, r7
-        str     r1, [sp, #4]
-        lsls    r1, r0, #17
-        lsrs    r0, r0, #15
-        adds    r2, r2, r1
-        adcs    r7, r0
-        adds    r6, r2, r6
-        movs    r1, #0
-        adcs    r7, r1
-        /* 64 bits: the differences */
-        subs    r3, r3, r4
-        sbcs    r4, r4
-        eors    r3, r4
-        subs    r0, r3, r4
-        /* 64 bits: M */
-        uxth    r2, r0
-        lsrs    r4, r0, #16
-        mov     r3, r4
-        muls    r3, r2
-        muls    r2, r2
-        muls    r4, r4
-        lsls    r0, r3, #17
-        lsrs    r3, r3, #15
-        adds    r2, r2, r0
-        adcs    r4, r3
-        /* 64 bits: the sum */
-        subs    r0, r5, r2
-        mov     r3, r6
-        sbcs    r3, r4
-        sbcs    r2, r2
-        adds    r6, r0, r6
-        adcs    r3, r7
-        adcs    r7, r2
-        /* 128 bits: T = L1 + H */
-        ldr     r4, [sp, #4]
-        ldr     r0, [r4, #8]
-        ldr     r2, [r4, #12]
-        /* 64 bits: L */
-        str     r6, [sp, #8]
-        uxth    r6, r0
-        str     r5, [sp, #12]
-        lsrs    r5, r0, #16
-        mov     r4, r5
-        muls    r4, r6
-        muls    r6, r6
-        muls    r5, r5
-        lsls    r1, r4, #17
-        lsrs    r4, r4, #15
-        adds    r6, r6, r1
-        adcs    r5, r4
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r2
-        lsrs    r4, r2, #16
-        mov     lr, r7
-        mov     r7, r4
-        muls    r7, r1
-        muls    r1, r1
-        muls    r4, r4
-        mov     r12, r3
-        lsls    r3, r7, #17
-        lsrs    r7, r7, #15
-        adds    r1, r1, r3
-        adcs    r4, r7
-        adds    r5, r1, r5
-        movs    r3, #0
-        adcs    r4, r3
-        /* 64 bits: the differences */
-        subs    r0, r0, r2
-        sbcs    r2, r2
-        eors    r0, r2
-        subs    r7, r0, r2
-        /* 64 bits: M */
-        uxth    r1, r7
-        lsrs    r2, r7, #16
-        mov     r0, r2
-        muls    r0, r1
-        muls    r1, r1
-        muls    r2, r2
-        lsls    r7, r0, #17
-        lsrs    r0, r0, #15
-        adds    r1, r1, r7
-        adcs    r2, r0
-        /* 64 bits: the sum */
-        subs    r7, r6, r1
-        mov     r0, r5
-        sbcs    r0, r2
-        sbcs    r1, r1
-        adds    r5, r7, r5
-        adcs    r0, r4
-        adcs    r4, r1
-        mov     r2, r12
-        adds    r6, r6, r2
-        mov     r7, lr
-        adcs    r5, r7
-        adcs    r0, r3
-        adcs    r4, r3
+        mov     r3, r1
+        ldm     r3, {r3, r4, r5, r6}
         /* 128 bits: the differences */
-        ldr     r1, [sp, #4]
-        ldr     r2, [r1, #0]
-        ldr     r7, [r1, #8]
-        subs    r2, r2, r7
-        ldr     r7, [r1, #4]
-        ldr     r1, [r1, #12]
-        sbcs    r7, r1
+        subs    r7, r3, r5
+        mov     r2, r4
+        sbcs    r2, r6
+        mov     r12, r1
         sbcs    r1, r1
-        eors    r2, r1
-        subs    r2, r2, r1
         eors    r7, r1
-        sbcs    r7, r1
-        /* 128 bits: M */
-        /* 64 bits: L */
-        uxth    r1, r2
-        lsrs    r3, r2, #16
-        mov     r9, r4
-        mov     r4, r3
-        muls    r4, r1
-        muls    r1, r1
-        muls    r3, r3
-        mov     r8, r0
-        lsls    r0, r4, #17
-        lsrs    r4, r4, #15
-        adds    r1, r1, r0
-        adcs    r3, r4
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r7
-        lsrs    r4, r7, #16
-        mov     lr, r5
-        mov     r5, r4
-        muls    r5, r0
-        muls    r0, r0
-        muls    r4, r4
-        mov     r12, r6
-        lsls    r6, r5, #17
-        lsrs    r5, r5, #15
-        adds    r0, r0, r6
-        adcs    r4, r5
-        adds    r3, r0, r3
-        movs    r6, #0
-        adcs    r4, r6
-        /* 64 bits: the differences */
-        subs    r2, r2, r7
-        sbcs    r7, r7
-        eors    r2, r7
-        subs    r5, r2, r7
-        /* 64 bits: M */
-        uxth    r0, r5
-        lsrs    r7, r5, #16
-        mov     r2, r7
-        muls    r2, r0
-        muls    r0, r0
-        muls    r7, r7
-        lsls    r5, r2, #17
-        lsrs    r2, r2, #15
-        adds    r0, r0, r5
-        adcs    r7, r2
-        /* 64 bits: the sum */
-        subs    r5, r1, r0
-        mov     r2, r3
-        sbcs    r2, r7
-        sbcs    r0, r0
-        adds    r3, r5, r3
-        adcs    r2, r4
-        adcs    r4, r0
-        /* 128 bits: the sum */
-        ldr     r7, [sp, #12]
-        subs    r1, r7, r1
-        ldr     r5, [sp, #8]
-        mov     r0, r5
-        sbcs    r0, r3
-        mov     r3, r12
-        mov     r5, r3
-        sbcs    r5, r2
-        mov     r2, lr
-        mov     r7, r2
-        sbcs    r7, r4
-        sbcs    r4, r4
-        adds    r1, r1, r3
-        adcs    r0, r2
-        mov     r3, r8
-        adcs    r5, r3
-        mov     r2, r9
-        adcs    r7, r2
-        adcs    r3, r4
-        adcs    r2, r4
-        /* 256 bits: T = L1 + H */
+        subs    r7, r7, r1
+        eors    r2, r1
+        sbcs    r2, r1
         /* 128 bits: L */
-        ldr     r4, [sp, #4]
-        str     r0, [sp, #16]
-        ldr     r0, [r4, #16]
-        str     r1, [sp, #20]
-        ldr     r1, [r4, #20]
-        /* 64 bits: L */
-        str     r2, [sp, #24]
-        uxth    r2, r0
-        str     r3, [sp, #28]
-        lsrs    r3, r0, #16
-        str     r7, [sp, #32]
-        mov     r7, r3
-        muls    r7, r2
-        muls    r2, r2
-        muls    r3, r3
-        str     r5, [sp, #36]
-        lsls    r5, r7, #17
-        lsrs    r7, r7, #15
-        adds    r2, r2, r5
-        adcs    r3, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r5, r1
-        lsrs    r7, r1, #16
-        mov     r4, r7
-        muls    r4, r5
-        muls    r5, r5
-        muls    r7, r7
-        mov     r11, r2
-        lsls    r2, r4, #17
-        lsrs    r4, r4, #15
-        adds    r5, r5, r2
-        adcs    r7, r4
-        adds    r3, r5, r3
-        adcs    r7, r6
         /* 64 bits: the differences */
-        subs    r0, r0, r1
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r2, r0, r1
-        /* 64 bits: M */
-        uxth    r4, r2
-        lsrs    r5, r2, #16
-        mov     r1, r5
-        muls    r1, r4
-        muls    r4, r4
-        muls    r5, r5
-        lsls    r0, r1, #17
-        lsrs    r2, r1, #15
-        adds    r1, r4, r0
-        adcs    r5, r2
-        /* 64 bits: the sum */
-        mov     r4, r11
-        subs    r0, r4, r1
-        mov     r2, r3
-        sbcs    r2, r5
-        sbcs    r1, r1
-        adds    r3, r0, r3
-        adcs    r2, r7
-        adcs    r7, r1
-        /* 128 bits: T = L1 + H */
-        ldr     r5, [sp, #4]
-        ldr     r0, [r5, #24]
-        ldr     r1, [r5, #28]
+        subs    r1, r3, r4
+        mov     lr, r0
+        sbcs    r0, r0
+        eors    r1, r0
+        subs    r0, r1, r0
         /* 64 bits: L */
-        uxth    r4, r0
-        mov     r10, r3
-        lsrs    r3, r0, #16
-        mov     r5, r3
-        muls    r5, r4
-        muls    r4, r4
-        muls    r3, r3
-        lsls    r6, r5, #17
-        lsrs    r5, r5, #15
-        adds    r4, r4, r6
-        adcs    r3, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r6, r1
-        lsrs    r5, r1, #16
-        mov     lr, r7
-        mov     r7, r5
-        muls    r7, r6
-        muls    r6, r6
-        muls    r5, r5
-        mov     r12, r2
-        lsls    r2, r7, #17
-        lsrs    r7, r7, #15
-        adds    r6, r6, r2
-        adcs    r5, r7
-        adds    r3, r6, r3
-        movs    r2, #0
-        adcs    r5, r2
-        /* 64 bits: the differences */
-        subs    r0, r0, r1
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r7, r0, r1
-        /* 64 bits: M */
-        uxth    r6, r7
-        lsrs    r1, r7, #16
-        mov     r0, r1
-        muls    r0, r6
-        muls    r6, r6
-        muls    r1, r1
-        lsls    r7, r0, #17
-        lsrs    r0, r0, #15
-        adds    r6, r6, r7
-        adcs    r1, r0
-        /* 64 bits: the sum */
-        subs    r7, r4, r6
-        mov     r0, r3
-        sbcs    r0, r1
-        sbcs    r6, r6
-        adds    r3, r7, r3
-        adcs    r0, r5
-        adcs    r5, r6
-        mov     r1, r12
-        adds    r4, r4, r1
-        mov     r7, lr
-        adcs    r3, r7
-        adcs    r0, r2
-        adcs    r5, r2
-        /* 128 bits: the differences */
-        ldr     r6, [sp, #4]
-        ldr     r1, [r6, #16]
-        ldr     r7, [r6, #24]
-        subs    r1, r1, r7
-        ldr     r7, [r6, #20]
-        ldr     r6, [r6, #28]
-        sbcs    r7, r6
-        sbcs    r6, r6
-        eors    r1, r6
-        subs    r1, r1, r6
-        eors    r7, r6
-        sbcs    r7, r6
-        /* 128 bits: M */
-        /* 64 bits: L */
-        uxth    r6, r1
-        lsrs    r2, r1, #16
-        mov     r9, r5
-        mov     r5, r2
-        muls    r5, r6
-        muls    r6, r6
-        muls    r2, r2
-        mov     r8, r0
-        lsls    r0, r5, #17
-        lsrs    r5, r5, #15
-        adds    r6, r6, r0
-        adcs    r2, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r7
-        lsrs    r5, r7, #16
-        mov     lr, r3
-        mov     r3, r5
-        muls    r3, r0
-        muls    r0, r0
-        muls    r5, r5
-        mov     r12, r4
-        lsls    r4, r3, #17
-        lsrs    r3, r3, #15
-        adds    r0, r0, r4
-        adcs    r5, r3
-        adds    r2, r0, r2
-        movs    r4, #0
-        adcs    r5, r4
-        /* 64 bits: the differences */
-        subs    r1, r1, r7
-        sbcs    r7, r7
-        eors    r1, r7
-        subs    r3, r1, r7
-        /* 64 bits: M */
-        uxth    r0, r3
+        uxth    r1, r3
+        mov     r8, r7
         lsrs    r7, r3, #16
-        mov     r1, r7
+        muls    r3, r3
+        muls    r1, r7
+        muls    r7, r7
+        mov     r9, r2
+        lsls    r2, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r2, r3
+        adcs    r7, r1
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r4
+        lsrs    r2, r4, #16
+        muls    r4, r4
+        muls    r1, r2
+        muls    r2, r2
+        mov     r10, r5
+        lsls    r5, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r5, r4
+        adcs    r2, r1
+        adds    r7, r4, r7
+        movs    r4, #0
+        adcs    r2, r4
+        /* 64 bits: M */
+        uxth    r1, r0
+        lsrs    r5, r0, #16
+        muls    r0, r0
+        muls    r1, r5
+        muls    r5, r5
+        lsls    r4, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r4, r0
+        adcs    r5, r1
+        /* 64 bits: the sum */
+        adds    r1, r3, r7
+        adcs    r7, r2
+        movs    r4, #0
+        adcs    r2, r4
+        subs    r0, r1, r0
+        sbcs    r7, r5
+        sbcs    r2, r4
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r5, r10
+        subs    r1, r5, r6
+        sbcs    r4, r4
+        eors    r1, r4
+        subs    r4, r1, r4
+        /* 64 bits: L */
+        uxth    r1, r5
+        push    {r0, r3}
+        lsrs    r0, r5, #16
+        muls    r5, r5
         muls    r1, r0
         muls    r0, r0
-        muls    r7, r7
         lsls    r3, r1, #17
         lsrs    r1, r1, #15
-        adds    r0, r0, r3
-        adcs    r7, r1
-        /* 64 bits: the sum */
-        subs    r3, r6, r0
-        mov     r1, r2
-        sbcs    r1, r7
-        sbcs    r0, r0
-        adds    r2, r3, r2
-        adcs    r1, r5
-        adcs    r5, r0
-        /* 128 bits: the sum */
-        mov     r7, r11
-        subs    r6, r7, r6
-        mov     r3, r10
-        mov     r0, r3
-        sbcs    r0, r2
-        mov     r2, r12
-        mov     r4, r2
-        sbcs    r4, r1
-        mov     r1, lr
-        mov     r3, r1
         sbcs    r3, r5
-        sbcs    r5, r5
-        adds    r6, r6, r2
         adcs    r0, r1
-        mov     r2, r8
-        adcs    r4, r2
-        mov     r1, r9
-        adcs    r3, r1
-        adcs    r2, r5
-        adcs    r1, r5
-        ldr     r5, [sp, #36]
-        adds    r7, r7, r5
-        mov     r5, r10
-        str     r7, [sp, #36]
-        ldr     r7, [sp, #32]
-        adcs    r5, r7
-        ldr     r7, [sp, #28]
-        adcs    r6, r7
-        ldr     r7, [sp, #24]
-        adcs    r0, r7
-        movs    r7, #0
-        adcs    r4, r7
-        adcs    r3, r7
-        adcs    r2, r7
-        adcs    r1, r7
-        /* 256 bits: the differences */
-        str     r1, [sp, #24]
-        ldr     r1, [sp, #4]
-        str     r2, [sp, #4]
-        ldr     r2, [r1, #0]
-        str     r3, [sp, #28]
-        ldr     r3, [r1, #16]
-        subs    r2, r2, r3
-        ldr     r3, [r1, #4]
-        str     r4, [sp, #32]
-        ldr     r4, [r1, #20]
-        sbcs    r3, r4
-        ldr     r4, [r1, #8]
-        str     r0, [sp, #40]
-        ldr     r0, [r1, #24]
-        sbcs    r4, r0
-        ldr     r0, [r1, #12]
-        ldr     r1, [r1, #28]
-        sbcs    r0, r1
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r2, r2, r1
-        eors    r3, r1
-        sbcs    r3, r1
-        eors    r4, r1
-        sbcs    r4, r1
-        eors    r0, r1
-        sbcs    r0, r1
-        /* 256 bits: M */
-        /* 128 bits: L */
-        /* 64 bits: L */
-        uxth    r1, r2
-        str     r6, [sp, #44]
-        lsrs    r6, r2, #16
-        str     r5, [sp, #48]
-        mov     r5, r6
-        muls    r5, r1
-        muls    r1, r1
-        muls    r6, r6
-        lsls    r7, r5, #17
-        lsrs    r5, r5, #15
-        adds    r1, r1, r7
-        adcs    r6, r5
         /* 64 bits: T = L1 + H */
-        uxth    r7, r3
-        lsrs    r5, r3, #16
-        mov     r9, r0
-        mov     r0, r5
-        muls    r0, r7
-        muls    r7, r7
-        muls    r5, r5
-        mov     r12, r4
-        lsls    r4, r0, #17
-        lsrs    r0, r0, #15
-        adds    r7, r7, r4
-        adcs    r5, r0
-        adds    r6, r7, r6
-        movs    r4, #0
-        adcs    r5, r4
-        /* 64 bits: the differences */
-        subs    r0, r2, r3
-        sbcs    r7, r7
-        eors    r0, r7
-        subs    r7, r0, r7
-        /* 64 bits: M */
-        uxth    r0, r7
-        lsrs    r7, r7, #16
-        mov     r4, r7
-        muls    r4, r0
-        muls    r0, r0
-        muls    r7, r7
-        mov     r10, r3
-        lsls    r3, r4, #17
-        lsrs    r4, r4, #15
-        adds    r0, r0, r3
-        adcs    r7, r4
-        /* 64 bits: the sum */
-        subs    r3, r1, r0
-        mov     r4, r6
-        sbcs    r4, r7
-        sbcs    r0, r0
-        adds    r6, r3, r6
-        adcs    r4, r5
-        adcs    r5, r0
-        /* 128 bits: T = L1 + H */
-        /* 64 bits: L */
-        mov     r7, r12
-        uxth    r3, r7
-        lsrs    r0, r7, #16
-        mov     r11, r6
-        mov     r6, r0
-        muls    r6, r3
+        uxth    r1, r6
+        lsrs    r3, r6, #16
+        muls    r6, r6
+        muls    r1, r3
         muls    r3, r3
-        muls    r0, r0
-        str     r1, [sp, #52]
-        lsls    r1, r6, #17
-        lsrs    r6, r6, #15
-        adds    r3, r3, r1
-        adcs    r0, r6
-        /* 64 bits: T = L1 + H */
-        mov     r1, r9
-        uxth    r6, r1
-        mov     r8, r2
-        lsrs    r2, r1, #16
-        mov     lr, r5
-        mov     r5, r2
-        muls    r5, r6
-        muls    r6, r6
-        muls    r2, r2
-        mov     r12, r4
-        lsls    r4, r5, #17
-        lsrs    r5, r5, #15
-        adds    r6, r6, r4
-        adcs    r2, r5
+        mov     r10, r2
+        lsls    r2, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r2, r6
+        adcs    r3, r1
         adds    r0, r6, r0
-        movs    r4, #0
-        adcs    r2, r4
+        movs    r6, #0
+        adcs    r3, r6
+        /* 64 bits: M */
+        uxth    r1, r4
+        lsrs    r2, r4, #16
+        muls    r4, r4
+        muls    r1, r2
+        muls    r2, r2
+        lsls    r6, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r6, r4
+        adcs    r2, r1
+        /* 64 bits: the sum */
+        adds    r1, r5, r0
+        adcs    r0, r3
+        movs    r6, #0
+        adcs    r3, r6
+        subs    r4, r1, r4
+        sbcs    r0, r2
+        sbcs    r3, r6
+        adds    r7, r5, r7
+        mov     r5, r10
+        adcs    r4, r5
+        adcs    r0, r6
+        adcs    r3, r6
+        /* 128 bits: M */
         /* 64 bits: the differences */
-        subs    r5, r7, r1
+        mov     r2, r8
+        mov     r1, r9
+        subs    r5, r2, r1
         sbcs    r6, r6
         eors    r5, r6
         subs    r6, r5, r6
+        /* 64 bits: L */
+        uxth    r5, r2
+        mov     r8, r3
+        lsrs    r3, r2, #16
+        muls    r2, r2
+        muls    r5, r3
+        muls    r3, r3
+        mov     r9, r0
+        lsls    r0, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r0, r2
+        adcs    r3, r5
+        /* 64 bits: T = L1 + H */
+        uxth    r5, r1
+        lsrs    r0, r1, #16
+        muls    r1, r1
+        muls    r5, r0
+        muls    r0, r0
+        mov     r10, r4
+        lsls    r4, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r4, r1
+        adcs    r0, r5
+        adds    r3, r1, r3
+        movs    r1, #0
+        adcs    r0, r1
         /* 64 bits: M */
         uxth    r5, r6
-        lsrs    r6, r6, #16
-        mov     r4, r6
-        muls    r4, r5
-        muls    r5, r5
+        lsrs    r4, r6, #16
         muls    r6, r6
-        lsls    r1, r4, #17
-        lsrs    r4, r4, #15
-        adds    r5, r5, r1
-        adcs    r6, r4
-        /* 64 bits: the sum */
-        subs    r1, r3, r5
-        mov     r4, r0
-        sbcs    r4, r6
-        sbcs    r5, r5
-        adds    r0, r1, r0
-        adcs    r4, r2
-        adcs    r2, r5
-        mov     r6, r12
-        adds    r3, r3, r6
-        mov     r1, lr
-        adcs    r0, r1
-        movs    r5, #0
+        muls    r5, r4
+        muls    r4, r4
+        lsls    r1, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r1, r6
         adcs    r4, r5
-        adcs    r2, r5
+        /* 64 bits: the sum */
+        adds    r5, r2, r3
+        adcs    r3, r0
+        movs    r1, #0
+        adcs    r0, r1
+        subs    r6, r5, r6
+        sbcs    r3, r4
+        sbcs    r0, r1
+        /* 128 bits: the sum */
+        ldr     r4, [sp, #4]
+        subs    r2, r4, r2
+        ldr     r5, [sp, #0]
+        sbcs    r5, r6
+        mov     r6, r7
+        sbcs    r6, r3
+        mov     r3, r10
+        mov     r1, r3
+        sbcs    r1, r0
+        sbcs    r0, r0
+        adds    r7, r2, r7
+        adcs    r5, r3
+        mov     r2, lr
+        stm     r2!, {r4}
+        ldr     r4, [sp, #0]
+        stm     r2!, {r4, r7}
+        push    {r5, r7}
+        stm     r2!, {r5}
+        mov     r4, r9
+        adcs    r6, r4
+        mov     r5, r8
+        adcs    r1, r5
+        adcs    r4, r0
+        adcs    r5, r0
+        /* 256 bits: T = L1 + H */
+        mov     r7, r12
+        adds    r7, #16
+        push    {r1, r2, r4, r5, r6}
+        ldm     r7, {r0, r2, r3, r7}
         /* 128 bits: the differences */
-        mov     r6, r8
-        subs    r7, r6, r7
-        mov     r1, r10
-        mov     r6, r9
-        sbcs    r1, r6
+        subs    r5, r0, r3
+        mov     r4, r2
+        sbcs    r4, r7
+        sbcs    r1, r1
+        eors    r5, r1
+        subs    r5, r5, r1
+        eors    r4, r1
+        sbcs    r4, r1
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        subs    r1, r0, r2
         sbcs    r6, r6
-        eors    r7, r6
-        subs    r7, r7, r6
         eors    r1, r6
-        sbcs    r1, r6
-        /* 128 bits: M */
+        subs    r6, r1, r6
         /* 64 bits: L */
-        uxth    r6, r7
-        lsrs    r5, r7, #16
-        mov     r9, r2
-        mov     r2, r5
-        muls    r2, r6
-        muls    r6, r6
+        uxth    r1, r0
+        mov     lr, r5
+        lsrs    r5, r0, #16
+        muls    r0, r0
+        muls    r1, r5
         muls    r5, r5
         mov     r8, r4
-        lsls    r4, r2, #17
-        lsrs    r2, r2, #15
-        adds    r6, r6, r4
-        adcs    r5, r2
+        lsls    r4, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r4, r0
+        adcs    r5, r1
         /* 64 bits: T = L1 + H */
-        uxth    r4, r1
-        lsrs    r2, r1, #16
-        mov     lr, r0
-        mov     r0, r2
-        muls    r0, r4
-        muls    r4, r4
+        uxth    r1, r2
+        lsrs    r4, r2, #16
         muls    r2, r2
-        mov     r12, r3
-        lsls    r3, r0, #17
-        lsrs    r0, r0, #15
-        adds    r4, r4, r3
-        adcs    r2, r0
-        adds    r5, r4, r5
-        movs    r3, #0
-        adcs    r2, r3
-        /* 64 bits: the differences */
-        subs    r7, r7, r1
-        sbcs    r1, r1
-        eors    r7, r1
-        subs    r0, r7, r1
-        /* 64 bits: M */
-        uxth    r4, r0
-        lsrs    r3, r0, #16
-        mov     r1, r3
         muls    r1, r4
         muls    r4, r4
-        muls    r3, r3
-        lsls    r7, r1, #17
-        lsrs    r0, r1, #15
-        adds    r1, r4, r7
-        adcs    r3, r0
-        /* 64 bits: the sum */
-        subs    r4, r6, r1
-        mov     r7, r5
-        sbcs    r7, r3
-        sbcs    r0, r0
-        adds    r5, r4, r5
-        adcs    r7, r2
-        adcs    r2, r0
-        /* 128 bits: the sum */
-        ldr     r1, [sp, #52]
-        subs    r6, r1, r6
-        mov     r3, r11
-        mov     r4, r3
-        sbcs    r4, r5
-        mov     r0, r12
-        mov     r5, r0
-        sbcs    r5, r7
-        mov     r7, lr
-        mov     r3, r7
-        sbcs    r3, r2
-        sbcs    r2, r2
-        adds    r6, r6, r0
-        adcs    r4, r7
-        mov     r0, r8
-        adcs    r5, r0
-        mov     r7, r9
-        adcs    r3, r7
-        adcs    r0, r2
-        adcs    r7, r2
-        /* 256 bits: the sum */
-        ldr     r2, [sp, #12]
-        subs    r1, r2, r1
-        ldr     r2, [sp, #8]
-        mov     r12, r1
-        mov     r1, r11
-        sbcs    r2, r1
-        ldr     r1, [sp, #20]
-        sbcs    r1, r6
-        ldr     r6, [sp, #16]
-        sbcs    r6, r4
-        ldr     r4, [sp, #36]
-        sbcs    r4, r5
-        ldr     r5, [sp, #48]
-        sbcs    r5, r3
-        ldr     r3, [sp, #44]
-        sbcs    r3, r0
-        ldr     r0, [sp, #40]
-        sbcs    r0, r7
-        sbcs    r7, r7
-        mov     lr, r7
-        mov     r7, r12
-        mov     r12, r0
-        ldr     r0, [sp, #36]
-        adds    r7, r7, r0
-        ldr     r0, [sp, #48]
-        adcs    r2, r0
-        ldr     r0, [sp, #44]
-        adcs    r1, r0
-        ldr     r0, [sp, #40]
-        adcs    r6, r0
-        ldr     r0, [sp, #32]
-        adcs    r4, r0
-        mov     r11, r4
-        ldr     r4, [sp, #28]
-        adcs    r5, r4
-        mov     r10, r5
-        ldr     r5, [sp, #4]
-        adcs    r3, r5
         mov     r9, r3
-        mov     r3, r12
-        mov     r12, r6
-        ldr     r6, [sp, #24]
-        adcs    r3, r6
-        mov     r8, r3
-        mov     r3, lr
+        lsls    r3, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r3, r2
+        adcs    r4, r1
+        adds    r5, r2, r5
+        movs    r2, #0
+        adcs    r4, r2
+        /* 64 bits: M */
+        uxth    r1, r6
+        lsrs    r3, r6, #16
+        muls    r6, r6
+        muls    r1, r3
+        muls    r3, r3
+        lsls    r2, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r2, r6
+        adcs    r3, r1
+        /* 64 bits: the sum */
+        adds    r1, r0, r5
+        adcs    r5, r4
+        movs    r2, #0
+        adcs    r4, r2
+        subs    r6, r1, r6
+        sbcs    r5, r3
+        sbcs    r4, r2
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r3, r9
+        subs    r1, r3, r7
+        sbcs    r2, r2
+        eors    r1, r2
+        subs    r2, r1, r2
+        /* 64 bits: L */
+        uxth    r1, r3
+        mov     r9, r6
+        lsrs    r6, r3, #16
+        muls    r3, r3
+        muls    r1, r6
+        muls    r6, r6
+        mov     r10, r0
+        lsls    r0, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r0, r3
+        adcs    r6, r1
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r7
+        lsrs    r0, r7, #16
+        muls    r7, r7
+        muls    r1, r0
+        muls    r0, r0
+        mov     r11, r4
+        lsls    r4, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r4, r7
+        adcs    r0, r1
+        adds    r6, r7, r6
+        movs    r7, #0
+        adcs    r0, r7
+        /* 64 bits: M */
+        uxth    r1, r2
+        lsrs    r4, r2, #16
+        muls    r2, r2
+        muls    r1, r4
+        muls    r4, r4
+        lsls    r7, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r7, r2
+        adcs    r4, r1
+        /* 64 bits: the sum */
+        adds    r1, r3, r6
+        adcs    r6, r0
+        movs    r7, #0
+        adcs    r0, r7
+        subs    r2, r1, r2
+        sbcs    r6, r4
+        sbcs    r0, r7
+        adds    r5, r3, r5
+        mov     r3, r11
+        adcs    r2, r3
+        adcs    r6, r7
+        adcs    r0, r7
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        mov     r4, lr
+        mov     r1, r8
+        subs    r3, r4, r1
+        sbcs    r7, r7
+        eors    r3, r7
+        subs    r7, r3, r7
+        /* 64 bits: L */
+        uxth    r3, r4
+        mov     lr, r0
+        lsrs    r0, r4, #16
+        muls    r4, r4
+        muls    r3, r0
+        muls    r0, r0
+        mov     r8, r6
+        lsls    r6, r3, #17
+        lsrs    r3, r3, #15
+        sbcs    r6, r4
         adcs    r0, r3
-        adcs    r4, r3
-        adcs    r5, r3
+        /* 64 bits: T = L1 + H */
+        uxth    r3, r1
+        lsrs    r6, r1, #16
+        muls    r1, r1
+        muls    r3, r6
+        muls    r6, r6
+        mov     r11, r2
+        lsls    r2, r3, #17
+        lsrs    r3, r3, #15
+        sbcs    r2, r1
         adcs    r6, r3
-        ldr     r3, [sp, #0]
-        mov     lr, r6
-        ldr     r6, [sp, #12]
-        str     r6, [r3, #0]
-        ldr     r6, [sp, #8]
-        str     r6, [r3, #4]
-        ldr     r6, [sp, #20]
-        str     r6, [r3, #8]
-        ldr     r6, [sp, #16]
-        str     r6, [r3, #12]
-        str     r7, [r3, #16]
-        str     r2, [r3, #20]
-        str     r1, [r3, #24]
-        mov     r7, r12
-        str     r7, [r3, #28]
-        mov     r2, r11
-        str     r2, [r3, #32]
-        mov     r1, r10
-        str     r1, [r3, #36]
-        mov     r6, r9
-        str     r6, [r3, #40]
-        mov     r7, r8
-        str     r7, [r3, #44]
-        str     r0, [r3, #48]
-        str     r4, [r3, #52]
-        str     r5, [r3, #56]
+        adds    r0, r1, r0
+        movs    r1, #0
+        adcs    r6, r1
+        /* 64 bits: M */
+        uxth    r3, r7
+        lsrs    r2, r7, #16
+        muls    r7, r7
+        muls    r3, r2
+        muls    r2, r2
+        lsls    r1, r3, #17
+        lsrs    r3, r3, #15
+        sbcs    r1, r7
+        adcs    r2, r3
+        /* 64 bits: the sum */
+        adds    r3, r4, r0
+        adcs    r0, r6
+        movs    r1, #0
+        adcs    r6, r1
+        subs    r7, r3, r7
+        sbcs    r0, r2
+        sbcs    r6, r1
+        /* 128 bits: the sum */
+        mov     r2, r10
+        subs    r4, r2, r4
+        mov     r3, r9
+        sbcs    r3, r7
+        mov     r7, r5
+        sbcs    r7, r0
+        mov     r0, r11
+        mov     r1, r0
+        sbcs    r1, r6
+        sbcs    r6, r6
+        adds    r5, r4, r5
+        adcs    r3, r0
+        mov     r4, r8
+        adcs    r7, r4
         mov     r0, lr
-        str     r0, [r3, #60]
-        add     sp, #56
+        adcs    r1, r0
+        adcs    r4, r6
+        adcs    r0, r6
+        ldr     r6, [sp, #16]
+        adds    r2, r2, r6
+        mov     r6, r9
+        mov     lr, r2
+        pop     {r2}
+        adcs    r6, r2
+        ldr     r2, [sp, #4]
+        adcs    r5, r2
+        ldr     r2, [sp, #8]
+        adcs    r3, r2
+        movs    r2, #0
+        adcs    r7, r2
+        adcs    r1, r2
+        adcs    r4, r2
+        adcs    r0, r2
+        /* 256 bits: the differences */
+        mov     r2, r12
+        push    {r0, r1, r3, r4, r5, r7}
+        ldm     r2!, {r0, r1, r4, r7}
+        ldm     r2!, {r3, r5}
+        subs    r0, r0, r3
+        sbcs    r1, r5
+        ldm     r2, {r2, r3}
+        sbcs    r4, r2
+        sbcs    r7, r3
+        sbcs    r5, r5
+        eors    r0, r5
+        subs    r2, r0, r5
+        eors    r1, r5
+        sbcs    r1, r5
+        eors    r4, r5
+        sbcs    r4, r5
+        eors    r7, r5
+        sbcs    r7, r5
+        /* 256 bits: M */
+        /* 128 bits: the differences */
+        subs    r3, r2, r4
+        mov     r5, r1
+        sbcs    r5, r7
+        sbcs    r0, r0
+        eors    r3, r0
+        subs    r3, r3, r0
+        eors    r5, r0
+        sbcs    r5, r0
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        subs    r0, r2, r1
+        mov     r12, r6
+        sbcs    r6, r6
+        eors    r0, r6
+        subs    r6, r0, r6
+        /* 64 bits: L */
+        uxth    r0, r2
+        mov     r8, r3
+        lsrs    r3, r2, #16
+        muls    r2, r2
+        muls    r0, r3
+        muls    r3, r3
+        mov     r9, r5
+        lsls    r5, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r5, r2
+        adcs    r3, r0
+        /* 64 bits: T = L1 + H */
+        uxth    r0, r1
+        lsrs    r5, r1, #16
+        muls    r1, r1
+        muls    r0, r5
+        muls    r5, r5
+        mov     r10, r4
+        lsls    r4, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r4, r1
+        adcs    r5, r0
+        adds    r3, r1, r3
+        movs    r1, #0
+        adcs    r5, r1
+        /* 64 bits: M */
+        uxth    r0, r6
+        lsrs    r4, r6, #16
+        muls    r6, r6
+        muls    r0, r4
+        muls    r4, r4
+        lsls    r1, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r1, r6
+        adcs    r4, r0
+        /* 64 bits: the sum */
+        adds    r0, r2, r3
+        adcs    r3, r5
+        movs    r1, #0
+        adcs    r5, r1
+        subs    r6, r0, r6
+        sbcs    r3, r4
+        sbcs    r5, r1
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r4, r10
+        subs    r0, r4, r7
+        sbcs    r1, r1
+        eors    r0, r1
+        subs    r1, r0, r1
+        /* 64 bits: L */
+        uxth    r0, r4
+        mov     r10, r6
+        lsrs    r6, r4, #16
+        muls    r4, r4
+        muls    r0, r6
+        muls    r6, r6
+        str     r2, [sp, #36]
+        lsls    r2, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r2, r4
+        adcs    r6, r0
+        /* 64 bits: T = L1 + H */
+        uxth    r0, r7
+        lsrs    r2, r7, #16
+        muls    r7, r7
+        muls    r0, r2
+        muls    r2, r2
+        mov     r11, r5
+        lsls    r5, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r5, r7
+        adcs    r2, r0
+        adds    r6, r7, r6
+        movs    r7, #0
+        adcs    r2, r7
+        /* 64 bits: M */
+        uxth    r0, r1
+        lsrs    r5, r1, #16
+        muls    r1, r1
+        muls    r0, r5
+        muls    r5, r5
+        lsls    r7, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r7, r1
+        adcs    r5, r0
+        /* 64 bits: the sum */
+        adds    r0, r4, r6
+        adcs    r6, r2
+        movs    r7, #0
+        adcs    r2, r7
+        subs    r1, r0, r1
+        sbcs    r6, r5
+        sbcs    r2, r7
+        adds    r3, r4, r3
+        mov     r4, r11
+        adcs    r1, r4
+        adcs    r6, r7
+        adcs    r2, r7
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        mov     r5, r8
+        mov     r0, r9
+        subs    r4, r5, r0
+        sbcs    r7, r7
+        eors    r4, r7
+        subs    r7, r4, r7
+        /* 64 bits: L */
+        uxth    r4, r5
+        mov     r8, r2
+        lsrs    r2, r5, #16
+        muls    r5, r5
+        muls    r4, r2
+        muls    r2, r2
+        mov     r9, r6
+        lsls    r6, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r6, r5
+        adcs    r2, r4
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r0
+        lsrs    r6, r0, #16
+        muls    r0, r0
+        muls    r4, r6
+        muls    r6, r6
+        mov     r11, r1
+        lsls    r1, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r1, r0
+        adcs    r6, r4
+        adds    r2, r0, r2
+        movs    r0, #0
+        adcs    r6, r0
+        /* 64 bits: M */
+        uxth    r4, r7
+        lsrs    r1, r7, #16
+        muls    r7, r7
+        muls    r4, r1
+        muls    r1, r1
+        lsls    r0, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r0, r7
+        adcs    r1, r4
+        /* 64 bits: the sum */
+        adds    r4, r5, r2
+        adcs    r2, r6
+        movs    r0, #0
+        adcs    r6, r0
+        subs    r7, r4, r7
+        sbcs    r2, r1
+        sbcs    r6, r0
+        /* 128 bits: the sum */
+        ldr     r1, [sp, #36]
+        subs    r5, r1, r5
+        mov     r4, r10
+        sbcs    r4, r7
+        mov     r0, r3
+        sbcs    r0, r2
+        mov     r7, r11
+        mov     r2, r7
+        sbcs    r2, r6
+        sbcs    r6, r6
+        adds    r3, r5, r3
+        adcs    r4, r7
+        mov     r5, r9
+        adcs    r0, r5
+        mov     r7, r8
+        adcs    r2, r7
+        adcs    r5, r6
+        adcs    r7, r6
+        /* 256 bits: the sum */
+        ldr     r6, [sp, #52]
+        subs    r1, r6, r1
+        ldr     r6, [sp, #48]
+        mov     r8, r1
+        mov     r1, r10
+        sbcs    r6, r1
+        ldr     r1, [sp, #44]
+        sbcs    r1, r3
+        ldr     r3, [sp, #40]
+        sbcs    r3, r4
+        mov     r4, lr
+        sbcs    r4, r0
+        mov     r0, r12
+        sbcs    r0, r2
+        ldr     r2, [sp, #16]
+        sbcs    r2, r5
+        ldr     r5, [sp, #8]
+        sbcs    r5, r7
+        sbcs    r7, r7
+        mov     r9, r7
+        mov     r7, r8
+        mov     r8, r5
+        mov     r5, lr
+        adds    r7, r7, r5
+        mov     r5, r12
+        adcs    r6, r5
+        ldr     r5, [sp, #16]
+        adcs    r1, r5
+        ldr     r5, [sp, #8]
+        adcs    r3, r5
+        ldr     r5, [sp, #24]
+        stm     r5!, {r7}
+        stm     r5!, {r6}
+        stm     r5!, {r1, r3}
+        ldr     r1, [sp, #20]
+        adcs    r4, r1
+        ldr     r3, [sp, #4]
+        adcs    r0, r3
+        ldr     r6, [sp, #12]
+        adcs    r2, r6
+        mov     r7, r8
+        pop     {r6}
+        adcs    r7, r6
+        stm     r5!, {r4}
+        stm     r5!, {r0, r2, r7}
+        mov     r0, r9
+        adcs    r1, r0
+        adcs    r3, r0
+        ldr     r2, [sp, #8]
+        adcs    r2, r0
+        adcs    r6, r0
+        stm     r5!, {r1, r3}
+        stm     r5!, {r2, r6}
+        add     sp, #52
         pop     {r4, r5, r6, r7}
         mov     r8, r4
         mov     r9, r5
@@ -2446,7 +2253,6 @@ saltpan_fe25519_sub:
         .p2align 1
         .type   saltpan_inner_mul, %function
 saltpan_inner_mul:
-        push    {lr}
         /* 256 bits: L */
         /* 128 bits: L */
         mov     r3, r1
@@ -2455,7 +2261,7 @@ saltpan_inner_mul:
         ldm     r5, {r5, r6}
         /* 64 bits: the differences */
         subs    r7, r3, r4
-        push    {r0, r2}
+        push    {r0, r2, lr}
         sbcs    r0, r0
         eors    r7, r0
         subs    r7, r7, r0
@@ -3590,14 +3396,13 @@ saltpan_inner_mul:
         .size   saltpan_inner_mul, . - saltpan_inner_mul
 
 /*
- * [r0] = [r1]^2 (mod p), in place or not. It keeps no register. Stack: 60 bytes, besides return
+ * [r0] = [r1]^2 (mod p), in place or not. It keeps no register. Stack: 56 bytes, besides return
  * addresses.
  */
         .section .text.saltpan_inner_sqr,"ax",%progbits
         .p2align 1
         .type   saltpan_inner_sqr, %function
 saltpan_inner_sqr:
-        push    {lr}
         /* 256 bits: L */
         mov     r2, r1
         ldm     r2, {r2, r3, r4, r5}
@@ -3605,7 +3410,7 @@ saltpan_inner_sqr:
         subs    r6, r2, r4
         mov     r7, r3
         sbcs    r7, r5
-        push    {r0, r1}
+        push    {r0, r1, lr}
         sbcs    r0, r0
         eors    r6, r0
         subs    r6, r6, r0
@@ -3654,31 +3459,31 @@ saltpan_inner_sqr:
         sbcs    r3, r0
         adcs    r6, r4
         /* 64 bits: the sum */
-        subs    r0, r2, r0
-        mov     r3, r1
-        sbcs    r3, r6
-        sbcs    r4, r4
-        adds    r0, r0, r1
-        adcs    r3, r7
+        adds    r3, r2, r1
+        adcs    r1, r7
+        movs    r4, #0
         adcs    r7, r4
+        subs    r0, r3, r0
+        sbcs    r1, r6
+        sbcs    r7, r4
         /* 128 bits: T = L1 + H */
         /* 64 bits: the differences */
-        mov     r1, r8
-        subs    r4, r1, r5
-        sbcs    r6, r6
-        eors    r4, r6
-        subs    r4, r4, r6
+        mov     r3, r8
+        subs    r6, r3, r5
+        sbcs    r4, r4
+        eors    r6, r4
+        subs    r4, r6, r4
         /* 64 bits: L */
-        uxth    r6, r1
+        uxth    r6, r3
         mov     r8, r0
-        lsrs    r0, r1, #16
-        muls    r1, r1
+        lsrs    r0, r3, #16
+        muls    r3, r3
         muls    r6, r0
         muls    r0, r0
         mov     r9, r2
         lsls    r2, r6, #17
         lsrs    r6, r6, #15
-        sbcs    r2, r1
+        sbcs    r2, r3
         adcs    r0, r6
         /* 64 bits: T = L1 + H */
         uxth    r2, r5
@@ -3705,27 +3510,26 @@ saltpan_inner_sqr:
         sbcs    r2, r4
         adcs    r7, r5
         /* 64 bits: the sum */
-        subs    r2, r1, r4
-        mov     r4, r0
-        sbcs    r4, r7
-        sbcs    r5, r5
-        adds    r0, r2, r0
-        adcs    r4, r6
+        adds    r2, r3, r0
+        adcs    r0, r6
+        movs    r5, #0
         adcs    r6, r5
-        adds    r1, r1, r3
-        mov     r2, r10
-        adcs    r0, r2
-        movs    r2, #0
-        adcs    r4, r2
-        adcs    r6, r2
+        subs    r2, r2, r4
+        sbcs    r0, r7
+        sbcs    r6, r5
+        adds    r1, r3, r1
+        mov     r3, r10
+        adcs    r2, r3
+        adcs    r0, r5
+        adcs    r6, r5
         /* 128 bits: M */
         /* 64 bits: the differences */
         mov     r3, r12
-        mov     r5, lr
-        subs    r7, r3, r5
-        sbcs    r2, r2
-        eors    r7, r2
-        subs    r2, r7, r2
+        mov     r4, lr
+        subs    r7, r3, r4
+        sbcs    r5, r5
+        eors    r7, r5
+        subs    r5, r7, r5
         /* 64 bits: L */
         uxth    r7, r3
         mov     r12, r6
@@ -3733,454 +3537,452 @@ saltpan_inner_sqr:
         muls    r3, r3
         muls    r7, r6
         muls    r6, r6
-        mov     lr, r4
-        lsls    r4, r7, #17
+        mov     lr, r0
+        lsls    r0, r7, #17
         lsrs    r7, r7, #15
-        sbcs    r4, r3
+        sbcs    r0, r3
         adcs    r6, r7
         /* 64 bits: T = L1 + H */
-        uxth    r4, r5
-        lsrs    r7, r5, #16
-        muls    r5, r5
-        muls    r4, r7
+        uxth    r0, r4
+        lsrs    r7, r4, #16
+        muls    r4, r4
+        muls    r0, r7
         muls    r7, r7
-        mov     r10, r0
-        lsls    r0, r4, #17
+        mov     r10, r2
+        lsls    r2, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r2, r4
+        adcs    r7, r0
+        adds    r0, r4, r6
+        movs    r2, #0
+        adcs    r7, r2
+        /* 64 bits: M */
+        uxth    r4, r5
+        lsrs    r6, r5, #16
+        muls    r5, r5
+        muls    r4, r6
+        muls    r6, r6
+        lsls    r2, r4, #17
         lsrs    r4, r4, #15
-        sbcs    r0, r5
-        adcs    r7, r4
-        adds    r0, r5, r6
+        sbcs    r2, r5
+        adcs    r6, r4
+        /* 64 bits: the sum */
+        adds    r2, r3, r0
+        adcs    r0, r7
         movs    r4, #0
         adcs    r7, r4
-        /* 64 bits: M */
-        uxth    r5, r2
-        lsrs    r6, r2, #16
-        muls    r2, r2
-        muls    r5, r6
-        muls    r6, r6
-        lsls    r4, r5, #17
-        lsrs    r5, r5, #15
-        sbcs    r4, r2
-        adcs    r6, r5
-        /* 64 bits: the sum */
-        subs    r2, r3, r2
-        mov     r4, r0
-        sbcs    r4, r6
-        sbcs    r5, r5
-        adds    r0, r2, r0
-        adcs    r4, r7
-        adcs    r7, r5
+        subs    r2, r2, r5
+        sbcs    r0, r6
+        sbcs    r7, r4
         /* 128 bits: the sum */
-        mov     r2, r9
-        subs    r3, r2, r3
-        mov     r5, r8
-        sbcs    r5, r0
-        mov     r0, r1
-        sbcs    r0, r4
-        mov     r4, r10
-        mov     r6, r4
-        sbcs    r6, r7
+        mov     r5, r9
+        subs    r3, r5, r3
+        mov     r6, r8
+        sbcs    r6, r2
+        mov     r2, r1
+        sbcs    r2, r0
+        mov     r0, r10
+        mov     r5, r0
+        sbcs    r5, r7
         sbcs    r7, r7
         adds    r1, r3, r1
-        adcs    r5, r4
-        mov     r3, lr
-        adcs    r0, r3
-        mov     r4, r12
-        adcs    r6, r4
+        adcs    r6, r0
+        mov     r0, lr
+        adcs    r2, r0
+        mov     r3, r12
+        adcs    r5, r3
+        adcs    r0, r7
         adcs    r3, r7
-        adcs    r4, r7
         /* 256 bits: T = L1 + H */
         ldr     r7, [sp, #4]
         adds    r7, #16
-        push    {r0, r1, r3, r4, r5, r6}
-        ldm     r7, {r1, r2, r5, r7}
+        push    {r0, r1, r2, r3, r5, r6}
+        ldm     r7, {r1, r3, r6, r7}
         /* 128 bits: the differences */
-        subs    r4, r1, r5
-        mov     r3, r2
+        subs    r0, r1, r6
+        mov     r5, r3
+        sbcs    r5, r7
+        sbcs    r2, r2
+        eors    r0, r2
+        subs    r0, r0, r2
+        eors    r5, r2
+        sbcs    r5, r2
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        subs    r2, r1, r3
+        sbcs    r4, r4
+        eors    r2, r4
+        subs    r2, r2, r4
+        /* 64 bits: L */
+        uxth    r4, r1
+        mov     r12, r0
+        lsrs    r0, r1, #16
+        muls    r1, r1
+        muls    r4, r0
+        muls    r0, r0
+        mov     lr, r5
+        lsls    r5, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r5, r1
+        adcs    r0, r4
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r3
+        lsrs    r5, r3, #16
+        muls    r3, r3
+        muls    r4, r5
+        muls    r5, r5
+        mov     r10, r6
+        lsls    r6, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r6, r3
+        adcs    r5, r4
+        adds    r0, r3, r0
+        movs    r3, #0
+        adcs    r5, r3
+        /* 64 bits: M */
+        uxth    r4, r2
+        lsrs    r6, r2, #16
+        muls    r2, r2
+        muls    r4, r6
+        muls    r6, r6
+        lsls    r3, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r3, r2
+        adcs    r6, r4
+        /* 64 bits: the sum */
+        adds    r3, r1, r0
+        adcs    r0, r5
+        movs    r4, #0
+        adcs    r5, r4
+        subs    r2, r3, r2
+        sbcs    r0, r6
+        sbcs    r5, r4
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r3, r10
+        subs    r6, r3, r7
+        sbcs    r4, r4
+        eors    r6, r4
+        subs    r4, r6, r4
+        /* 64 bits: L */
+        uxth    r6, r3
+        mov     r10, r2
+        lsrs    r2, r3, #16
+        muls    r3, r3
+        muls    r6, r2
+        muls    r2, r2
+        push    {r1}
+        lsls    r1, r6, #17
+        lsrs    r6, r6, #15
+        sbcs    r1, r3
+        adcs    r2, r6
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r7
+        lsrs    r6, r7, #16
+        muls    r7, r7
+        muls    r1, r6
+        muls    r6, r6
+        mov     r11, r5
+        lsls    r5, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r5, r7
+        adcs    r6, r1
+        adds    r1, r7, r2
+        movs    r2, #0
+        adcs    r6, r2
+        /* 64 bits: M */
+        uxth    r5, r4
+        lsrs    r7, r4, #16
+        muls    r4, r4
+        muls    r5, r7
+        muls    r7, r7
+        lsls    r2, r5, #17
+        lsrs    r5, r5, #15
+        sbcs    r2, r4
+        adcs    r7, r5
+        /* 64 bits: the sum */
+        adds    r2, r3, r1
+        adcs    r1, r6
+        movs    r5, #0
+        adcs    r6, r5
+        subs    r2, r2, r4
+        sbcs    r1, r7
+        sbcs    r6, r5
+        adds    r0, r3, r0
+        mov     r3, r11
+        adcs    r2, r3
+        adcs    r1, r5
+        adcs    r6, r5
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        mov     r3, r12
+        mov     r4, lr
+        subs    r7, r3, r4
+        sbcs    r5, r5
+        eors    r7, r5
+        subs    r5, r7, r5
+        /* 64 bits: L */
+        uxth    r7, r3
+        mov     r12, r6
+        lsrs    r6, r3, #16
+        muls    r3, r3
+        muls    r7, r6
+        muls    r6, r6
+        mov     lr, r1
+        lsls    r1, r7, #17
+        lsrs    r7, r7, #15
+        sbcs    r1, r3
+        adcs    r6, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r4
+        lsrs    r7, r4, #16
+        muls    r4, r4
+        muls    r1, r7
+        muls    r7, r7
+        mov     r11, r2
+        lsls    r2, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r2, r4
+        adcs    r7, r1
+        adds    r1, r4, r6
+        movs    r2, #0
+        adcs    r7, r2
+        /* 64 bits: M */
+        uxth    r4, r5
+        lsrs    r6, r5, #16
+        muls    r5, r5
+        muls    r4, r6
+        muls    r6, r6
+        lsls    r2, r4, #17
+        lsrs    r4, r4, #15
+        sbcs    r2, r5
+        adcs    r6, r4
+        /* 64 bits: the sum */
+        adds    r2, r3, r1
+        adcs    r1, r7
+        movs    r4, #0
+        adcs    r7, r4
+        subs    r2, r2, r5
+        sbcs    r1, r6
+        sbcs    r7, r4
+        /* 128 bits: the sum */
+        pop     {r5}
+        subs    r3, r5, r3
+        mov     r6, r10
+        sbcs    r6, r2
+        mov     r2, r0
+        sbcs    r2, r1
+        mov     r1, r11
+        mov     r4, r1
+        sbcs    r4, r7
+        sbcs    r7, r7
+        adds    r0, r3, r0
+        adcs    r6, r1
+        mov     r1, lr
+        adcs    r2, r1
+        mov     r3, r12
+        adcs    r4, r3
+        adcs    r1, r7
+        adcs    r3, r7
+        ldr     r7, [sp, #8]
+        adds    r5, r5, r7
+        mov     r7, r10
+        str     r5, [sp, #8]
+        ldr     r5, [sp, #16]
+        adcs    r7, r5
+        pop     {r5}
+        adcs    r0, r5
+        ldr     r5, [sp, #8]
+        adcs    r6, r5
+        movs    r5, #0
+        adcs    r2, r5
+        adcs    r4, r5
+        adcs    r1, r5
+        adcs    r3, r5
+        /* U0, and the word u above it, which is at most 38 */
+        push    {r0, r6, r7}
+        movs    r6, #37
+        mvns    r6, r6
+        lsrs    r0, r2, #16
+        muls    r0, r6
+        muls    r2, r6
+        lsrs    r7, r2, #16
+        subs    r0, r0, r7
+        asrs    r0, r0, #16
+        lsrs    r7, r4, #16
+        muls    r7, r6
+        muls    r4, r6
+        adds    r0, r4, r0
+        lsrs    r4, r0, #16
+        subs    r4, r7, r4
+        asrs    r4, r4, #16
+        lsrs    r7, r1, #16
+        muls    r7, r6
+        muls    r1, r6
+        adds    r1, r1, r4
+        lsrs    r4, r1, #16
+        subs    r4, r7, r4
+        asrs    r4, r4, #16
+        lsrs    r7, r3, #16
+        muls    r7, r6
+        muls    r3, r6
+        adds    r3, r3, r4
+        lsrs    r4, r3, #16
+        subs    r4, r7, r4
+        asrs    r4, r4, #16
+        mov     r6, r9
+        subs    r2, r6, r2
+        mov     r6, r8
+        sbcs    r6, r0
+        ldr     r0, [sp, #12]
+        sbcs    r0, r1
+        ldr     r1, [sp, #28]
+        sbcs    r1, r3
+        sbcs    r5, r4
+        /* 256 bits: the differences */
+        ldr     r3, [sp, #36]
+        mov     r12, r5
+        push    {r0, r1, r2, r6}
+        ldm     r3!, {r1, r4, r5, r7}
+        ldm     r3!, {r0, r6}
+        subs    r0, r1, r0
+        sbcs    r4, r6
+        ldm     r3, {r1, r3}
+        sbcs    r5, r1
+        sbcs    r7, r3
+        sbcs    r1, r1
+        eors    r0, r1
+        subs    r0, r0, r1
+        eors    r4, r1
+        sbcs    r4, r1
+        eors    r5, r1
+        sbcs    r5, r1
+        eors    r7, r1
+        sbcs    r7, r1
+        /* 256 bits: M */
+        /* 128 bits: the differences */
+        subs    r1, r0, r5
+        mov     r3, r4
         sbcs    r3, r7
         sbcs    r6, r6
-        eors    r4, r6
-        subs    r4, r4, r6
+        eors    r1, r6
+        subs    r1, r1, r6
         eors    r3, r6
         sbcs    r3, r6
         /* 128 bits: L */
         /* 64 bits: the differences */
-        subs    r6, r1, r2
-        sbcs    r0, r0
-        eors    r6, r0
-        subs    r0, r6, r0
+        subs    r6, r0, r4
+        sbcs    r2, r2
+        eors    r6, r2
+        subs    r2, r6, r2
         /* 64 bits: L */
-        uxth    r6, r1
-        mov     r12, r4
-        lsrs    r4, r1, #16
+        uxth    r6, r0
+        mov     lr, r1
+        lsrs    r1, r0, #16
+        muls    r0, r0
+        muls    r6, r1
         muls    r1, r1
-        muls    r6, r4
-        muls    r4, r4
-        mov     lr, r3
+        mov     r8, r3
         lsls    r3, r6, #17
         lsrs    r6, r6, #15
-        sbcs    r3, r1
-        adcs    r4, r6
+        sbcs    r3, r0
+        adcs    r1, r6
         /* 64 bits: T = L1 + H */
-        uxth    r3, r2
-        lsrs    r6, r2, #16
-        muls    r2, r2
+        uxth    r3, r4
+        lsrs    r6, r4, #16
+        muls    r4, r4
         muls    r3, r6
         muls    r6, r6
-        mov     r10, r5
+        mov     r9, r5
         lsls    r5, r3, #17
         lsrs    r3, r3, #15
-        sbcs    r5, r2
+        sbcs    r5, r4
         adcs    r6, r3
-        adds    r2, r2, r4
+        adds    r1, r4, r1
         movs    r3, #0
         adcs    r6, r3
         /* 64 bits: M */
-        uxth    r4, r0
-        lsrs    r5, r0, #16
-        muls    r0, r0
+        uxth    r4, r2
+        lsrs    r5, r2, #16
+        muls    r2, r2
         muls    r4, r5
         muls    r5, r5
         lsls    r3, r4, #17
         lsrs    r4, r4, #15
-        sbcs    r3, r0
-        adcs    r5, r4
-        /* 64 bits: the sum */
-        subs    r0, r1, r0
-        mov     r3, r2
-        sbcs    r3, r5
-        sbcs    r4, r4
-        adds    r0, r0, r2
-        adcs    r3, r6
-        adcs    r6, r4
-        /* 128 bits: T = L1 + H */
-        /* 64 bits: the differences */
-        mov     r2, r10
-        subs    r4, r2, r7
-        sbcs    r5, r5
-        eors    r4, r5
-        subs    r4, r4, r5
-        /* 64 bits: L */
-        uxth    r5, r2
-        mov     r10, r0
-        lsrs    r0, r2, #16
-        muls    r2, r2
-        muls    r5, r0
-        muls    r0, r0
-        push    {r1}
-        lsls    r1, r5, #17
-        lsrs    r5, r5, #15
-        sbcs    r1, r2
-        adcs    r0, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r7
-        lsrs    r5, r7, #16
-        muls    r7, r7
-        muls    r1, r5
-        muls    r5, r5
-        mov     r11, r6
-        lsls    r6, r1, #17
-        lsrs    r1, r1, #15
-        sbcs    r6, r7
-        adcs    r5, r1
-        adds    r0, r7, r0
-        movs    r1, #0
-        adcs    r5, r1
-        /* 64 bits: M */
-        uxth    r6, r4
-        lsrs    r7, r4, #16
-        muls    r4, r4
-        muls    r6, r7
-        muls    r7, r7
-        lsls    r1, r6, #17
-        lsrs    r6, r6, #15
-        sbcs    r1, r4
-        adcs    r7, r6
-        /* 64 bits: the sum */
-        subs    r1, r2, r4
-        mov     r4, r0
-        sbcs    r4, r7
-        sbcs    r6, r6
-        adds    r0, r1, r0
-        adcs    r4, r5
-        adcs    r5, r6
-        adds    r1, r2, r3
-        mov     r2, r11
-        adcs    r0, r2
-        movs    r2, #0
-        adcs    r4, r2
-        adcs    r5, r2
-        /* 128 bits: M */
-        /* 64 bits: the differences */
-        mov     r3, r12
-        mov     r6, lr
-        subs    r7, r3, r6
-        sbcs    r2, r2
-        eors    r7, r2
-        subs    r2, r7, r2
-        /* 64 bits: L */
-        uxth    r7, r3
-        mov     r12, r5
-        lsrs    r5, r3, #16
-        muls    r3, r3
-        muls    r7, r5
-        muls    r5, r5
-        mov     lr, r4
-        lsls    r4, r7, #17
-        lsrs    r7, r7, #15
-        sbcs    r4, r3
-        adcs    r5, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r6
-        lsrs    r7, r6, #16
-        muls    r6, r6
-        muls    r4, r7
-        muls    r7, r7
-        mov     r11, r0
-        lsls    r0, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r0, r6
-        adcs    r7, r4
-        adds    r0, r6, r5
-        movs    r4, #0
-        adcs    r7, r4
-        /* 64 bits: M */
-        uxth    r5, r2
-        lsrs    r6, r2, #16
-        muls    r2, r2
-        muls    r5, r6
-        muls    r6, r6
-        lsls    r4, r5, #17
-        lsrs    r5, r5, #15
-        sbcs    r4, r2
-        adcs    r6, r5
-        /* 64 bits: the sum */
-        subs    r2, r3, r2
-        mov     r4, r0
-        sbcs    r4, r6
-        sbcs    r5, r5
-        adds    r0, r2, r0
-        adcs    r4, r7
-        adcs    r7, r5
-        /* 128 bits: the sum */
-        pop     {r2}
-        subs    r3, r2, r3
-        mov     r5, r10
-        sbcs    r5, r0
-        mov     r0, r1
-        sbcs    r0, r4
-        mov     r4, r11
-        mov     r6, r4
-        sbcs    r6, r7
-        sbcs    r7, r7
-        adds    r1, r3, r1
-        adcs    r5, r4
-        mov     r3, lr
-        adcs    r0, r3
-        mov     r4, r12
-        adcs    r6, r4
-        adcs    r3, r7
-        adcs    r4, r7
-        pop     {r7}
-        adds    r2, r2, r7
-        mov     r7, r10
-        push    {r2}
-        ldr     r2, [sp, #20]
-        adcs    r7, r2
-        ldr     r2, [sp, #8]
-        adcs    r1, r2
-        ldr     r2, [sp, #12]
-        adcs    r5, r2
-        movs    r2, #0
-        adcs    r0, r2
-        adcs    r6, r2
-        adcs    r3, r2
-        adcs    r4, r2
-        /* U0, and the word u above it, which is at most 38 */
-        push    {r1, r5, r7}
-        movs    r5, #37
-        mvns    r5, r5
-        lsrs    r1, r0, #16
-        muls    r1, r5
-        muls    r0, r5
-        lsrs    r7, r0, #16
-        subs    r1, r1, r7
-        asrs    r1, r1, #16
-        lsrs    r7, r6, #16
-        muls    r7, r5
-        muls    r6, r5
-        adds    r1, r6, r1
-        lsrs    r6, r1, #16
-        subs    r6, r7, r6
-        asrs    r6, r6, #16
-        lsrs    r7, r3, #16
-        muls    r7, r5
-        muls    r3, r5
-        adds    r3, r3, r6
-        lsrs    r6, r3, #16
-        subs    r6, r7, r6
-        asrs    r6, r6, #16
-        lsrs    r7, r4, #16
-        muls    r7, r5
-        muls    r4, r5
-        adds    r4, r4, r6
-        lsrs    r5, r4, #16
-        subs    r5, r7, r5
-        asrs    r5, r5, #16
-        mov     r6, r9
-        subs    r0, r6, r0
-        mov     r6, r8
-        sbcs    r6, r1
-        ldr     r1, [sp, #16]
-        sbcs    r1, r3
-        ldr     r3, [sp, #28]
-        sbcs    r3, r4
-        sbcs    r2, r5
-        /* 256 bits: the differences */
-        ldr     r4, [sp, #40]
-        mov     r12, r2
-        push    {r0, r1, r3, r6}
-        ldm     r4!, {r2, r3, r5, r7}
-        ldm     r4!, {r1, r6}
-        subs    r1, r2, r1
-        sbcs    r3, r6
-        ldm     r4, {r2, r4}
-        sbcs    r5, r2
-        sbcs    r7, r4
-        sbcs    r2, r2
-        eors    r1, r2
-        subs    r1, r1, r2
-        eors    r3, r2
         sbcs    r3, r2
-        eors    r5, r2
-        sbcs    r5, r2
-        eors    r7, r2
-        sbcs    r7, r2
-        /* 256 bits: M */
-        /* 128 bits: the differences */
-        subs    r2, r1, r5
-        mov     r4, r3
-        sbcs    r4, r7
-        sbcs    r6, r6
-        eors    r2, r6
-        subs    r2, r2, r6
-        eors    r4, r6
-        sbcs    r4, r6
-        /* 128 bits: L */
-        /* 64 bits: the differences */
-        subs    r6, r1, r3
-        sbcs    r0, r0
-        eors    r6, r0
-        subs    r0, r6, r0
-        /* 64 bits: L */
-        uxth    r6, r1
-        mov     lr, r2
-        lsrs    r2, r1, #16
-        muls    r1, r1
-        muls    r6, r2
-        muls    r2, r2
-        mov     r8, r4
-        lsls    r4, r6, #17
-        lsrs    r6, r6, #15
-        sbcs    r4, r1
-        adcs    r2, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r3
-        lsrs    r6, r3, #16
-        muls    r3, r3
-        muls    r4, r6
-        muls    r6, r6
-        mov     r9, r5
-        lsls    r5, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r5, r3
-        adcs    r6, r4
-        adds    r2, r3, r2
-        movs    r3, #0
-        adcs    r6, r3
-        /* 64 bits: M */
-        uxth    r4, r0
-        lsrs    r5, r0, #16
-        muls    r0, r0
-        muls    r4, r5
-        muls    r5, r5
-        lsls    r3, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r3, r0
         adcs    r5, r4
         /* 64 bits: the sum */
-        subs    r0, r1, r0
-        mov     r3, r2
-        sbcs    r3, r5
-        sbcs    r4, r4
-        adds    r0, r0, r2
-        adcs    r3, r6
+        adds    r3, r0, r1
+        adcs    r1, r6
+        movs    r4, #0
         adcs    r6, r4
+        subs    r2, r3, r2
+        sbcs    r1, r5
+        sbcs    r6, r4
         /* 128 bits: T = L1 + H */
         /* 64 bits: the differences */
-        mov     r2, r9
-        subs    r4, r2, r7
-        sbcs    r5, r5
-        eors    r4, r5
-        subs    r4, r4, r5
+        mov     r3, r9
+        subs    r5, r3, r7
+        sbcs    r4, r4
+        eors    r5, r4
+        subs    r4, r5, r4
         /* 64 bits: L */
-        uxth    r5, r2
-        mov     r9, r0
-        lsrs    r0, r2, #16
+        uxth    r5, r3
+        mov     r9, r2
+        lsrs    r2, r3, #16
+        muls    r3, r3
+        muls    r5, r2
         muls    r2, r2
-        muls    r5, r0
-        muls    r0, r0
-        mov     r10, r1
-        lsls    r1, r5, #17
+        mov     r10, r0
+        lsls    r0, r5, #17
         lsrs    r5, r5, #15
-        sbcs    r1, r2
-        adcs    r0, r5
+        sbcs    r0, r3
+        adcs    r2, r5
         /* 64 bits: T = L1 + H */
-        uxth    r1, r7
+        uxth    r0, r7
         lsrs    r5, r7, #16
         muls    r7, r7
-        muls    r1, r5
+        muls    r0, r5
         muls    r5, r5
         mov     r11, r6
-        lsls    r6, r1, #17
-        lsrs    r1, r1, #15
+        lsls    r6, r0, #17
+        lsrs    r0, r0, #15
         sbcs    r6, r7
-        adcs    r5, r1
-        adds    r0, r7, r0
-        movs    r1, #0
-        adcs    r5, r1
+        adcs    r5, r0
+        adds    r0, r7, r2
+        movs    r2, #0
+        adcs    r5, r2
         /* 64 bits: M */
         uxth    r6, r4
         lsrs    r7, r4, #16
         muls    r4, r4
         muls    r6, r7
         muls    r7, r7
-        lsls    r1, r6, #17
+        lsls    r2, r6, #17
         lsrs    r6, r6, #15
-        sbcs    r1, r4
+        sbcs    r2, r4
         adcs    r7, r6
         /* 64 bits: the sum */
-        subs    r1, r2, r4
-        mov     r4, r0
-        sbcs    r4, r7
-        sbcs    r6, r6
-        adds    r0, r1, r0
-        adcs    r4, r5
+        adds    r2, r3, r0
+        adcs    r0, r5
+        movs    r6, #0
         adcs    r5, r6
-        adds    r1, r2, r3
-        mov     r2, r11
-        adcs    r0, r2
-        movs    r2, #0
-        adcs    r4, r2
-        adcs    r5, r2
+        subs    r2, r2, r4
+        sbcs    r0, r7
+        sbcs    r5, r6
+        adds    r1, r3, r1
+        mov     r3, r11
+        adcs    r2, r3
+        adcs    r0, r6
+        adcs    r5, r6
         /* 128 bits: M */
         /* 64 bits: the differences */
         mov     r3, lr
-        mov     r6, r8
-        subs    r7, r3, r6
-        sbcs    r2, r2
-        eors    r7, r2
-        subs    r2, r7, r2
+        mov     r4, r8
+        subs    r7, r3, r4
+        sbcs    r6, r6
+        eors    r7, r6
+        subs    r6, r7, r6
         /* 64 bits: L */
         uxth    r7, r3
         mov     lr, r5
@@ -4188,169 +3990,169 @@ saltpan_inner_sqr:
         muls    r3, r3
         muls    r7, r5
         muls    r5, r5
-        mov     r8, r4
-        lsls    r4, r7, #17
+        mov     r8, r0
+        lsls    r0, r7, #17
         lsrs    r7, r7, #15
-        sbcs    r4, r3
+        sbcs    r0, r3
         adcs    r5, r7
         /* 64 bits: T = L1 + H */
-        uxth    r4, r6
-        lsrs    r7, r6, #16
-        muls    r6, r6
-        muls    r4, r7
+        uxth    r0, r4
+        lsrs    r7, r4, #16
+        muls    r4, r4
+        muls    r0, r7
         muls    r7, r7
-        mov     r11, r0
-        lsls    r0, r4, #17
+        mov     r11, r2
+        lsls    r2, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r2, r4
+        adcs    r7, r0
+        adds    r0, r4, r5
+        movs    r2, #0
+        adcs    r7, r2
+        /* 64 bits: M */
+        uxth    r4, r6
+        lsrs    r5, r6, #16
+        muls    r6, r6
+        muls    r4, r5
+        muls    r5, r5
+        lsls    r2, r4, #17
         lsrs    r4, r4, #15
-        sbcs    r0, r6
-        adcs    r7, r4
-        adds    r0, r6, r5
+        sbcs    r2, r6
+        adcs    r5, r4
+        /* 64 bits: the sum */
+        adds    r2, r3, r0
+        adcs    r0, r7
         movs    r4, #0
         adcs    r7, r4
-        /* 64 bits: M */
-        uxth    r5, r2
-        lsrs    r6, r2, #16
-        muls    r2, r2
-        muls    r5, r6
-        muls    r6, r6
-        lsls    r4, r5, #17
-        lsrs    r5, r5, #15
-        sbcs    r4, r2
-        adcs    r6, r5
-        /* 64 bits: the sum */
-        subs    r2, r3, r2
-        mov     r4, r0
-        sbcs    r4, r6
-        sbcs    r5, r5
-        adds    r0, r2, r0
-        adcs    r4, r7
-        adcs    r7, r5
+        subs    r2, r2, r6
+        sbcs    r0, r5
+        sbcs    r7, r4
         /* 128 bits: the sum */
-        mov     r2, r10
-        subs    r3, r2, r3
-        mov     r5, r9
-        sbcs    r5, r0
-        mov     r0, r1
-        sbcs    r0, r4
-        mov     r4, r11
-        mov     r6, r4
-        sbcs    r6, r7
+        mov     r5, r10
+        subs    r3, r5, r3
+        mov     r6, r9
+        sbcs    r6, r2
+        mov     r2, r1
+        sbcs    r2, r0
+        mov     r0, r11
+        mov     r4, r0
+        sbcs    r4, r7
         sbcs    r7, r7
         adds    r1, r3, r1
-        adcs    r5, r4
-        mov     r3, r8
-        adcs    r0, r3
-        mov     r4, lr
-        adcs    r6, r4
+        adcs    r6, r0
+        mov     r0, r8
+        adcs    r2, r0
+        mov     r3, lr
+        adcs    r4, r3
+        adcs    r0, r7
         adcs    r3, r7
-        adcs    r4, r7
         /* N, and the signed word n above it; where M is complemented, they lack 1 */
-        ldr     r7, [sp, #0]
-        subs    r2, r2, r7
+        ldr     r7, [sp, #8]
+        subs    r5, r5, r7
         mov     r7, r9
-        mov     lr, r2
-        ldr     r2, [sp, #12]
-        sbcs    r7, r2
-        ldr     r2, [sp, #4]
-        sbcs    r1, r2
-        ldr     r2, [sp, #8]
-        sbcs    r5, r2
-        ldr     r2, [sp, #28]
-        sbcs    r0, r2
-        mov     r8, r0
-        ldr     r0, [sp, #24]
-        sbcs    r6, r0
-        mov     r9, r6
-        ldr     r6, [sp, #16]
-        sbcs    r3, r6
-        mov     r10, r3
-        ldr     r3, [sp, #20]
-        sbcs    r4, r3
-        str     r4, [sp, #56]
-        sbcs    r4, r4
+        mov     lr, r5
+        ldr     r5, [sp, #12]
+        sbcs    r7, r5
+        ldr     r5, [sp, #0]
+        sbcs    r1, r5
+        ldr     r5, [sp, #4]
+        sbcs    r6, r5
+        ldr     r5, [sp, #32]
+        sbcs    r2, r5
+        mov     r8, r2
+        ldr     r2, [sp, #24]
+        sbcs    r4, r2
+        mov     r9, r4
+        ldr     r4, [sp, #16]
+        sbcs    r0, r4
+        mov     r10, r0
+        ldr     r0, [sp, #20]
+        sbcs    r3, r0
+        str     r3, [sp, #52]
+        sbcs    r3, r3
         /* the upper half; u stands both above it and at its foot */
-        mov     r11, r4
-        mov     r4, lr
-        subs    r2, r2, r4
-        sbcs    r0, r7
-        sbcs    r6, r1
-        sbcs    r3, r5
+        mov     r11, r3
+        mov     r3, lr
+        subs    r3, r5, r3
+        sbcs    r2, r7
+        sbcs    r4, r1
+        sbcs    r0, r6
         mov     r1, r12
-        movs    r4, #0
-        sbcs    r1, r4
-        subs    r3, r3, #1
-        sbcs    r1, r4
-        adds    r3, r3, r3
+        movs    r5, #0
+        sbcs    r1, r5
+        subs    r0, r0, #1
+        sbcs    r1, r5
+        adds    r0, r0, r0
         adcs    r1, r1
-        lsrs    r3, r3, #1
-        adds    r3, r3, #1
-        movs    r4, #19
-        muls    r1, r4
-        movs    r4, #37
-        mvns    r4, r4
-        mov     r5, r11
-        muls    r5, r4
+        lsrs    r0, r0, #1
+        adds    r0, r0, #1
+        movs    r5, #19
+        muls    r1, r5
+        movs    r5, #37
+        mvns    r5, r5
+        mov     r6, r11
+        muls    r6, r5
         mov     r7, r12
-        adds    r5, r5, r7
+        adds    r6, r6, r7
         /* the lower half, and what it carries */
         mov     r7, r8
-        mov     r12, r3
-        lsrs    r3, r7, #16
-        muls    r3, r4
-        muls    r7, r4
+        mov     r12, r0
+        lsrs    r0, r7, #16
+        muls    r0, r5
+        muls    r7, r5
         adds    r1, r7, r1
         lsrs    r7, r1, #16
-        subs    r3, r3, r7
-        asrs    r3, r3, #16
-        mov     r7, r9
-        mov     lr, r6
-        lsrs    r6, r7, #16
-        muls    r6, r4
-        muls    r7, r4
-        adds    r3, r7, r3
-        lsrs    r7, r3, #16
-        subs    r6, r6, r7
-        asrs    r6, r6, #16
-        mov     r7, r10
-        mov     r8, r0
-        lsrs    r0, r7, #16
-        muls    r0, r4
-        muls    r7, r4
-        adds    r6, r7, r6
-        lsrs    r7, r6, #16
         subs    r0, r0, r7
         asrs    r0, r0, #16
-        ldr     r7, [sp, #56]
-        mov     r9, r2
-        lsrs    r2, r7, #16
-        muls    r2, r4
-        muls    r7, r4
+        mov     r7, r9
+        mov     lr, r4
+        lsrs    r4, r7, #16
+        muls    r4, r5
+        muls    r7, r5
         adds    r0, r7, r0
-        lsrs    r4, r0, #16
-        subs    r2, r2, r4
+        lsrs    r7, r0, #16
+        subs    r4, r4, r7
+        asrs    r4, r4, #16
+        mov     r7, r10
+        mov     r8, r2
+        lsrs    r2, r7, #16
+        muls    r2, r5
+        muls    r7, r5
+        adds    r4, r7, r4
+        lsrs    r7, r4, #16
+        subs    r2, r2, r7
         asrs    r2, r2, #16
-        adds    r2, r5, r2
-        asrs    r4, r2, #31
-        pop     {r5}
-        adds    r1, r5, r1
-        ldr     r5, [sp, #8]
-        adcs    r5, r3
-        pop     {r3}
-        adcs    r3, r6
-        pop     {r6}
+        ldr     r7, [sp, #52]
+        mov     r9, r3
+        lsrs    r3, r7, #16
+        muls    r3, r5
+        muls    r7, r5
+        adds    r2, r7, r2
+        lsrs    r5, r2, #16
+        subs    r3, r3, r5
+        asrs    r3, r3, #16
+        adds    r3, r6, r3
+        asrs    r5, r3, #31
+        ldr     r6, [sp, #8]
+        adds    r1, r6, r1
+        ldr     r6, [sp, #12]
         adcs    r6, r0
-        ldr     r0, [sp, #40]
-        stm     r0!, {r1, r5}
-        stm     r0!, {r3, r6}
-        mov     r1, r9
-        adcs    r1, r2
-        mov     r2, r8
-        adcs    r2, r4
+        pop     {r0}
+        adcs    r0, r4
+        pop     {r4}
+        adcs    r4, r2
+        ldr     r2, [sp, #40]
+        stm     r2!, {r1, r6}
+        stm     r2!, {r0, r4}
+        mov     r0, r9
+        adcs    r0, r3
+        mov     r1, r8
+        adcs    r1, r5
         mov     r3, lr
-        adcs    r3, r4
-        mov     r5, r12
-        adcs    r5, r4
-        stm     r0!, {r1, r2, r3, r5}
+        adcs    r3, r5
+        mov     r4, r12
+        adcs    r4, r5
+        stm     r2!, {r0, r1, r3, r4}
         add     sp, #48
         pop     {pc}
         .size   saltpan_inner_sqr, . - saltpan_inner_sqr
@@ -4639,26 +4441,25 @@ saltpan_inner_negate_if:
         mov     r12, r5
         ldm     r1!, {r4, r5}
         eors    r4, r3
-        mov     r8, r7
-        movs    r7, #0
-        sbcs    r4, r7
+        mov     r8, r0
+        movs    r0, #0
+        sbcs    r4, r0
         eors    r5, r3
-        sbcs    r5, r7
-        ldm     r1, {r1, r7}
-        stm     r0!, {r2, r6}
-        mov     r2, r8
-        stm     r0!, {r2, r4}
-        eors    r1, r3
+        sbcs    r5, r0
+        ldm     r1, {r0, r1}
+        mov     r9, r1
+        mov     r1, r8
+        stm     r1!, {r2, r6, r7}
+        stm     r1!, {r4, r5}
+        eors    r0, r3
         movs    r2, #0
-        sbcs    r1, r2
-        stm     r0!, {r5}
-        stm     r0!, {r1}
-        eors    r7, r3
-        sbcs    r7, r2
-        mov     r1, r12
-        sbcs    r1, r2
-        stm     r0!, {r7}
-        stm     r0!, {r1}
+        sbcs    r0, r2
+        mov     r4, r9
+        eors    r4, r3
+        sbcs    r4, r2
+        mov     r5, r12
+        sbcs    r5, r2
+        stm     r1!, {r0, r4, r5}
         bx      lr
         .size   saltpan_inner_negate_if, . - saltpan_inner_negate_if
 
@@ -4693,7 +4494,7 @@ saltpan_fe25519_mul:
  * saltpan_fe25519_sqr(out, a): out = a^2 (mod p)
  * Any 256-bit operands; a 256-bit result. out may be the same as any input.
  * The C calling convention: out in r0, a in r1.
- * Stack: 92 bytes, besides return addresses.
+ * Stack: 88 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_sqr,"ax",%progbits
         .p2align 1
@@ -5025,7 +4826,6 @@ saltpan_fe25519_gcd:
         blt     2f
         /* at full length, 38 times the top column joins the lowest two */
         add     r0, sp, #64
-        mov     lr, r4
         ldrh    r1, [r0, #0]
         sxth    r1, r1
         ldrh    r2, [r0, #2]
@@ -5040,7 +4840,7 @@ saltpan_fe25519_gcd:
         adds    r5, r1
         muls    r2, r7
         adds    r5, r2
-        mov     r3, lr
+        movs    r3, #0
         str     r3, [r0]
         mov     r0, sp
         movs    r3, #38

@@ -277,8 +277,9 @@ saltpan_poly1305_block:
         mov     r4, r8
         mov     r5, r9
         mov     r6, r10
-        push    {r4, r5, r6}
-        sub     sp, #28
+        mov     r7, r11
+        push    {r4, r5, r6, r7}
+        sub     sp, #24
         /* h + block, which is below 7 * 2^128 */
         ldrb    r3, [r1, #0]
         ldrb    r4, [r1, #1]
@@ -331,399 +332,381 @@ saltpan_poly1305_block:
         ldr     r4, [r0, #32]
         adcs    r4, r2
         /* 128 bits: L */
-        ldr     r2, [r0, #0]
-        ldr     r1, [r0, #4]
-        /* 64 bits: L */
-        str     r4, [sp, #0]
-        uxth    r4, r3
-        mov     r10, r7
-        lsrs    r7, r3, #16
-        mov     r9, r6
-        uxth    r6, r2
-        str     r0, [sp, #4]
-        lsrs    r0, r2, #16
-        mov     lr, r2
-        mov     r2, r6
-        muls    r2, r4
-        muls    r4, r0
-        muls    r6, r7
-        muls    r7, r0
-        lsls    r0, r4, #16
-        lsrs    r4, r4, #16
-        adds    r2, r2, r0
-        adcs    r7, r4
-        lsls    r0, r6, #16
-        lsrs    r6, r6, #16
-        adds    r4, r2, r0
-        adcs    r7, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r5
-        lsrs    r0, r5, #16
-        uxth    r6, r1
-        str     r4, [sp, #8]
-        lsrs    r4, r1, #16
-        mov     r12, r1
-        mov     r1, r6
-        muls    r1, r2
-        muls    r2, r4
-        muls    r6, r0
-        muls    r0, r4
-        lsls    r4, r2, #16
-        lsrs    r2, r2, #16
-        adds    r1, r1, r4
-        adcs    r0, r2
-        lsls    r4, r6, #16
-        lsrs    r6, r6, #16
-        adds    r2, r1, r4
-        adcs    r0, r6
-        adds    r7, r2, r7
-        movs    r1, #0
-        adcs    r0, r1
+        mov     r2, r0
+        ldm     r2, {r1, r2}
         /* 64 bits: the differences */
+        str     r4, [sp, #0]
         subs    r4, r3, r5
+        mov     r11, r6
         sbcs    r6, r6
         eors    r4, r6
-        subs    r2, r4, r6
-        mov     r4, r12
-        mov     r1, lr
-        subs    r4, r4, r1
-        sbcs    r1, r1
-        eors    r4, r1
-        subs    r4, r4, r1
-        eors    r6, r1
-        /* 64 bits: M */
-        uxth    r1, r2
-        lsrs    r2, r2, #16
-        str     r5, [sp, #12]
-        uxth    r5, r4
-        lsrs    r4, r4, #16
-        str     r3, [sp, #16]
-        mov     r3, r5
-        muls    r3, r1
-        muls    r1, r4
-        muls    r5, r2
-        muls    r2, r4
-        lsls    r4, r1, #16
-        lsrs    r1, r1, #16
-        adds    r3, r3, r4
-        adcs    r2, r1
-        lsls    r4, r5, #16
-        lsrs    r5, r5, #16
-        adds    r1, r3, r4
-        adcs    r2, r5
-        /* 64 bits: the sum */
-        asrs    r6, r6, #1
-        eors    r1, r6
-        ldr     r3, [sp, #8]
-        adcs    r1, r3
-        eors    r2, r6
-        adcs    r2, r7
-        movs    r4, #0
-        adcs    r6, r4
-        adds    r7, r1, r7
-        adcs    r2, r0
-        adcs    r0, r6
-        /* 128 bits: T = L1 + H */
-        ldr     r5, [sp, #4]
-        ldr     r1, [r5, #8]
-        ldr     r6, [r5, #12]
+        subs    r4, r4, r6
+        mov     r10, r7
+        subs    r7, r2, r1
+        str     r0, [sp, #4]
+        sbcs    r0, r0
+        eors    r7, r0
+        subs    r7, r7, r0
+        eors    r6, r0
         /* 64 bits: L */
-        mov     r3, r9
-        str     r7, [sp, #20]
-        uxth    r7, r3
-        lsrs    r5, r3, #16
-        uxth    r4, r1
-        mov     r8, r0
-        lsrs    r0, r1, #16
-        mov     lr, r2
-        mov     r2, r4
-        muls    r2, r7
-        muls    r7, r0
-        muls    r4, r5
-        muls    r5, r0
-        lsls    r0, r7, #16
-        lsrs    r7, r7, #16
-        adds    r2, r2, r0
-        adcs    r5, r7
-        lsls    r0, r4, #16
-        lsrs    r4, r4, #16
-        adds    r7, r2, r0
-        adcs    r5, r4
-        /* 64 bits: T = L1 + H */
-        mov     r2, r10
-        uxth    r0, r2
-        lsrs    r4, r2, #16
+        uxth    r0, r3
+        mov     lr, r6
+        lsrs    r6, r3, #16
+        str     r3, [sp, #8]
+        muls    r3, r1
         mov     r12, r7
-        uxth    r7, r6
-        lsrs    r3, r6, #16
-        mov     r2, r7
-        muls    r2, r0
-        muls    r0, r3
-        muls    r7, r4
-        muls    r4, r3
-        lsls    r3, r0, #16
-        lsrs    r0, r0, #16
-        adds    r2, r2, r3
-        adcs    r4, r0
-        lsls    r3, r7, #16
-        lsrs    r7, r7, #16
-        adds    r0, r2, r3
-        adcs    r4, r7
-        adds    r5, r0, r5
-        movs    r2, #0
-        adcs    r4, r2
-        /* 64 bits: the differences */
-        mov     r3, r9
-        mov     r7, r10
-        subs    r0, r3, r7
-        sbcs    r2, r2
-        eors    r0, r2
-        subs    r0, r0, r2
-        subs    r1, r6, r1
-        sbcs    r6, r6
-        eors    r1, r6
-        subs    r1, r1, r6
-        eors    r2, r6
-        /* 64 bits: M */
-        uxth    r6, r0
-        lsrs    r0, r0, #16
         uxth    r7, r1
         lsrs    r1, r1, #16
-        mov     r3, r7
-        muls    r3, r6
-        muls    r6, r1
-        muls    r7, r0
         muls    r0, r1
-        lsls    r1, r6, #16
-        lsrs    r6, r6, #16
-        adds    r3, r3, r1
-        adcs    r0, r6
-        lsls    r1, r7, #16
-        lsrs    r7, r7, #16
-        adds    r6, r3, r1
-        adcs    r0, r7
-        /* 64 bits: the sum */
-        asrs    r2, r2, #1
-        eors    r6, r2
-        mov     r3, r12
-        adcs    r6, r3
-        eors    r0, r2
-        adcs    r0, r5
-        movs    r1, #0
-        adcs    r2, r1
-        adds    r5, r6, r5
-        adcs    r0, r4
-        adcs    r4, r2
-        mov     r7, lr
-        adds    r3, r3, r7
-        mov     r6, r8
-        adcs    r5, r6
-        adcs    r0, r1
-        adcs    r4, r1
-        /* 128 bits: the differences */
-        ldr     r2, [sp, #16]
-        mov     r7, r9
-        subs    r6, r2, r7
-        ldr     r2, [sp, #12]
-        mov     r7, r10
-        sbcs    r2, r7
-        sbcs    r7, r7
-        eors    r6, r7
-        subs    r6, r6, r7
-        eors    r2, r7
-        sbcs    r2, r7
-        ldr     r1, [sp, #4]
-        str     r4, [sp, #12]
-        ldr     r4, [r1, #8]
-        str     r0, [sp, #16]
-        ldr     r0, [r1, #0]
-        subs    r4, r4, r0
-        ldr     r0, [r1, #12]
-        ldr     r1, [r1, #4]
-        sbcs    r0, r1
-        sbcs    r1, r1
-        eors    r4, r1
-        subs    r4, r4, r1
-        eors    r0, r1
-        sbcs    r0, r1
-        eors    r7, r1
-        /* 128 bits: M */
-        /* 64 bits: L */
-        uxth    r1, r6
-        str     r5, [sp, #24]
-        lsrs    r5, r6, #16
-        mov     r10, r3
-        uxth    r3, r4
-        mov     r9, r7
-        lsrs    r7, r4, #16
-        mov     lr, r4
-        mov     r4, r3
-        muls    r4, r1
-        muls    r1, r7
-        muls    r3, r5
-        muls    r5, r7
-        lsls    r7, r1, #16
-        lsrs    r1, r1, #16
-        adds    r4, r4, r7
-        adcs    r5, r1
-        lsls    r7, r3, #16
-        lsrs    r3, r3, #16
-        adds    r1, r4, r7
-        adcs    r5, r3
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r2
-        lsrs    r7, r2, #16
-        uxth    r3, r0
-        mov     r8, r1
-        lsrs    r1, r0, #16
-        mov     r12, r0
-        mov     r0, r3
-        muls    r0, r4
-        muls    r4, r1
-        muls    r3, r7
-        muls    r7, r1
-        lsls    r1, r4, #16
-        lsrs    r4, r4, #16
-        adds    r0, r0, r1
-        adcs    r7, r4
-        lsls    r1, r3, #16
-        lsrs    r3, r3, #16
-        adds    r4, r0, r1
-        adcs    r7, r3
-        adds    r5, r4, r5
-        movs    r0, #0
-        adcs    r7, r0
-        /* 64 bits: the differences */
-        subs    r6, r6, r2
-        sbcs    r2, r2
-        eors    r6, r2
-        subs    r1, r6, r2
-        mov     r3, r12
-        mov     r4, lr
-        subs    r6, r3, r4
-        sbcs    r3, r3
-        eors    r6, r3
-        subs    r4, r6, r3
-        eors    r2, r3
-        /* 64 bits: M */
-        uxth    r3, r1
-        lsrs    r1, r1, #16
-        uxth    r6, r4
-        lsrs    r4, r4, #16
-        mov     r0, r6
-        muls    r0, r3
-        muls    r3, r4
+        muls    r7, r6
         muls    r6, r1
-        muls    r1, r4
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r0, r0, r4
-        adcs    r1, r3
+        lsrs    r1, r0, #16
+        uxth    r0, r0
+        adds    r7, r7, r0
+        lsls    r0, r7, #16
+        lsrs    r7, r7, #16
+        adds    r6, r6, r1
+        sbcs    r0, r3
+        adcs    r6, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r5
+        lsrs    r7, r5, #16
+        mov     r0, r5
+        muls    r0, r2
+        str     r5, [sp, #12]
+        uxth    r5, r2
+        lsrs    r2, r2, #16
+        muls    r1, r2
+        muls    r5, r7
+        muls    r7, r2
+        lsrs    r2, r1, #16
+        uxth    r1, r1
+        adds    r5, r5, r1
+        lsls    r1, r5, #16
+        lsrs    r5, r5, #16
+        adds    r6, r0, r6
+        adcs    r7, r2
+        sbcs    r1, r0
+        adcs    r7, r5
+        /* 64 bits: M */
+        uxth    r0, r4
+        lsrs    r2, r4, #16
+        mov     r5, r12
+        muls    r4, r5
+        uxth    r1, r5
+        lsrs    r5, r5, #16
+        muls    r0, r5
+        muls    r1, r2
+        muls    r2, r5
+        lsrs    r5, r0, #16
+        uxth    r0, r0
+        adds    r1, r1, r0
+        lsls    r0, r1, #16
+        lsrs    r1, r1, #16
+        adds    r2, r2, r5
+        sbcs    r0, r4
+        adcs    r2, r1
+        /* 64 bits: the sum */
+        mov     r5, lr
+        asrs    r1, r5, #1
+        eors    r4, r1
+        adcs    r4, r3
+        eors    r2, r1
+        adcs    r2, r6
+        movs    r0, #0
+        adcs    r1, r0
+        adds    r6, r4, r6
+        adcs    r2, r7
+        adcs    r7, r1
+        /* 128 bits: T = L1 + H */
+        ldr     r5, [sp, #4]
+        ldr     r4, [r5, #8]
+        ldr     r1, [r5, #12]
+        /* 64 bits: the differences */
+        mov     r0, r11
+        str     r6, [sp, #16]
+        mov     r6, r10
+        str     r3, [sp, #20]
+        subs    r3, r0, r6
+        sbcs    r5, r5
+        eors    r3, r5
+        subs    r3, r3, r5
+        mov     r9, r7
+        subs    r7, r1, r4
+        mov     r8, r2
+        sbcs    r2, r2
+        eors    r7, r2
+        subs    r7, r7, r2
+        eors    r5, r2
+        /* 64 bits: L */
+        uxth    r2, r0
+        mov     lr, r5
+        lsrs    r5, r0, #16
+        muls    r0, r4
+        mov     r12, r7
+        uxth    r7, r4
+        lsrs    r4, r4, #16
+        muls    r2, r4
+        muls    r7, r5
+        muls    r5, r4
+        lsrs    r4, r2, #16
+        uxth    r2, r2
+        adds    r7, r7, r2
+        lsls    r2, r7, #16
+        lsrs    r7, r7, #16
+        adds    r5, r5, r4
+        sbcs    r2, r0
+        adcs    r5, r7
+        /* 64 bits: T = L1 + H */
+        uxth    r4, r6
+        lsrs    r7, r6, #16
+        mov     r2, r6
+        muls    r2, r1
+        uxth    r6, r1
+        lsrs    r1, r1, #16
+        muls    r4, r1
+        muls    r6, r7
+        muls    r7, r1
+        lsrs    r1, r4, #16
+        uxth    r4, r4
+        adds    r6, r6, r4
         lsls    r4, r6, #16
         lsrs    r6, r6, #16
-        adds    r3, r0, r4
-        adcs    r1, r6
+        adds    r5, r2, r5
+        adcs    r7, r1
+        sbcs    r4, r2
+        adcs    r7, r6
+        /* 64 bits: M */
+        uxth    r2, r3
+        lsrs    r1, r3, #16
+        mov     r6, r12
+        muls    r3, r6
+        uxth    r4, r6
+        lsrs    r6, r6, #16
+        muls    r2, r6
+        muls    r4, r1
+        muls    r1, r6
+        lsrs    r6, r2, #16
+        uxth    r2, r2
+        adds    r4, r4, r2
+        lsls    r2, r4, #16
+        lsrs    r4, r4, #16
+        adds    r1, r1, r6
+        sbcs    r2, r3
+        adcs    r1, r4
         /* 64 bits: the sum */
-        asrs    r2, r2, #1
-        eors    r3, r2
-        mov     r0, r8
+        mov     r6, lr
+        asrs    r4, r6, #1
+        eors    r3, r4
         adcs    r3, r0
-        eors    r1, r2
+        eors    r1, r4
         adcs    r1, r5
-        movs    r4, #0
-        adcs    r2, r4
+        movs    r2, #0
+        adcs    r4, r2
         adds    r5, r3, r5
         adcs    r1, r7
-        adcs    r7, r2
-        /* 128 bits: the sum */
-        mov     r6, r9
-        asrs    r3, r6, #1
-        eors    r0, r3
-        ldr     r2, [sp, #8]
-        adcs    r0, r2
-        eors    r5, r3
-        ldr     r6, [sp, #20]
-        adcs    r5, r6
-        eors    r1, r3
-        mov     r6, r10
-        adcs    r1, r6
-        eors    r7, r3
-        ldr     r2, [sp, #24]
-        adcs    r7, r2
-        adcs    r3, r4
-        asrs    r4, r3, #31
+        adcs    r7, r4
+        mov     r6, r8
         adds    r0, r0, r6
-        adcs    r5, r2
+        mov     r3, r9
+        adcs    r5, r3
+        adcs    r1, r2
+        adcs    r7, r2
+        /* 128 bits: the differences */
+        ldr     r4, [sp, #8]
+        mov     r6, r11
+        subs    r3, r4, r6
+        ldr     r4, [sp, #12]
+        mov     r6, r10
+        sbcs    r4, r6
+        sbcs    r6, r6
+        eors    r3, r6
+        subs    r3, r3, r6
+        eors    r4, r6
+        sbcs    r4, r6
+        ldr     r2, [sp, #4]
+        str     r7, [sp, #8]
+        mov     r11, r1
+        mov     r10, r5
+        ldm     r2, {r1, r2, r5, r7}
+        subs    r1, r5, r1
+        sbcs    r7, r2
+        sbcs    r2, r2
+        eors    r1, r2
+        subs    r5, r1, r2
+        eors    r7, r2
+        sbcs    r7, r2
+        eors    r6, r2
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        subs    r2, r3, r4
+        sbcs    r1, r1
+        eors    r2, r1
+        subs    r2, r2, r1
+        mov     r9, r0
+        subs    r0, r7, r5
+        mov     r8, r6
+        sbcs    r6, r6
+        eors    r0, r6
+        subs    r0, r0, r6
+        eors    r1, r6
+        /* 64 bits: L */
+        uxth    r6, r3
+        mov     lr, r1
+        lsrs    r1, r3, #16
+        muls    r3, r5
+        mov     r12, r0
+        uxth    r0, r5
+        lsrs    r5, r5, #16
+        muls    r6, r5
+        muls    r0, r1
+        muls    r1, r5
+        lsrs    r5, r6, #16
+        uxth    r6, r6
+        adds    r0, r0, r6
+        lsls    r6, r0, #16
+        lsrs    r0, r0, #16
+        adds    r1, r1, r5
+        sbcs    r6, r3
+        adcs    r1, r0
+        /* 64 bits: T = L1 + H */
+        uxth    r5, r4
+        lsrs    r0, r4, #16
+        muls    r4, r7
+        uxth    r6, r7
+        lsrs    r7, r7, #16
+        muls    r5, r7
+        muls    r6, r0
+        muls    r0, r7
+        lsrs    r7, r5, #16
+        uxth    r5, r5
+        adds    r6, r6, r5
+        lsls    r5, r6, #16
+        lsrs    r6, r6, #16
+        adds    r1, r4, r1
+        adcs    r0, r7
+        sbcs    r5, r4
+        adcs    r0, r6
+        /* 64 bits: M */
+        uxth    r4, r2
+        lsrs    r7, r2, #16
+        mov     r6, r12
+        muls    r2, r6
+        uxth    r5, r6
+        lsrs    r6, r6, #16
+        muls    r4, r6
+        muls    r5, r7
+        muls    r7, r6
+        lsrs    r6, r4, #16
+        uxth    r4, r4
+        adds    r5, r5, r4
+        lsls    r4, r5, #16
+        lsrs    r5, r5, #16
+        adds    r7, r7, r6
+        sbcs    r4, r2
+        adcs    r7, r5
+        /* 64 bits: the sum */
+        mov     r6, lr
+        asrs    r5, r6, #1
+        eors    r2, r5
+        adcs    r2, r3
+        eors    r7, r5
+        adcs    r7, r1
+        movs    r4, #0
+        adcs    r5, r4
+        adds    r1, r2, r1
+        adcs    r7, r0
+        adcs    r0, r5
+        /* 128 bits: the sum */
+        mov     r6, r8
+        asrs    r2, r6, #1
+        eors    r3, r2
+        ldr     r5, [sp, #20]
+        adcs    r3, r5
+        eors    r1, r2
         ldr     r6, [sp, #16]
         adcs    r1, r6
-        ldr     r2, [sp, #12]
-        adcs    r7, r2
-        adcs    r6, r3
+        eors    r7, r2
+        mov     r6, r9
+        adcs    r7, r6
+        eors    r0, r2
+        mov     r5, r10
+        adcs    r0, r5
         adcs    r2, r4
-        /* the top word's row, which has no carries since r's words are below 2^28 */
-        ldr     r3, [sp, #4]
-        ldr     r4, [r3, #0]
-        mov     r8, r5
-        ldr     r5, [sp, #0]
-        muls    r4, r5
-        mov     lr, r0
-        ldr     r0, [r3, #4]
-        muls    r0, r5
-        mov     r12, r2
-        ldr     r2, [r3, #8]
-        muls    r2, r5
-        ldr     r3, [r3, #12]
-        muls    r3, r5
-        adds    r1, r1, r4
-        adcs    r7, r0
+        asrs    r4, r2, #31
+        adds    r3, r3, r6
+        adcs    r1, r5
+        mov     r6, r11
+        adcs    r7, r6
+        ldr     r5, [sp, #8]
+        adcs    r0, r5
         adcs    r6, r2
-        mov     r5, r12
-        adcs    r5, r3
+        adcs    r5, r4
+        /* the top word's row, which has no carries since r's words are below 2^28 */
+        ldr     r2, [sp, #4]
+        ldr     r4, [r2, #0]
+        mov     r8, r1
+        ldr     r1, [sp, #0]
+        muls    r4, r1
+        mov     lr, r3
+        ldr     r3, [r2, #4]
+        muls    r3, r1
+        mov     r12, r5
+        ldr     r5, [r2, #8]
+        muls    r5, r1
+        ldr     r2, [r2, #12]
+        muls    r2, r1
+        adds    r7, r7, r4
+        adcs    r0, r3
+        adcs    r6, r5
+        mov     r1, r12
+        adcs    r1, r2
         /* 2^130 = 5 (mod p): with U the upper half less its two low bits, add U + U/4 */
         movs    r4, #3
-        ands    r4, r1
-        subs    r0, r1, r4
-        ldr     r2, [sp, #8]
-        adds    r3, r2, r0
-        ldr     r1, [sp, #20]
-        adcs    r1, r7
-        mov     r2, lr
-        adcs    r2, r6
-        mov     lr, r2
-        mov     r2, r8
-        adcs    r2, r5
-        mov     r12, r2
-        movs    r2, #0
-        adcs    r4, r2
+        ands    r4, r7
+        subs    r3, r7, r4
+        ldr     r5, [sp, #20]
+        adds    r2, r5, r3
+        ldr     r7, [sp, #16]
+        adcs    r7, r0
+        mov     r5, lr
+        adcs    r5, r6
+        mov     lr, r5
+        mov     r5, r8
+        adcs    r5, r1
+        mov     r12, r5
+        movs    r5, #0
+        adcs    r4, r5
+        lsrs    r3, r3, #2
+        lsls    r5, r0, #30
+        orrs    r3, r5
         lsrs    r0, r0, #2
-        lsls    r2, r7, #30
-        orrs    r0, r2
-        lsrs    r7, r7, #2
-        lsls    r2, r6, #30
-        orrs    r7, r2
+        lsls    r5, r6, #30
+        orrs    r0, r5
         lsrs    r6, r6, #2
-        lsls    r2, r5, #30
-        orrs    r6, r2
-        lsrs    r5, r5, #2
-        adds    r3, r3, r0
-        adcs    r1, r7
-        mov     r0, lr
-        adcs    r0, r6
-        mov     r7, r12
-        adcs    r7, r5
-        movs    r2, #0
-        adcs    r4, r2
+        lsls    r5, r1, #30
+        orrs    r6, r5
+        lsrs    r1, r1, #2
+        adds    r2, r2, r3
+        adcs    r7, r0
+        mov     r3, lr
+        adcs    r3, r6
+        mov     r0, r12
+        adcs    r0, r1
+        movs    r5, #0
+        adcs    r4, r5
         ldr     r6, [sp, #4]
-        str     r3, [r6, #16]
-        str     r1, [r6, #20]
-        str     r0, [r6, #24]
-        str     r7, [r6, #28]
+        str     r2, [r6, #16]
+        str     r7, [r6, #20]
+        str     r3, [r6, #24]
+        str     r0, [r6, #28]
         str     r4, [r6, #32]
-        add     sp, #28
-        pop     {r4, r5, r6}
+        add     sp, #24
+        pop     {r4, r5, r6, r7}
         mov     r8, r4
         mov     r9, r5
         mov     r10, r6
+        mov     r11, r7
         pop     {r4, r5, r6, r7, pc}
         .size   saltpan_poly1305_block, . - saltpan_poly1305_block
 

@@ -8,42 +8,26 @@ from gen.armv6m import (
     gcd,
     points,
     poly1305,
-    products,
     routines,
     salsa20,
     select,
     sha512,
+    shapes,
 )
 from gen.armv6m.allocate import Policy, allocate
 from gen.armv6m.calls import CONDITION, DIRECTIVES, SYNTAX, inner
 from gen.armv6m.frames import SAVED_BYTES, saving_all, with_fixed_frame
 from gen.armv6m.operands import in_memory
-from gen.armv6m.program import Number, Program, Value
+from gen.armv6m.program import Program, Value
 from gen.fields import FE160, FE192, FE224, FE256, Build, Method, Product, Reduction
 from gen.listing import ABOUT, Listing, source_file
 
 _ADD_STACK_BYTES = 32
 
-
-def _product(code: Program, a: Value, b: Value) -> Number:
-    return products.multiply(code, in_memory(code, a, 8), in_memory(code, b, 8))
-
-
-def _square(code: Program, a: Value) -> Number:
-    return products.square(code, in_memory(code, a, 8))
-
-
-def _store(code: Program, out: Value, number: Number) -> None:
-    for index, value in enumerate(number):
-        code.store(out, index, value)
-
-
 # It takes the program and the three argument registers.
 _Generator = Callable[[Program, Value, Value, Value], None]
 
 _KERNELS: dict[str, _Generator] = {
-    "mul256": lambda code, out, a, b: _store(code, out, _product(code, a, b)),
-    "sqr256": lambda code, out, a, _: _store(code, out, _square(code, a)),
     "fe25519_reduce": lambda code, out, a, _: field.reduce(code, out, in_memory(code, a, 16)),
     "fe25519_mul121666": lambda code, out, a, _: field.times_121666(
         code, out, in_memory(code, a, 8)
@@ -79,7 +63,11 @@ def _on_routines() -> Iterator[str]:
 
 
 def files() -> dict[str, str]:
-    curve = [_allocated(*item) for item in _KERNELS.items()]
+    curve = [
+        curves.exact_product("mul256", [shapes.PRODUCT_256], 8),
+        curves.exact_product("sqr256", [shapes.SQUARE_25519], 8, square=True),
+        *(_allocated(*item) for item in _KERNELS.items()),
+    ]
     for name, subtract in (("fe25519_add", False), ("fe25519_sub", True)):
         curve.append(SYNTAX.kernel(name, field.add_or_subtract(subtract), _ADD_STACK_BYTES))
     curve += [*_on_routines(), select.table_select()]

@@ -32,10 +32,12 @@ def _storing(code: Program, result: Number, groups: Sequence[int] = _GROUPS) -> 
     return [code.storing(result, group) for group in groups]
 
 
-def _exact(choices: list[Shape], words: int, square: bool = False) -> Iterator[Program]:
-    for shape in choices:
-        code, product = _product(shape, words, square)
-        yield from (code.storing(product, group, apart=True) for group in _GROUPS)
+def exact_product(name: str, choices: list[Shape], words: int, square: bool = False) -> str:
+    made = (_product(shape, words, square) for shape in choices)
+    return _fastest(
+        name,
+        (code.storing(product, group, apart=True) for code, product in made for group in _GROUPS),
+    )
 
 
 def _modular(field: Field, method: Method, square: bool) -> Iterator[Program]:
@@ -80,8 +82,8 @@ def _products(methods: Methods) -> Iterator[str]:
     for bits in PRODUCT_BITS:
         words, product = bits // 32, of_fields.get(bits)
         choices = shapes.candidates(product, words) if product else [shapes.PRODUCTS[words]]
-        yield _fastest(f"mul{bits}", _exact(choices, words))
-    yield _fastest("sqr416", _exact([shapes.SQUARES[13]], 13, square=True))
+        yield exact_product(f"mul{bits}", choices, words)
+    yield exact_product("sqr416", [shapes.SQUARES[13]], 13, square=True)
 
 
 def _curve41417() -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gen.armv6m.operands import Operand, in_bulk
+from gen.armv6m.operands import Operand, in_bulk, in_values
 from gen.armv6m.program import Number, Program, Value
 from gen.listing import Listing
 
@@ -100,8 +100,8 @@ def times_3616(code: Program, out: Value, a: Operand) -> None:
 def wrap(code: Program, prime: Prime, total: Number, subtract: bool) -> Number:
     """Takes a sum or a difference, with its last carry in the flag.
 
-    A sum is cut below the spare bits, and c times the rest is added. A difference has those bits set
-    instead, and c times what it then has too much is subtracted: that is the sum's cut, on the
+    A sum is cut below the spare bits, and c times the rest is added. A difference has those bits
+    set instead, and c times what it then has too much is subtracted: that is the sum's cut, on the
     complement. Neither can carry again.
     """
     *low, top = total
@@ -150,7 +150,7 @@ def add_scaled(code: Program, a: Operand, b: Operand) -> Number:
     code.note("twice that, with the odd bit, and a")
     code.right(worth, 1)
     whole = code.chain(half, half, carry=True)
-    addend = [*in_bulk(code, a[:7]), lambda: top]
+    addend = [*in_bulk(code, a[:7]), *in_values([top])]
     return [code.add(x, y(), i > 0) for i, (x, y) in enumerate(zip(whole, addend, strict=True))]
 
 

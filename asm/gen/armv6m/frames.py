@@ -218,4 +218,15 @@ def without_saving(steps: list[Step]) -> Code:
     body = _pushed_frame(_use_high_registers(steps, _soonest_done(spills, len(places)), places))
     if leaf:
         return Code([*body.steps, Step("bx", "lr")], body.stack_bytes)
-    return Code([Step("push", "{lr}"), *body.steps, Step("pop", "{pc}")], body.stack_bytes)
+    steps = [*body.steps, Step("pop", "{pc}")]
+    # The return address joins the first push, unless lr is needed before that.
+    index, first = next(
+        (index, step)
+        for index, step in enumerate(steps)
+        if step.mnemonic == "push" or step.operands.startswith("lr")
+    )
+    if first.mnemonic == "push":
+        steps[index] = Step("push", first.operands.replace("}", ", lr}"))
+    else:
+        steps.insert(0, Step("push", "{lr}"))
+    return Code(steps, body.stack_bytes)

@@ -174,6 +174,7 @@ def _update_f_and_g(asm: Listing) -> None:
 
 
 def _update_d_and_e(asm: Listing) -> None:
+    """At full length, a top limb is only a carry, which is at most 2^14 + 1 either way."""
     asm.note("after n steps, d and e are at most 2^n")
     _clear_sums(asm)
     asm.op("mov", "r1", _DONE)
@@ -188,9 +189,8 @@ def _update_d_and_e(asm: Listing) -> None:
 
     asm.note("at full length, 38 times the top column joins the lowest two")
     asm.op("add", _PAIR, "sp", f"#{4 * _COLUMNS}")
-    asm.op("mov", "lr", _SUMS[0])
     _add_products(asm, 0, signed=True)
-    asm.op("mov", _SPARE, "lr")
+    asm.op("movs", _SPARE, "#0")
     asm.op("str", _SPARE, f"[{_PAIR}]")
     asm.op("mov", _PAIR, "sp")
     asm.op("movs", _SPARE, "#38")

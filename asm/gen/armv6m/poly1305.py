@@ -2,7 +2,7 @@
 
 import itertools
 
-from gen.armv6m import products
+from gen.armv6m import shapes
 from gen.armv6m.operands import in_memory, in_values
 from gen.armv6m.program import Program, Value
 from gen.listing import halves
@@ -26,7 +26,7 @@ def block(code: Program, state: Value, message: Value, pad: Value) -> None:
     words = [*(_unaligned_word(code, message, index) for index in range(4)), pad]
     *h, h_top = (code.add(code.load(state, H + i), word, i > 0) for i, word in enumerate(words))
     r = in_memory(code, state, 4)
-    low, upper = halves(products.multiply(code, in_values(h), r))
+    low, upper = halves(shapes.PRODUCTS[4].multiply(code, in_values(h), r, []))
 
     code.note("the top word's row, which has no carries since r's words are below 2^28")
     upper = code.chain(upper, [code.multiply(word(), h_top) for word in r])

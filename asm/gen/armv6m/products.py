@@ -19,7 +19,6 @@ from typing import Protocol
 
 from gen.armv6m.operands import Operand, in_bulk, in_values
 from gen.armv6m.program import Number, Program, Value
-from gen.armv6m.words import FromHalves
 from gen.listing import halves
 
 
@@ -76,24 +75,21 @@ class Karatsuba:
     middle: Shape
     # Loads the operands just once, and takes their differences first. L and H may then use them up.
     early: bool = False
-    # Loads by ldm where that is faster.
-    bulk: bool = True
-
-    def _loading(self, code: Program, operand: Operand) -> Operand:
-        return in_bulk(code, operand) if self.bulk else operand
+    # A square subtracts M last. For two words, that saves a copy.
+    middle_last: bool = False
 
     def _held(self, code: Program, operand: Operand) -> Operand:
         if self.early or len(operand) == 2:
-            return in_values([word() for word in self._loading(code, operand)])
+            return in_values([word() for word in in_bulk(code, operand)])
         return operand
 
     def differences(self, code: Program, *operands: Operand, turn: bool) -> _Differences:
         """The mask says to add M; or to subtract it, if b's halves are turned round."""
         code.note(f"{32 * len(operands[0])} bits: the differences")
-        da, a_sign = _abs_difference(code, *halves(self._loading(code, operands[0])))
+        da, a_sign = _abs_difference(code, *halves(in_bulk(code, operands[0])))
         if len(operands) == 1:
             return [da], None
-        b0, b1 = halves(self._loading(code, operands[1]))
+        b0, b1 = halves(in_bulk(code, operands[1]))
         db, b_sign = _abs_difference(code, *((b1, b0) if turn else (b0, b1)))
         return [da, db], code.xor(a_sign, b_sign)
 
@@ -113,6 +109,8 @@ class Karatsuba:
         code.note(f"{32 * len(held[0])} bits: M")
         middle = product(code, self.middle, differences, [])
         code.note(f"{32 * len(held[0])} bits: the sum")
+        if self.middle_last and not mask:
+            return code.plus(l0 + code.chain(code.chain(l0 + t, t), middle, subtract=True), addend)
         return code.plus(_combine(code, l0, t, middle, mask), addend)
 
     def multiply(self, code: Program, a: Operand, b: Operand, addend: Number) -> Number:
@@ -120,19 +118,3 @@ class Karatsuba:
 
     def square(self, code: Program, a: Operand, addend: Number) -> Number:
         return self._whole(code, (a,), addend)
-
-
-def _plain(words: int) -> Shape:
-    """Halves a power of two all the way down."""
-    if words == 1:
-        return FromHalves()
-    half = _plain(words // 2)
-    return Karatsuba(half, half, half, bulk=False)
-
-
-def multiply(code: Program, a: Operand, b: Operand) -> Number:
-    return _plain(len(a)).multiply(code, a, b, [])
-
-
-def square(code: Program, a: Operand) -> Number:
-    return _plain(len(a)).square(code, a, [])

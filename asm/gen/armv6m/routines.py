@@ -10,14 +10,14 @@ from gen.armv6m.rows import add_from_memory
 
 _WORDS = 8
 # How many words are stored together, and in a sum, loaded together.
-_GROUPS = (2, 3, 4)
-_WIDTHS = (3, 4)
+_GROUPS = range(2, 8)
+_WIDTHS = (3, 4, 5)
 
 
 def _product(count: int) -> Iterator[Program]:
     code = Program()
     operands = [in_memory(code, pointer, _WORDS) for pointer in code.arguments[1 : 1 + count]]
-    shape = shapes.SQUARE_256 if count == 1 else shapes.PRODUCT_256
+    shape = shapes.SQUARE_25519 if count == 1 else shapes.PRODUCT_256
     yield code.storing(modular.product(code, shape, *operands), 4)
 
 

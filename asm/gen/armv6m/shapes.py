@@ -14,9 +14,11 @@ _4_EARLY = Karatsuba(_2, _2, _2, early=True)
 _6 = Karatsuba(_3, _3, _3)
 _7 = Karatsuba(_3, _4, _4_EARLY)
 _7_EARLY = Karatsuba(_3, _4, _4, early=True)
+_2_SQUARE = Karatsuba(_1, _1, _1, early=True, middle_last=True)
+_4_SQUARE = Karatsuba(_2_SQUARE, _2_SQUARE, _2_SQUARE, early=True)
 
 PRODUCT_256 = Karatsuba(_4, _4, _4_EARLY)
-SQUARE_256 = Karatsuba(_4_EARLY, _4_EARLY, _4_EARLY)
+SQUARE_25519 = Karatsuba(_4_SQUARE, _4_SQUARE, _4_SQUARE)
 
 PRODUCTS: dict[int, Shape] = {
     1: _1,
@@ -34,7 +36,7 @@ SQUARES: dict[int, Shape] = {
     5: Schoolbook(5),
     6: _6,
     7: _7_EARLY,
-    8: SQUARE_256,
+    8: Karatsuba(_4_EARLY, _4_EARLY, _4_EARLY),
     13: Karatsuba(_6, Karatsuba(_3, _4_EARLY, _4_EARLY), _7_EARLY),
 }
 

@@ -1,33 +1,7 @@
 """The product of two words, from 16 x 16-bit multiplications."""
 
 from gen.armv6m.operands import Operand
-from gen.armv6m.program import Number, Program, Value
-
-
-def _add_shifted(code: Program, total: Number, middle: Value, bits: int) -> Number:
-    """total + middle * 2^bits, in two words."""
-    return code.chain(total, [code.left(middle, bits), code.right(middle, 32 - bits)])
-
-
-class FromHalves:
-    """Adds up the four products of half-words."""
-
-    def multiply(self, code: Program, a: Operand, b: Operand, addend: Number) -> Number:
-        x, y = a[0](), b[0]()
-        x_low, x_high = code.low_half(x), code.right(x, 16)
-        y_low, y_high = code.low_half(y), code.right(y, 16)
-        low = code.multiply(x_low, y_low)
-        first, second = code.multiply(x_low, y_high), code.multiply(y_low, x_high)
-        total = [low, code.multiply(x_high, y_high)]
-        total = _add_shifted(code, _add_shifted(code, total, first, 16), second, 16)
-        return code.plus(total, addend)
-
-    def square(self, code: Program, a: Operand, addend: Number) -> Number:
-        x = a[0]()
-        low, high = code.low_half(x), code.right(x, 16)
-        middle = code.multiply(low, high)
-        total = [code.multiply(low, low), code.multiply(high, high)]
-        return code.plus(_add_shifted(code, total, middle, 17), addend)
+from gen.armv6m.program import Number, Program
 
 
 class LowFirst:
