@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from gen.armv6m import field as crandall
-from gen.armv6m import frames, shapes, weierstrass
-from gen.armv6m.allocate import Policy, allocate
+from gen.armv6m import frames, shapes, trials, weierstrass
 from gen.armv6m.calls import CONDITION, DIRECTIVES, SYNTAX
 from gen.armv6m.operands import in_memory, in_values
 from gen.armv6m.products import Shape
@@ -13,31 +12,13 @@ from gen.armv6m.rows import add_from_memory
 from gen.fields import FE41417, PRODUCT_BITS, WEIERSTRASS, Field, Method, Methods, Reduction
 from gen.listing import ABOUT, source_file
 
-_POLICIES = (
-    Policy(stretch=2, spilled=3, unspilled=0),
-    Policy(stretch=2, spilled=3, unspilled=20),
-    Policy(stretch=1, spilled=3, unspilled=0, lowest=True),
-    Policy(stretch=1, spilled=3, unspilled=10, lowest=True),
-)
-# Up to so many instructions, every policy is tried on every program.
-_SHORT = 300
 # How many words are stored together, and in a sum, loaded together.
 _GROUPS = (1, 3, 4)
 _WIDTHS = (3, 4, 5, 6)
 
 
-def _allocated(code: Program, policies: Sequence[Policy]) -> frames.Code:
-    return frames.fastest(frames.with_pushes(allocate(code, policy)) for policy in policies)
-
-
 def _fastest(name: str, programs: Iterable[Program]) -> str:
-    """Among long programs the first policy chooses, to save time."""
-
-    def trial(code: Program) -> int:
-        short = len(code.instructions) <= _SHORT
-        return _allocated(code, _POLICIES if short else _POLICIES[:1]).cycles
-
-    best = _allocated(min(programs, key=trial), _POLICIES)
+    best = trials.fastest(programs, frames.with_pushes)
     return SYNTAX.kernel(name, best.listing(), best.stack_bytes)
 
 
@@ -51,10 +32,12 @@ def _storing(code: Program, result: Number, groups: Sequence[int] = _GROUPS) -> 
     return [code.storing(result, group) for group in groups]
 
 
-def _exact(choices: list[Shape], words: int, square: bool = False) -> Iterator[Program]:
-    for shape in choices:
-        code, product = _product(shape, words, square)
-        yield from (code.storing(product, group, apart=True) for group in _GROUPS)
+def exact_product(name: str, choices: list[Shape], words: int, square: bool = False) -> str:
+    made = (_product(shape, words, square) for shape in choices)
+    return _fastest(
+        name,
+        (code.storing(product, group, apart=True) for code, product in made for group in _GROUPS),
+    )
 
 
 def _modular(field: Field, method: Method, square: bool) -> Iterator[Program]:
@@ -78,7 +61,9 @@ def _sums(field: Field, subtract: bool) -> Iterator[Program]:
         _, a, b = code.arguments
         total = add_from_memory(code, a, b, field.bits // 32, subtract, width)
         if field is FE41417:
-            yield from _storing(code, crandall.wrap_41417(code, total, subtract), range(1, 8))
+            yield from _storing(
+                code, crandall.wrap(code, crandall.P41417, total, subtract), range(1, 8)
+            )
         else:
             yield from _storing(code, weierstrass.wrap(code, field, total, subtract), range(1, 8))
 
@@ -97,8 +82,8 @@ def _products(methods: Methods) -> Iterator[str]:
     for bits in PRODUCT_BITS:
         words, product = bits // 32, of_fields.get(bits)
         choices = shapes.candidates(product, words) if product else [shapes.PRODUCTS[words]]
-        yield _fastest(f"mul{bits}", _exact(choices, words))
-    yield _fastest("sqr416", _exact([shapes.SQUARES[13]], 13, square=True))
+        yield exact_product(f"mul{bits}", choices, words)
+    yield exact_product("sqr416", [shapes.SQUARES[13]], 13, square=True)
 
 
 def _curve41417() -> Iterator[str]:
