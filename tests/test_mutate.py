@@ -172,8 +172,7 @@ def test_the_script_fails_below_98_percent_and_lists_the_survivors():
 
 
 @pytest.mark.parametrize(("total", "enough"), [(50, True), (49, False)])
-def test_the_limit_is_exact(total, enough, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "scripts")
+def test_the_limit_is_exact(total, enough):
     fates = {Mutant("f", offset, "adc"): None for offset in range(total)}
     fates[Mutant("f", 0, "adc")] = Survivor("f", 0, (0,))
     assert importlib.import_module("mutate").report("title", fates) == enough

@@ -2,19 +2,21 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import pytest
 
 from saltpan import Rejected
 from saltpan.catalog.arbitrary import filler, shuffled
 from saltpan.catalog.ed25519_corners import small_points
+from saltpan.catalog.ed25519_kernels import table_entry
 from saltpan.catalog.limbs import mixed_extremes
 from saltpan.catalog.record import Case, Input, Operation
 from saltpan.spec import _edwards25519 as curve
 from saltpan.spec._edwards25519 import B, L
 from saltpan.spec._encoding import decode, encode
 from saltpan.spec._field25519 import p
-from saltpan.targets.implementation import LIBRARY, Implementation
+from saltpan.targets.implementation import LIBRARY
 from saltpan.targets.session import Session
 from support import assert_right, ready
 
@@ -66,7 +68,7 @@ HALVE = Operation(
 
 
 def session(profile, target="host"):
-    code = Implementation(LIBRARY.sources, headers=("saltpan.h", "ge25519.h", "sc25519.h"))
+    code = replace(LIBRARY, headers=("saltpan.h", "ge25519.h", "sc25519.h", "tables.h"))
     return Session(ready(target, profile, code=code))
 
 
@@ -83,6 +85,25 @@ def scalars(bits):
 def test_combs(profile):
     with session(profile) as host:
         assert_right(host, BASE, [Case("scalar", {"s": s}) for s in scalars(255)])
+
+
+SELECT = Operation(
+    "select",
+    (Input("pair", 2, secret=False),),
+    96,
+    "const uint8_t *n = pair;"
+    "saltpan_table_select(out, n[0], n[1], SALTPAN_FLASH(saltpan_base_multiples));",
+    lambda pair: b"".join(map(encode, table_entry(curve.multiply(2 * pair[1] + 1, B)))),
+    list,
+    alignment=4,
+)
+
+
+@pytest.mark.parametrize("target", ["avr", "cortex-m0", "msp430"])
+def test_selection_from_tables_of_odd_and_even_length(target):
+    pairs = [(entries, index) for entries in (1, 2, 3, 5, 16) for index in range(entries)]
+    with session("fast", target) as chip:
+        assert_right(chip, SELECT, [Case("entry", {"pair": bytes(pair)}) for pair in pairs])
 
 
 def awkward_fractions():

@@ -95,6 +95,8 @@ def _step_corners() -> list[Case]:
         for da, cb in _product_pairs()
     ]
     rows += [("squares", "AA and BB are extreme", _unmixed(*roots) * 2) for roots in _root_pairs()]
+    plain = (tuple(_numbers(filler(f"state {index}", 128))) for index in range(40))
+    rows += [("plain", "coordinates with no pattern", state) for state in plain]
     return numbered(aim(index, *row) for index, row in enumerate(rows))
 
 
