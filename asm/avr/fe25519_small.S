@@ -77,6 +77,58 @@ saltpan_avr_restore:
         .size   saltpan_avr_restore, . - saltpan_avr_restore
 
 /*
+ * Saves the registers, clears r2, and makes a frame behind Y. Changes r0, r1, X and Z.
+ */
+        .section .text.saltpan_avr_enter,"ax",@progbits
+        .p2align 1
+        .type   saltpan_avr_enter, @function
+saltpan_avr_enter:
+#if defined(__AVR_3_BYTE_PC__)
+        pop     r1
+#endif
+        pop     r30
+        pop     r31
+        call    saltpan_avr_save
+        clr     r2
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 121
+        sbci    r29, 0
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+        adiw    r28, 1
+        push    r31
+        push    r30
+#if defined(__AVR_3_BYTE_PC__)
+        push    r1
+#endif
+        ret
+        .size   saltpan_avr_enter, . - saltpan_avr_enter
+
+/*
+ * Jumped to: undoes that, and returns.
+ */
+        .section .text.saltpan_avr_leave,"ax",@progbits
+        .p2align 1
+        .type   saltpan_avr_leave, @function
+saltpan_avr_leave:
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 135
+        sbci    r29, 255
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+        clr     r1
+        jmp     saltpan_avr_restore
+        .size   saltpan_avr_leave, . - saltpan_avr_leave
+
+/*
  * Y[0..31] = X[0..15] * Z[0..15]. Needs r2 = 0, and keeps only that and Y.
  */
         .section .text.saltpan_avr_mul128,"ax",@progbits
@@ -84,1043 +136,1653 @@ saltpan_avr_restore:
         .type   saltpan_avr_mul128, @function
 saltpan_avr_mul128:
         /* 128 bits: L */
-        /* 64 bits: L */
-        ld      r4, X+
-        ld      r5, X+
-        ld      r6, X+
-        ld      r7, X+
-        ldd     r8, Z+0
+        /* row 0 */
+        ld      r3, X+
+        ldd     r4, Z+2
+        mul     r3, r4
+        ldd     r5, Z+0
+        movw    r6, r0
+        mul     r3, r5
+        ldd     r8, Z+3
+        movw    r10, r0
+        mul     r3, r8
         ldd     r9, Z+1
-        ldd     r10, Z+2
-        ldd     r11, Z+3
-        mul     r4, r10
         movw    r12, r0
-        mul     r4, r8
-        movw    r14, r0
-        mul     r4, r11
-        movw    r16, r0
-        mul     r4, r9
-        add     r15, r0
-        adc     r12, r1
-        adc     r13, r16
-        adc     r17, r2
-        std     Y+0, r14
-        mul     r5, r11
-        movw    r18, r0
-        mul     r5, r9
-        add     r12, r0
-        adc     r13, r1
-        adc     r18, r17
-        adc     r19, r2
-        mul     r5, r10
-        movw    r16, r0
-        mul     r5, r8
-        add     r15, r0
-        adc     r12, r1
-        adc     r13, r16
-        adc     r18, r17
-        adc     r19, r2
-        std     Y+1, r15
-        mul     r6, r11
-        movw    r14, r0
-        mul     r6, r9
-        add     r13, r0
-        adc     r18, r1
-        adc     r19, r14
-        adc     r15, r2
-        mul     r6, r10
-        movw    r16, r0
-        mul     r6, r8
-        add     r12, r0
-        adc     r13, r1
-        adc     r18, r16
-        adc     r19, r17
-        adc     r15, r2
-        std     Y+2, r12
-        mul     r7, r11
-        movw    r16, r0
-        mul     r7, r9
-        add     r18, r0
-        adc     r19, r1
-        adc     r16, r15
-        adc     r17, r2
-        mul     r7, r10
-        movw    r14, r0
-        mul     r7, r8
-        add     r13, r0
-        adc     r18, r1
-        adc     r19, r14
-        adc     r16, r15
-        adc     r17, r2
-        std     Y+3, r13
-        /* 64 bits: the differences, with their signs kept in the T flag; T = L1 + H */
+        mul     r3, r9
+        add     r11, r0
+        adc     r6, r1
+        adc     r7, r12
+        adc     r13, r2
+        /* row 1 */
         ld      r12, X+
-        ld      r13, X+
+        mul     r12, r8
+        movw    r14, r0
+        mul     r12, r9
+        add     r6, r0
+        adc     r7, r1
+        adc     r13, r14
+        adc     r15, r2
+        mul     r12, r4
+        movw    r16, r0
+        mul     r12, r5
+        add     r11, r0
+        adc     r6, r1
+        adc     r7, r16
+        adc     r13, r17
+        adc     r15, r2
+        /* row 2 */
         ld      r14, X+
-        ld      r15, X+
+        mul     r14, r8
+        movw    r16, r0
+        mul     r14, r9
+        add     r7, r0
+        adc     r13, r1
+        adc     r15, r16
+        adc     r17, r2
+        mul     r14, r4
+        movw    r18, r0
+        mul     r14, r5
+        add     r6, r0
+        adc     r7, r1
+        adc     r13, r18
+        adc     r15, r19
+        adc     r17, r2
+        /* row 3 */
+        ld      r16, X+
+        mul     r16, r8
+        movw    r18, r0
+        mul     r16, r9
+        add     r13, r0
+        adc     r15, r1
+        adc     r17, r18
+        adc     r19, r2
+        mul     r16, r4
+        movw    r8, r0
+        mul     r16, r5
+        add     r7, r0
+        adc     r13, r1
+        adc     r15, r8
+        adc     r17, r9
+        adc     r19, r2
+        /* row 0 */
+        ld      r18, X+
+        ldd     r4, Z+7
+        mul     r18, r4
+        ldd     r5, Z+5
+        movw    r8, r0
+        mul     r18, r5
+        add     r15, r0
+        adc     r17, r1
+        adc     r19, r8
+        adc     r9, r2
+        ldd     r8, Z+6
+        mul     r18, r8
         ldd     r20, Z+4
-        ldd     r21, Z+5
-        ldd     r22, Z+6
-        ldd     r23, Z+7
-        sub     r4, r12
-        sbc     r5, r13
-        sbc     r6, r14
-        sbc     r7, r15
-        sbc     r3, r3
-        eor     r4, r3
-        eor     r5, r3
-        eor     r6, r3
-        eor     r7, r3
-        sub     r4, r3
-        sbc     r5, r3
-        sbc     r6, r3
-        sbc     r7, r3
-        sub     r8, r20
-        sbc     r9, r21
-        sbc     r10, r22
-        sbc     r11, r23
-        sbc     r0, r0
-        eor     r8, r0
-        eor     r9, r0
-        eor     r10, r0
-        eor     r11, r0
-        sub     r8, r0
-        sbc     r9, r0
-        sbc     r10, r0
-        sbc     r11, r0
-        eor     r3, r0
-        bst     r3, 0
-        mul     r12, r23
-        movw    r24, r0
-        mul     r12, r21
-        add     r19, r0
-        adc     r16, r1
-        adc     r17, r24
-        adc     r25, r2
-        mul     r12, r22
-        mov     r3, r0
-        mov     r24, r1
-        mul     r12, r20
-        add     r18, r0
-        adc     r19, r1
-        adc     r16, r3
-        adc     r17, r24
-        adc     r25, r2
-        mul     r13, r23
-        mov     r3, r0
-        mov     r12, r1
-        mul     r13, r21
-        add     r16, r0
-        adc     r17, r1
-        adc     r3, r25
-        adc     r12, r2
-        mul     r13, r22
-        movw    r24, r0
-        mul     r13, r20
-        add     r19, r0
-        adc     r16, r1
-        adc     r17, r24
-        adc     r3, r25
-        adc     r12, r2
-        mul     r14, r23
-        movw    r24, r0
-        mul     r14, r21
-        add     r17, r0
-        adc     r3, r1
-        adc     r24, r12
-        adc     r25, r2
-        mul     r14, r22
-        movw    r12, r0
-        mul     r14, r20
-        add     r16, r0
-        adc     r17, r1
-        adc     r3, r12
-        adc     r24, r13
-        adc     r25, r2
-        mul     r15, r23
-        movw    r12, r0
-        mul     r15, r21
-        add     r3, r0
-        adc     r24, r1
-        adc     r25, r12
-        adc     r13, r2
-        mul     r15, r22
-        mov     r12, r0
-        mov     r14, r1
-        mul     r15, r20
-        add     r17, r0
-        adc     r3, r1
-        adc     r24, r12
-        adc     r25, r14
-        adc     r13, r2
-        /* 64 bits: M, and the sum */
-        mul     r4, r10
-        movw    r14, r0
-        mul     r4, r8
-        movw    r20, r0
-        mul     r4, r11
         movw    r22, r0
-        mul     r4, r9
-        add     r21, r0
-        adc     r14, r1
-        adc     r15, r22
-        adc     r23, r2
-        mul     r5, r11
-        mov     r4, r0
-        mov     r12, r1
-        mul     r5, r9
-        add     r14, r0
-        adc     r15, r1
-        adc     r4, r23
-        adc     r12, r2
-        mul     r5, r10
-        movw    r22, r0
-        mul     r5, r8
-        add     r21, r0
-        adc     r14, r1
-        adc     r15, r22
-        adc     r4, r23
-        adc     r12, r2
-        mul     r6, r11
-        movw    r22, r0
-        mul     r6, r9
-        add     r15, r0
-        adc     r4, r1
-        adc     r22, r12
-        adc     r23, r2
-        mul     r6, r10
-        mov     r5, r0
-        mov     r12, r1
-        mul     r6, r8
-        add     r14, r0
-        adc     r15, r1
-        adc     r4, r5
-        adc     r22, r12
-        adc     r23, r2
-        mul     r7, r11
-        mov     r5, r0
-        mov     r6, r1
-        mul     r7, r9
-        add     r4, r0
-        adc     r22, r1
-        adc     r23, r5
-        adc     r6, r2
-        mul     r7, r10
-        mov     r5, r0
-        mov     r12, r1
-        mul     r7, r8
-        add     r15, r0
-        adc     r4, r1
-        adc     r22, r5
-        adc     r23, r12
-        adc     r6, r2
-        clr     r5
-        bld     r5, 0
-        dec     r5
-        eor     r20, r5
-        eor     r21, r5
-        eor     r14, r5
-        eor     r15, r5
-        eor     r4, r5
-        eor     r22, r5
-        eor     r23, r5
-        eor     r6, r5
-        ldd     r8, Y+0
-        ldd     r9, Y+1
-        ldd     r10, Y+2
-        ldd     r11, Y+3
-        cp      r2, r5
-        adc     r20, r8
-        adc     r21, r9
-        adc     r14, r10
-        adc     r15, r11
-        adc     r4, r18
-        adc     r22, r19
-        adc     r23, r16
-        adc     r6, r17
-        mov     r7, r5
-        adc     r5, r2
-        adc     r7, r2
-        add     r20, r18
-        adc     r21, r19
-        adc     r14, r16
-        adc     r15, r17
-        adc     r4, r3
-        adc     r22, r24
-        adc     r23, r25
-        adc     r6, r13
-        adc     r3, r5
-        adc     r24, r7
-        adc     r25, r7
-        adc     r13, r7
-        std     Y+4, r20
-        std     Y+5, r21
-        std     Y+6, r14
-        std     Y+7, r15
-        std     Y+8, r4
-        std     Y+9, r22
-        std     Y+10, r23
-        std     Y+11, r6
-        std     Y+12, r3
-        std     Y+13, r24
-        std     Y+14, r25
-        std     Y+15, r13
-        /* 128 bits: H */
-        /* 64 bits: L */
-        ld      r4, X+
-        ld      r5, X+
-        ld      r6, X+
-        ld      r7, X+
-        ldd     r8, Z+8
-        ldd     r9, Z+9
-        ldd     r10, Z+10
-        ldd     r11, Z+11
-        mul     r4, r10
-        movw    r12, r0
-        mul     r4, r8
-        movw    r14, r0
-        mul     r4, r11
-        movw    r16, r0
-        mul     r4, r9
-        add     r15, r0
-        adc     r12, r1
-        adc     r13, r16
-        adc     r17, r2
-        std     Y+16, r14
-        mul     r5, r11
-        movw    r18, r0
-        mul     r5, r9
-        add     r12, r0
-        adc     r13, r1
-        adc     r18, r17
-        adc     r19, r2
-        mul     r5, r10
-        movw    r16, r0
-        mul     r5, r8
-        add     r15, r0
-        adc     r12, r1
-        adc     r13, r16
-        adc     r18, r17
-        adc     r19, r2
-        std     Y+17, r15
-        mul     r6, r11
-        movw    r14, r0
-        mul     r6, r9
+        mul     r18, r20
         add     r13, r0
-        adc     r18, r1
-        adc     r19, r14
-        adc     r15, r2
-        mul     r6, r10
-        movw    r16, r0
-        mul     r6, r8
-        add     r12, r0
-        adc     r13, r1
-        adc     r18, r16
-        adc     r19, r17
-        adc     r15, r2
-        std     Y+18, r12
-        mul     r7, r11
-        movw    r16, r0
-        mul     r7, r9
-        add     r18, r0
+        adc     r15, r1
+        adc     r17, r22
+        adc     r19, r23
+        adc     r9, r2
+        /* row 1 */
+        ld      r21, X+
+        mul     r21, r4
+        movw    r22, r0
+        mul     r21, r5
+        add     r17, r0
         adc     r19, r1
-        adc     r16, r15
-        adc     r17, r2
-        mul     r7, r10
-        movw    r14, r0
-        mul     r7, r8
-        add     r13, r0
-        adc     r18, r1
-        adc     r19, r14
-        adc     r16, r15
-        adc     r17, r2
-        std     Y+19, r13
-        /* 64 bits: the differences, with their signs kept in the T flag; T = L1 + H */
-        ld      r12, X+
-        ld      r13, X+
-        ld      r14, X+
+        adc     r9, r22
+        adc     r23, r2
+        mul     r21, r8
+        movw    r24, r0
+        mul     r21, r20
+        add     r15, r0
+        std     Y+8, r15
+        adc     r17, r1
+        adc     r19, r24
+        adc     r9, r25
+        adc     r23, r2
+        /* row 2 */
         ld      r15, X+
-        ldd     r20, Z+12
-        ldd     r21, Z+13
-        ldd     r22, Z+14
-        ldd     r23, Z+15
-        sub     r4, r12
-        sbc     r5, r13
-        sbc     r6, r14
-        sbc     r7, r15
-        sbc     r3, r3
-        eor     r4, r3
-        eor     r5, r3
-        eor     r6, r3
-        eor     r7, r3
-        sub     r4, r3
-        sbc     r5, r3
-        sbc     r6, r3
-        sbc     r7, r3
-        sub     r8, r20
-        sbc     r9, r21
-        sbc     r10, r22
-        sbc     r11, r23
-        sbc     r0, r0
-        eor     r8, r0
-        eor     r9, r0
-        eor     r10, r0
-        eor     r11, r0
-        sub     r8, r0
-        sbc     r9, r0
-        sbc     r10, r0
-        sbc     r11, r0
-        eor     r3, r0
-        bst     r3, 0
-        mul     r12, r23
+        mul     r15, r4
         movw    r24, r0
-        mul     r12, r21
+        mul     r15, r5
         add     r19, r0
-        adc     r16, r1
-        adc     r17, r24
+        adc     r9, r1
+        adc     r24, r23
         adc     r25, r2
-        mul     r12, r22
-        mov     r3, r0
-        mov     r24, r1
-        mul     r12, r20
-        add     r18, r0
-        adc     r19, r1
-        adc     r16, r3
-        adc     r17, r24
-        adc     r25, r2
-        mul     r13, r23
-        mov     r3, r0
-        mov     r12, r1
-        mul     r13, r21
-        add     r16, r0
-        adc     r17, r1
-        adc     r3, r25
-        adc     r12, r2
-        mul     r13, r22
-        movw    r24, r0
-        mul     r13, r20
-        add     r19, r0
-        adc     r16, r1
-        adc     r17, r24
-        adc     r3, r25
-        adc     r12, r2
-        mul     r14, r23
-        movw    r24, r0
-        mul     r14, r21
-        add     r17, r0
-        adc     r3, r1
-        adc     r24, r12
-        adc     r25, r2
-        mul     r14, r22
-        movw    r12, r0
-        mul     r14, r20
-        add     r16, r0
-        adc     r17, r1
-        adc     r3, r12
-        adc     r24, r13
-        adc     r25, r2
-        mul     r15, r23
-        movw    r12, r0
-        mul     r15, r21
-        add     r3, r0
-        adc     r24, r1
-        adc     r25, r12
-        adc     r13, r2
-        mul     r15, r22
-        mov     r12, r0
-        mov     r14, r1
+        mul     r15, r8
+        movw    r22, r0
         mul     r15, r20
         add     r17, r0
-        adc     r3, r1
-        adc     r24, r12
-        adc     r25, r14
-        adc     r13, r2
-        /* 64 bits: M, and the sum */
-        mul     r4, r10
-        movw    r14, r0
-        mul     r4, r8
-        movw    r20, r0
-        mul     r4, r11
-        movw    r22, r0
-        mul     r4, r9
-        add     r21, r0
-        adc     r14, r1
-        adc     r15, r22
-        adc     r23, r2
-        mul     r5, r11
-        mov     r4, r0
-        mov     r12, r1
-        mul     r5, r9
-        add     r14, r0
-        adc     r15, r1
-        adc     r4, r23
-        adc     r12, r2
-        mul     r5, r10
-        movw    r22, r0
-        mul     r5, r8
-        add     r21, r0
-        adc     r14, r1
-        adc     r15, r22
-        adc     r4, r23
-        adc     r12, r2
-        mul     r6, r11
-        movw    r22, r0
-        mul     r6, r9
-        add     r15, r0
-        adc     r4, r1
-        adc     r22, r12
-        adc     r23, r2
-        mul     r6, r10
-        mov     r5, r0
-        mov     r12, r1
-        mul     r6, r8
-        add     r14, r0
-        adc     r15, r1
-        adc     r4, r5
-        adc     r22, r12
-        adc     r23, r2
-        mul     r7, r11
-        mov     r5, r0
-        mov     r6, r1
-        mul     r7, r9
-        add     r4, r0
-        adc     r22, r1
-        adc     r23, r5
-        adc     r6, r2
-        mul     r7, r10
-        mov     r5, r0
-        mov     r12, r1
-        mul     r7, r8
-        add     r15, r0
-        adc     r4, r1
-        adc     r22, r5
-        adc     r23, r12
-        adc     r6, r2
-        clr     r5
-        bld     r5, 0
-        dec     r5
-        eor     r20, r5
-        eor     r21, r5
-        eor     r14, r5
-        eor     r15, r5
-        eor     r4, r5
-        eor     r22, r5
-        eor     r23, r5
-        eor     r6, r5
-        ldd     r8, Y+16
-        ldd     r9, Y+17
-        ldd     r10, Y+18
-        ldd     r11, Y+19
-        cp      r2, r5
-        adc     r20, r8
-        adc     r21, r9
-        adc     r14, r10
-        adc     r15, r11
-        adc     r4, r18
-        adc     r22, r19
-        adc     r23, r16
-        adc     r6, r17
-        mov     r7, r5
-        adc     r5, r2
-        adc     r7, r2
-        add     r20, r18
-        adc     r21, r19
-        adc     r14, r16
-        adc     r15, r17
-        adc     r4, r3
-        adc     r22, r24
-        adc     r23, r25
-        adc     r6, r13
-        adc     r3, r5
-        adc     r24, r7
-        adc     r25, r7
-        adc     r13, r7
-        std     Y+20, r20
-        std     Y+21, r21
-        std     Y+22, r14
-        std     Y+23, r15
-        std     Y+24, r4
-        std     Y+25, r22
-        std     Y+26, r23
-        std     Y+27, r6
-        std     Y+28, r3
-        std     Y+29, r24
-        std     Y+30, r25
-        std     Y+31, r13
-        /* 128 bits: M */
-        sbiw    r26, 16
-        ld      r4, X+
-        ld      r5, X+
-        ld      r6, X+
-        ld      r7, X+
-        ld      r8, X+
-        ld      r9, X+
-        ld      r10, X+
-        ld      r11, X+
-        ld      r0, X+
-        sub     r4, r0
-        ld      r0, X+
-        sbc     r5, r0
-        ld      r0, X+
-        sbc     r6, r0
-        ld      r0, X+
-        sbc     r7, r0
-        ld      r0, X+
-        sbc     r8, r0
-        ld      r0, X+
-        sbc     r9, r0
-        ld      r0, X+
-        sbc     r10, r0
-        ld      r0, X+
-        sbc     r11, r0
-        sbc     r3, r3
-        eor     r4, r3
-        eor     r5, r3
-        eor     r6, r3
-        eor     r7, r3
-        eor     r8, r3
-        eor     r9, r3
-        eor     r10, r3
-        eor     r11, r3
-        sub     r4, r3
-        sbc     r5, r3
-        sbc     r6, r3
-        sbc     r7, r3
-        sbc     r8, r3
-        sbc     r9, r3
-        sbc     r10, r3
-        sbc     r11, r3
-        ldd     r12, Z+0
-        ldd     r13, Z+1
-        ldd     r14, Z+2
-        ldd     r15, Z+3
-        ldd     r16, Z+4
-        ldd     r17, Z+5
-        ldd     r18, Z+6
-        ldd     r19, Z+7
-        ldd     r0, Z+8
-        sub     r12, r0
-        ldd     r0, Z+9
-        sbc     r13, r0
-        ldd     r0, Z+10
-        sbc     r14, r0
-        ldd     r0, Z+11
-        sbc     r15, r0
-        ldd     r0, Z+12
-        sbc     r16, r0
-        ldd     r0, Z+13
-        sbc     r17, r0
-        ldd     r0, Z+14
-        sbc     r18, r0
-        ldd     r0, Z+15
-        sbc     r19, r0
-        sbc     r0, r0
-        eor     r12, r0
-        eor     r13, r0
-        eor     r14, r0
-        eor     r15, r0
-        eor     r16, r0
-        eor     r17, r0
-        eor     r18, r0
-        eor     r19, r0
-        sub     r12, r0
-        sbc     r13, r0
-        sbc     r14, r0
-        sbc     r15, r0
-        sbc     r16, r0
-        sbc     r17, r0
-        sbc     r18, r0
-        sbc     r19, r0
-        eor     r3, r0
-        com     r3
-        /* 64 bits: L */
-        mul     r4, r14
-        movw    r20, r0
-        mul     r4, r12
-        movw    r22, r0
-        mul     r4, r15
-        movw    r24, r0
-        mul     r4, r13
-        add     r23, r0
-        adc     r20, r1
-        adc     r21, r24
-        adc     r25, r2
-        push    r22
-        mul     r5, r15
-        movw    r26, r0
-        mul     r5, r13
-        add     r20, r0
-        adc     r21, r1
-        adc     r26, r25
-        adc     r27, r2
-        mul     r5, r14
-        movw    r24, r0
-        mul     r5, r12
-        add     r23, r0
-        adc     r20, r1
-        adc     r21, r24
-        adc     r26, r25
-        adc     r27, r2
-        push    r23
-        mul     r6, r15
-        movw    r22, r0
-        mul     r6, r13
-        add     r21, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r23, r2
-        mul     r6, r14
-        movw    r24, r0
-        mul     r6, r12
-        add     r20, r0
-        adc     r21, r1
-        adc     r26, r24
-        adc     r27, r25
-        adc     r23, r2
-        push    r20
-        mul     r7, r15
-        movw    r24, r0
-        mul     r7, r13
-        add     r26, r0
-        adc     r27, r1
+        std     Y+7, r17
+        adc     r19, r1
+        adc     r9, r22
         adc     r24, r23
         adc     r25, r2
-        mul     r7, r14
+        /* row 3 */
+        ld      r17, X+
+        mul     r17, r4
         movw    r22, r0
-        mul     r7, r12
-        add     r21, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r24, r23
-        adc     r25, r2
-        push    r21
-        /* 64 bits: the differences, with their signs kept in the T flag; T = L1 + H */
-        sub     r4, r8
-        sbc     r5, r9
-        sbc     r6, r10
-        sbc     r7, r11
-        sbc     r20, r20
-        eor     r4, r20
-        eor     r5, r20
-        eor     r6, r20
-        eor     r7, r20
-        sub     r4, r20
-        sbc     r5, r20
-        sbc     r6, r20
-        sbc     r7, r20
-        sub     r12, r16
-        sbc     r13, r17
-        sbc     r14, r18
-        sbc     r15, r19
-        sbc     r0, r0
-        eor     r12, r0
-        eor     r13, r0
-        eor     r14, r0
-        eor     r15, r0
-        sub     r12, r0
-        sbc     r13, r0
-        sbc     r14, r0
-        sbc     r15, r0
-        eor     r20, r0
-        bst     r20, 0
-        mul     r8, r19
-        movw    r20, r0
-        mul     r8, r17
-        add     r27, r0
+        mul     r17, r5
+        add     r9, r0
         adc     r24, r1
-        adc     r25, r20
-        adc     r21, r2
-        mul     r8, r18
+        adc     r25, r22
+        adc     r23, r2
+        mul     r17, r8
+        mov     r4, r23
         movw    r22, r0
-        mul     r8, r16
-        add     r26, r0
-        adc     r27, r1
+        mul     r17, r20
+        add     r19, r0
+        adc     r9, r1
         adc     r24, r22
         adc     r25, r23
-        adc     r21, r2
-        mul     r9, r19
+        adc     r4, r2
+        sub     r3, r18
+        sbc     r12, r21
+        sbc     r14, r15
+        sbc     r16, r17
+        sbc     r15, r15
+        ldd     r0, Z+0
+        sub     r20, r0
+        ldd     r0, Z+1
+        sbc     r5, r0
+        ldd     r0, Z+2
+        sbc     r8, r0
+        ldd     r17, Z+7
+        ldd     r0, Z+3
+        sbc     r17, r0
+        sbc     r18, r18
+        /* row 0 */
+        mul     r3, r17
         movw    r22, r0
-        mul     r9, r17
+        mul     r3, r5
+        std     Y+0, r10
+        add     r10, r13
+        std     Y+1, r11
+        adc     r11, r0
+        std     Y+2, r6
+        adc     r6, r1
+        std     Y+3, r7
+        adc     r7, r22
+        adc     r23, r2
+        mul     r3, r8
+        mov     r21, r23
+        movw    r22, r0
+        mul     r3, r20
+        add     r10, r0
+        std     Y+4, r10
+        adc     r11, r1
+        adc     r6, r22
+        adc     r7, r23
+        adc     r21, r2
+        /* row 1 */
+        mul     r12, r17
+        movw    r22, r0
+        mul     r12, r5
+        ldd     r10, Y+8
+        add     r11, r10
+        adc     r6, r0
+        adc     r7, r1
+        adc     r21, r22
+        adc     r23, r2
+        mul     r12, r8
+        mov     r10, r23
+        movw    r22, r0
+        mul     r12, r20
+        add     r11, r0
+        std     Y+5, r11
+        adc     r6, r1
+        adc     r7, r22
+        adc     r21, r23
+        adc     r10, r2
+        /* row 2 */
+        mul     r14, r17
+        movw    r22, r0
+        mul     r14, r5
+        ldd     r11, Y+7
+        add     r11, r6
+        adc     r7, r0
+        adc     r21, r1
+        adc     r10, r22
+        adc     r23, r2
+        mul     r14, r8
+        mov     r6, r23
+        movw    r22, r0
+        mul     r14, r20
+        add     r11, r0
+        std     Y+6, r11
+        adc     r7, r1
+        adc     r21, r22
+        adc     r10, r23
+        adc     r6, r2
+        /* row 3 */
+        mul     r16, r17
+        movw    r22, r0
+        mul     r16, r5
+        add     r7, r19
+        adc     r21, r0
+        adc     r10, r1
+        adc     r6, r22
+        adc     r23, r2
+        mul     r16, r8
+        mov     r11, r23
+        movw    r22, r0
+        mul     r16, r20
+        add     r7, r0
+        adc     r21, r1
+        adc     r10, r22
+        adc     r6, r23
+        adc     r11, r2
+        and     r3, r18
+        and     r12, r18
+        and     r14, r18
+        and     r16, r18
+        and     r20, r15
+        and     r5, r15
+        and     r8, r15
+        and     r17, r15
+        and     r15, r18
+        neg     r15
+        add     r21, r13
+        ldd     r0, Y+8
+        adc     r10, r0
+        ldd     r0, Y+7
+        adc     r6, r0
+        adc     r11, r19
+        adc     r15, r2
+        sub     r21, r3
+        sbc     r10, r12
+        sbc     r6, r14
+        sbc     r11, r16
+        sbc     r15, r2
+        sub     r21, r20
+        sbc     r10, r5
+        sbc     r6, r8
+        sbc     r11, r17
+        sbc     r15, r2
+        mov     r0, r15
+        lsl     r0
+        sbc     r0, r0
+        add     r21, r9
+        adc     r10, r24
+        adc     r6, r25
+        adc     r11, r4
+        adc     r9, r15
+        adc     r24, r0
+        adc     r25, r0
+        adc     r4, r0
+        std     Y+7, r7
+        std     Y+7, r7
+        /* 128 bits: T = L1 + H */
+        /* row 0 */
+        ld      r3, X+
+        ldd     r5, Z+11
+        mul     r3, r5
+        ldd     r7, Z+9
+        movw    r12, r0
+        mul     r3, r7
+        add     r10, r0
+        adc     r6, r1
+        adc     r11, r12
+        adc     r13, r2
+        ldd     r8, Z+10
+        mul     r3, r8
+        ldd     r12, Z+8
+        movw    r14, r0
+        mul     r3, r12
+        add     r21, r0
+        std     Y+15, r21
+        adc     r10, r1
+        adc     r6, r14
+        adc     r11, r15
+        adc     r13, r2
+        ldd     r14, Z+15
+        mul     r3, r14
+        ldd     r15, Z+13
+        movw    r16, r0
+        mul     r3, r15
+        add     r9, r13
+        adc     r24, r0
+        adc     r25, r1
+        adc     r4, r16
+        adc     r17, r2
+        ldd     r13, Z+14
+        mul     r3, r13
+        ldd     r16, Z+12
+        movw    r18, r0
+        mul     r3, r16
+        add     r9, r0
+        adc     r24, r1
+        adc     r25, r18
+        adc     r4, r19
+        adc     r17, r2
+        /* row 1 */
+        ld      r3, X+
+        mul     r3, r5
+        movw    r18, r0
+        mul     r3, r7
+        add     r6, r0
+        adc     r11, r1
+        adc     r9, r18
+        adc     r19, r2
+        mul     r3, r8
+        movw    r20, r0
+        mul     r3, r12
+        add     r10, r0
+        std     Y+14, r10
+        adc     r6, r1
+        adc     r20, r11
+        adc     r9, r21
+        adc     r19, r2
+        mul     r3, r14
+        movw    r10, r0
+        mul     r3, r15
+        add     r24, r19
+        adc     r25, r0
+        adc     r4, r1
+        adc     r17, r10
+        adc     r11, r2
+        mul     r3, r13
+        movw    r18, r0
+        mul     r3, r16
         add     r24, r0
         adc     r25, r1
-        adc     r22, r21
+        adc     r4, r18
+        adc     r17, r19
+        adc     r11, r2
+        /* row 2 */
+        ld      r3, X+
+        mul     r3, r5
+        movw    r18, r0
+        mul     r3, r7
+        add     r20, r0
+        adc     r9, r1
+        adc     r24, r18
+        adc     r19, r2
+        mul     r3, r8
+        movw    r22, r0
+        mul     r3, r12
+        add     r6, r0
+        std     Y+13, r6
+        adc     r20, r1
+        adc     r9, r22
+        adc     r24, r23
+        adc     r19, r2
+        mul     r3, r14
+        movw    r22, r0
+        mul     r3, r15
+        add     r25, r19
+        adc     r4, r0
+        adc     r17, r1
+        adc     r22, r11
         adc     r23, r2
-        mul     r9, r18
+        mul     r3, r13
+        movw    r10, r0
+        mul     r3, r16
+        add     r25, r0
+        adc     r4, r1
+        adc     r17, r10
+        adc     r22, r11
+        adc     r23, r2
+        /* row 3 */
+        ld      r3, X+
+        mul     r3, r5
+        movw    r10, r0
+        mul     r3, r7
+        add     r9, r0
+        adc     r24, r1
+        adc     r25, r10
+        adc     r11, r2
+        mul     r3, r8
+        movw    r18, r0
+        mul     r3, r12
+        add     r20, r0
+        std     Y+12, r20
+        adc     r9, r1
+        adc     r24, r18
+        adc     r25, r19
+        adc     r11, r2
+        mul     r3, r14
+        movw    r18, r0
+        mul     r3, r15
+        add     r4, r11
+        adc     r17, r0
+        adc     r22, r1
+        adc     r23, r18
+        adc     r19, r2
+        mul     r3, r13
+        movw    r10, r0
+        mul     r3, r16
+        add     r4, r0
+        adc     r17, r1
+        adc     r22, r10
+        adc     r23, r11
+        adc     r19, r2
+        /* row 4 */
+        ld      r3, X+
+        mul     r3, r5
+        movw    r10, r0
+        mul     r3, r7
+        add     r24, r0
+        adc     r25, r1
+        adc     r4, r10
+        adc     r11, r2
+        mul     r3, r8
         movw    r20, r0
-        mul     r9, r16
-        add     r27, r0
+        mul     r3, r12
+        add     r9, r0
+        std     Y+11, r9
         adc     r24, r1
         adc     r25, r20
-        adc     r22, r21
-        adc     r23, r2
-        mul     r10, r19
-        movw    r8, r0
-        mul     r10, r17
-        add     r25, r0
+        adc     r4, r21
+        adc     r11, r2
+        mul     r3, r14
+        movw    r20, r0
+        mul     r3, r15
+        add     r17, r11
+        adc     r22, r0
+        adc     r23, r1
+        adc     r20, r19
+        adc     r21, r2
+        mul     r3, r13
+        movw    r10, r0
+        mul     r3, r16
+        add     r17, r0
         adc     r22, r1
-        adc     r23, r8
-        adc     r9, r2
-        mul     r10, r18
-        movw    r20, r0
-        mul     r10, r16
+        adc     r23, r10
+        adc     r20, r11
+        adc     r21, r2
+        /* row 5 */
+        ld      r3, X+
+        mul     r3, r5
+        movw    r10, r0
+        mul     r3, r7
+        add     r25, r0
+        adc     r4, r1
+        adc     r17, r10
+        adc     r11, r2
+        mul     r3, r8
+        movw    r18, r0
+        mul     r3, r12
         add     r24, r0
+        std     Y+10, r24
         adc     r25, r1
-        adc     r22, r20
-        adc     r23, r21
-        adc     r9, r2
-        mul     r11, r19
-        movw    r20, r0
-        mul     r11, r17
+        adc     r4, r18
+        adc     r17, r19
+        adc     r11, r2
+        mul     r3, r14
+        movw    r18, r0
+        mul     r3, r15
+        add     r22, r11
+        adc     r23, r0
+        adc     r20, r1
+        adc     r21, r18
+        adc     r19, r2
+        mul     r3, r13
+        movw    r10, r0
+        mul     r3, r16
         add     r22, r0
         adc     r23, r1
-        adc     r20, r9
-        adc     r21, r2
-        mul     r11, r18
-        movw    r8, r0
-        mul     r11, r16
-        add     r25, r0
-        adc     r22, r1
-        adc     r23, r8
-        adc     r20, r9
-        adc     r21, r2
-        /* 64 bits: M, and the sum */
-        mul     r4, r14
-        movw    r8, r0
-        mul     r4, r12
+        adc     r20, r10
+        adc     r21, r11
+        adc     r19, r2
+        /* row 6 */
+        ld      r3, X+
+        mul     r3, r5
         movw    r10, r0
-        mul     r4, r15
-        movw    r16, r0
-        mul     r4, r13
-        add     r11, r0
-        adc     r8, r1
-        adc     r9, r16
-        adc     r17, r2
-        mul     r5, r15
-        movw    r18, r0
-        mul     r5, r13
-        add     r8, r0
-        adc     r9, r1
-        adc     r18, r17
-        adc     r19, r2
-        mul     r5, r14
-        movw    r16, r0
-        mul     r5, r12
-        add     r11, r0
-        adc     r8, r1
-        adc     r9, r16
-        adc     r18, r17
-        adc     r19, r2
-        mul     r6, r15
-        movw    r4, r0
-        mul     r6, r13
-        add     r9, r0
-        adc     r18, r1
-        adc     r19, r4
-        adc     r5, r2
-        mul     r6, r14
-        movw    r16, r0
-        mul     r6, r12
-        add     r8, r0
-        adc     r9, r1
-        adc     r18, r16
-        adc     r19, r17
-        adc     r5, r2
-        mul     r7, r15
-        movw    r16, r0
-        mul     r7, r13
-        add     r18, r0
-        adc     r19, r1
-        adc     r16, r5
-        adc     r17, r2
-        mul     r7, r14
-        movw    r4, r0
-        mul     r7, r12
-        add     r9, r0
-        adc     r18, r1
-        adc     r19, r4
-        adc     r16, r5
-        adc     r17, r2
-        clr     r4
-        bld     r4, 0
-        dec     r4
-        eor     r10, r4
-        eor     r11, r4
-        eor     r8, r4
-        eor     r9, r4
-        eor     r18, r4
-        eor     r19, r4
-        eor     r16, r4
-        eor     r17, r4
-        pop     r13
-        pop     r12
-        pop     r7
-        pop     r6
-        cp      r2, r4
-        adc     r10, r6
-        adc     r11, r7
-        adc     r8, r12
-        adc     r9, r13
-        adc     r18, r26
-        adc     r19, r27
-        adc     r16, r24
-        adc     r17, r25
-        mov     r5, r4
-        adc     r4, r2
-        adc     r5, r2
-        add     r10, r26
-        adc     r11, r27
-        adc     r8, r24
-        adc     r9, r25
-        adc     r18, r22
-        adc     r19, r23
-        adc     r16, r20
-        adc     r17, r21
-        adc     r22, r4
-        adc     r23, r5
-        adc     r20, r5
-        adc     r21, r5
-        /* 128 bits: T0 = L1 + H0 */
-        ldd     r4, Y+8
-        ldd     r5, Y+9
-        ldd     r14, Y+10
-        ldd     r15, Y+11
-        ldd     r24, Y+12
-        ldd     r25, Y+13
-        ldd     r26, Y+14
-        ldd     r27, Y+15
-        ldd     r0, Y+16
+        mul     r3, r7
         add     r4, r0
-        ldd     r0, Y+17
-        adc     r5, r0
-        ldd     r0, Y+18
-        adc     r14, r0
-        ldd     r0, Y+19
-        adc     r15, r0
-        ldd     r0, Y+20
-        adc     r24, r0
-        ldd     r0, Y+21
-        adc     r25, r0
-        ldd     r0, Y+22
-        adc     r26, r0
-        ldd     r0, Y+23
-        adc     r27, r0
-        /* 128 bits: L0 + T0 -+ M0 */
-        ror     r30
-        cp      r2, r3
-        ldd     r31, Y+0
-        eor     r6, r3
-        adc     r31, r6
-        ldd     r6, Y+1
-        eor     r7, r3
-        adc     r6, r7
-        ldd     r7, Y+2
-        eor     r12, r3
-        adc     r7, r12
-        ldd     r12, Y+3
-        eor     r13, r3
-        adc     r12, r13
-        ldd     r13, Y+4
-        eor     r10, r3
-        adc     r13, r10
-        ldd     r10, Y+5
-        eor     r11, r3
-        adc     r10, r11
-        ldd     r11, Y+6
-        eor     r8, r3
-        adc     r11, r8
-        ldd     r8, Y+7
-        eor     r9, r3
-        adc     r8, r9
-        ror     r9
-        add     r31, r4
-        adc     r6, r5
-        adc     r7, r14
-        adc     r12, r15
-        adc     r13, r24
-        adc     r10, r25
-        adc     r11, r26
-        adc     r8, r27
-        std     Y+8, r31
-        std     Y+9, r6
-        std     Y+10, r7
-        std     Y+11, r12
-        std     Y+12, r13
-        std     Y+13, r10
-        std     Y+14, r11
-        std     Y+15, r8
-        /* 128 bits: T0 + T1 -+ M1, and T1 with the carries */
-        rol     r9
-        eor     r18, r3
-        adc     r4, r18
-        eor     r19, r3
-        adc     r5, r19
-        eor     r16, r3
-        adc     r14, r16
-        eor     r17, r3
-        adc     r15, r17
-        eor     r22, r3
-        adc     r24, r22
-        eor     r23, r3
-        adc     r25, r23
-        eor     r20, r3
-        adc     r26, r20
-        eor     r21, r3
-        adc     r27, r21
-        mov     r8, r3
-        adc     r3, r2
-        adc     r8, r2
-        ldd     r6, Y+24
-        ldd     r7, Y+25
-        ldd     r10, Y+26
-        ldd     r11, Y+27
-        ldd     r12, Y+28
-        ldd     r13, Y+29
-        ldd     r16, Y+30
-        ldd     r17, Y+31
-        lsl     r30
-        adc     r6, r2
-        adc     r7, r2
-        adc     r10, r2
+        adc     r17, r1
+        adc     r22, r10
         adc     r11, r2
-        adc     r12, r2
-        adc     r13, r2
-        adc     r16, r2
+        mul     r3, r8
+        mov     r6, r25
+        movw    r24, r0
+        mul     r3, r12
+        add     r6, r0
+        std     Y+9, r6
+        adc     r4, r1
+        adc     r17, r24
+        adc     r22, r25
+        adc     r11, r2
+        mul     r3, r14
+        movw    r24, r0
+        mul     r3, r15
+        add     r23, r11
+        adc     r20, r0
+        adc     r21, r1
+        adc     r24, r19
+        adc     r25, r2
+        mul     r3, r13
+        movw    r10, r0
+        mul     r3, r16
+        add     r23, r0
+        adc     r20, r1
+        adc     r21, r10
+        adc     r24, r11
+        adc     r25, r2
+        /* row 7 */
+        ld      r3, X+
+        mul     r3, r5
+        movw    r10, r0
+        mul     r3, r7
+        add     r17, r0
+        adc     r22, r1
+        adc     r23, r10
+        adc     r11, r2
+        mul     r3, r8
+        movw    r18, r0
+        mul     r3, r12
+        add     r4, r0
+        std     Y+8, r4
+        adc     r17, r1
+        std     Y+23, r17
+        adc     r22, r18
+        std     Y+22, r22
+        adc     r23, r19
+        std     Y+21, r23
+        adc     r11, r2
+        mul     r3, r14
+        movw    r18, r0
+        mul     r3, r15
+        add     r20, r11
+        adc     r21, r0
+        adc     r24, r1
+        adc     r25, r18
+        adc     r19, r2
+        mul     r3, r13
+        movw    r10, r0
+        mul     r3, r16
+        add     r20, r0
+        std     Y+20, r20
+        adc     r21, r1
+        std     Y+19, r21
+        adc     r24, r10
+        std     Y+18, r24
+        adc     r25, r11
+        std     Y+17, r25
+        adc     r19, r2
+        std     Y+16, r19
+        /* 128 bits: M, with b's halves the other way round, since b1 is at hand */
+        ldd     r0, Z+0
+        sub     r12, r0
+        ldd     r0, Z+1
+        sbc     r7, r0
+        ldd     r0, Z+2
+        sbc     r8, r0
+        ldd     r0, Z+3
+        sbc     r5, r0
+        ldd     r0, Z+4
+        sbc     r16, r0
+        ldd     r0, Z+5
+        sbc     r15, r0
+        ldd     r0, Z+6
+        sbc     r13, r0
+        ldd     r0, Z+7
+        sbc     r14, r0
+        sbc     r3, r3
+        eor     r12, r3
+        eor     r7, r3
+        eor     r8, r3
+        eor     r5, r3
+        eor     r16, r3
+        eor     r15, r3
+        eor     r13, r3
+        eor     r14, r3
+        sub     r12, r3
+        sbc     r7, r3
+        sbc     r8, r3
+        sbc     r5, r3
+        sbc     r16, r3
+        sbc     r15, r3
+        sbc     r13, r3
+        sbc     r14, r3
+        sbiw    r26, 16
+        ld      r0, X+
+        ld      r1, X+
+        ld      r4, X+
+        ld      r6, X+
+        ld      r9, X+
+        ld      r17, X+
+        ld      r10, X+
+        ld      r11, X+
+        ld      r18, X+
+        sub     r0, r18
+        ld      r18, X+
+        sbc     r1, r18
+        ld      r18, X+
+        sbc     r4, r18
+        ld      r18, X+
+        sbc     r6, r18
+        ld      r18, X+
+        sbc     r9, r18
+        ld      r18, X+
+        sbc     r17, r18
+        ld      r18, X+
+        sbc     r10, r18
+        ld      r18, X+
+        sbc     r11, r18
+        sbc     r18, r18
+        eor     r0, r18
+        eor     r1, r18
+        eor     r4, r18
+        eor     r6, r18
+        eor     r9, r18
+        eor     r17, r18
+        eor     r10, r18
+        eor     r11, r18
+        sub     r0, r18
+        sbc     r1, r18
+        sbc     r4, r18
+        sbc     r6, r18
+        sbc     r9, r18
+        sbc     r17, r18
+        sbc     r10, r18
+        sbc     r11, r18
+        eor     r3, r18
+        std     Y+24, r3
+        /* 64 bits: L */
+        movw    r18, r0
+        mul     r18, r8
+        movw    r20, r0
+        mul     r18, r12
+        movw    r22, r0
+        mul     r18, r5
+        movw    r24, r0
+        mul     r18, r7
+        add     r23, r0
+        adc     r20, r1
+        adc     r21, r24
+        adc     r25, r2
+        mul     r19, r5
+        movw    r30, r0
+        mul     r19, r7
+        add     r20, r0
+        adc     r21, r1
+        adc     r30, r25
+        adc     r31, r2
+        mul     r19, r8
+        movw    r24, r0
+        mul     r19, r12
+        add     r23, r0
+        adc     r20, r1
+        adc     r21, r24
+        adc     r30, r25
+        adc     r31, r2
+        mul     r4, r5
+        movw    r24, r0
+        mul     r4, r7
+        add     r21, r0
+        adc     r30, r1
+        adc     r31, r24
+        adc     r25, r2
+        mul     r4, r8
+        movw    r26, r0
+        mul     r4, r12
+        add     r20, r0
+        adc     r21, r1
+        adc     r30, r26
+        adc     r31, r27
+        adc     r25, r2
+        mul     r6, r5
+        movw    r26, r0
+        mul     r6, r7
+        add     r30, r0
+        adc     r31, r1
+        adc     r26, r25
+        adc     r27, r2
+        mul     r6, r8
+        movw    r24, r0
+        mul     r6, r12
+        add     r21, r0
+        adc     r30, r1
+        adc     r31, r24
+        adc     r26, r25
+        adc     r27, r2
+        /* 64 bits: the differences, with their signs kept in the T flag; T = L1 + H */
+        sub     r18, r9
+        sbc     r19, r17
+        sbc     r4, r10
+        sbc     r6, r11
+        sbc     r3, r3
+        eor     r18, r3
+        eor     r19, r3
+        eor     r4, r3
+        eor     r6, r3
+        sub     r18, r3
+        sbc     r19, r3
+        sbc     r4, r3
+        sbc     r6, r3
+        sub     r12, r16
+        sbc     r7, r15
+        sbc     r8, r13
+        sbc     r5, r14
+        sbc     r0, r0
+        eor     r12, r0
+        eor     r7, r0
+        eor     r8, r0
+        eor     r5, r0
+        sub     r12, r0
+        sbc     r7, r0
+        sbc     r8, r0
+        sbc     r5, r0
+        eor     r3, r0
+        bst     r3, 0
+        mul     r9, r14
+        movw    r24, r0
+        mul     r9, r15
+        add     r31, r0
+        adc     r26, r1
+        adc     r27, r24
+        adc     r25, r2
+        mul     r9, r13
+        mov     r3, r25
+        movw    r24, r0
+        mul     r9, r16
+        add     r30, r0
+        adc     r31, r1
+        adc     r26, r24
+        adc     r27, r25
+        adc     r3, r2
+        mul     r17, r14
+        movw    r24, r0
+        mul     r17, r15
+        add     r26, r0
+        adc     r27, r1
+        adc     r3, r24
+        adc     r25, r2
+        mul     r17, r13
+        mov     r9, r25
+        movw    r24, r0
+        mul     r17, r16
+        add     r31, r0
+        adc     r26, r1
+        adc     r27, r24
+        adc     r3, r25
+        adc     r9, r2
+        mul     r10, r14
+        movw    r24, r0
+        mul     r10, r15
+        add     r27, r0
+        adc     r3, r1
+        adc     r9, r24
+        adc     r25, r2
+        mul     r10, r13
+        mov     r17, r25
+        movw    r24, r0
+        mul     r10, r16
+        add     r26, r0
+        adc     r27, r1
+        adc     r3, r24
+        adc     r9, r25
         adc     r17, r2
-        lsr     r9
-        adc     r4, r6
-        adc     r5, r7
-        adc     r14, r10
-        adc     r15, r11
-        adc     r24, r12
-        adc     r25, r13
-        adc     r26, r16
-        adc     r27, r17
-        std     Y+16, r4
-        std     Y+17, r5
-        std     Y+18, r14
-        std     Y+19, r15
-        std     Y+20, r24
-        std     Y+21, r25
-        std     Y+22, r26
-        std     Y+23, r27
-        adc     r6, r3
-        adc     r7, r8
-        adc     r10, r8
-        adc     r11, r8
-        adc     r12, r8
-        adc     r13, r8
-        adc     r16, r8
-        adc     r17, r8
-        std     Y+24, r6
-        std     Y+25, r7
-        std     Y+26, r10
-        std     Y+27, r11
-        std     Y+28, r12
-        std     Y+29, r13
-        std     Y+30, r16
-        std     Y+31, r17
+        mul     r11, r14
+        movw    r24, r0
+        mul     r11, r15
+        add     r3, r0
+        adc     r9, r1
+        adc     r17, r24
+        adc     r25, r2
+        mul     r11, r13
+        movw    r14, r0
+        mul     r11, r16
+        add     r27, r0
+        adc     r3, r1
+        adc     r9, r14
+        adc     r17, r15
+        adc     r25, r2
+        /* 64 bits: M, and the sum */
+        mul     r18, r8
+        movw    r10, r0
+        mul     r18, r12
+        movw    r14, r0
+        mul     r18, r5
+        mov     r13, r25
+        movw    r24, r0
+        mul     r18, r7
+        add     r15, r0
+        adc     r10, r1
+        adc     r11, r24
+        adc     r25, r2
+        mul     r19, r5
+        mov     r16, r25
+        movw    r24, r0
+        mul     r19, r7
+        add     r10, r0
+        adc     r11, r1
+        adc     r16, r24
+        adc     r25, r2
+        mul     r19, r8
+        mov     r18, r25
+        movw    r24, r0
+        mul     r19, r12
+        add     r15, r0
+        adc     r10, r1
+        adc     r11, r24
+        adc     r16, r25
+        adc     r18, r2
+        mul     r4, r5
+        movw    r24, r0
+        mul     r4, r7
+        add     r11, r0
+        adc     r16, r1
+        adc     r24, r18
+        adc     r25, r2
+        mul     r4, r8
+        movw    r18, r0
+        mul     r4, r12
+        add     r10, r0
+        adc     r11, r1
+        adc     r16, r18
+        adc     r24, r19
+        adc     r25, r2
+        mul     r6, r5
+        movw    r4, r0
+        mul     r6, r7
+        add     r16, r0
+        adc     r24, r1
+        adc     r25, r4
+        adc     r5, r2
+        mul     r6, r8
+        movw    r18, r0
+        mul     r6, r12
+        add     r11, r0
+        adc     r16, r1
+        adc     r24, r18
+        adc     r25, r19
+        adc     r5, r2
+        clr     r0
+        bld     r0, 0
+        dec     r0
+        eor     r14, r0
+        eor     r15, r0
+        eor     r10, r0
+        eor     r11, r0
+        eor     r16, r0
+        eor     r24, r0
+        eor     r25, r0
+        eor     r5, r0
+        cp      r2, r0
+        adc     r14, r22
+        adc     r15, r23
+        adc     r10, r20
+        adc     r11, r21
+        adc     r16, r30
+        adc     r24, r31
+        adc     r25, r26
+        adc     r5, r27
+        mov     r1, r2
+        adc     r1, r0
+        adc     r0, r2
+        add     r14, r30
+        adc     r15, r31
+        adc     r10, r26
+        adc     r11, r27
+        adc     r16, r3
+        adc     r24, r9
+        adc     r25, r17
+        adc     r5, r13
+        adc     r3, r1
+        adc     r9, r0
+        adc     r17, r0
+        adc     r13, r0
+        /* 128 bits: the sum */
+        ldd     r0, Y+24
+        eor     r22, r0
+        eor     r23, r0
+        eor     r20, r0
+        eor     r21, r0
+        eor     r14, r0
+        eor     r15, r0
+        eor     r10, r0
+        eor     r11, r0
+        eor     r16, r0
+        eor     r24, r0
+        eor     r25, r0
+        eor     r5, r0
+        eor     r3, r0
+        eor     r9, r0
+        eor     r17, r0
+        eor     r13, r0
+        cp      r2, r0
+        ldd     r1, Y+0
+        adc     r22, r1
+        ldd     r1, Y+1
+        adc     r23, r1
+        ldd     r1, Y+2
+        adc     r20, r1
+        ldd     r1, Y+3
+        adc     r21, r1
+        ldd     r1, Y+4
+        adc     r14, r1
+        ldd     r1, Y+5
+        adc     r15, r1
+        ldd     r1, Y+6
+        adc     r10, r1
+        ldd     r1, Y+7
+        adc     r11, r1
+        ldd     r1, Y+15
+        adc     r16, r1
+        ldd     r4, Y+14
+        adc     r24, r4
+        ldd     r8, Y+13
+        adc     r25, r8
+        ldd     r12, Y+12
+        adc     r5, r12
+        ldd     r6, Y+11
+        adc     r3, r6
+        ldd     r7, Y+10
+        adc     r9, r7
+        ldd     r18, Y+9
+        adc     r17, r18
+        ldd     r19, Y+8
+        adc     r13, r19
+        mov     r30, r2
+        adc     r30, r0
+        adc     r0, r2
+        add     r22, r1
+        adc     r4, r23
+        adc     r8, r20
+        adc     r12, r21
+        adc     r14, r6
+        adc     r15, r7
+        adc     r10, r18
+        adc     r11, r19
+        std     Y+8, r22
+        std     Y+9, r4
+        std     Y+10, r8
+        std     Y+11, r12
+        std     Y+12, r14
+        std     Y+13, r15
+        std     Y+14, r10
+        std     Y+15, r11
+        ldd     r1, Y+23
+        adc     r16, r1
+        ldd     r4, Y+22
+        adc     r24, r4
+        ldd     r8, Y+21
+        adc     r25, r8
+        ldd     r12, Y+20
+        adc     r5, r12
+        ldd     r31, Y+19
+        adc     r3, r31
+        ldd     r6, Y+18
+        adc     r9, r6
+        ldd     r7, Y+17
+        adc     r17, r7
+        ldd     r10, Y+16
+        adc     r13, r10
+        std     Y+16, r16
+        std     Y+17, r24
+        std     Y+18, r25
+        std     Y+19, r5
+        std     Y+20, r3
+        std     Y+21, r9
+        std     Y+22, r17
+        std     Y+23, r13
+        adc     r30, r1
+        adc     r4, r0
+        adc     r8, r0
+        adc     r12, r0
+        adc     r31, r0
+        adc     r6, r0
+        adc     r7, r0
+        adc     r10, r0
+        std     Y+24, r30
+        std     Y+25, r4
+        std     Y+26, r8
+        std     Y+27, r12
+        std     Y+28, r31
+        std     Y+29, r6
+        std     Y+30, r7
+        std     Y+31, r10
         ret
         .size   saltpan_avr_mul128, . - saltpan_avr_mul128
+
+/*
+ * Y[0..31] = Z[0..15]^2. Needs r2 = 0, and keeps only that and Y.
+ */
+        .section .text.saltpan_avr_sqr128,"ax",@progbits
+        .p2align 1
+        .type   saltpan_avr_sqr128, @function
+saltpan_avr_sqr128:
+        ldd     r3, Z+0
+        ldd     r4, Z+3
+        mul     r3, r4
+        ldd     r5, Z+1
+        movw    r6, r0
+        mul     r3, r5
+        ldd     r8, Z+4
+        movw    r10, r0
+        mul     r3, r8
+        ldd     r9, Z+2
+        movw    r12, r0
+        mul     r3, r9
+        add     r11, r0
+        adc     r6, r1
+        adc     r7, r12
+        adc     r13, r2
+        ldd     r12, Z+7
+        mul     r3, r12
+        ldd     r14, Z+5
+        movw    r16, r0
+        mul     r3, r14
+        ldd     r15, Z+6
+        movw    r18, r0
+        mul     r3, r15
+        add     r13, r18
+        adc     r19, r0
+        adc     r16, r1
+        adc     r17, r2
+        mul     r5, r14
+        movw    r20, r0
+        mul     r5, r4
+        add     r7, r0
+        adc     r13, r1
+        adc     r20, r19
+        adc     r21, r2
+        mul     r5, r8
+        movw    r18, r0
+        mul     r5, r9
+        add     r6, r0
+        adc     r7, r1
+        adc     r13, r18
+        adc     r20, r19
+        adc     r21, r2
+        mul     r5, r12
+        add     r21, r16
+        adc     r17, r0
+        adc     r1, r2
+        mov     r16, r1
+        mul     r5, r15
+        add     r21, r0
+        adc     r17, r1
+        adc     r16, r2
+        mul     r9, r15
+        movw    r18, r0
+        mul     r9, r8
+        add     r20, r0
+        adc     r21, r1
+        adc     r17, r18
+        adc     r19, r2
+        mul     r9, r14
+        movw    r22, r0
+        mul     r9, r4
+        add     r13, r0
+        adc     r20, r1
+        adc     r21, r22
+        adc     r17, r23
+        adc     r19, r2
+        mul     r9, r12
+        add     r16, r0
+        adc     r1, r2
+        add     r16, r19
+        adc     r1, r2
+        mov     r18, r1
+        mul     r4, r12
+        movw    r22, r0
+        mul     r4, r14
+        add     r17, r0
+        adc     r16, r1
+        adc     r22, r18
+        adc     r23, r2
+        mul     r4, r15
+        movw    r18, r0
+        mul     r4, r8
+        add     r21, r0
+        adc     r17, r1
+        adc     r16, r18
+        adc     r22, r19
+        adc     r23, r2
+        /* 128 bits: bytes 0 to 7 are doubled, and get their squares */
+        mul     r3, r3
+        movw    r18, r0
+        mul     r5, r5
+        movw    r24, r0
+        mul     r9, r9
+        movw    r26, r0
+        mul     r4, r4
+        add     r10, r10
+        adc     r11, r11
+        adc     r6, r6
+        adc     r7, r7
+        adc     r13, r13
+        adc     r20, r20
+        adc     r21, r21
+        ror     r4
+        add     r19, r10
+        adc     r24, r11
+        adc     r25, r6
+        adc     r26, r7
+        adc     r13, r27
+        adc     r20, r0
+        adc     r21, r1
+        std     Y+0, r18
+        std     Y+1, r19
+        std     Y+2, r24
+        std     Y+3, r25
+        std     Y+4, r26
+        std     Y+5, r13
+        std     Y+6, r20
+        std     Y+7, r21
+        ror     r13
+        mul     r8, r12
+        movw    r6, r0
+        mul     r8, r14
+        add     r16, r0
+        adc     r22, r1
+        adc     r23, r6
+        adc     r7, r2
+        mul     r8, r15
+        add     r22, r0
+        adc     r23, r1
+        adc     r7, r2
+        mul     r14, r12
+        add     r7, r0
+        adc     r1, r2
+        mov     r6, r1
+        mul     r14, r15
+        add     r23, r0
+        adc     r7, r1
+        adc     r6, r2
+        mul     r15, r12
+        add     r6, r0
+        adc     r1, r2
+        ldd     r12, Z+11
+        mov     r10, r1
+        mul     r3, r12
+        ldd     r11, Z+9
+        movw    r14, r0
+        mul     r3, r11
+        add     r16, r0
+        adc     r22, r1
+        adc     r23, r14
+        adc     r15, r2
+        ldd     r14, Z+10
+        mul     r3, r14
+        ldd     r18, Z+8
+        movw    r20, r0
+        mul     r3, r18
+        add     r17, r0
+        adc     r16, r1
+        adc     r22, r20
+        adc     r23, r21
+        adc     r15, r2
+        ldd     r19, Z+15
+        mul     r3, r19
+        ldd     r20, Z+13
+        movw    r24, r0
+        mul     r3, r20
+        add     r15, r7
+        adc     r6, r0
+        adc     r10, r1
+        adc     r24, r2
+        adc     r25, r2
+        ldd     r7, Z+14
+        mul     r3, r7
+        ldd     r21, Z+12
+        movw    r26, r0
+        mul     r3, r21
+        add     r15, r0
+        adc     r6, r1
+        adc     r10, r26
+        adc     r24, r27
+        adc     r25, r2
+        mul     r5, r12
+        movw    r26, r0
+        mul     r5, r11
+        add     r22, r0
+        adc     r23, r1
+        adc     r15, r26
+        adc     r27, r2
+        mul     r5, r14
+        mov     r3, r27
+        movw    r26, r0
+        mul     r5, r18
+        add     r16, r0
+        adc     r22, r1
+        adc     r23, r26
+        adc     r15, r27
+        adc     r3, r2
+        mul     r5, r19
+        movw    r26, r0
+        mul     r5, r20
+        add     r3, r6
+        adc     r10, r0
+        adc     r24, r1
+        adc     r25, r26
+        adc     r27, r2
+        mul     r5, r7
+        mov     r6, r27
+        movw    r26, r0
+        mul     r5, r21
+        add     r3, r0
+        adc     r10, r1
+        adc     r24, r26
+        adc     r25, r27
+        adc     r6, r2
+        mul     r9, r12
+        movw    r26, r0
+        mul     r9, r11
+        add     r23, r0
+        adc     r15, r1
+        adc     r3, r26
+        adc     r27, r2
+        mul     r9, r14
+        mov     r5, r27
+        movw    r26, r0
+        mul     r9, r18
+        add     r22, r0
+        adc     r23, r1
+        adc     r15, r26
+        adc     r3, r27
+        adc     r5, r2
+        mul     r9, r19
+        movw    r26, r0
+        mul     r9, r20
+        add     r10, r5
+        adc     r24, r0
+        adc     r25, r1
+        adc     r6, r26
+        adc     r27, r2
+        mul     r9, r7
+        mov     r5, r27
+        movw    r26, r0
+        mul     r9, r21
+        add     r10, r0
+        adc     r24, r1
+        adc     r25, r26
+        adc     r6, r27
+        adc     r5, r2
+        ldd     r9, Z+3
+        mul     r9, r12
+        movw    r26, r0
+        mul     r9, r11
+        add     r15, r0
+        adc     r3, r1
+        adc     r10, r26
+        adc     r27, r2
+        mul     r9, r14
+        mov     r14, r27
+        movw    r26, r0
+        mul     r9, r18
+        add     r23, r0
+        adc     r15, r1
+        adc     r3, r26
+        adc     r10, r27
+        adc     r14, r2
+        mul     r9, r19
+        movw    r26, r0
+        mul     r9, r20
+        add     r14, r24
+        adc     r25, r0
+        adc     r6, r1
+        adc     r5, r26
+        adc     r27, r2
+        mul     r9, r7
+        mov     r24, r27
+        movw    r26, r0
+        mul     r9, r21
+        add     r14, r0
+        adc     r25, r1
+        adc     r6, r26
+        adc     r5, r27
+        adc     r24, r2
+        /* 128 bits: bytes 8 to 11 are doubled, and get their squares */
+        mul     r8, r8
+        ldd     r9, Z+5
+        movw    r26, r0
+        mul     r9, r9
+        lsl     r4
+        adc     r17, r17
+        adc     r16, r16
+        adc     r22, r22
+        adc     r23, r23
+        rol     r13
+        adc     r17, r26
+        adc     r16, r27
+        adc     r22, r0
+        adc     r23, r1
+        std     Y+8, r17
+        std     Y+9, r16
+        std     Y+10, r22
+        std     Y+11, r23
+        ror     r4
+        mul     r8, r12
+        movw    r16, r0
+        mul     r8, r11
+        add     r3, r0
+        adc     r10, r1
+        adc     r14, r16
+        adc     r17, r2
+        ldd     r16, Z+10
+        mul     r8, r16
+        movw    r22, r0
+        mul     r8, r18
+        add     r15, r0
+        adc     r3, r1
+        adc     r10, r22
+        adc     r14, r23
+        adc     r17, r2
+        mul     r8, r19
+        movw    r22, r0
+        mul     r8, r20
+        add     r17, r25
+        adc     r6, r0
+        adc     r5, r1
+        adc     r22, r24
+        adc     r23, r2
+        mul     r8, r7
+        movw    r24, r0
+        mul     r8, r21
+        add     r17, r0
+        adc     r6, r1
+        adc     r5, r24
+        adc     r22, r25
+        adc     r23, r2
+        mul     r9, r12
+        movw    r24, r0
+        mul     r9, r11
+        add     r10, r0
+        adc     r14, r1
+        adc     r17, r24
+        adc     r25, r2
+        mul     r9, r16
+        movw    r26, r0
+        mul     r9, r18
+        add     r3, r0
+        adc     r10, r1
+        adc     r14, r26
+        adc     r17, r27
+        adc     r25, r2
+        mul     r9, r19
+        movw    r26, r0
+        mul     r9, r20
+        add     r6, r25
+        adc     r5, r0
+        adc     r22, r1
+        adc     r23, r26
+        adc     r27, r2
+        mul     r9, r7
+        movw    r24, r0
+        mul     r9, r21
+        add     r6, r0
+        adc     r5, r1
+        adc     r22, r24
+        adc     r23, r25
+        adc     r27, r2
+        ldd     r26, Z+6
+        mul     r26, r12
+        movw    r8, r0
+        mul     r26, r11
+        add     r14, r0
+        adc     r17, r1
+        adc     r6, r8
+        adc     r9, r2
+        mul     r26, r16
+        movw    r24, r0
+        mul     r26, r18
+        add     r10, r0
+        adc     r14, r1
+        adc     r17, r24
+        adc     r6, r25
+        adc     r9, r2
+        mul     r26, r19
+        movw    r24, r0
+        mul     r26, r20
+        add     r5, r9
+        adc     r22, r0
+        adc     r23, r1
+        adc     r27, r24
+        adc     r25, r2
+        mul     r26, r7
+        movw    r8, r0
+        mul     r26, r21
+        add     r5, r0
+        adc     r22, r1
+        adc     r23, r8
+        adc     r27, r9
+        adc     r25, r2
+        ldd     r24, Z+7
+        mul     r24, r12
+        movw    r8, r0
+        mul     r24, r11
+        add     r17, r0
+        adc     r6, r1
+        adc     r5, r8
+        adc     r9, r2
+        mul     r24, r16
+        mov     r8, r10
+        movw    r10, r0
+        mul     r24, r18
+        add     r14, r0
+        adc     r17, r1
+        adc     r6, r10
+        adc     r5, r11
+        adc     r9, r2
+        mul     r24, r19
+        movw    r10, r0
+        mul     r24, r20
+        add     r9, r22
+        adc     r23, r0
+        adc     r27, r1
+        adc     r25, r10
+        adc     r11, r2
+        mul     r24, r7
+        mov     r10, r23
+        movw    r22, r0
+        mul     r24, r21
+        add     r9, r0
+        adc     r10, r1
+        adc     r27, r22
+        adc     r25, r23
+        adc     r11, r2
+        /* 128 bits: bytes 12 to 15 are doubled, and get their squares */
+        mul     r26, r26
+        movw    r22, r0
+        mul     r24, r24
+        lsr     r13
+        adc     r15, r15
+        adc     r3, r3
+        adc     r8, r8
+        adc     r14, r14
+        rol     r4
+        adc     r15, r22
+        adc     r3, r23
+        adc     r8, r0
+        adc     r14, r1
+        std     Y+12, r15
+        std     Y+13, r3
+        std     Y+14, r8
+        std     Y+15, r14
+        ror     r3
+        mul     r18, r21
+        movw    r14, r0
+        mul     r18, r16
+        add     r5, r0
+        adc     r9, r1
+        adc     r10, r14
+        adc     r15, r2
+        mul     r18, r12
+        ldd     r8, Z+9
+        movw    r22, r0
+        mul     r18, r8
+        add     r6, r0
+        adc     r5, r1
+        adc     r9, r22
+        adc     r10, r23
+        adc     r15, r2
+        mul     r18, r19
+        movw    r22, r0
+        mul     r18, r20
+        add     r27, r0
+        adc     r25, r1
+        adc     r11, r22
+        adc     r23, r2
+        mul     r18, r7
+        add     r27, r15
+        adc     r25, r0
+        adc     r11, r1
+        adc     r23, r2
+        mul     r8, r20
+        movw    r14, r0
+        mul     r8, r12
+        add     r10, r0
+        adc     r27, r1
+        adc     r14, r25
+        adc     r15, r2
+        mul     r8, r21
+        movw    r24, r0
+        mul     r8, r16
+        add     r9, r0
+        adc     r10, r1
+        adc     r24, r27
+        adc     r25, r14
+        adc     r15, r2
+        mul     r8, r19
+        add     r11, r15
+        adc     r23, r0
+        adc     r1, r2
+        mov     r13, r1
+        mul     r8, r7
+        add     r11, r0
+        adc     r23, r1
+        adc     r13, r2
+        mul     r16, r7
+        movw    r14, r0
+        mul     r16, r21
+        add     r25, r0
+        adc     r11, r1
+        adc     r14, r23
+        adc     r15, r2
+        mul     r16, r20
+        movw    r22, r0
+        mul     r16, r12
+        add     r24, r0
+        adc     r25, r1
+        adc     r11, r22
+        adc     r14, r23
+        adc     r15, r2
+        mul     r16, r19
+        add     r13, r0
+        adc     r1, r2
+        add     r13, r15
+        adc     r1, r2
+        mov     r15, r1
+        mul     r12, r19
+        movw    r22, r0
+        mul     r12, r20
+        add     r14, r0
+        adc     r13, r1
+        adc     r15, r22
+        adc     r23, r2
+        mul     r12, r7
+        movw    r26, r0
+        mul     r12, r21
+        add     r11, r0
+        adc     r14, r1
+        adc     r13, r26
+        adc     r15, r27
+        adc     r23, r2
+        /* 128 bits: bytes 16 to 23 are doubled, and get their squares */
+        mul     r18, r18
+        movw    r26, r0
+        mul     r8, r8
+        mov     r8, r23
+        movw    r22, r0
+        mul     r16, r16
+        mov     r16, r19
+        movw    r18, r0
+        mul     r12, r12
+        lsr     r4
+        adc     r17, r17
+        adc     r6, r6
+        adc     r5, r5
+        adc     r9, r9
+        adc     r10, r10
+        adc     r24, r24
+        adc     r25, r25
+        adc     r11, r11
+        rol     r3
+        adc     r17, r26
+        adc     r6, r27
+        adc     r22, r5
+        adc     r9, r23
+        adc     r10, r18
+        adc     r24, r19
+        adc     r25, r0
+        adc     r11, r1
+        std     Y+16, r17
+        std     Y+17, r6
+        std     Y+18, r22
+        std     Y+19, r9
+        std     Y+20, r10
+        std     Y+21, r24
+        std     Y+22, r25
+        std     Y+23, r11
+        ror     r6
+        mul     r21, r16
+        movw    r4, r0
+        mul     r21, r20
+        add     r13, r0
+        adc     r15, r1
+        adc     r4, r8
+        adc     r5, r2
+        mul     r21, r7
+        add     r15, r0
+        adc     r4, r1
+        adc     r5, r2
+        mul     r20, r16
+        add     r5, r0
+        adc     r1, r2
+        mov     r12, r1
+        mul     r20, r7
+        add     r4, r0
+        adc     r5, r1
+        adc     r12, r2
+        mul     r7, r16
+        add     r12, r0
+        adc     r1, r2
+        clr     r17
+        /* 128 bits: bytes 24 to 31 are doubled, and get their squares */
+        mov     r8, r1
+        mul     r21, r21
+        movw    r10, r0
+        mul     r20, r20
+        movw    r18, r0
+        mul     r7, r7
+        movw    r20, r0
+        mul     r16, r16
+        lsr     r3
+        adc     r14, r14
+        adc     r13, r13
+        adc     r15, r15
+        adc     r4, r4
+        adc     r5, r5
+        adc     r12, r12
+        adc     r8, r8
+        adc     r17, r17
+        lsl     r6
+        adc     r14, r10
+        adc     r13, r11
+        adc     r15, r18
+        adc     r4, r19
+        adc     r5, r20
+        adc     r12, r21
+        adc     r8, r0
+        adc     r17, r1
+        std     Y+24, r14
+        std     Y+25, r13
+        std     Y+26, r15
+        std     Y+27, r4
+        std     Y+28, r5
+        std     Y+29, r12
+        std     Y+30, r8
+        std     Y+31, r17
+        ret
+        .size   saltpan_avr_sqr128, . - saltpan_avr_sqr128
 
 /*
  * Y[0..63] = X[0..31] * Z[0..31]. Needs r2 = 0, and keeps only that and Y.
@@ -1138,205 +1800,18 @@ saltpan_avr_mul256:
         out     0x3e, r25
         out     0x3f, r0
         out     0x3d, r24
-        movw    r4, r26
-        ld      r6, X+
-        ld      r7, X+
-        ld      r8, X+
-        ld      r9, X+
-        ld      r10, X+
-        ld      r11, X+
-        ld      r12, X+
-        ld      r13, X+
-        ld      r14, X+
-        ld      r15, X+
-        ld      r16, X+
-        ld      r17, X+
-        ld      r18, X+
-        ld      r19, X+
-        ld      r20, X+
-        ld      r21, X+
-        ld      r0, X+
-        sub     r6, r0
-        ld      r0, X+
-        sbc     r7, r0
-        ld      r0, X+
-        sbc     r8, r0
-        ld      r0, X+
-        sbc     r9, r0
-        ld      r0, X+
-        sbc     r10, r0
-        ld      r0, X+
-        sbc     r11, r0
-        ld      r0, X+
-        sbc     r12, r0
-        ld      r0, X+
-        sbc     r13, r0
-        ld      r0, X+
-        sbc     r14, r0
-        ld      r0, X+
-        sbc     r15, r0
-        ld      r0, X+
-        sbc     r16, r0
-        ld      r0, X+
-        sbc     r17, r0
-        ld      r0, X+
-        sbc     r18, r0
-        ld      r0, X+
-        sbc     r19, r0
-        ld      r0, X+
-        sbc     r20, r0
-        ld      r0, X+
-        sbc     r21, r0
-        sbc     r3, r3
-        eor     r6, r3
-        eor     r7, r3
-        eor     r8, r3
-        eor     r9, r3
-        eor     r10, r3
-        eor     r11, r3
-        eor     r12, r3
-        eor     r13, r3
-        eor     r14, r3
-        eor     r15, r3
-        eor     r16, r3
-        eor     r17, r3
-        eor     r18, r3
-        eor     r19, r3
-        eor     r20, r3
-        eor     r21, r3
-        sub     r6, r3
-        sbc     r7, r3
-        sbc     r8, r3
-        sbc     r9, r3
-        sbc     r10, r3
-        sbc     r11, r3
-        sbc     r12, r3
-        sbc     r13, r3
-        sbc     r14, r3
-        sbc     r15, r3
-        sbc     r16, r3
-        sbc     r17, r3
-        sbc     r18, r3
-        sbc     r19, r3
-        sbc     r20, r3
-        sbc     r21, r3
-        std     Y+0, r6
-        std     Y+1, r7
-        std     Y+2, r8
-        std     Y+3, r9
-        std     Y+4, r10
-        std     Y+5, r11
-        std     Y+6, r12
-        std     Y+7, r13
-        std     Y+8, r14
-        std     Y+9, r15
-        std     Y+10, r16
-        std     Y+11, r17
-        std     Y+12, r18
-        std     Y+13, r19
-        std     Y+14, r20
-        std     Y+15, r21
-        ldd     r6, Z+0
-        ldd     r7, Z+1
-        ldd     r8, Z+2
-        ldd     r9, Z+3
-        ldd     r10, Z+4
-        ldd     r11, Z+5
-        ldd     r12, Z+6
-        ldd     r13, Z+7
-        ldd     r14, Z+8
-        ldd     r15, Z+9
-        ldd     r16, Z+10
-        ldd     r17, Z+11
-        ldd     r18, Z+12
-        ldd     r19, Z+13
-        ldd     r20, Z+14
-        ldd     r21, Z+15
-        ldd     r0, Z+16
-        sub     r6, r0
-        ldd     r0, Z+17
-        sbc     r7, r0
-        ldd     r0, Z+18
-        sbc     r8, r0
-        ldd     r0, Z+19
-        sbc     r9, r0
-        ldd     r0, Z+20
-        sbc     r10, r0
-        ldd     r0, Z+21
-        sbc     r11, r0
-        ldd     r0, Z+22
-        sbc     r12, r0
-        ldd     r0, Z+23
-        sbc     r13, r0
-        ldd     r0, Z+24
-        sbc     r14, r0
-        ldd     r0, Z+25
-        sbc     r15, r0
-        ldd     r0, Z+26
-        sbc     r16, r0
-        ldd     r0, Z+27
-        sbc     r17, r0
-        ldd     r0, Z+28
-        sbc     r18, r0
-        ldd     r0, Z+29
-        sbc     r19, r0
-        ldd     r0, Z+30
-        sbc     r20, r0
-        ldd     r0, Z+31
-        sbc     r21, r0
-        sbc     r0, r0
-        eor     r6, r0
-        eor     r7, r0
-        eor     r8, r0
-        eor     r9, r0
-        eor     r10, r0
-        eor     r11, r0
-        eor     r12, r0
-        eor     r13, r0
-        eor     r14, r0
-        eor     r15, r0
-        eor     r16, r0
-        eor     r17, r0
-        eor     r18, r0
-        eor     r19, r0
-        eor     r20, r0
-        eor     r21, r0
-        sub     r6, r0
-        sbc     r7, r0
-        sbc     r8, r0
-        sbc     r9, r0
-        sbc     r10, r0
-        sbc     r11, r0
-        sbc     r12, r0
-        sbc     r13, r0
-        sbc     r14, r0
-        sbc     r15, r0
-        sbc     r16, r0
-        sbc     r17, r0
-        sbc     r18, r0
-        sbc     r19, r0
-        sbc     r20, r0
-        sbc     r21, r0
-        eor     r3, r0
-        std     Y+16, r6
-        std     Y+17, r7
-        std     Y+18, r8
-        std     Y+19, r9
-        std     Y+20, r10
-        std     Y+21, r11
-        std     Y+22, r12
-        std     Y+23, r13
-        std     Y+24, r14
-        std     Y+25, r15
-        std     Y+26, r16
-        std     Y+27, r17
-        std     Y+28, r18
-        std     Y+29, r19
-        std     Y+30, r20
-        std     Y+31, r21
+        call    saltpan_avr_difference
+        mov     r20, r3
+        movw    r22, r30
+        movw    r30, r26
+        adiw    r28, 16
+        call    saltpan_avr_difference
+        sbiw    r28, 16
+        eor     r3, r20
+        movw    r30, r22
         push    r3
-        push    r4
-        push    r5
+        push    r26
+        push    r27
         push    r30
         push    r31
         push    r28
@@ -1685,833 +2160,197 @@ saltpan_avr_mul256:
         .size   saltpan_avr_mul256, . - saltpan_avr_mul256
 
 /*
- * Y[0..31] = Z[0..15]^2. Needs r2 = 0, and keeps only that and Y.
+ * out = a + 121665 b (mod p). Needs r2 = 0, and keeps only that and Y.
  */
-        .section .text.saltpan_avr_sqr128,"ax",@progbits
+        .section .text.saltpan_avr_scale,"ax",@progbits
         .p2align 1
-        .type   saltpan_avr_sqr128, @function
-saltpan_avr_sqr128:
-        /* 128 bits: L */
-        ldd     r4, Z+0
-        ldd     r5, Z+1
-        ldd     r6, Z+2
-        ldd     r7, Z+3
-        ldd     r8, Z+4
-        ldd     r9, Z+5
-        ldd     r10, Z+6
-        ldd     r11, Z+7
-        mul     r4, r11
-        movw    r12, r0
-        mul     r4, r9
-        movw    r14, r0
-        mul     r4, r7
-        movw    r16, r0
-        mul     r4, r5
-        movw    r18, r0
-        mul     r4, r10
-        movw    r20, r0
-        mul     r4, r8
-        movw    r22, r0
-        mul     r4, r6
-        add     r19, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r14, r23
-        adc     r15, r20
-        adc     r12, r21
-        adc     r13, r2
-        mul     r5, r11
-        movw    r20, r0
-        mul     r5, r9
-        movw    r22, r0
-        mul     r5, r7
-        add     r17, r0
-        adc     r14, r1
-        adc     r15, r22
-        adc     r12, r23
-        adc     r13, r20
-        adc     r21, r2
-        mul     r5, r10
-        movw    r22, r0
-        mul     r5, r8
-        movw    r24, r0
-        mul     r5, r6
-        add     r16, r0
-        adc     r17, r1
-        adc     r14, r24
-        adc     r15, r25
-        adc     r12, r22
-        adc     r13, r23
-        adc     r21, r2
-        mul     r6, r11
-        movw    r22, r0
-        mul     r6, r9
-        movw    r24, r0
-        mul     r6, r7
-        add     r14, r0
-        adc     r15, r1
-        adc     r12, r24
-        adc     r13, r25
-        adc     r22, r21
-        adc     r23, r2
-        mul     r6, r10
-        movw    r20, r0
-        mul     r6, r8
-        add     r15, r0
-        adc     r12, r1
-        adc     r13, r20
-        adc     r22, r21
-        adc     r23, r2
-        mul     r7, r11
-        movw    r20, r0
-        mul     r7, r9
-        add     r13, r0
-        adc     r22, r1
-        adc     r23, r20
-        adc     r21, r2
-        mul     r7, r10
-        movw    r24, r0
-        mul     r7, r8
-        add     r12, r0
-        adc     r13, r1
-        adc     r22, r24
-        adc     r23, r25
-        adc     r21, r2
-        mul     r8, r11
-        movw    r24, r0
-        mul     r8, r9
-        add     r22, r0
-        adc     r23, r1
-        adc     r24, r21
-        adc     r25, r2
-        mul     r8, r10
-        add     r23, r0
-        adc     r24, r1
-        adc     r25, r2
-        mul     r9, r11
-        movw    r20, r0
-        add     r25, r20
-        adc     r21, r2
-        mul     r9, r10
-        add     r24, r0
-        adc     r25, r1
-        adc     r21, r2
-        mul     r10, r11
-        movw    r26, r0
-        add     r26, r21
-        adc     r27, r2
-        clr     r3
-        add     r18, r18
-        adc     r19, r19
-        adc     r16, r16
-        adc     r17, r17
-        adc     r14, r14
-        adc     r15, r15
-        adc     r12, r12
-        adc     r13, r13
-        adc     r22, r22
-        adc     r23, r23
-        adc     r24, r24
-        adc     r25, r25
-        adc     r26, r26
-        adc     r27, r27
-        adc     r3, r3
-        mul     r4, r4
-        movw    r20, r0
-        mul     r5, r5
-        add     r18, r21
-        adc     r19, r0
-        adc     r16, r1
-        ror     r21
-        mul     r6, r6
-        movw    r4, r0
-        mul     r7, r7
+        .type   saltpan_avr_scale, @function
+saltpan_avr_scale:
+        movw    r4, r28
+        movw    r26, r24
+        movw    r28, r22
+        movw    r30, r20
+        ldi     r16, 65
+        ldi     r17, 219
+        /* the top bytes: 23 bits stay, and wait on the stack; 18 come back in, times 19 */
+        ldd     r3, Z+29
+        mul     r3, r16
+        ldd     r6, Y+29
+        add     r0, r6
+        adc     r1, r2
         movw    r6, r0
-        mul     r8, r8
-        lsl     r21
-        adc     r17, r4
-        adc     r14, r5
-        adc     r15, r6
-        adc     r12, r7
-        adc     r13, r0
-        adc     r22, r1
-        ror     r8
-        mul     r9, r9
-        movw    r4, r0
-        mul     r10, r10
-        movw    r6, r0
-        mul     r11, r11
-        lsl     r8
-        adc     r23, r4
-        adc     r24, r5
-        adc     r25, r6
-        adc     r26, r7
-        adc     r27, r0
-        adc     r3, r1
-        std     Y+0, r20
-        std     Y+1, r18
-        std     Y+2, r19
-        std     Y+3, r16
-        std     Y+4, r17
-        std     Y+5, r14
-        std     Y+6, r15
-        std     Y+7, r12
-        std     Y+8, r13
-        std     Y+9, r22
-        std     Y+10, r23
-        std     Y+11, r24
-        std     Y+12, r25
-        std     Y+13, r26
-        std     Y+14, r27
-        std     Y+15, r3
-        /* 128 bits: H */
-        ldd     r4, Z+8
-        ldd     r5, Z+9
-        ldd     r6, Z+10
-        ldd     r7, Z+11
-        ldd     r8, Z+12
-        ldd     r9, Z+13
-        ldd     r10, Z+14
-        ldd     r11, Z+15
-        mul     r4, r11
-        movw    r12, r0
-        mul     r4, r9
-        movw    r14, r0
-        mul     r4, r7
-        movw    r16, r0
-        mul     r4, r5
-        movw    r18, r0
-        mul     r4, r10
-        movw    r20, r0
-        mul     r4, r8
-        movw    r22, r0
-        mul     r4, r6
-        add     r19, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r14, r23
-        adc     r15, r20
-        adc     r12, r21
-        adc     r13, r2
-        mul     r5, r11
-        movw    r20, r0
-        mul     r5, r9
-        movw    r22, r0
-        mul     r5, r7
-        add     r17, r0
-        adc     r14, r1
-        adc     r15, r22
-        adc     r12, r23
-        adc     r13, r20
-        adc     r21, r2
-        mul     r5, r10
-        movw    r22, r0
-        mul     r5, r8
-        movw    r24, r0
-        mul     r5, r6
-        add     r16, r0
-        adc     r17, r1
-        adc     r14, r24
-        adc     r15, r25
-        adc     r12, r22
-        adc     r13, r23
-        adc     r21, r2
-        mul     r6, r11
-        movw    r22, r0
-        mul     r6, r9
-        movw    r24, r0
-        mul     r6, r7
-        add     r14, r0
-        adc     r15, r1
-        adc     r12, r24
-        adc     r13, r25
-        adc     r22, r21
-        adc     r23, r2
-        mul     r6, r10
-        movw    r20, r0
-        mul     r6, r8
-        add     r15, r0
-        adc     r12, r1
-        adc     r13, r20
-        adc     r22, r21
-        adc     r23, r2
-        mul     r7, r11
-        movw    r20, r0
-        mul     r7, r9
-        add     r13, r0
-        adc     r22, r1
-        adc     r23, r20
-        adc     r21, r2
-        mul     r7, r10
-        movw    r24, r0
-        mul     r7, r8
-        add     r12, r0
-        adc     r13, r1
-        adc     r22, r24
-        adc     r23, r25
-        adc     r21, r2
-        mul     r8, r11
-        movw    r24, r0
-        mul     r8, r9
-        add     r22, r0
-        adc     r23, r1
-        adc     r24, r21
-        adc     r25, r2
-        mul     r8, r10
-        add     r23, r0
-        adc     r24, r1
-        adc     r25, r2
-        mul     r9, r11
-        movw    r20, r0
-        add     r25, r20
-        adc     r21, r2
-        mul     r9, r10
-        add     r24, r0
-        adc     r25, r1
-        adc     r21, r2
-        mul     r10, r11
-        movw    r26, r0
-        add     r26, r21
-        adc     r27, r2
-        clr     r3
-        add     r18, r18
-        adc     r19, r19
-        adc     r16, r16
-        adc     r17, r17
-        adc     r14, r14
-        adc     r15, r15
-        adc     r12, r12
-        adc     r13, r13
-        adc     r22, r22
-        adc     r23, r23
-        adc     r24, r24
-        adc     r25, r25
-        adc     r26, r26
-        adc     r27, r27
-        adc     r3, r3
-        mul     r4, r4
-        movw    r20, r0
-        mul     r5, r5
-        add     r18, r21
-        adc     r19, r0
-        adc     r16, r1
-        ror     r21
-        mul     r6, r6
-        movw    r4, r0
-        mul     r7, r7
-        movw    r6, r0
-        mul     r8, r8
-        lsl     r21
-        adc     r17, r4
-        adc     r14, r5
-        adc     r15, r6
-        adc     r12, r7
-        adc     r13, r0
-        adc     r22, r1
-        ror     r8
-        mul     r9, r9
-        movw    r4, r0
-        mul     r10, r10
-        movw    r6, r0
-        mul     r11, r11
-        lsl     r8
-        adc     r23, r4
-        adc     r24, r5
-        adc     r25, r6
-        adc     r26, r7
-        adc     r27, r0
-        adc     r3, r1
-        std     Y+16, r20
-        std     Y+17, r18
-        std     Y+18, r19
-        std     Y+19, r16
-        std     Y+20, r17
-        std     Y+21, r14
-        std     Y+22, r15
-        std     Y+23, r12
-        std     Y+24, r13
-        std     Y+25, r22
-        std     Y+26, r23
-        std     Y+27, r24
-        std     Y+28, r25
-        std     Y+29, r26
-        std     Y+30, r27
-        std     Y+31, r3
-        /* 128 bits: M */
-        ldd     r4, Z+0
-        ldd     r5, Z+1
-        ldd     r6, Z+2
-        ldd     r7, Z+3
-        ldd     r8, Z+4
-        ldd     r9, Z+5
-        ldd     r10, Z+6
-        ldd     r11, Z+7
-        ldd     r0, Z+8
-        sub     r4, r0
-        ldd     r0, Z+9
-        sbc     r5, r0
-        ldd     r0, Z+10
-        sbc     r6, r0
-        ldd     r0, Z+11
-        sbc     r7, r0
-        ldd     r0, Z+12
-        sbc     r8, r0
-        ldd     r0, Z+13
-        sbc     r9, r0
-        ldd     r0, Z+14
-        sbc     r10, r0
-        ldd     r0, Z+15
-        sbc     r11, r0
-        sbc     r3, r3
-        eor     r4, r3
-        eor     r5, r3
-        eor     r6, r3
-        eor     r7, r3
-        eor     r8, r3
-        eor     r9, r3
-        eor     r10, r3
-        eor     r11, r3
-        sub     r4, r3
-        sbc     r5, r3
-        sbc     r6, r3
-        sbc     r7, r3
-        sbc     r8, r3
-        sbc     r9, r3
-        sbc     r10, r3
-        sbc     r11, r3
-        mul     r4, r11
-        movw    r12, r0
-        mul     r4, r9
-        movw    r14, r0
-        mul     r4, r7
-        movw    r16, r0
-        mul     r4, r5
-        movw    r18, r0
-        mul     r4, r10
-        movw    r20, r0
-        mul     r4, r8
-        movw    r22, r0
-        mul     r4, r6
-        add     r19, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r14, r23
-        adc     r15, r20
-        adc     r12, r21
-        adc     r13, r2
-        mul     r5, r11
-        movw    r20, r0
-        mul     r5, r9
-        movw    r22, r0
-        mul     r5, r7
-        add     r17, r0
-        adc     r14, r1
-        adc     r15, r22
-        adc     r12, r23
-        adc     r13, r20
-        adc     r21, r2
-        mul     r5, r10
-        movw    r22, r0
-        mul     r5, r8
-        movw    r24, r0
-        mul     r5, r6
-        add     r16, r0
-        adc     r17, r1
-        adc     r14, r24
-        adc     r15, r25
-        adc     r12, r22
-        adc     r13, r23
-        adc     r21, r2
-        mul     r6, r11
-        movw    r22, r0
-        mul     r6, r9
-        movw    r24, r0
-        mul     r6, r7
-        add     r14, r0
-        adc     r15, r1
-        adc     r12, r24
-        adc     r13, r25
-        adc     r22, r21
-        adc     r23, r2
-        mul     r6, r10
-        movw    r20, r0
-        mul     r6, r8
-        add     r15, r0
-        adc     r12, r1
-        adc     r13, r20
-        adc     r22, r21
-        adc     r23, r2
-        mul     r7, r11
-        movw    r20, r0
-        mul     r7, r9
-        add     r13, r0
-        adc     r22, r1
-        adc     r23, r20
-        adc     r21, r2
-        mul     r7, r10
-        movw    r24, r0
-        mul     r7, r8
-        add     r12, r0
-        adc     r13, r1
-        adc     r22, r24
-        adc     r23, r25
-        adc     r21, r2
-        mul     r8, r11
-        movw    r24, r0
-        mul     r8, r9
-        add     r22, r0
-        adc     r23, r1
-        adc     r24, r21
-        adc     r25, r2
-        mul     r8, r10
-        add     r23, r0
-        adc     r24, r1
-        adc     r25, r2
-        mul     r9, r11
-        movw    r20, r0
-        add     r25, r20
-        adc     r21, r2
-        mul     r9, r10
-        add     r24, r0
-        adc     r25, r1
-        adc     r21, r2
-        mul     r10, r11
-        movw    r26, r0
-        add     r26, r21
-        adc     r27, r2
-        clr     r3
-        add     r18, r18
-        adc     r19, r19
-        adc     r16, r16
-        adc     r17, r17
-        adc     r14, r14
-        adc     r15, r15
-        adc     r12, r12
-        adc     r13, r13
-        adc     r22, r22
-        adc     r23, r23
-        adc     r24, r24
-        adc     r25, r25
-        adc     r26, r26
-        adc     r27, r27
-        adc     r3, r3
-        mul     r4, r4
-        movw    r20, r0
-        mul     r5, r5
-        add     r18, r21
-        adc     r19, r0
-        adc     r16, r1
-        ror     r21
-        mul     r6, r6
-        movw    r4, r0
-        mul     r7, r7
-        movw    r6, r0
-        mul     r8, r8
-        lsl     r21
-        adc     r17, r4
-        adc     r14, r5
-        adc     r15, r6
-        adc     r12, r7
-        adc     r13, r0
-        adc     r22, r1
-        ror     r8
-        mul     r9, r9
-        movw    r4, r0
-        mul     r10, r10
-        movw    r6, r0
-        mul     r11, r11
-        lsl     r8
-        adc     r23, r4
-        adc     r24, r5
-        adc     r25, r6
-        adc     r26, r7
-        adc     r27, r0
-        adc     r3, r1
-        /* 128 bits: T0 = L1 + H0 */
-        ldd     r4, Y+8
-        ldd     r5, Y+9
-        ldd     r6, Y+10
-        ldd     r7, Y+11
-        ldd     r8, Y+12
-        ldd     r9, Y+13
-        ldd     r10, Y+14
-        ldd     r11, Y+15
-        ldd     r0, Y+16
-        add     r4, r0
-        ldd     r0, Y+17
-        adc     r5, r0
-        ldd     r0, Y+18
-        adc     r6, r0
-        ldd     r0, Y+19
-        adc     r7, r0
-        ldd     r0, Y+20
-        adc     r8, r0
-        ldd     r0, Y+21
-        adc     r9, r0
-        ldd     r0, Y+22
-        adc     r10, r0
-        ldd     r0, Y+23
-        adc     r11, r0
-        /* 128 bits: L0 + T0 -+ M0 */
-        ror     r21
-        ldd     r30, Y+0
-        sub     r30, r20
-        ldd     r20, Y+1
-        sbc     r20, r18
-        ldd     r18, Y+2
-        sbc     r18, r19
-        ldd     r19, Y+3
-        sbc     r19, r16
-        ldd     r16, Y+4
-        sbc     r16, r17
-        ldd     r17, Y+5
-        sbc     r17, r14
-        ldd     r14, Y+6
-        sbc     r14, r15
-        ldd     r15, Y+7
-        sbc     r15, r12
-        ror     r12
-        add     r30, r4
-        adc     r20, r5
-        adc     r18, r6
-        adc     r19, r7
-        adc     r16, r8
-        adc     r17, r9
-        adc     r14, r10
-        adc     r15, r11
-        std     Y+8, r30
-        std     Y+9, r20
-        std     Y+10, r18
-        std     Y+11, r19
-        std     Y+12, r16
-        std     Y+13, r17
-        std     Y+14, r14
-        std     Y+15, r15
-        /* 128 bits: T0 + T1 -+ M1, and T1 with the carries */
-        rol     r12
-        sbc     r4, r13
-        sbc     r5, r22
-        sbc     r6, r23
-        sbc     r7, r24
-        sbc     r8, r25
-        sbc     r9, r26
-        sbc     r10, r27
-        sbc     r11, r3
-        sbc     r3, r3
-        ldd     r14, Y+24
-        ldd     r15, Y+25
-        ldd     r16, Y+26
-        ldd     r17, Y+27
-        ldd     r18, Y+28
-        ldd     r19, Y+29
-        ldd     r22, Y+30
-        ldd     r23, Y+31
-        lsl     r21
-        adc     r14, r2
-        adc     r15, r2
-        adc     r16, r2
-        adc     r17, r2
-        adc     r18, r2
-        adc     r19, r2
-        adc     r22, r2
-        adc     r23, r2
-        lsr     r12
-        adc     r4, r14
-        adc     r5, r15
-        adc     r6, r16
-        adc     r7, r17
-        adc     r8, r18
-        adc     r9, r19
-        adc     r10, r22
-        adc     r11, r23
-        std     Y+16, r4
-        std     Y+17, r5
-        std     Y+18, r6
-        std     Y+19, r7
-        std     Y+20, r8
-        std     Y+21, r9
-        std     Y+22, r10
-        std     Y+23, r11
-        adc     r14, r3
-        adc     r15, r3
-        adc     r16, r3
-        adc     r17, r3
-        adc     r18, r3
-        adc     r19, r3
-        adc     r22, r3
-        adc     r23, r3
-        std     Y+24, r14
-        std     Y+25, r15
-        std     Y+26, r16
-        std     Y+27, r17
-        std     Y+28, r18
-        std     Y+29, r19
-        std     Y+30, r22
-        std     Y+31, r23
-        ret
-        .size   saltpan_avr_sqr128, . - saltpan_avr_sqr128
-
-/*
- * X[0..31] = Y[0..63] (mod p). Needs r2 = 0, and keeps only that and Y.
- */
-        .section .text.saltpan_avr_fold38,"ax",@progbits
-        .p2align 1
-        .type   saltpan_avr_fold38, @function
-saltpan_avr_fold38:
-        ldi     r16, 38
-        /* the top byte: at most 255 * 39, so at most 77 lies above bit 255 */
-        ldd     r0, Y+63
-        mul     r16, r0
-        movw    r4, r0
-        ldd     r0, Y+31
-        add     r4, r0
-        adc     r5, r2
-        add     r4, r4
-        adc     r5, r5
-        lsr     r4
-        ldi     r17, 19
-        mul     r17, r5
-        /* byte 0: at most 19 * 77 + 255 * 39, so its carry is one byte */
-        movw    r6, r0
-        ldd     r0, Y+0
-        add     r6, r0
-        adc     r7, r2
-        ldd     r0, Y+32
-        mul     r16, r0
-        add     r6, r0
-        adc     r7, r1
-        st      X+, r6
-        ldi     r17, 3
-10:
-        /* ten bytes */
-        ldd     r8, Y+1
-        ldd     r9, Y+2
-        ldd     r10, Y+3
-        ldd     r11, Y+4
-        ldd     r12, Y+5
-        ldd     r13, Y+6
-        ldd     r14, Y+7
-        ldd     r15, Y+8
-        ldd     r18, Y+9
-        ldd     r19, Y+10
-        ldd     r0, Y+42
-        mul     r16, r0
-        movw    r20, r0
-        ldd     r0, Y+40
-        mul     r16, r0
-        movw    r22, r0
-        ldd     r0, Y+38
-        mul     r16, r0
-        movw    r24, r0
-        ldd     r0, Y+36
-        mul     r16, r0
-        movw    r30, r0
-        ldd     r0, Y+34
-        mul     r16, r0
-        add     r8, r7
-        adc     r9, r0
-        adc     r10, r1
-        adc     r11, r30
-        adc     r12, r31
-        adc     r13, r24
-        adc     r14, r25
-        adc     r15, r22
-        adc     r18, r23
-        adc     r19, r20
-        adc     r21, r2
-        ldd     r0, Y+41
-        mul     r16, r0
-        movw    r6, r0
-        ldd     r0, Y+39
-        mul     r16, r0
-        movw    r22, r0
-        ldd     r0, Y+37
-        mul     r16, r0
-        movw    r24, r0
-        ldd     r0, Y+35
-        mul     r16, r0
-        movw    r30, r0
-        ldd     r0, Y+33
-        mul     r16, r0
+        clr     r9
+        mov     r8, r3
+        mul     r3, r17
+        add     r7, r0
+        adc     r8, r1
+        adc     r9, r2
+        push    r6
+        ldd     r3, Z+30
+        mul     r3, r16
+        ldd     r6, Y+30
+        add     r0, r6
+        adc     r1, r2
+        add     r7, r0
+        adc     r8, r1
+        adc     r9, r3
+        clr     r6
+        rol     r6
+        mul     r3, r17
         add     r8, r0
         adc     r9, r1
-        adc     r10, r30
-        adc     r11, r31
-        adc     r12, r24
-        adc     r13, r25
-        adc     r14, r22
-        adc     r15, r23
-        adc     r18, r6
-        adc     r19, r7
-        adc     r21, r2
-        st      X+, r8
-        st      X+, r9
-        st      X+, r10
-        st      X+, r11
+        adc     r6, r2
+        push    r7
+        ldd     r3, Z+31
+        mul     r3, r16
+        ldd     r7, Y+31
+        add     r0, r7
+        adc     r1, r2
+        add     r8, r0
+        adc     r9, r1
+        adc     r6, r3
+        clr     r7
+        rol     r7
+        mul     r3, r17
+        add     r9, r0
+        adc     r6, r1
+        adc     r7, r2
+        add     r8, r8
+        adc     r9, r9
+        adc     r6, r6
+        adc     r7, r7
+        lsr     r8
+        push    r8
+        ldi     r18, 19
+        mul     r18, r7
+        movw    r10, r0
+        mul     r18, r9
+        movw    r12, r0
+        mul     r18, r6
+        add     r13, r0
+        adc     r10, r1
+        /* the other bytes, whose last carry is below 2^18 */
+        ldi     r18, 29
+10:
+        ld      r3, Z+
+        mul     r3, r16
+        ld      r11, Y+
+        add     r0, r11
+        adc     r1, r2
+        add     r12, r0
+        adc     r13, r1
+        adc     r10, r3
+        clr     r11
+        rol     r11
+        mul     r3, r17
+        add     r13, r0
+        adc     r10, r1
+        adc     r11, r2
         st      X+, r12
-        st      X+, r13
-        st      X+, r14
-        st      X+, r15
-        st      X+, r18
-        st      X+, r19
-        mov     r7, r21
-        adiw    r28, 10
-        dec     r17
-        breq    .+2
-        rjmp    10b
-        sbiw    r28, 30
-        add     r4, r7
-        st      X+, r4
+        mov     r12, r13
+        mov     r13, r10
+        mov     r10, r11
+        dec     r18
+        brne    10b
+        pop     r3
+        pop     r7
+        pop     r6
+        add     r6, r12
+        adc     r7, r13
+        adc     r3, r10
+        st      X+, r6
+        st      X+, r7
+        st      X+, r3
+        movw    r28, r4
         ret
-        .size   saltpan_avr_fold38, . - saltpan_avr_fold38
+        .size   saltpan_avr_scale, . - saltpan_avr_scale
 
 /*
- * saltpan_mul256(out, a, b): out = a * b
- * Any 256-bit operands; a 512-bit result, which overlaps no input.
- * The C calling convention: out in r25:r24, a in r23:r22, b in r21:r20.
- * Stack: 61 bytes, besides return addresses.
+ * out = a * b (mod p), in the frame at Y. Needs r2 = 0, and keeps only that and Y.
  */
-        .section .text.saltpan_mul256,"ax",@progbits
+        .section .text.saltpan_avr_mul,"ax",@progbits
         .p2align 1
-        .type   saltpan_mul256, @function
-        .global saltpan_mul256
-saltpan_asm_mul256:
-saltpan_mul256:
-        call    saltpan_avr_save
-        clr     r2
+        .type   saltpan_avr_mul, @function
+saltpan_avr_mul:
         movw    r30, r20
-        movw    r26, r22
-        movw    r28, r24
-        call    saltpan_avr_mul256
-        clr     r1
-        jmp     saltpan_avr_restore
-        .size   saltpan_mul256, . - saltpan_mul256
+        call    saltpan_avr_difference
+        std     Y+16, r3
+saltpan_avr_mul_again:
+        /* 256 bits: the other difference waits where L will be, and the addresses where H will */
+        std     Y+55, r24
+        std     Y+56, r25
+        ldd     r24, Y+16
+        movw    r26, r28
+        adiw    r28, 57
+        std     Y+32, r22
+        std     Y+33, r23
+        std     Y+34, r20
+        std     Y+35, r21
+        movw    r30, r22
+        call    saltpan_avr_difference
+        eor     r3, r24
+        com     r3
+        movw    r30, r28
+        sbiw    r28, 35
+        std     Y+32, r3
+        call    saltpan_avr_mul128
+        adiw    r28, 35
+        ldd     r26, Y+32
+        ldd     r27, Y+33
+        ldd     r30, Y+34
+        ldd     r31, Y+35
+        call    saltpan_avr_mul128
+        ldd     r26, Y+32
+        ldd     r27, Y+33
+        ldd     r30, Y+34
+        ldd     r31, Y+35
+        adiw    r26, 16
+        adiw    r30, 16
+        adiw    r28, 32
+        call    saltpan_avr_mul128
+        sbiw    r28, 32
+        call    saltpan_avr_reduce
+        ret
+        .size   saltpan_avr_mul, . - saltpan_avr_mul
 
 /*
- * saltpan_sqr256(out, a): out = a^2
- * Any 256-bit operands; a 512-bit result, which overlaps no input.
- * The C calling convention: out in r25:r24, a in r23:r22.
- * Stack: 54 bytes, besides return addresses.
+ * out = a^2 (mod p), in the frame at Y. Needs r2 = 0, and keeps only that and Y.
  */
-        .section .text.saltpan_sqr256,"ax",@progbits
+        .section .text.saltpan_avr_sqr,"ax",@progbits
         .p2align 1
-        .type   saltpan_sqr256, @function
-        .global saltpan_sqr256
-saltpan_asm_sqr256:
-saltpan_sqr256:
-        call    saltpan_avr_save
-        clr     r2
+        .type   saltpan_avr_sqr, @function
+saltpan_avr_sqr:
         movw    r30, r22
-        movw    r28, r24
-        /* 256 bits: the differences wait in the output, while M goes onto the stack */
-        in      r24, 0x3d
-        in      r25, 0x3e
-        sbiw    r24, 32
-        in      r0, 0x3f
-        cli
-        out     0x3e, r25
-        out     0x3f, r0
-        out     0x3d, r24
+        call    saltpan_avr_difference
+        std     Y+16, r3
+        std     Y+55, r24
+        std     Y+56, r25
+        ldi     r24, 255
+        std     Y+54, r24
+        /* 256 bits: L, H and M, by a square that keeps Z */
+        adiw    r28, 57
+        call    saltpan_avr_sqr128
+        adiw    r28, 32
+        adiw    r30, 16
+        call    saltpan_avr_sqr128
+        subi    r28, 67
+        sbci    r29, 0
+        movw    r30, r28
+        sbiw    r30, 22
+        call    saltpan_avr_sqr128
+        adiw    r28, 35
+        call    saltpan_avr_reduce
+        ret
+        .size   saltpan_avr_sqr, . - saltpan_avr_sqr
+
+/*
+ * Y[0..15] = |Z[0..15] - Z[16..31]|, with the sign in r3. Leaves r20 and above. Needs r2 = 0, and
+ * keeps only that and Y.
+ */
+        .section .text.saltpan_avr_difference,"ax",@progbits
+        .p2align 1
+        .type   saltpan_avr_difference, @function
+saltpan_avr_difference:
         ldd     r4, Z+0
         ldd     r5, Z+1
         ldd     r6, Z+2
@@ -2609,6 +2448,544 @@ saltpan_sqr256:
         std     Y+13, r17
         std     Y+14, r18
         std     Y+15, r19
+        ret
+        .size   saltpan_avr_difference, . - saltpan_avr_difference
+
+/*
+ * Ends a product (mod p), and takes Y from L back to the frame. Needs r2 = 0, and keeps only that
+ * and Y.
+ */
+        .section .text.saltpan_avr_reduce,"ax",@progbits
+        .p2align 1
+        .type   saltpan_avr_reduce, @function
+saltpan_avr_reduce:
+        movw    r30, r28
+        sbiw    r30, 35
+        ldd     r26, Z+33
+        ldd     r27, Z+34
+        ldi     r16, 38
+        /* columns 0 to 3: low, and U + T */
+        ldd     r0, Y+51
+        mul     r16, r0
+        ldd     r3, Y+49
+        movw    r4, r0
+        mul     r16, r3
+        ldd     r3, Y+1
+        add     r3, r0
+        ldd     r17, Y+2
+        adc     r17, r1
+        ldd     r6, Y+3
+        adc     r4, r6
+        adc     r5, r2
+        ldd     r0, Y+50
+        mul     r16, r0
+        ldd     r6, Y+48
+        movw    r8, r0
+        mul     r16, r6
+        ldd     r6, Y+0
+        add     r6, r0
+        adc     r3, r1
+        adc     r17, r8
+        adc     r4, r9
+        adc     r5, r2
+        ldd     r7, Y+16
+        ldd     r0, Y+32
+        add     r7, r0
+        ldd     r8, Y+17
+        ldd     r0, Y+33
+        adc     r8, r0
+        ldd     r9, Y+18
+        ldd     r0, Y+34
+        adc     r9, r0
+        ldd     r10, Y+19
+        ldd     r0, Y+35
+        adc     r10, r0
+        ror     r11
+        ldd     r12, Z+16
+        ldd     r13, Z+32
+        eor     r12, r13
+        add     r12, r7
+        ldd     r14, Z+17
+        eor     r14, r13
+        adc     r14, r8
+        ldd     r15, Z+18
+        eor     r15, r13
+        adc     r15, r9
+        ldd     r18, Z+19
+        eor     r18, r13
+        adc     r18, r10
+        ror     r19
+        add     r7, r6
+        adc     r8, r3
+        adc     r9, r17
+        adc     r10, r4
+        ror     r20
+        mul     r16, r18
+        movw    r22, r0
+        mul     r16, r14
+        add     r3, r0
+        adc     r17, r1
+        adc     r4, r22
+        adc     r23, r2
+        mul     r16, r15
+        movw    r14, r0
+        mul     r16, r12
+        add     r6, r0
+        adc     r3, r1
+        adc     r17, r14
+        adc     r4, r15
+        adc     r23, r2
+        /* high's top column, at most 42 * 255; the others will add less than 128 to it */
+        ldd     r12, Y+63
+        mul     r16, r12
+        ldd     r12, Y+15
+        add     r12, r0
+        adc     r1, r2
+        ldd     r18, Y+31
+        add     r12, r18
+        adc     r1, r2
+        ldd     r18, Y+47
+        add     r12, r18
+        adc     r1, r2
+        ldd     r18, Z+15
+        eor     r18, r13
+        add     r12, r18
+        adc     r1, r2
+        /* what it has above bit 254 comes back times 19; T says to flip bit 255 later */
+        bst     r12, 7
+        add     r12, r12
+        adc     r1, r1
+        ldi     r18, 19
+        mul     r18, r1
+        add     r6, r0
+        adc     r3, r1
+        adc     r17, r2
+        adc     r4, r2
+        adc     r23, r2
+        st      X+, r6
+        st      X+, r3
+        st      X+, r17
+        st      X+, r4
+        /* columns 4 to 7: low, and U + T */
+        ldd     r0, Y+55
+        mul     r16, r0
+        ldd     r3, Y+53
+        movw    r14, r0
+        mul     r16, r3
+        ldd     r3, Y+4
+        add     r3, r5
+        ldd     r6, Y+5
+        adc     r6, r0
+        ldd     r12, Y+6
+        adc     r12, r1
+        ldd     r0, Y+7
+        adc     r14, r0
+        adc     r15, r2
+        ldd     r0, Y+54
+        mul     r16, r0
+        ldd     r17, Y+52
+        movw    r4, r0
+        mul     r16, r17
+        add     r3, r0
+        adc     r6, r1
+        adc     r12, r4
+        adc     r14, r5
+        adc     r15, r2
+        lsl     r11
+        ldd     r11, Y+20
+        ldd     r0, Y+36
+        adc     r11, r0
+        ldd     r17, Y+21
+        ldd     r0, Y+37
+        adc     r17, r0
+        ldd     r18, Y+22
+        ldd     r0, Y+38
+        adc     r18, r0
+        ldd     r21, Y+23
+        ldd     r0, Y+39
+        adc     r21, r0
+        rol     r19
+        ldd     r22, Z+20
+        eor     r22, r13
+        adc     r22, r11
+        ldd     r4, Z+21
+        eor     r4, r13
+        adc     r4, r17
+        ldd     r5, Z+22
+        eor     r5, r13
+        adc     r5, r18
+        ldd     r24, Z+23
+        eor     r24, r13
+        adc     r24, r21
+        rol     r20
+        adc     r11, r3
+        adc     r17, r6
+        std     Y+6, r17
+        adc     r18, r12
+        std     Y+5, r18
+        adc     r21, r14
+        std     Y+4, r21
+        ror     r17
+        mul     r16, r24
+        movw    r24, r0
+        mul     r16, r4
+        add     r3, r23
+        adc     r6, r0
+        adc     r12, r1
+        adc     r14, r24
+        adc     r25, r2
+        mul     r16, r5
+        movw    r4, r0
+        mul     r16, r22
+        add     r3, r0
+        adc     r6, r1
+        adc     r12, r4
+        adc     r14, r5
+        adc     r25, r2
+        st      X+, r3
+        st      X+, r6
+        st      X+, r12
+        st      X+, r14
+        /* columns 8 to 11: low, and U + T */
+        ldd     r0, Y+59
+        mul     r16, r0
+        ldd     r3, Y+57
+        movw    r4, r0
+        mul     r16, r3
+        ldd     r3, Y+8
+        add     r3, r15
+        ldd     r6, Y+9
+        adc     r6, r0
+        ldd     r12, Y+10
+        adc     r12, r1
+        ldd     r18, Y+11
+        adc     r18, r4
+        adc     r5, r2
+        ldd     r0, Y+58
+        mul     r16, r0
+        ldd     r4, Y+56
+        movw    r14, r0
+        mul     r16, r4
+        add     r3, r0
+        adc     r6, r1
+        adc     r12, r14
+        adc     r18, r15
+        adc     r5, r2
+        lsr     r19
+        ldd     r4, Y+24
+        ldd     r0, Y+40
+        adc     r4, r0
+        ldd     r19, Y+25
+        ldd     r0, Y+41
+        adc     r19, r0
+        ldd     r21, Y+26
+        ldd     r0, Y+42
+        adc     r21, r0
+        ldd     r24, Y+27
+        ldd     r0, Y+43
+        adc     r24, r0
+        ror     r20
+        ldd     r14, Z+24
+        eor     r14, r13
+        adc     r14, r4
+        ldd     r15, Z+25
+        eor     r15, r13
+        adc     r15, r19
+        ldd     r22, Z+26
+        eor     r22, r13
+        adc     r22, r21
+        ldd     r23, Z+27
+        eor     r23, r13
+        adc     r23, r24
+        rol     r17
+        adc     r4, r3
+        std     Y+3, r4
+        adc     r19, r6
+        std     Y+2, r19
+        adc     r21, r12
+        std     Y+1, r21
+        adc     r24, r18
+        std     Y+0, r24
+        ror     r4
+        mul     r16, r23
+        mov     r13, r25
+        movw    r24, r0
+        mul     r16, r15
+        add     r3, r13
+        adc     r6, r0
+        adc     r12, r1
+        adc     r24, r18
+        adc     r25, r2
+        mul     r16, r22
+        movw    r18, r0
+        mul     r16, r14
+        add     r3, r0
+        adc     r6, r1
+        adc     r18, r12
+        adc     r19, r24
+        adc     r25, r2
+        st      X+, r3
+        st      X+, r6
+        st      X+, r18
+        st      X+, r19
+        /* columns 12 to 15: low, and U + T */
+        ldd     r0, Y+63
+        mul     r16, r0
+        ldd     r3, Y+61
+        movw    r12, r0
+        mul     r16, r3
+        ldd     r3, Y+12
+        add     r3, r5
+        ldd     r5, Y+13
+        adc     r5, r0
+        ldd     r6, Y+14
+        adc     r6, r1
+        ldd     r0, Y+15
+        adc     r12, r0
+        adc     r13, r2
+        ldd     r0, Y+62
+        mul     r16, r0
+        ldd     r21, Y+60
+        movw    r14, r0
+        mul     r16, r21
+        add     r3, r0
+        adc     r5, r1
+        adc     r6, r14
+        adc     r12, r15
+        adc     r13, r2
+        lsl     r20
+        ldd     r24, Y+28
+        ldd     r0, Y+44
+        adc     r24, r0
+        ldd     r14, Y+29
+        ldd     r0, Y+45
+        adc     r14, r0
+        ldd     r15, Y+30
+        ldd     r0, Y+46
+        adc     r15, r0
+        ldd     r18, Y+31
+        ldd     r0, Y+47
+        adc     r18, r0
+        ldd     r19, Z+32
+        mov     r20, r2
+        adc     r20, r19
+        lsr     r17
+        ldd     r17, Z+28
+        eor     r17, r19
+        adc     r17, r24
+        ldd     r21, Z+29
+        eor     r21, r19
+        adc     r21, r14
+        ldd     r22, Z+30
+        eor     r22, r19
+        adc     r22, r15
+        ldd     r23, Z+31
+        eor     r23, r19
+        adc     r23, r18
+        adc     r20, r2
+        lsl     r4
+        adc     r24, r3
+        adc     r14, r5
+        adc     r15, r6
+        adc     r18, r12
+        mul     r16, r23
+        mov     r4, r22
+        movw    r22, r0
+        mul     r16, r21
+        add     r3, r25
+        adc     r5, r0
+        adc     r6, r1
+        adc     r12, r22
+        adc     r23, r2
+        mul     r16, r4
+        mov     r4, r24
+        movw    r24, r0
+        mul     r16, r17
+        add     r3, r0
+        adc     r5, r1
+        adc     r6, r24
+        adc     r12, r25
+        adc     r23, r2
+        st      X+, r3
+        st      X+, r5
+        st      X+, r6
+        st      X+, r12
+        /* high gets low's carry, which is below 160, and M0 */
+        mul     r16, r20
+        add     r23, r0
+        add     r23, r13
+        sub     r23, r19
+        add     r7, r23
+        adc     r8, r2
+        adc     r9, r2
+        adc     r10, r2
+        adc     r11, r2
+        ldd     r0, Y+6
+        adc     r0, r2
+        ldd     r1, Y+5
+        adc     r1, r2
+        ldd     r3, Y+4
+        adc     r3, r2
+        ldd     r5, Y+3
+        adc     r5, r2
+        ldd     r6, Y+2
+        adc     r6, r2
+        ldd     r12, Y+1
+        adc     r12, r2
+        ldd     r13, Y+0
+        adc     r13, r2
+        adc     r4, r2
+        adc     r14, r2
+        adc     r15, r2
+        adc     r18, r2
+        ldd     r16, Z+0
+        eor     r16, r19
+        add     r7, r16
+        ldd     r16, Z+1
+        eor     r16, r19
+        adc     r8, r16
+        ldd     r16, Z+2
+        eor     r16, r19
+        adc     r9, r16
+        ldd     r16, Z+3
+        eor     r16, r19
+        adc     r10, r16
+        ldd     r16, Z+4
+        eor     r16, r19
+        adc     r11, r16
+        ldd     r16, Z+5
+        eor     r16, r19
+        adc     r16, r0
+        ldd     r0, Z+6
+        eor     r0, r19
+        adc     r1, r0
+        ldd     r0, Z+7
+        eor     r0, r19
+        adc     r3, r0
+        ldd     r0, Z+8
+        eor     r0, r19
+        adc     r5, r0
+        ldd     r0, Z+9
+        eor     r0, r19
+        adc     r6, r0
+        ldd     r0, Z+10
+        eor     r0, r19
+        adc     r12, r0
+        ldd     r0, Z+11
+        eor     r0, r19
+        adc     r13, r0
+        ldd     r0, Z+12
+        eor     r0, r19
+        adc     r4, r0
+        ldd     r0, Z+13
+        eor     r0, r19
+        adc     r14, r0
+        ldd     r0, Z+14
+        eor     r0, r19
+        adc     r15, r0
+        ldd     r0, Z+15
+        eor     r19, r0
+        adc     r18, r19
+        clr     r0
+        bld     r0, 7
+        eor     r18, r0
+        st      X+, r7
+        st      X+, r8
+        st      X+, r9
+        st      X+, r10
+        st      X+, r11
+        st      X+, r16
+        st      X+, r1
+        st      X+, r3
+        st      X+, r5
+        st      X+, r6
+        st      X+, r12
+        st      X+, r13
+        st      X+, r4
+        st      X+, r14
+        st      X+, r15
+        st      X+, r18
+        sbiw    r28, 57
+        ret
+        .size   saltpan_avr_reduce, . - saltpan_avr_reduce
+
+/*
+ * Turns the places in r24 and r20 into three addresses. Needs r2 = 0, and keeps only that and Y.
+ */
+        .section .text.saltpan_avr_unpack,"ax",@progbits
+        .p2align 1
+        .type   saltpan_avr_unpack, @function
+saltpan_avr_unpack:
+        mov     r22, r24
+        swap    r22
+        ldd     r26, Y+17
+        ldd     r27, Y+18
+        andi    r24, 224
+        clr     r25
+        add     r24, r26
+        adc     r25, r27
+        andi    r22, 224
+        clr     r23
+        add     r22, r26
+        adc     r23, r27
+        lsl     r20
+        brcc    .+4
+        ldd     r26, Y+19
+        ldd     r27, Y+20
+        clr     r21
+        add     r20, r26
+        adc     r21, r27
+        ret
+        .size   saltpan_avr_unpack, . - saltpan_avr_unpack
+
+/*
+ * saltpan_mul256(out, a, b): out = a * b
+ * Any 256-bit operands; a 512-bit result, which overlaps no input.
+ * The C calling convention: out in r25:r24, a in r23:r22, b in r21:r20.
+ * Stack: 57 bytes, besides return addresses.
+ */
+        .section .text.saltpan_mul256,"ax",@progbits
+        .p2align 1
+        .type   saltpan_mul256, @function
+        .global saltpan_mul256
+saltpan_asm_mul256:
+saltpan_mul256:
+        call    saltpan_avr_save
+        clr     r2
+        movw    r30, r20
+        movw    r26, r22
+        movw    r28, r24
+        call    saltpan_avr_mul256
+        clr     r1
+        jmp     saltpan_avr_restore
+        .size   saltpan_mul256, . - saltpan_mul256
+
+/*
+ * saltpan_sqr256(out, a): out = a^2
+ * Any 256-bit operands; a 512-bit result, which overlaps no input.
+ * The C calling convention: out in r25:r24, a in r23:r22.
+ * Stack: 54 bytes, besides return addresses.
+ */
+        .section .text.saltpan_sqr256,"ax",@progbits
+        .p2align 1
+        .type   saltpan_sqr256, @function
+        .global saltpan_sqr256
+saltpan_asm_sqr256:
+saltpan_sqr256:
+        call    saltpan_avr_save
+        clr     r2
+        movw    r30, r22
+        movw    r28, r24
+        /* 256 bits: the differences wait in the output, while M goes onto the stack */
+        in      r24, 0x3d
+        in      r25, 0x3e
+        sbiw    r24, 32
+        in      r0, 0x3f
+        cli
+        out     0x3e, r25
+        out     0x3f, r0
+        out     0x3d, r24
+        call    saltpan_avr_difference
         push    r30
         push    r31
         push    r28
@@ -2915,7 +3292,7 @@ saltpan_sqr256:
  * saltpan_fe25519_mul(out, a, b): out = a * b (mod p)
  * Any 256-bit operands; a 256-bit result. out may be the same as any input.
  * The C calling convention: out in r25:r24, a in r23:r22, b in r21:r20.
- * Stack: 127 bytes, besides return addresses.
+ * Stack: 139 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_mul,"ax",@progbits
         .p2align 1
@@ -2923,44 +3300,16 @@ saltpan_sqr256:
         .global saltpan_fe25519_mul
 saltpan_asm_fe25519_mul:
 saltpan_fe25519_mul:
-        call    saltpan_avr_save
-        clr     r2
-        movw    r30, r20
-        movw    r26, r22
-        in      r28, 0x3d
-        in      r29, 0x3e
-        subi    r28, 64
-        sbci    r29, 0
-        in      r0, 0x3f
-        cli
-        out     0x3e, r29
-        out     0x3f, r0
-        out     0x3d, r28
-        adiw    r28, 1
-        push    r24
-        push    r25
-        call    saltpan_avr_mul256
-        pop     r27
-        pop     r26
-        call    saltpan_avr_fold38
-        in      r28, 0x3d
-        in      r29, 0x3e
-        subi    r28, 192
-        sbci    r29, 255
-        in      r0, 0x3f
-        cli
-        out     0x3e, r29
-        out     0x3f, r0
-        out     0x3d, r28
-        clr     r1
-        jmp     saltpan_avr_restore
+        call    saltpan_avr_enter
+        call    saltpan_avr_mul
+        jmp     saltpan_avr_leave
         .size   saltpan_fe25519_mul, . - saltpan_fe25519_mul
 
 /*
  * saltpan_fe25519_sqr(out, a): out = a^2 (mod p)
  * Any 256-bit operands; a 256-bit result. out may be the same as any input.
  * The C calling convention: out in r25:r24, a in r23:r22.
- * Stack: 120 bytes, besides return addresses.
+ * Stack: 139 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_sqr,"ax",@progbits
         .p2align 1
@@ -2968,439 +3317,9 @@ saltpan_fe25519_mul:
         .global saltpan_fe25519_sqr
 saltpan_asm_fe25519_sqr:
 saltpan_fe25519_sqr:
-        call    saltpan_avr_save
-        clr     r2
-        movw    r30, r22
-        in      r28, 0x3d
-        in      r29, 0x3e
-        subi    r28, 64
-        sbci    r29, 0
-        in      r0, 0x3f
-        cli
-        out     0x3e, r29
-        out     0x3f, r0
-        out     0x3d, r28
-        adiw    r28, 1
-        push    r24
-        push    r25
-        /* 256 bits: the differences wait in the output, while M goes onto the stack */
-        in      r24, 0x3d
-        in      r25, 0x3e
-        sbiw    r24, 32
-        in      r0, 0x3f
-        cli
-        out     0x3e, r25
-        out     0x3f, r0
-        out     0x3d, r24
-        ldd     r4, Z+0
-        ldd     r5, Z+1
-        ldd     r6, Z+2
-        ldd     r7, Z+3
-        ldd     r8, Z+4
-        ldd     r9, Z+5
-        ldd     r10, Z+6
-        ldd     r11, Z+7
-        ldd     r12, Z+8
-        ldd     r13, Z+9
-        ldd     r14, Z+10
-        ldd     r15, Z+11
-        ldd     r16, Z+12
-        ldd     r17, Z+13
-        ldd     r18, Z+14
-        ldd     r19, Z+15
-        ldd     r0, Z+16
-        sub     r4, r0
-        ldd     r0, Z+17
-        sbc     r5, r0
-        ldd     r0, Z+18
-        sbc     r6, r0
-        ldd     r0, Z+19
-        sbc     r7, r0
-        ldd     r0, Z+20
-        sbc     r8, r0
-        ldd     r0, Z+21
-        sbc     r9, r0
-        ldd     r0, Z+22
-        sbc     r10, r0
-        ldd     r0, Z+23
-        sbc     r11, r0
-        ldd     r0, Z+24
-        sbc     r12, r0
-        ldd     r0, Z+25
-        sbc     r13, r0
-        ldd     r0, Z+26
-        sbc     r14, r0
-        ldd     r0, Z+27
-        sbc     r15, r0
-        ldd     r0, Z+28
-        sbc     r16, r0
-        ldd     r0, Z+29
-        sbc     r17, r0
-        ldd     r0, Z+30
-        sbc     r18, r0
-        ldd     r0, Z+31
-        sbc     r19, r0
-        sbc     r3, r3
-        eor     r4, r3
-        eor     r5, r3
-        eor     r6, r3
-        eor     r7, r3
-        eor     r8, r3
-        eor     r9, r3
-        eor     r10, r3
-        eor     r11, r3
-        eor     r12, r3
-        eor     r13, r3
-        eor     r14, r3
-        eor     r15, r3
-        eor     r16, r3
-        eor     r17, r3
-        eor     r18, r3
-        eor     r19, r3
-        sub     r4, r3
-        sbc     r5, r3
-        sbc     r6, r3
-        sbc     r7, r3
-        sbc     r8, r3
-        sbc     r9, r3
-        sbc     r10, r3
-        sbc     r11, r3
-        sbc     r12, r3
-        sbc     r13, r3
-        sbc     r14, r3
-        sbc     r15, r3
-        sbc     r16, r3
-        sbc     r17, r3
-        sbc     r18, r3
-        sbc     r19, r3
-        std     Y+0, r4
-        std     Y+1, r5
-        std     Y+2, r6
-        std     Y+3, r7
-        std     Y+4, r8
-        std     Y+5, r9
-        std     Y+6, r10
-        std     Y+7, r11
-        std     Y+8, r12
-        std     Y+9, r13
-        std     Y+10, r14
-        std     Y+11, r15
-        std     Y+12, r16
-        std     Y+13, r17
-        std     Y+14, r18
-        std     Y+15, r19
-        push    r30
-        push    r31
-        push    r28
-        push    r29
-        movw    r30, r28
-        movw    r28, r24
-        adiw    r28, 1
-        call    saltpan_avr_sqr128
-        /* 256 bits: L */
-        pop     r29
-        pop     r28
-        pop     r31
-        pop     r30
-        push    r30
-        push    r31
-        call    saltpan_avr_sqr128
-        /* 256 bits: H */
-        pop     r31
-        pop     r30
-        adiw    r30, 16
-        adiw    r28, 32
-        call    saltpan_avr_sqr128
-        sbiw    r28, 32
-        /* 256 bits: T0 = L1 + H0 */
-        ldd     r4, Y+16
-        ldd     r5, Y+17
-        ldd     r6, Y+18
-        ldd     r7, Y+19
-        ldd     r8, Y+20
-        ldd     r9, Y+21
-        ldd     r10, Y+22
-        ldd     r11, Y+23
-        ldd     r12, Y+24
-        ldd     r13, Y+25
-        ldd     r14, Y+26
-        ldd     r15, Y+27
-        ldd     r16, Y+28
-        ldd     r17, Y+29
-        ldd     r18, Y+30
-        ldd     r19, Y+31
-        ldd     r0, Y+32
-        add     r4, r0
-        ldd     r0, Y+33
-        adc     r5, r0
-        ldd     r0, Y+34
-        adc     r6, r0
-        ldd     r0, Y+35
-        adc     r7, r0
-        ldd     r0, Y+36
-        adc     r8, r0
-        ldd     r0, Y+37
-        adc     r9, r0
-        ldd     r0, Y+38
-        adc     r10, r0
-        ldd     r0, Y+39
-        adc     r11, r0
-        ldd     r0, Y+40
-        adc     r12, r0
-        ldd     r0, Y+41
-        adc     r13, r0
-        ldd     r0, Y+42
-        adc     r14, r0
-        ldd     r0, Y+43
-        adc     r15, r0
-        ldd     r0, Y+44
-        adc     r16, r0
-        ldd     r0, Y+45
-        adc     r17, r0
-        ldd     r0, Y+46
-        adc     r18, r0
-        ldd     r0, Y+47
-        adc     r19, r0
-        /* 256 bits: L0 + T0 -+ M0 */
-        ror     r3
-        ldd     r20, Y+0
-        pop     r1
-        sub     r20, r1
-        ldd     r21, Y+1
-        pop     r1
-        sbc     r21, r1
-        ldd     r22, Y+2
-        pop     r1
-        sbc     r22, r1
-        ldd     r23, Y+3
-        pop     r1
-        sbc     r23, r1
-        ldd     r24, Y+4
-        pop     r1
-        sbc     r24, r1
-        ldd     r25, Y+5
-        pop     r1
-        sbc     r25, r1
-        ror     r26
-        add     r20, r4
-        adc     r21, r5
-        adc     r22, r6
-        adc     r23, r7
-        adc     r24, r8
-        adc     r25, r9
-        std     Y+16, r20
-        std     Y+17, r21
-        std     Y+18, r22
-        std     Y+19, r23
-        std     Y+20, r24
-        std     Y+21, r25
-        rol     r26
-        ldd     r27, Y+6
-        pop     r1
-        sbc     r27, r1
-        ldd     r20, Y+7
-        pop     r1
-        sbc     r20, r1
-        ldd     r21, Y+8
-        pop     r1
-        sbc     r21, r1
-        ldd     r22, Y+9
-        pop     r1
-        sbc     r22, r1
-        ldd     r23, Y+10
-        pop     r1
-        sbc     r23, r1
-        ldd     r24, Y+11
-        pop     r1
-        sbc     r24, r1
-        ror     r26
-        adc     r27, r10
-        adc     r20, r11
-        adc     r21, r12
-        adc     r22, r13
-        adc     r23, r14
-        adc     r24, r15
-        std     Y+22, r27
-        std     Y+23, r20
-        std     Y+24, r21
-        std     Y+25, r22
-        std     Y+26, r23
-        std     Y+27, r24
-        rol     r26
-        ldd     r27, Y+12
-        pop     r1
-        sbc     r27, r1
-        ldd     r20, Y+13
-        pop     r1
-        sbc     r20, r1
-        ldd     r21, Y+14
-        pop     r1
-        sbc     r21, r1
-        ldd     r22, Y+15
-        pop     r1
-        sbc     r22, r1
-        ror     r26
-        adc     r27, r16
-        adc     r20, r17
-        adc     r21, r18
-        adc     r22, r19
-        std     Y+28, r27
-        std     Y+29, r20
-        std     Y+30, r21
-        std     Y+31, r22
-        /* 256 bits: T0 + T1 -+ M1, and T1 with the carries */
-        rol     r26
-        pop     r1
-        sbc     r4, r1
-        pop     r1
-        sbc     r5, r1
-        pop     r1
-        sbc     r6, r1
-        pop     r1
-        sbc     r7, r1
-        pop     r1
-        sbc     r8, r1
-        pop     r1
-        sbc     r9, r1
-        ldd     r20, Y+48
-        ldd     r21, Y+49
-        ldd     r22, Y+50
-        ldd     r23, Y+51
-        ldd     r24, Y+52
-        ldd     r25, Y+53
-        rol     r3
-        adc     r20, r2
-        adc     r21, r2
-        adc     r22, r2
-        adc     r23, r2
-        adc     r24, r2
-        adc     r25, r2
-        ror     r26
-        adc     r4, r20
-        adc     r5, r21
-        adc     r6, r22
-        adc     r7, r23
-        adc     r8, r24
-        adc     r9, r25
-        std     Y+32, r4
-        std     Y+33, r5
-        std     Y+34, r6
-        std     Y+35, r7
-        std     Y+36, r8
-        std     Y+37, r9
-        ror     r3
-        pop     r1
-        sbc     r10, r1
-        pop     r1
-        sbc     r11, r1
-        pop     r1
-        sbc     r12, r1
-        pop     r1
-        sbc     r13, r1
-        pop     r1
-        sbc     r14, r1
-        pop     r1
-        sbc     r15, r1
-        ldd     r4, Y+54
-        ldd     r5, Y+55
-        ldd     r6, Y+56
-        ldd     r7, Y+57
-        ldd     r8, Y+58
-        ldd     r9, Y+59
-        rol     r26
-        adc     r4, r2
-        adc     r5, r2
-        adc     r6, r2
-        adc     r7, r2
-        adc     r8, r2
-        adc     r9, r2
-        rol     r3
-        adc     r10, r4
-        adc     r11, r5
-        adc     r12, r6
-        adc     r13, r7
-        adc     r14, r8
-        adc     r15, r9
-        std     Y+38, r10
-        std     Y+39, r11
-        std     Y+40, r12
-        std     Y+41, r13
-        std     Y+42, r14
-        std     Y+43, r15
-        ror     r26
-        pop     r1
-        sbc     r16, r1
-        pop     r1
-        sbc     r17, r1
-        pop     r1
-        sbc     r18, r1
-        pop     r1
-        sbc     r19, r1
-        sbc     r27, r27
-        ldd     r10, Y+60
-        ldd     r11, Y+61
-        ldd     r12, Y+62
-        ldd     r13, Y+63
-        lsr     r3
-        adc     r10, r2
-        adc     r11, r2
-        adc     r12, r2
-        adc     r13, r2
-        lsl     r26
-        adc     r16, r10
-        adc     r17, r11
-        adc     r18, r12
-        adc     r19, r13
-        std     Y+44, r16
-        std     Y+45, r17
-        std     Y+46, r18
-        std     Y+47, r19
-        adc     r20, r27
-        adc     r21, r27
-        adc     r22, r27
-        adc     r23, r27
-        adc     r24, r27
-        adc     r25, r27
-        adc     r4, r27
-        adc     r5, r27
-        adc     r6, r27
-        adc     r7, r27
-        adc     r8, r27
-        adc     r9, r27
-        adc     r10, r27
-        adc     r11, r27
-        adc     r12, r27
-        adc     r13, r27
-        std     Y+48, r20
-        std     Y+49, r21
-        std     Y+50, r22
-        std     Y+51, r23
-        std     Y+52, r24
-        std     Y+53, r25
-        std     Y+54, r4
-        std     Y+55, r5
-        std     Y+56, r6
-        std     Y+57, r7
-        std     Y+58, r8
-        std     Y+59, r9
-        std     Y+60, r10
-        std     Y+61, r11
-        std     Y+62, r12
-        std     Y+63, r13
-        pop     r27
-        pop     r26
-        call    saltpan_avr_fold38
-        in      r28, 0x3d
-        in      r29, 0x3e
-        subi    r28, 192
-        sbci    r29, 255
-        in      r0, 0x3f
-        cli
-        out     0x3e, r29
-        out     0x3f, r0
-        out     0x3d, r28
-        clr     r1
-        jmp     saltpan_avr_restore
+        call    saltpan_avr_enter
+        call    saltpan_avr_sqr
+        jmp     saltpan_avr_leave
         .size   saltpan_fe25519_sqr, . - saltpan_fe25519_sqr
 
 /*
@@ -3419,7 +3338,110 @@ saltpan_fe25519_reduce:
         clr     r2
         movw    r26, r24
         movw    r28, r22
-        call    saltpan_avr_fold38
+        ldi     r16, 38
+        /* the top byte: at most 255 * 39, so at most 77 lies above bit 255 */
+        ldd     r0, Y+63
+        mul     r16, r0
+        movw    r4, r0
+        ldd     r0, Y+31
+        add     r4, r0
+        adc     r5, r2
+        add     r4, r4
+        adc     r5, r5
+        lsr     r4
+        ldi     r17, 19
+        mul     r17, r5
+        /* byte 0: at most 19 * 77 + 255 * 39, so its carry is one byte */
+        movw    r6, r0
+        ldd     r0, Y+0
+        add     r6, r0
+        adc     r7, r2
+        ldd     r0, Y+32
+        mul     r16, r0
+        add     r6, r0
+        adc     r7, r1
+        st      X+, r6
+        ldi     r17, 3
+10:
+        /* ten bytes */
+        ldd     r8, Y+1
+        ldd     r9, Y+2
+        ldd     r10, Y+3
+        ldd     r11, Y+4
+        ldd     r12, Y+5
+        ldd     r13, Y+6
+        ldd     r14, Y+7
+        ldd     r15, Y+8
+        ldd     r18, Y+9
+        ldd     r19, Y+10
+        ldd     r0, Y+42
+        mul     r16, r0
+        movw    r20, r0
+        ldd     r0, Y+40
+        mul     r16, r0
+        movw    r22, r0
+        ldd     r0, Y+38
+        mul     r16, r0
+        movw    r24, r0
+        ldd     r0, Y+36
+        mul     r16, r0
+        movw    r30, r0
+        ldd     r0, Y+34
+        mul     r16, r0
+        add     r8, r7
+        adc     r9, r0
+        adc     r10, r1
+        adc     r11, r30
+        adc     r12, r31
+        adc     r13, r24
+        adc     r14, r25
+        adc     r15, r22
+        adc     r18, r23
+        adc     r19, r20
+        adc     r21, r2
+        ldd     r0, Y+41
+        mul     r16, r0
+        movw    r6, r0
+        ldd     r0, Y+39
+        mul     r16, r0
+        movw    r22, r0
+        ldd     r0, Y+37
+        mul     r16, r0
+        movw    r24, r0
+        ldd     r0, Y+35
+        mul     r16, r0
+        movw    r30, r0
+        ldd     r0, Y+33
+        mul     r16, r0
+        add     r8, r0
+        adc     r9, r1
+        adc     r10, r30
+        adc     r11, r31
+        adc     r12, r24
+        adc     r13, r25
+        adc     r14, r22
+        adc     r15, r23
+        adc     r18, r6
+        adc     r19, r7
+        adc     r21, r2
+        st      X+, r8
+        st      X+, r9
+        st      X+, r10
+        st      X+, r11
+        st      X+, r12
+        st      X+, r13
+        st      X+, r14
+        st      X+, r15
+        st      X+, r18
+        st      X+, r19
+        mov     r7, r21
+        adiw    r28, 10
+        dec     r17
+        breq    .+2
+        rjmp    10b
+        sbiw    r28, 30
+        add     r4, r7
+        st      X+, r4
         clr     r1
         jmp     saltpan_avr_restore
         .size   saltpan_fe25519_reduce, . - saltpan_fe25519_reduce
@@ -3441,10 +3463,10 @@ saltpan_fe25519_add:
         movw    r26, r24
         movw    r28, r22
         movw    r30, r20
-        /* the top byte, and the 0 to 3 times 2^255 by which it is out */
         ldd     r18, Y+31
-        clr     r19
         ldd     r0, Z+31
+        /* the top byte, and the 0 to 3 times 2^255 by which it is out */
+        clr     r19
         add     r18, r0
         rol     r19
         add     r18, r18
@@ -3517,10 +3539,10 @@ saltpan_fe25519_sub:
         movw    r26, r24
         movw    r28, r22
         movw    r30, r20
-        /* the top byte, and the 0 to 3 times 2^255 by which it is out */
         ldd     r18, Y+31
-        clr     r19
         ldd     r0, Z+31
+        /* the top byte, and the 0 to 3 times 2^255 by which it is out */
+        clr     r19
         sub     r18, r0
         rol     r19
         cpi     r18, 128
@@ -3746,6 +3768,292 @@ saltpan_fe25519_cswap:
         pop     r28
         ret
         .size   saltpan_fe25519_cswap, . - saltpan_fe25519_cswap
+
+/*
+ * saltpan_x25519_step(s, swap, add): one step of the ladder
+ * s is x2, z2, x3, z3, scratch and x1: any 256-bit numbers. Only add is public.
+ * The C calling convention: s in r25:r24, swap in r23:r22, add in r21:r20.
+ * Stack: 139 bytes, besides return addresses.
+ */
+        .section .text.saltpan_x25519_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_x25519_step, @function
+        .global saltpan_x25519_step
+saltpan_asm_x25519_step:
+saltpan_x25519_step:
+        call    saltpan_avr_enter
+        std     Y+17, r24
+        std     Y+18, r25
+        std     Y+21, r20
+        neg     r22
+        movw    r26, r24
+        movw    r30, r24
+        subi    r30, 192
+        sbci    r31, 255
+        ldi     r24, 64
+10:
+        ld      r0, X
+        ld      r1, Z
+        mov     r20, r0
+        eor     r20, r1
+        and     r20, r22
+        eor     r0, r20
+        eor     r1, r20
+        st      X+, r0
+        st      Z+, r1
+        dec     r24
+        brne    10b
+        ldi     r24, 132
+        ldi     r20, 48
+        rcall   1f
+        ldi     r24, 68
+        ldi     r20, 48
+        rcall   2f
+        ldi     r24, 96
+        ldi     r20, 16
+        rcall   1f
+        ldi     r24, 0
+        ldi     r20, 16
+        rcall   2f
+        ldi     r24, 32
+        rcall   3f
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    4f
+        ldi     r24, 136
+        ldi     r20, 0
+        rcall   5f
+4:
+        ldi     r24, 6
+        rcall   3f
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    6f
+        ldi     r24, 68
+        ldi     r20, 48
+        rcall   5f
+        ldi     r24, 100
+        ldi     r20, 64
+        rcall   1f
+        ldi     r24, 68
+        ldi     r20, 64
+        rcall   2f
+        ldi     r24, 68
+        rcall   3f
+        ldi     r24, 102
+        rcall   3f
+        ldi     r24, 102
+        ldi     r20, 80
+        rcall   7f
+6:
+        ldi     r24, 130
+        ldi     r20, 0
+        rcall   1f
+        ldi     r24, 0
+        ldi     r20, 16
+        rcall   7f
+        ldi     r24, 34
+        ldi     r20, 64
+        rcall   8f
+        ldi     r24, 34
+        ldi     r20, 64
+        rcall   7f
+        jmp     saltpan_avr_leave
+1:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_sub
+2:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_add
+3:
+        /* what was in r20 may be secret, and must not reach the branch */
+        clr     r20
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_sqr
+5:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul_again
+7:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul
+8:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_scale
+        .size   saltpan_x25519_step, . - saltpan_x25519_step
+
+/*
+ * saltpan_ge25519_double(r): r = 2 r
+ * r is H, E, G, F and two of scratch: any 256-bit numbers.
+ * The C calling convention: r in r25:r24.
+ * Stack: 139 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_double,"ax",@progbits
+        .p2align 1
+        .type   saltpan_ge25519_double, @function
+        .global saltpan_ge25519_double
+saltpan_asm_ge25519_double:
+saltpan_ge25519_double:
+        call    saltpan_avr_enter
+        std     Y+17, r24
+        std     Y+18, r25
+        ldi     r24, 130
+        ldi     r20, 48
+        rcall   1f
+        ldi     r24, 100
+        ldi     r20, 48
+        rcall   2f
+        ldi     r24, 164
+        ldi     r20, 0
+        rcall   1f
+        ldi     r24, 40
+        ldi     r20, 80
+        rcall   3f
+        ldi     r24, 34
+        rcall   4f
+        ldi     r24, 8
+        rcall   4f
+        ldi     r24, 170
+        rcall   4f
+        ldi     r24, 102
+        rcall   4f
+        ldi     r24, 64
+        ldi     r20, 80
+        rcall   5f
+        ldi     r24, 0
+        ldi     r20, 80
+        rcall   3f
+        ldi     r24, 32
+        ldi     r20, 16
+        rcall   5f
+        ldi     r24, 102
+        ldi     r20, 48
+        rcall   3f
+        ldi     r24, 102
+        ldi     r20, 32
+        rcall   3f
+        jmp     saltpan_avr_leave
+1:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul
+2:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul_again
+3:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_add
+4:
+        /* what was in r20 may be secret, and must not reach the branch */
+        clr     r20
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_sqr
+5:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_sub
+        .size   saltpan_ge25519_double, . - saltpan_ge25519_double
+
+/*
+ * saltpan_ge25519_add(r, addend, negate, projective): r = addend + (negate ? -r : r)
+ * r is H, E, G, F and two of scratch: any 256-bit numbers. Only projective is public.
+ * The C calling convention: r in r25:r24, addend in r23:r22, negate in r21:r20, projective in r19:r18, or r19:r16 if it is far.
+ * Stack: 139 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_add,"ax",@progbits
+        .p2align 1
+        .type   saltpan_ge25519_add, @function
+        .global saltpan_ge25519_add
+saltpan_asm_ge25519_add:
+saltpan_ge25519_add:
+        call    saltpan_avr_enter
+        std     Y+17, r24
+        std     Y+18, r25
+        std     Y+19, r22
+        std     Y+20, r23
+        std     Y+21, r18
+        movw    r30, r24
+        adiw    r30, 32
+        neg     r20
+        ldd     r21, Z+31
+        ldi     r16, 37
+        and     r16, r20
+        eor     r21, r20
+        cpi     r21, 128
+        sbc     r0, r0
+        ldi     r17, 19
+        and     r17, r0
+        ori     r21, 128
+        eor     r21, r20
+        std     Z+31, r21
+        /* at most 56, so this also clears the carry */
+        add     r16, r17
+        ldi     r17, 32
+10:
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r16
+        st      Z+, r0
+        clr     r16
+        dec     r17
+        brne    10b
+        ldi     r24, 164
+        ldi     r20, 0
+        rcall   1f
+        ldi     r24, 2
+        ldi     r20, 0
+        rcall   2f
+        ldi     r24, 34
+        ldi     r20, 48
+        rcall   1f
+        ldi     r24, 68
+        ldi     r20, 48
+        rcall   2f
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    3f
+        ldi     r24, 68
+        ldi     r20, 176
+        rcall   1f
+3:
+        ldi     r24, 128
+        ldi     r20, 160
+        rcall   1f
+        ldi     r24, 100
+        ldi     r20, 64
+        rcall   4f
+        ldi     r24, 68
+        ldi     r20, 64
+        rcall   5f
+        ldi     r24, 138
+        ldi     r20, 16
+        rcall   4f
+        ldi     r24, 170
+        ldi     r20, 16
+        rcall   5f
+        ldi     r24, 10
+        ldi     r20, 128
+        rcall   1f
+        ldi     r24, 136
+        ldi     r20, 144
+        rcall   1f
+        ldi     r24, 32
+        ldi     r20, 64
+        rcall   4f
+        ldi     r24, 0
+        ldi     r20, 64
+        rcall   5f
+        jmp     saltpan_avr_leave
+1:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul
+2:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul_again
+4:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_sub
+5:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_add
+        .size   saltpan_ge25519_add, . - saltpan_ge25519_add
 
 /*
  * saltpan_table_select(out, entries, index, table): out = table[index]

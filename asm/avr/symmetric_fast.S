@@ -760,7 +760,7 @@ saltpan_sha512_compress:
  * saltpan_poly1305_block(state, block, pad): h = (h + block + 2^128 pad) r (mod 2^130 - 5)
  * The state is the clamped r, then h < 5 * 2^128. The block needs no alignment.
  * The C calling convention: state in r25:r24, block in r23:r22, pad in r21:r20.
- * Stack: 57 bytes, besides return addresses.
+ * Stack: 53 bytes, besides return addresses.
  */
         .section .text.saltpan_poly1305_block,"ax",@progbits
         .p2align 1

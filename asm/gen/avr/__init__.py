@@ -2,10 +2,23 @@
 
 from functools import partial
 
-from gen.avr import curves, field, flash, gcd, karatsuba, poly1305, salsa20, sha512, wrappers
+from gen.avr import (
+    curves,
+    field,
+    field_products,
+    flash,
+    formulas,
+    gcd,
+    karatsuba,
+    poly1305,
+    products128,
+    salsa20,
+    sha512,
+    wrappers,
+)
 from gen.avr.calls import (
-    FIRST,
-    OUT,
+    SYNTAX,
+    Frame,
     Part,
     Subroutine,
     every_register,
@@ -13,79 +26,97 @@ from gen.avr.calls import (
     product_subroutine,
     shared_saving,
 )
-from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, X, Y, Z
+from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
 from gen.fields import Build
 from gen.listing import ABOUT, source_file
 
-
-def _reduce(asm: Avr, looped: bool) -> None:
-    field.reduce(asm, Pointer(asm, X), Pointer(asm, Y), looped)
+_AGAIN = "saltpan_avr_mul_again"
 
 
 class _Profile:
-    """`fast` inlines the big parts, and `small` calls one copy of each, and has loops.
+    """`fast` inlines the smaller parts, and `small` calls one copy of each, and has loops.
 
-    In both, the field and the scalars share the 256-bit product, and Poly1305 calls the 128-bit.
+    In both, every product of 256 bits and Poly1305 call the same product of 128 bits.
     """
 
     def __init__(self, small: bool) -> None:
         self.small = small
-        self.multiply128 = product_subroutine(16, False, karatsuba.multiply128)
-        square128 = product_subroutine(16, True, karatsuba.square128)
-        reduce = Subroutine(
-            "fold38", "X[0..31] = Y[0..63] (mod p).", partial(_reduce, looped=small), X
-        )
-        product = partial(
-            karatsuba.product_in_memory, squaring=False, half_product=self._use(self.multiply128)
-        )
+        self.frame = Frame(field_products.FRAME, small)
+        self.multiply128 = product_subroutine(16, False, products128.multiply)
+        square128 = product_subroutine(16, True, products128.square)
+        about = "Y[0..15] = |Z[0..15] - Z[16..31]|, with the sign in r3. Leaves r20 and above."
+        difference = Subroutine("difference", about, karatsuba.difference256)
+
+        exact = partial(karatsuba.product_in_memory, difference=difference.call if small else None)
+        product = partial(exact, squaring=False, half_product=self.multiply128.call)
         self.multiply256 = product_subroutine(32, False, product)
-        self.square256 = partial(
-            karatsuba.product_in_memory, squaring=True, half_product=self._use(square128)
+        self.square256 = partial(exact, squaring=True, half_product=square128.call)
+
+        reduce = field_products.reduction(squaring=False)
+        multiply = partial(
+            field_products.multiply,
+            again=_AGAIN,
+            difference=self._use(difference),
+            half_product=self.multiply128.call,
+            reduce=self._use(reduce),
         )
-        self.reduce = self._use(reduce)
-        self.subroutines = [self.multiply128, self.multiply256, *[square128, reduce] * small]
+        square = partial(
+            field_products.square,
+            difference=self._use(difference),
+            half_square=square128.call,
+            reduce=self._use(reduce if small else field_products.reduction(squaring=True)),
+            masked=small,
+        )
+        self.operations = formulas.linear_subroutines(small) | {
+            "mul": Subroutine("mul", "out = a * b (mod p), in the frame at Y.", multiply),
+            "sqr": Subroutine("sqr", "out = a^2 (mod p), in the frame at Y.", square),
+        }
+        self.subroutines = [
+            *(self.multiply128, square128, self.multiply256, *self.operations.values()),
+            *[difference, reduce, formulas.UNPACK] * small,
+        ]
 
     def _use(self, subroutine: Subroutine) -> Part:
         return subroutine.call if self.small else subroutine.inline
 
 
-def _product(profile: _Profile, squaring: bool, reduced: bool) -> str:
-    stem = "sqr" if squaring else "mul"
-    name = f"fe25519_{stem}" if reduced else f"{stem}256"
-    product = profile.square256 if squaring else profile.multiply256.call
-    reduce = profile.reduce if reduced else None
-    return wrappers.product(name, 32, product, reduce, profile.small)
+def _field_product(profile: _Profile, stem: str) -> str:
+    asm = every_register()
+    profile.frame.enter(asm)
+    profile.operations[stem].call(asm)
+    profile.frame.leave(asm)
+    return SYNTAX.kernel(f"fe25519_{stem}", asm, asm.deepest)
 
 
-def _reduce_alone(profile: _Profile) -> str:
+def _reduce(small: bool) -> str:
     def body(asm: Avr) -> None:
-        asm.do("movw", X, OUT)
-        asm.do("movw", Y, FIRST)
-        profile.reduce(asm)
+        out, wide = wrappers.pointers(asm, X, Y)
+        field.reduce(asm, out, wide, small)
 
-    return kernel("fe25519_reduce", every_register(X), CALLEE_SAVED, body, profile.small)
+    return kernel("fe25519_reduce", every_register(X), CALLEE_SAVED, body, small)
 
 
 def _times_121666(asm: Avr, looped: bool) -> None:
     out, a = wrappers.pointers(asm, X, Z)
-    field.times_121666(asm, out, a, looped)
+    field.times_a24(asm, out, a, looped)
 
 
 def _curve_kernels(profile: _Profile) -> list[str]:
     small, y = profile.small, (Y, Y + 1)
     scale = partial(_times_121666, looped=small)
+    symbols = {name: subroutine.symbol for name, subroutine in profile.operations.items()}
+    symbols |= {"again": _AGAIN, "add": "saltpan_fe25519_add", "sub": "saltpan_fe25519_sub"}
     return [
-        *(shared_saving() if small else []),
+        *(shared_saving() + profile.frame.shared() if small else []),
         *(subroutine.text() for subroutine in profile.subroutines),
-        *(
-            _product(profile, square, reduced)
-            for reduced in (False, True)
-            for square in (False, True)
-        ),
-        _reduce_alone(profile),
+        wrappers.product("mul256", 32, profile.multiply256.call, small=small),
+        wrappers.product("sqr256", 32, profile.square256, small=small),
+        *(_field_product(profile, stem) for stem in ("mul", "sqr")),
+        _reduce(small),
         *wrappers.add_and_subtract("fe25519", partial(field.add_or_subtract, looped=small)),
         kernel("fe25519_mul121666", Avr([*range(15, 26), *y], 15), (15, 16, 17, *y), scale),
         wrappers.swap("fe25519", 32, looped=small),
+        *formulas.kernels(profile.frame, symbols),
         *gcd.parts(small),
         *flash.parts(small),
     ]

@@ -12,11 +12,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from gen.avr.calls import ZERO
-from gen.avr.machine import PRODUCT, Y
+from gen.avr.machine import PRODUCT, X, Y
 from gen.avr.tracing import NOUGHT, Place, Step, Trace
 
-# Y points to the frame, and Z to any other memory.
-_POOL = tuple(range(3, Y))
 _COMMUTATIVE = ("add", "adc", "and", "eor", "or")
 # Both by measurement: how much sooner a value gives way if it is in memory already, and for how
 # many steps r0 and r1 must be free of products to be of use to any value.
@@ -38,7 +36,7 @@ class _Allocator:
         self.code: list[Instruction] = []
         # Each value that gave way, with the step that wanted it back. The plan is a rehearsal's.
         self.spills: set[tuple[int, int]] = set()
-        self._plan = plan
+        self._plan, self._pool = plan, trace.pool
         self._steps, self._destinations = trace.steps, trace.destinations
         self._homes = dict(trace.origins)
         self._inputs = {place: value for value, place in trace.origins.items()}
@@ -55,7 +53,7 @@ class _Allocator:
                 self._muls.append(index)
 
     def run(self) -> list[Instruction]:
-        special = {"mul": self._multiply, "store": self._store}
+        special = {"mul": self._multiply, "store": self._store, "give up": self._give_up}
         for index, step in enumerate(self._steps):
             self._now = index
             special.get(step.mnemonic, self._compute)(step)
@@ -80,7 +78,7 @@ class _Allocator:
         self._emit("mov", register, self._vacate(value))
         self._occupy(register, value)
 
-    def _free(self, registers: Iterable[int] = _POOL) -> list[int]:
+    def _free(self, registers: Iterable[int]) -> list[int]:
         return [register for register in registers if register not in self._value]
 
     # ---- Making room ----
@@ -110,7 +108,8 @@ class _Allocator:
         self.spills.add((value, self._uses[value][-1]))
         if value not in self._homes:
             place = self._destinations.get(value)
-            self._homes[value] = place if place and self._may_write(place) else Place(Y, value)
+            early = place and place.base != X and self._may_write(place)
+            self._homes[value] = place if place and early else Place(Y, value)
             self._emit("std", register, place=self._homes[value])
         return register
 
@@ -118,7 +117,7 @@ class _Allocator:
         """r0 and r1 too, unless the next mul would soon drive the value out."""
         uses, mul = self._uses[value], self._muls[-1]
         ends = not uses or (uses[0] <= mul and self._steps[uses[0]].sources[-1] == value)
-        return (*PRODUCT, *_POOL) if ends or mul - self._now > _LULL else _POOL
+        return (*PRODUCT, *self._pool) if ends or mul - self._now > _LULL else self._pool
 
     def _find(self, registers: Collection[int], needed: Collection[int]) -> int:
         """A free register; where it can, one that does not break up a pair."""
@@ -132,11 +131,18 @@ class _Allocator:
             if value not in self._register:
                 self._occupy(self._find(self._candidates(value), step.sources), value)
                 self._emit("ldd", self._register[value], place=self._homes[value])
+                # X only steps, so it cannot go back for one byte.
+                if self._homes[value].base == X:
+                    del self._homes[value]
         for value in set(step.sources):
             self._uses[value].pop()
         return [self._register[value] for value in step.sources]
 
     # ---- The steps ----
+
+    def _give_up(self, step: Step) -> None:
+        assert isinstance(step.literal, int)
+        self._pool += (step.literal, step.literal + 1)
 
     def _store(self, step: Step) -> None:
         [value] = step.sources
@@ -162,17 +168,17 @@ class _Allocator:
         while True:
             held = [self._value[r] for r in PRODUCT if r in self._value]
             held = [value for value in held if self._uses[value]]
-            free = self._free()
+            free = self._free(self._pool)
             if len(free) >= len(held):
                 break
-            self._spill(self._idlest((*PRODUCT, *_POOL), needed))
+            self._spill(self._idlest((*PRODUCT, *self._pool), needed))
         if len(held) == 2:
             low = self._find_pair(free)
             self._emit("movw", low, 0)
             for value in held:
                 self._occupy(low + self._vacate(value), value)
         elif held:
-            self._move(held[0], self._find(_POOL, needed))
+            self._move(held[0], self._find(self._pool, needed))
 
     def _find_pair(self, free: list[int]) -> int:
         """Failing a free pair, makes one out of two free registers."""
@@ -222,7 +228,8 @@ class _Allocator:
             if sources:
                 registers[0] = self._replace(sources[0], result, sources)
             else:
-                choices = range(16, Y) if step.mnemonic == "ldi" else self._candidates(result)
+                upper = tuple(register for register in self._pool if register >= 16)
+                choices = upper if step.mnemonic == "ldi" else self._candidates(result)
                 registers = [self._find(choices, ())] * (2 if step.mnemonic == "sbc" else 1)
             self._occupy(registers[0], result)
         if step.mnemonic != "fetch":

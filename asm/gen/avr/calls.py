@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from gen.avr.machine import CALLEE_SAVED, Avr, X, Z
-from gen.listing import Syntax
+from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
+from gen.listing import INDENT, Syntax
 
 SYNTAX = Syntax(("r25:r24", "r23:r22", "r21:r20", "r19:r18, or r19:r16 if it is far"))
 OUT, FIRST, SECOND = 24, 22, 20
@@ -22,7 +22,7 @@ class Subroutine:
     """Code that a kernel either calls or inlines. It needs r2 = 0, and keeps only that and Y."""
 
     def __init__(self, name: str, equation: str, generate: Part, *pointers: int) -> None:
-        self._symbol, self._equation = f"saltpan_avr_{name}", equation
+        self.symbol, self._equation = f"saltpan_avr_{name}", equation
         self._body = every_register(*pointers)
         generate(self._body)
 
@@ -32,7 +32,7 @@ class Subroutine:
 
     def call(self, asm: Avr) -> None:
         self._use_stack(asm)
-        asm.op("call", self._symbol)
+        asm.op("call", self.symbol)
 
     def inline(self, asm: Avr) -> None:
         self._use_stack(asm)
@@ -43,7 +43,7 @@ class Subroutine:
         self.inline(body)
         body.op("ret")
         about = f"{self._equation} Needs r2 = 0, and keeps only that and Y."
-        return SYNTAX.subroutine(self._symbol, about, body)
+        return SYNTAX.subroutine(self.symbol, about, body)
 
 
 def product_subroutine(size: int, squaring: bool, generate: Part) -> Subroutine:
@@ -79,6 +79,64 @@ def shared_saving() -> list[str]:
         SYNTAX.subroutine(_SAVE, "Pushes the callee-saved registers. Changes r0 and X.", save),
         SYNTAX.subroutine(_RESTORE, "Jumped to: pops them again, and returns.", restore),
     ]
+
+
+class Frame:
+    """For kernels that save every register, and keep `size` bytes behind Y. `small` shares that."""
+
+    _ENTER, _LEAVE = "saltpan_avr_enter", "saltpan_avr_leave"
+
+    def __init__(self, size: int, small: bool) -> None:
+        self._size, self.small = size, small
+
+    def _open(self, asm: Avr) -> None:
+        asm.do("clr", ZERO)
+        asm.move_stack(Y, self._size)
+        asm.advance(Y, 1)
+
+    def _close(self, asm: Avr) -> None:
+        asm.move_stack(Y, -self._size)
+        asm.do("clr", 1)
+
+    def enter(self, asm: Avr) -> None:
+        if self.small:
+            asm.op("call", self._ENTER)
+            asm.grow(len(CALLEE_SAVED) + self._size)
+        else:
+            asm.push(*CALLEE_SAVED)
+            self._open(asm)
+
+    def leave(self, asm: Avr) -> None:
+        if self.small:
+            asm.op("jmp", self._LEAVE)
+        else:
+            self._close(asm)
+            asm.pop(*CALLEE_SAVED)
+            asm.op("ret")
+
+    def shared(self) -> list[str]:
+        def return_address(mnemonic: str, order: int) -> None:
+            for register in (1, Z, Z + 1)[::order]:
+                line = f"{INDENT}{mnemonic:<8}r{register}"
+                enter.raw(
+                    line if register > 1 else f"#if defined(__AVR_3_BYTE_PC__)\n{line}\n#endif"
+                )
+
+        enter, leave = every_register(), every_register()
+        return_address("pop", 1)
+        enter.op("call", _SAVE)
+        self._open(enter)
+        return_address("push", -1)
+        enter.op("ret")
+        self._close(leave)
+        leave.op("jmp", _RESTORE)
+        about = (
+            "Saves the registers, clears r2, and makes a frame behind Y. Changes r0, r1, X and Z."
+        )
+        return [
+            SYNTAX.subroutine(self._ENTER, about, enter),
+            SYNTAX.subroutine(self._LEAVE, "Jumped to: undoes that, and returns.", leave),
+        ]
 
 
 def kernel(name: str, asm: Avr, saved: tuple[int, ...], body: Part, small: bool = False) -> str:

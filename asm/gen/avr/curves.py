@@ -2,8 +2,18 @@
 
 from functools import partial
 
-from gen.avr import curve41417, frames, karatsuba, products, reductions, schoolbook, sums, wrappers
-from gen.avr.calls import FIRST, SECOND, Subroutine, every_register, kernel, product_subroutine
+from gen.avr import (
+    curve41417,
+    frames,
+    karatsuba,
+    products,
+    products128,
+    reductions,
+    schoolbook,
+    sums,
+    wrappers,
+)
+from gen.avr.calls import FIRST, OUT, SECOND, Subroutine, every_register, kernel, product_subroutine
 from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
 from gen.avr.tracing import Trace
 from gen.fields import (
@@ -61,17 +71,17 @@ def _inlined(field: Field, method: Method, squaring: bool) -> str:
 
 def _reduce256(asm: Avr, reduction: Reduction) -> None:
     trace = Trace()
-    trace.output(X, _REDUCTIONS[reduction](trace, trace.input(FIRST, 64), FE256))
+    trace.output(OUT, _REDUCTIONS[reduction](trace, trace.input(FIRST, 64), FE256))
     asm.do("movw", Z, X)
     frames.emit_over_input(asm, trace)
 
 
 def _called256(method: Method, multiply128: Subroutine) -> list[str]:
     """Inlined, P-256's kernels would not fit. They share Curve25519's products instead."""
-    # Curve25519's file defines this too; here it gives only the name, and the use of stack.
+    # Curve25519's file defines these too; here they give only the names, and the use of stack.
     level = partial(karatsuba.product_in_memory, squaring=False, half_product=multiply128.call)
     multiply256 = product_subroutine(32, False, level)
-    square128 = product_subroutine(16, True, karatsuba.square128)
+    square128 = product_subroutine(16, True, products128.square)
     square256 = partial(karatsuba.product_in_memory, squaring=True, half_product=square128.call)
     generate = partial(_reduce256, reduction=method.reduction)
     reduce = Subroutine(
@@ -82,8 +92,6 @@ def _called256(method: Method, multiply128: Subroutine) -> list[str]:
     else:
         multiply = _inlined(FE256, method, squaring=False)
     return [
-        "/* The small profile has this already. */\n#if !defined(SALTPAN_SMALL)",
-        f"{square128.text()}#endif\n",
         reduce.text(),
         multiply,
         wrappers.product("fe256_sqr", 32, square256, reduce.call),
@@ -107,7 +115,7 @@ def _field_kernels(field: Field, method: Method, multiply128: Subroutine) -> lis
 
 def source(methods: Methods) -> str:
     # Curve25519's file defines it.
-    multiply128 = product_subroutine(16, False, karatsuba.multiply128)
+    multiply128 = product_subroutine(16, False, products128.multiply)
     parts = _small_products(multiply128)
     for field in WEIERSTRASS:
         parts += _field_kernels(field, methods[field], multiply128)

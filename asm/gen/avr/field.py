@@ -6,6 +6,7 @@ free bit, so one pass is enough.
 """
 
 import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gen.avr import schoolbook
@@ -70,20 +71,14 @@ def reduce(asm: Avr, out: Pointer, wide: Pointer, looped: bool, modulus: Modulus
     asm.release(carry, k)
 
 
-def add_or_subtract(
-    asm: Avr,
-    out: Pointer,
-    a: Pointer,
-    b: Pointer,
-    subtract: bool,
-    looped: bool,
-    modulus: Modulus = P25519,
-) -> None:
-    """A difference sets bit 255 instead of clearing it, and so has only to subtract 19s."""
-    last = modulus.size - 1
-    asm.note(f"the top byte, and the 0 to 3 times 2^{8 * last + 7} by which it is out")
-    top, excess = a.load_into(asm.take(lowest=16), last), asm.cleared()
-    asm.step(top, b.load_into(0, last), False, subtract)
+def fold_top_byte(asm: Avr, top: int, operand: int, subtract: bool, modulus: Modulus) -> None:
+    """top += operand, or -=. r0 gets what the lowest byte must then add, or subtract.
+
+    A difference sets bit 255 instead of clearing it, and so has only to subtract 19s.
+    """
+    asm.note(f"the top byte, and the 0 to 3 times 2^{8 * modulus.size - 1} by which it is out")
+    excess = asm.cleared()
+    asm.step(top, operand, False, subtract)
     asm.do("rol", excess)
     if subtract:
         asm.immediate("cpi", top, 0x80)
@@ -93,8 +88,22 @@ def add_or_subtract(
         split_at_top_bit(asm, top, [excess])
     factor = asm.constant(modulus.c)
     asm.do("mul", factor, excess)
-    asm.do("clr", asm.zero)
     asm.release(factor, excess)
+
+
+def add_or_subtract(
+    asm: Avr,
+    out: Pointer,
+    a: Pointer,
+    b: Pointer,
+    subtract: bool,
+    looped: bool,
+    modulus: Modulus = P25519,
+) -> None:
+    last = modulus.size - 1
+    top = a.load_into(asm.take(lowest=16), last)
+    fold_top_byte(asm, top, b.load_into(0, last), subtract, modulus)
+    asm.do("clr", asm.zero)
 
     asm.note(f"two chains: the {modulus.c}s, which are in r0, and b")
     carries = asm.carries()
@@ -112,14 +121,21 @@ def add_or_subtract(
     out.store(last, [top])
 
 
-def times_121666(asm: Avr, out: Pointer, a: Pointer, looped: bool) -> None:
-    """121666 = 0x01db42. The top three bytes go first, since the factor has 17 bits."""
-    k0, k1 = asm.constant(0x42), asm.constant(0xDB)
+def times_a24(
+    asm: Avr, out: Pointer, a: Pointer, looped: bool, addend: Pointer | None = None
+) -> None:
+    """121666 a, or addend + 121665 a. The top three bytes go first: the factor has 17 bits."""
+    a24 = 121665 if addend else 121666
+    k0, k1 = asm.constant(a24 & 0xFF), asm.constant(a24 >> 8 & 0xFF)
 
     def add_byte(window: list[int], offset: int) -> list[int]:
-        """window + 121666 a[offset]: below 2^23 + 2^25, in four registers."""
+        """window and this column: below 2^23 + 2^25, in four registers."""
         byte = a.load_into(asm.take(), offset)
         asm.do("mul", byte, k0)
+        if addend:
+            term = addend.load_into(asm.take(), offset)
+            asm.chain(PRODUCT, [term])
+            asm.release(term)
         if window:
             asm.chain(window, [*PRODUCT, byte])
             window = [*window, asm.cleared()]
@@ -147,6 +163,8 @@ def times_121666(asm: Avr, out: Pointer, a: Pointer, looped: bool) -> None:
 
     asm.note("the other bytes, whose last carry is below 2^18")
     window, a.steps = folded, True
+    if addend:
+        addend.steps = True
     for (offset,) in asm.blocks(range(29), 1, looped, out):
         done, *above = add_byte(window, offset)
         out.store(offset, [done])
@@ -157,14 +175,19 @@ def times_121666(asm: Avr, out: Pointer, a: Pointer, looped: bool) -> None:
     out.store(29, top)
 
 
+def exchange(asm: Avr, a: Sequence[int], b: Sequence[int], copy: Sequence[int], mask: int) -> None:
+    """Under the mask. It spoils `copy`, which is one of a."""
+    for difference, x, y in zip(copy, a, b, strict=True):
+        asm.do("eor", difference, y)
+        asm.do("and", difference, mask)
+        asm.do("eor", x, difference)
+        asm.do("eor", y, difference)
+
+
 def conditional_swap(asm: Avr, a: Pointer, b: Pointer, mask: int, length: int) -> None:
     for part in blocks(length, 2):
         first, second = a.load(part), b.load(part)
         asm.do("movw", 0, first[0])
-        for difference, x, y in zip(PRODUCT, first, second, strict=True):
-            asm.do("eor", difference, y)
-            asm.do("and", difference, mask)
-            asm.do("eor", x, difference)
-            asm.do("eor", y, difference)
+        exchange(asm, first, second, PRODUCT, mask)
         a.store(part.start, first)
         b.store(part.start, second)

@@ -9,10 +9,12 @@ from functools import partial
 
 from gen.avr.allocation import Instruction, allocate
 from gen.avr.calls import every_register, kernel
-from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, Y, Z
+from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, X, Y, Z
 from gen.avr.tracing import Place, Trace
 
 _PAGE = 64
+# A base for inputs and outputs that Y points to, since Y itself stands for the slots.
+BEHIND_Y = Y + 1
 
 
 def _page(place: Place) -> Place:
@@ -66,23 +68,34 @@ def _check_overlap(code: list[Instruction], outputs: Collection[int]) -> None:
     assert written == sorted(written)
 
 
+def _access(pointer: Pointer, offset: int, instruction: Instruction) -> None:
+    move = pointer.read if instruction.mnemonic == "ldd" else pointer.write
+    move(offset, instruction.registers)
+
+
+def _compute(asm: Avr, instruction: Instruction) -> None:
+    mnemonic, registers, literal, _ = instruction
+    if isinstance(literal, str):
+        asm.note(literal)
+    elif literal is None:
+        asm.do(mnemonic, *registers)
+    else:
+        asm.immediate(mnemonic, registers[0], literal)
+
+
 def _write(asm: Avr, code: list[Instruction], pages: dict[Place, int]) -> None:
     """A page with no slot is one that Z points to already."""
     frame, current = Pointer(asm, Y), None
-    for mnemonic, registers, literal, place in code:
-        if place:
+    for instruction in code:
+        if place := instruction.place:
             page = _page(place)
             if page in pages and page != current:
                 frame.read(pages[page], [Z, Z + 1])
                 current = page
             pointer = frame if page == Place(Y, 0) else Pointer(asm, Z)
-            (pointer.read if mnemonic == "ldd" else pointer.write)(place.offset % _PAGE, registers)
-        elif isinstance(literal, str):
-            asm.note(literal)
-        elif literal is None:
-            asm.do(mnemonic, *registers)
+            _access(pointer, place.offset % _PAGE, instruction)
         else:
-            asm.immediate(mnemonic, registers[0], literal)
+            _compute(asm, instruction)
 
 
 def emit(asm: Avr, trace: Trace, overlapping: bool = False) -> None:
@@ -115,6 +128,37 @@ def emit_over_input(asm: Avr, trace: Trace) -> None:
     assert all(slot.offset < len(trace.origins) for slot in slots.values())
     assert all(slots[place].offset == place.offset for place in trace.origins.values())
     _write(asm, _placed(code, slots), {})
+
+
+def emit_in_place(asm: Avr, trace: Trace, size: int) -> None:
+    """With no frame: the bases are X, Z and BEHIND_Y, whose `size` bytes also serve as slots.
+
+    X steps, and the trace must not need the flags where it goes back.
+    """
+    code = allocate(trace)
+    # For each byte behind Y, a bit for each moment at which an input or an output has it.
+    taken = [0] * size
+    lives: dict[Place, range] = {}
+    for time, (mnemonic, _, _, place) in enumerate(code):
+        if place and place.base == BEHIND_Y:
+            before = (1 << time + 1) - 1
+            taken[place.offset] |= before if place in trace.origins.values() else ~before >> 1
+        elif place and place.base == Y:
+            lives[place] = range(lives[place].start if mnemonic == "ldd" else time, time + 1)
+    slots = {}
+    for place in sorted(lives, key=lambda place: -lives[place].stop):
+        moments = (1 << lives[place].stop) - (1 << lives[place].start)
+        slots[place] = next(slot for slot, busy in enumerate(taken) if not busy & moments)
+        taken[slots[place]] |= moments
+
+    frame = Pointer(asm, Y)
+    pointers = {X: Pointer(asm, X), Z: Pointer(asm, Z), Y: frame, BEHIND_Y: frame}
+    for instruction in code:
+        if place := instruction.place:
+            pointers[place.base].seek(place.offset)
+            _access(pointers[place.base], slots.get(place, place.offset), instruction)
+        else:
+            _compute(asm, instruction)
 
 
 def traced_kernel(name: str, trace: Trace) -> str:

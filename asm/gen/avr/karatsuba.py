@@ -1,4 +1,4 @@
-"""Subtractive Karatsuba: by default, 256-bit products from 128, from 64, from 32-bit schoolbook.
+"""Subtractive Karatsuba, in registers and in memory.
 
 With x the weight of the upper halves, L = a0 b0, H = a1 b1 and M = |a0 - a1| |b0 - b1|,
 
@@ -16,23 +16,14 @@ the mask itself as the byte above, is -+M in two's complement.
 from collections.abc import Callable, Iterable, Sequence
 
 from gen.avr import schoolbook
+from gen.avr.calls import Part
 from gen.avr.machine import Avr, Pointer, X, Y, Z
 from gen.listing import blocks, halves
 
+SIGN = 3
+
 # Gives new registers with a range of an operand's bytes.
 Source = Callable[[range], list[int]]
-
-
-def _source(registers: Sequence[int]) -> Source:
-    return lambda offsets: [registers[offset] for offset in offsets]
-
-
-def _loader(pointer: Pointer, start: int) -> Source:
-    def load(offsets: range) -> list[int]:
-        pointer.seek(start + offsets.start)
-        return pointer.load(range(start + offsets.start, start + offsets.stop))
-
-    return load
 
 
 def abs_difference(asm: Avr, low: Sequence[int], high: Iterable[int], signs: int | None) -> int:
@@ -97,8 +88,8 @@ def multiply_in_registers(
         asm.pop(*l0)
     asm.do("cp", asm.zero, mask)
     asm.chain(middle, l0 + t0, carry=True)
-    above = _sign_extended_carry(asm, mask)
-    asm.chain(middle + t1, t0 + t1 + _widen(above, len(t1)))
+    above = sign_extended_carry(asm, mask)
+    asm.chain(middle + t1, t0 + t1 + widen(above, len(t1)))
     asm.release(*t0, *above)
     if not out:
         return l0 + middle + t1
@@ -107,7 +98,7 @@ def multiply_in_registers(
     return []
 
 
-def _sign_extended_carry(asm: Avr, mask: int | None) -> list[int]:
+def sign_extended_carry(asm: Avr, mask: int | None) -> list[int]:
     """What M's chain leaves above its top: -1, 0 or 1, as a byte and its sign extension."""
     if mask is None:
         borrow = asm.take()
@@ -119,7 +110,7 @@ def _sign_extended_carry(asm: Avr, mask: int | None) -> list[int]:
     return [mask, extension]
 
 
-def _widen(signed: Sequence[int], length: int) -> list[int]:
+def widen(signed: Sequence[int], length: int) -> list[int]:
     return [signed[0]] + [signed[-1]] * (length - 1)
 
 
@@ -165,7 +156,7 @@ def combine(
     for part in blocks(half, block):
         total = add_middle(t0[part.start : part.stop])
         if part.stop == half:
-            above = _sign_extended_carry(asm, mask)
+            above = sign_extended_carry(asm, mask)
             carries.finish()
         t1 += out.load(range(3 * half + part.start, 3 * half + part.stop))
         asm.chain(t1[part.start :], carry=carries.switch("T"))
@@ -173,46 +164,54 @@ def combine(
             carries.finish()
         asm.chain(total, t1[part.start :], carries.switch("sum"))
         out.store(2 * half + part.start, total)
-    asm.chain(t1, _widen(above, half), carry=True)
+    asm.chain(t1, widen(above, half), carry=True)
     asm.release(*above)
     out.store(3 * half, t1)
 
 
-def multiply128(asm: Avr) -> None:
-    """Y[0..31] = X[0..15] * Z[0..15]. Keeps only Y and the zero register."""
-    out, a, b = Pointer(asm, Y), Pointer(asm, X), Pointer(asm, Z)
-    for name, start in (("L", 0), ("H", 8)):
-        asm.note(f"128 bits: {name}")
-        multiply_in_registers(asm, _loader(a, start), _loader(b, start), out, 2 * start)
-    asm.note("128 bits: M")
-    da, signs = _difference_of_halves(asm, a, 8, None)
-    db, signs = _difference_of_halves(asm, b, 8, signs)
-    a.give_up()
-    b.give_up()
-    asm.do("com", signs)
-    middle = multiply_in_registers(asm, _source(da), _source(db), None)
-    combine(asm, out, 8, iter(middle).__next__, signs, 8)
-    asm.free -= {X, X + 1, Z, Z + 1}
+def difference256(asm: Avr) -> None:
+    """Y[0..15] = |Z[0..15] - Z[16..31]|, with the sign in SIGN. Keeps r20 and above."""
+    asm.free = set(range(SIGN, 20))
+    difference, sign = _difference_of_halves(asm, Pointer(asm, Z), 16, None)
+    assert sign == SIGN
+    Pointer(asm, Y).store(0, difference)
 
 
-def square128(asm: Avr) -> None:
-    """Y[0..31] = Z[0..15]^2. Keeps only Y and the zero register."""
-    out, a = Pointer(asm, Y), Pointer(asm, Z)
-    for name, start in (("L", 0), ("H", 8)):
-        asm.note(f"128 bits: {name}")
-        out.store(2 * start, schoolbook.square(asm, a.load(range(start, start + 8))))
-    asm.note("128 bits: M")
-    difference, sign = _difference_of_halves(asm, a, 8, None)
-    asm.release(sign)
-    a.give_up()
-    combine(asm, out, 8, iter(schoolbook.square(asm, difference)).__next__, None, 8)
-    asm.free -= {Z, Z + 1}
+def _call_differences(asm: Avr, squaring: bool, difference: Part) -> tuple[int, list[int]]:
+    """Returns the signs, and the registers that keep the first factor's address."""
+    asm.free -= {SIGN}
+    difference(asm)
+    if squaring:
+        return SIGN, []
+    asm.do("mov", 20, SIGN)
+    asm.do("movw", 22, Z)
+    asm.do("movw", Z, X)
+    asm.advance(Y, 16)
+    difference(asm)
+    asm.advance(Y, -16)
+    asm.do("eor", SIGN, 20)
+    asm.do("movw", Z, 22)
+    return SIGN, [X, X + 1]
+
+
+def _inline_differences(asm: Avr, pairs: Sequence[int], half: int) -> tuple[int, list[int]]:
+    saved = [register for pair in pairs if pair == X for register in asm.copy_two([X, X + 1])]
+    signs = None
+    for index, pair in enumerate(pairs):
+        difference, signs = _difference_of_halves(asm, Pointer(asm, pair), half, signs)
+        Pointer(asm, Y).store(half * index, difference)
+    assert signs is not None
+    asm.release(*saved)
+    return signs, saved
 
 
 def product_in_memory(
-    asm: Avr, squaring: bool, half_product: Callable[[Avr], None], half: int = 16
+    asm: Avr, squaring: bool, half_product: Part, half: int = 16, difference: Part | None = None
 ) -> None:
-    """Y = X * Z, or Z^2, for halves of up to 16 bytes. Keeps only Y and the zero register."""
+    """Y = X * Z, or Z^2, for halves of up to 16 bytes. Keeps only Y and the zero register.
+
+    Any `difference` calls difference256.
+    """
     out = Pointer(asm, Y)
     pairs = (Z,) if squaring else (X, Z)
     pointers = [register for pair in pairs for register in (pair, pair + 1)]
@@ -220,17 +219,15 @@ def product_in_memory(
     asm.note(f"{16 * half} bits: the differences wait in the output, while M goes onto the stack")
     asm.move_stack(24, 2 * half)
     asm.free -= {24, 25}
+    if difference:
+        signs, saved = _call_differences(asm, squaring, difference)
+    else:
+        signs, saved = _inline_differences(asm, pairs, half)
     # The operands' addresses and the sign go on the stack in the reverse order of their use.
-    saved = [register for pair in pairs if pair == X for register in asm.copy_two([X, X + 1])]
-    signs = None
-    for index, pair in enumerate(pairs):
-        difference, signs = _difference_of_halves(asm, Pointer(asm, pair), half, signs)
-        out.store(half * index, difference)
-    assert signs is not None
     if not squaring:
         asm.push(signs)
     asm.push(*saved, Z, Z + 1, Y, Y + 1)
-    asm.release(signs, *saved, 24, 25)
+    asm.release(signs, 24, 25)
     for pair in pairs:
         asm.do("movw", pair, Y)
     if not squaring:

@@ -132,6 +132,14 @@ class Avr(Listing):
             self.do("mov", copy[1], source[1])
         return copy
 
+    def copy_many(self, source: Sequence[int]) -> list[int]:
+        pairs = range(0, len(source) - 1, 2)
+        copy = [register for i in pairs for register in self.copy_two(source[i : i + 2])]
+        for register in source[len(copy) :]:
+            copy.append(self.take())
+            self.do("mov", copy[-1], register)
+        return copy
+
     def copy(self, out: Sequence[int], word: Sequence[int]) -> None:
         """Both are made of whole pairs."""
         for index in range(0, len(word), 2):

@@ -19,21 +19,21 @@ _LARGEST_PRODUCT, _LARGEST_SQUARE = 7, 10
 _STRIDE = 10
 
 
-def _long_row(asm: Trace, total: Number, factor: int, b: Number) -> list[int]:
-    """total + factor * b, a piece at a time."""
-    row: list[int] = []
+def long_row(asm: Trace, total: Number, factor: int, b: Number, byte: Number = ()) -> list[int]:
+    """total + factor * b, and perhaps one more byte, a piece at a time."""
+    row = asm.copies(byte)
     for part in blocks(len(b), _PIECE):
         piece, carry = slice(part.start, part.stop), row.pop() if row else None
         row += schoolbook.add_row(asm, total[piece], factor, b[piece].__getitem__, len(part), carry)
     return row
 
 
-def operand_scanning(asm: Trace, a: Number, b: Number) -> list[int]:
-    """One whole row for each byte of a."""
-    total: list[int] = []
+def operand_scanning(asm: Trace, a: Number, b: Number, c: Number = (), d: Number = ()) -> list[int]:
+    """a b + c + d, with one whole row for each byte of a. Any c is as long as b, and d as a."""
+    total = asm.copies(c)
     for index, factor in enumerate(a):
         asm.note(f"row {index}")
-        total[index:] = _long_row(asm, total[index:], factor, b)
+        total[index:] = long_row(asm, total[index:], factor, b, d[index : index + 1])
     return total
 
 

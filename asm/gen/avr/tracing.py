@@ -23,7 +23,10 @@ class Place(NamedTuple):
 
 
 class Step(NamedTuple):
-    """An instruction; or "note", "fetch" or "store". A lone result replaces the first source."""
+    """An instruction; or "note", "fetch", "store" or "give up".
+
+    A lone result replaces the first source.
+    """
 
     mnemonic: str
     results: tuple[int, ...] = ()
@@ -32,8 +35,11 @@ class Step(NamedTuple):
 
 
 class Trace(Avr):
-    def __init__(self) -> None:
+    """The values get the registers below `pointers`, the first that holds an address."""
+
+    def __init__(self, pointers: int = Y) -> None:
         super().__init__((), ZERO)
+        self.pool = tuple(range(ZERO + 1, pointers))
         self.steps: list[Step] = []
         # Where the inputs are, and where the outputs go.
         self.origins: dict[int, Place] = {}
@@ -106,9 +112,13 @@ class Trace(Avr):
             source = self._values[register]
             self.steps.append(Step("fetch", self._define(register), (source,)))
 
-    def output(self, base: int, registers: Sequence[int]) -> None:
+    def give_up(self, pair: int) -> None:
+        """Nothing more is read through this pointer, so values may have its registers."""
+        self.steps.append(Step("give up", literal=pair))
+
+    def output(self, base: int, registers: Sequence[int], start: int = 0) -> None:
         """Each byte may be stored at any time after it is made."""
-        for offset, register in enumerate(registers):
+        for offset, register in enumerate(registers, start):
             value = self._values[register]
             assert value not in self.destinations
             self.destinations[value] = Place(base, offset)

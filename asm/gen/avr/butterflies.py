@@ -1,0 +1,120 @@
+"""Linear steps of the curves' formulas, modulo p. Like field.py's, they begin with the top byte."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from gen.avr import field
+from gen.avr.field import P25519
+from gen.avr.machine import PRODUCT, Avr, Pointer, X, Y, Z
+from gen.listing import blocks
+
+_LAST = P25519.size - 1
+
+# For a range of bytes, the registers with both numbers of each pair.
+_Load = Callable[[range], list[tuple[list[int], list[int]]]]
+
+
+class _Result(NamedTuple):
+    pointer: Pointer
+    start: int
+
+
+def _sums_and_differences(
+    asm: Avr, load: _Load, results: list[_Result], parts: Iterable[range]
+) -> None:
+    """`results` are a + b and a - b of each pair in turn.
+
+    Each has two carry chains. The waiting carries lie in a row in one register, so the chains go
+    forwards in one block and backwards in the next, with one rotation between neighbours.
+    """
+    tops, folds = [], []
+    for [a_top], [b_top] in load(range(_LAST, _LAST + 1)):
+        for subtract in (False, True):
+            tops.append(asm.take(lowest=16))
+            asm.do("mov", tops[-1], a_top)
+            field.fold_top_byte(asm, tops[-1], b_top, subtract, P25519)
+            folds.append(asm.take())
+            asm.do("mov", folds[-1], 0)
+        asm.release(a_top, b_top)
+
+    asm.release(*PRODUCT)
+    waiting = asm.take()
+    order = [(index, folding) for index in range(len(results)) for folding in (True, False)]
+    for number, part in enumerate(parts):
+        asm.note(f"bytes {part.start} to {part[-1]}")
+        pairs = load(part)
+        for turn, (index, folding) in enumerate(order):
+            (a, b), subtract = pairs[index // 2], index % 2 == 1
+            if turn % 2 == 0:
+                total = a if turn % 4 else asm.copy_many(a)
+            if turn:
+                # A top byte has room for its carries, so then none is left to keep.
+                shifts = ("lsl", "lsr") if part.stop == _LAST else ("rol", "ror")
+                asm.do(shifts[number % 2], waiting)
+            operand = b if not folding else [] if number else [folds[index]]
+            asm.chain(total, operand, number > 0, subtract)
+            if part.stop == _LAST:
+                asm.step(tops[index], asm.zero, True, subtract)
+            if turn % 2:
+                pointer, start = results[index]
+                pointer.store(start + part.start, total)
+            if turn % 4 == 3:
+                asm.release(*b)
+        if number == 0:
+            asm.release(*folds)
+        order.reverse()
+    for (pointer, start), top in zip(results, tops, strict=True):
+        pointer.store(start + _LAST, [top])
+
+
+def butterfly(asm: Avr) -> None:
+    """Y and X = Y + Z and Y - Z."""
+    a, b = Pointer(asm, Y), Pointer(asm, Z)
+    results = [_Result(a, 0), _Result(Pointer(asm, X), 0)]
+    _sums_and_differences(
+        asm, lambda part: [(a.load(part), b.load(part))], results, blocks(_LAST, 6)
+    )
+
+
+def swapped_butterflies(asm: Avr, mask: int) -> None:
+    """Y and Z each point to a pair. The pairs change places under the mask, as they are loaded."""
+    first, second = Pointer(asm, Y), Pointer(asm, Z)
+
+    def load(part: range) -> list[tuple[list[int], list[int]]]:
+        columns = []
+        for start in (0, P25519.size):
+            offsets = range(start + part.start, start + part.stop)
+            columns.append((first.load(offsets), second.load(offsets)))
+            for pair in blocks(len(part), 2):
+                x, y = (number[pair.start : pair.stop] for number in columns[-1])
+                spare = asm.copy_many(x)
+                field.exchange(asm, x, y, spare, mask)
+                asm.release(*spare)
+        return list(zip(*columns, strict=True))
+
+    results = [_Result(pointer, start) for pointer in (first, second) for start in (0, P25519.size)]
+    _sums_and_differences(asm, load, results, [range(3), *blocks(_LAST, 4, 3)])
+
+
+def negate(asm: Avr, mask: int, unrolled: int) -> None:
+    """Z = -Z under the mask, as its complement less 37. Setting bit 255 leaves room to subtract."""
+    number = Pointer(asm, Z)
+    top, fold = number.load_into(asm.take(lowest=16), _LAST), asm.constant(2 * P25519.c - 1)
+    asm.do("and", fold, mask)
+    asm.do("eor", top, mask)
+    asm.immediate("cpi", top, 0x80)
+    asm.do("sbc", 0, 0)
+    nineteen = asm.constant(P25519.c)
+    asm.do("and", nineteen, 0)
+    asm.immediate("ori", top, 0x80)
+    asm.do("eor", top, mask)
+    number.store(_LAST, [top])
+    asm.note("at most 56, so this also clears the carry")
+    asm.do("add", fold, nineteen)
+    with asm.loop(nineteen, P25519.size // unrolled):
+        for index in range(unrolled):
+            asm.op("ld", "r0", "Z")
+            asm.do("eor", 0, mask)
+            asm.do("sbc", 0, asm.zero if index else fold)
+            asm.op("st", "Z+", "r0")
+        asm.do("clr", fold)

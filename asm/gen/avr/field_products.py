@@ -1,0 +1,193 @@
+"""Products modulo p = 2^255 - 19, whose top level of Karatsuba is also the reduction.
+
+With karatsuba.py's names, x = 2^128 and so x^2 = 38. Let T = L1 + H0 and U = L0 + 38 H1. Then
+
+    a b = (U + 38 (T -+ M1)) + x (U + T -+ M0),
+
+and the 512-bit product is never formed. The brackets are called low and high.
+
+These subroutines take the C arguments, save no registers, and share one frame behind Y.
+"""
+
+from gen.avr import frames, karatsuba, schoolbook
+from gen.avr.calls import FIRST, OUT, SECOND, Part, Subroutine
+from gen.avr.field import P25519
+from gen.avr.frames import BEHIND_Y
+from gen.avr.machine import PRODUCT, Avr, Pointer, X, Y, Z
+from gen.avr.tracing import Trace
+from gen.listing import halves
+
+# The frame begins with the difference of the last factor's halves, and its sign. The next product
+# can use those again. Five bytes for the kernel itself follow.
+_SIGN, VARIABLES, _M = 16, 17, 22
+# Between M and L are the mask that says to subtract M, and the address of the result.
+_MASK, _RESULT = 32, 33
+_L = _M + 35
+FRAME = _L + 64
+
+# By measurement: the columns that go together.
+_BLOCKS = (range(4), range(4, 8), range(8, 12), range(12, 16))
+
+
+def _reduce(out: Avr, squaring: bool) -> None:
+    """X[0..31] = the product, from L and H behind Y, and M behind Z.
+
+    To subtract M, it adds the complements of both halves: -x M = x ~M - 37 x (mod p). As
+    L + H >= M, L1 + H1 - M1 >= -1, so low is then at least 38 (x - 2). Its carry into high can
+    therefore pay the 37.
+    """
+    asm = Trace(pointers=X)
+    (l0, l1), (h0, h1) = map(halves, halves(asm.input(BEHIND_Y, 64)))
+    *middle, mask = asm.input(Z, _MASK + 1)
+    m0, m1 = halves(middle)
+    k, carries = asm.constant(2 * P25519.c), asm.carries()
+
+    def signed(byte: int) -> int:
+        [byte] = asm.copies([byte])
+        if squaring:
+            asm.do("com", byte)
+        else:
+            asm.do("eor", byte, mask)
+        return byte
+
+    def add_middle(total: list[int], part: list[int], carry: bool) -> None:
+        """A square subtracts, with a borrow at the start, and so needs no complements."""
+        if squaring and not carry:
+            asm.do("sec")
+        for index, (register, byte) in enumerate(zip(total, part, strict=True)):
+            operand = byte if squaring else signed(byte)
+            asm.step(register, operand, squaring or carry or index > 0, squaring)
+
+    def fold() -> list[int]:
+        asm.note("high's top column, at most 42 * 255; the others will add less than 128 to it")
+        asm.do("mul", k, h1[-1])
+        top = asm.copy_two(PRODUCT)
+        for term in (l0, l1, h0):
+            asm.chain(top, term[-1:])
+        asm.chain(top, [signed(m0[-1])])
+        asm.note("what it has above bit 254 comes back times 19; T says to flip bit 255 later")
+        asm.immediate("bst", top[0], 7)
+        asm.chain(top, top)
+        asm.do("mul", asm.constant(P25519.c), top[1])
+        return asm.copy_two(PRODUCT)
+
+    high: list[int] = []
+    u_carry = low_carry = None
+    for block in _BLOCKS:
+        asm.note(f"columns {block.start} to {block[-1]}: low, and U + T")
+        part, last = slice(block.start, block.stop), block.stop == 16
+        carries.switch("mul")
+        *u, u_carry = schoolbook.add_row(
+            asm, asm.copies(l0[part]), k, h1[part].__getitem__, len(block), u_carry
+        )
+        carries.finish()
+        t = asm.copies(l1[part])
+        asm.chain(t, h0[part], carries.switch("T"))
+        if last:
+            wraps = asm.cleared() if squaring else asm.copies([mask])[0]
+            asm.do("adc", wraps, asm.zero)
+            carries.finish()
+        v = asm.copies(t)
+        add_middle(v, m1[part], carries.switch("M"))
+        if last:
+            asm.step(wraps, asm.zero, True, squaring)
+            carries.finish()
+        asm.chain(t, u, carries.switch("high"))
+        high += t
+        if last:
+            carries.finish()
+        carries.switch("mul")
+        *low, low_carry = schoolbook.add_row(asm, u, k, v.__getitem__, len(block), low_carry)
+        if block.start == 0:
+            asm.chain([*low, low_carry], fold())
+        asm.output(X, low, block.start)
+
+    asm.note("high gets low's carry, which is below 160, and M0")
+    assert u_carry is not None
+    assert low_carry is not None
+    asm.do("mul", k, wraps)
+    asm.do("add", low_carry, 0)
+    asm.do("add", low_carry, u_carry)
+    if squaring:
+        asm.do("inc", low_carry)
+    else:
+        asm.do("sub", low_carry, mask)
+    asm.chain(high, [low_carry])
+    add_middle(high, m0, False)
+    flip = asm.cleared()
+    asm.immediate("bld", flip, 7)
+    asm.do("eor", high[-1], flip)
+    asm.output(X, high, 16)
+    frames.emit_in_place(out, asm, 64)
+
+
+def _finish(asm: Avr, squaring: bool) -> None:
+    asm.do("movw", Z, Y)
+    asm.advance(Z, _M - _L)
+    Pointer(asm, Z).read(_RESULT, [X, X + 1])
+    _reduce(asm, squaring)
+    asm.advance(Y, -_L)
+
+
+def reduction(squaring: bool) -> Subroutine:
+    about = "Ends a product (mod p), and takes Y from L back to the frame."
+    return Subroutine("reduce", about, lambda asm: _finish(asm, squaring), X, Z)
+
+
+def multiply(asm: Avr, again: str, difference: Part, half_product: Part, reduce: Part) -> None:
+    """Entered at the label `again`, it needs the same second factor as the last product had."""
+    frame, sign = Pointer(asm, Y), karatsuba.SIGN
+    asm.do("movw", Z, SECOND)
+    difference(asm)
+    frame.write(_SIGN, [sign])
+    asm.raw(f"{again}:")
+
+    asm.note("256 bits: the other difference waits where L will be, and the addresses where H will")
+    frame.write(_M + _RESULT, [OUT, OUT + 1])
+    frame.read(_SIGN, [OUT])
+    asm.do("movw", X, Y)
+    asm.advance(Y, _L)
+    frame.write(32, [FIRST, FIRST + 1, SECOND, SECOND + 1])
+    asm.do("movw", Z, FIRST)
+    difference(asm)
+    asm.do("eor", sign, OUT)
+    asm.do("com", sign)
+    asm.do("movw", Z, Y)
+    asm.advance(Y, _M - _L)
+    frame.write(_MASK, [sign])
+    half_product(asm)
+
+    asm.advance(Y, _L - _M)
+    frame.read(32, [X, X + 1, Z, Z + 1])
+    half_product(asm)
+    frame.read(32, [X, X + 1, Z, Z + 1])
+    for pair, step in ((X, 16), (Z, 16), (Y, 32)):
+        asm.advance(pair, step)
+    half_product(asm)
+    asm.advance(Y, -32)
+    reduce(asm)
+
+
+def square(asm: Avr, difference: Part, half_square: Part, reduce: Part, masked: bool) -> None:
+    """With `masked`, `reduce` is the one for any product."""
+    frame = Pointer(asm, Y)
+    asm.do("movw", Z, FIRST)
+    difference(asm)
+    frame.write(_SIGN, [karatsuba.SIGN])
+    frame.write(_M + _RESULT, [OUT, OUT + 1])
+    if masked:
+        asm.immediate("ldi", OUT, 0xFF)
+        frame.write(_M + _MASK, [OUT])
+
+    asm.note("256 bits: L, H and M, by a square that keeps Z")
+    asm.advance(Y, _L)
+    half_square(asm)
+    asm.advance(Y, 32)
+    asm.advance(Z, 16)
+    half_square(asm)
+    asm.advance(Y, _M - _L - 32)
+    asm.do("movw", Z, Y)
+    asm.advance(Z, -_M)
+    half_square(asm)
+    asm.advance(Y, _L - _M)
+    reduce(asm)

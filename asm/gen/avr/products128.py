@@ -1,0 +1,127 @@
+"""The 128-bit product and square, under every product of 256 bits. karatsuba.py has the names."""
+
+from collections.abc import Sequence
+
+from gen.avr import frames, karatsuba, products
+from gen.avr.frames import BEHIND_Y
+from gen.avr.machine import PRODUCT, Avr, X, Z
+from gen.avr.products import Number
+from gen.avr.tracing import Trace
+from gen.listing import halves
+
+# By measurement: how far the square is finished each time that enough of it is ready.
+_BATCHES = (8, 12, 16, 24, 32)
+
+
+def _sign(asm: Trace) -> int:
+    """0xff after a borrow."""
+    mask = asm.take()
+    asm.do("sbc", mask, mask)
+    return mask
+
+
+def _with_signed_differences(asm: Trace, a: Number, b: Number) -> list[int]:
+    """A level of Karatsuba that takes no absolute values, but needs more registers.
+
+    With a0 - a1 = u - s x and b1 - b0 = v - t x, it adds x times u v - x (t u + s v) + x^2 s t.
+    As u v is never subtracted, L0 and T0 can ride in its rows.
+    """
+    (a0, a1), (b0, b1) = halves(a), halves(b)
+    l0, l1 = halves(products.operand_scanning(asm, a0, b0))
+    t0, t1 = halves(products.operand_scanning(asm, a1, b1, l1))
+    u, v = asm.copies(a0), asm.copies(b1)
+    asm.chain(u, a1, subtract=True)
+    s = _sign(asm)
+    asm.chain(v, b0, subtract=True)
+    t = _sign(asm)
+    second, third = halves(products.operand_scanning(asm, u, v, l0, t0))
+
+    for number, mask in ((u, t), (v, s), ([s], t)):
+        for register in number:
+            asm.do("and", register, mask)
+    asm.do("neg", s)
+    for operand in (t0, u, v):
+        asm.chain([*third, s], operand, subtract=operand is not t0)
+    [extension] = asm.copies([s])
+    asm.do("lsl", extension)
+    asm.chain(third + t1, asm.copies(t1) + karatsuba.widen([s, _sign(asm)], len(t1)))
+    return l0 + second + third + t1
+
+
+def multiply(out: Avr) -> None:
+    """Y[0..31] = X[0..15] * Z[0..15].
+
+    Each of the three products takes the method that is quickest in the registers it has. H is
+    schoolbook, whose rows add L1 at almost no cost.
+    """
+    asm = Trace(pointers=X)
+    (a0, a1), (b0, b1) = halves(asm.input(X, 16)), halves(asm.input(Z, 16))
+    asm.note("128 bits: L")
+    l0, l1 = halves(_with_signed_differences(asm, a0, b0))
+    asm.output(BEHIND_Y, l0)
+    asm.note("128 bits: T = L1 + H")
+    t0, t1 = halves(products.operand_scanning(asm, a1, b1, l1))
+
+    asm.note("128 bits: M, with b's halves the other way round, since b1 is at hand")
+    mask = karatsuba.abs_difference(asm, b1, asm.input(Z, 8), None)
+    asm.give_up(Z)
+    a0, a1 = halves(asm.input(X, 16))
+    asm.fetch(a0)
+    karatsuba.abs_difference(asm, a0, a1, mask)
+    asm.give_up(X)
+    middle = products.by_karatsuba(asm, a0, b1)
+
+    asm.note("128 bits: the sum")
+    for register in middle:
+        asm.do("eor", register, mask)
+    asm.do("cp", asm.zero, mask)
+    asm.chain(middle, l0 + t0, carry=True)
+    above = karatsuba.widen(karatsuba.sign_extended_carry(asm, mask), 8)
+    terms = (t0, asm.copies(t1), above)
+    for index, (quarter, term) in enumerate(zip((*halves(middle), t1), terms, strict=True)):
+        asm.chain(quarter, term, carry=index > 0)
+        asm.output(BEHIND_Y, quarter, 8 + 8 * index)
+    frames.emit_in_place(out, asm, 32)
+
+
+def _square(asm: Trace, a: Sequence[int]) -> None:
+    """Twice the products a[i] a[j] with i < j, plus the squares. The j go in two strips."""
+    cross, carries = [asm.zero], asm.carries()
+    batches = [range(*ends) for ends in zip((0, *_BATCHES), _BATCHES, strict=False)]
+
+    def finish(batch: range) -> None:
+        asm.note(f"128 bits: bytes {batch.start} to {batch[-1]} are doubled, and get their squares")
+        squares: list[int] = []
+        for register in a[batch.start // 2 : batch.stop // 2]:
+            asm.do("mul", register, register)
+            squares += asm.copy_two(PRODUCT)
+        carries.finish()
+        # Byte 0 has no cross product.
+        alone = batch.start == 0
+        total = cross[batch.start + alone : batch.stop]
+        asm.chain(total, total, carries.switch("doubling"))
+        if not batches:
+            carries.finish()
+        asm.chain(total, squares[alone:], carries.switch("squares"))
+        asm.output(BEHIND_Y, squares[:alone] + total, batch.start)
+        if batches:
+            carries.switch("mul")
+
+    for strip in (range(8), range(8, 16)):
+        for i in range(strip[-1]):
+            j = max(strip.start, i + 1)
+            cross[i + j :] = products.long_row(asm, cross[i + j :], a[i], a[j : strip.stop])
+            # The lowest byte that a later row will change.
+            ready = i + 1 + max(strip.start, i + 2) if strip.start else min(2 * i + 3, strip.stop)
+            if len(cross) == 31:
+                cross.append(asm.cleared())
+                ready = 32
+            while batches and batches[0].stop <= ready:
+                finish(batches.pop(0))
+
+
+def square(out: Avr) -> None:
+    """Y[0..31] = Z[0..15]^2. At this size schoolbook beats Karatsuba: it stores each byte once."""
+    asm = Trace()
+    _square(asm, asm.input(Z, 16))
+    frames.emit_in_place(out, asm, 32)
