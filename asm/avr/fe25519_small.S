@@ -414,7 +414,6 @@ saltpan_avr_mul128:
         adc     r25, r0
         adc     r4, r0
         std     Y+7, r7
-        std     Y+7, r7
         /* 128 bits: T = L1 + H */
         /* row 0 */
         ld      r3, X+
@@ -1363,424 +1362,422 @@ saltpan_avr_sqr128:
         adc     r24, r26
         adc     r25, r27
         adc     r6, r2
+        /* 128 bits: bytes 8 to 9 are doubled, and get their squares */
+        mul     r8, r8
+        lsl     r4
+        adc     r17, r17
+        adc     r16, r16
+        rol     r13
+        adc     r17, r0
+        adc     r16, r1
+        std     Y+8, r17
+        std     Y+9, r16
+        ror     r4
         mul     r9, r12
-        movw    r26, r0
+        movw    r16, r0
         mul     r9, r11
         add     r23, r0
         adc     r15, r1
-        adc     r3, r26
-        adc     r27, r2
+        adc     r3, r16
+        adc     r17, r2
         mul     r9, r14
-        mov     r5, r27
         movw    r26, r0
         mul     r9, r18
         add     r22, r0
         adc     r23, r1
         adc     r15, r26
         adc     r3, r27
-        adc     r5, r2
+        adc     r17, r2
         mul     r9, r19
         movw    r26, r0
         mul     r9, r20
-        add     r10, r5
+        add     r10, r17
         adc     r24, r0
         adc     r25, r1
         adc     r6, r26
         adc     r27, r2
         mul     r9, r7
-        mov     r5, r27
-        movw    r26, r0
+        movw    r16, r0
         mul     r9, r21
         add     r10, r0
         adc     r24, r1
-        adc     r25, r26
-        adc     r6, r27
-        adc     r5, r2
-        ldd     r9, Z+3
-        mul     r9, r12
-        movw    r26, r0
-        mul     r9, r11
+        adc     r25, r16
+        adc     r6, r17
+        adc     r27, r2
+        ldd     r5, Z+3
+        mul     r5, r12
+        movw    r16, r0
+        mul     r5, r11
         add     r15, r0
         adc     r3, r1
-        adc     r10, r26
-        adc     r27, r2
-        mul     r9, r14
-        mov     r14, r27
+        adc     r10, r16
+        adc     r17, r2
+        mul     r5, r14
+        mov     r9, r27
         movw    r26, r0
-        mul     r9, r18
+        mul     r5, r18
         add     r23, r0
         adc     r15, r1
         adc     r3, r26
         adc     r10, r27
-        adc     r14, r2
-        mul     r9, r19
+        adc     r17, r2
+        mul     r5, r19
         movw    r26, r0
-        mul     r9, r20
-        add     r14, r24
+        mul     r5, r20
+        add     r24, r17
         adc     r25, r0
         adc     r6, r1
-        adc     r5, r26
+        adc     r9, r26
         adc     r27, r2
-        mul     r9, r7
-        mov     r24, r27
-        movw    r26, r0
-        mul     r9, r21
-        add     r14, r0
+        mul     r5, r7
+        movw    r16, r0
+        mul     r5, r21
+        add     r24, r0
         adc     r25, r1
-        adc     r6, r26
-        adc     r5, r27
-        adc     r24, r2
-        /* 128 bits: bytes 8 to 11 are doubled, and get their squares */
-        mul     r8, r8
-        ldd     r9, Z+5
-        movw    r26, r0
-        mul     r9, r9
-        lsl     r4
-        adc     r17, r17
-        adc     r16, r16
-        adc     r22, r22
-        adc     r23, r23
-        rol     r13
-        adc     r17, r26
-        adc     r16, r27
-        adc     r22, r0
-        adc     r23, r1
-        std     Y+8, r17
-        std     Y+9, r16
-        std     Y+10, r22
-        std     Y+11, r23
-        ror     r4
+        adc     r6, r16
+        adc     r9, r17
+        adc     r27, r2
         mul     r8, r12
         movw    r16, r0
         mul     r8, r11
         add     r3, r0
         adc     r10, r1
-        adc     r14, r16
+        adc     r24, r16
         adc     r17, r2
-        ldd     r16, Z+10
-        mul     r8, r16
-        movw    r22, r0
+        mul     r8, r14
+        mov     r5, r27
+        movw    r26, r0
         mul     r8, r18
         add     r15, r0
         adc     r3, r1
-        adc     r10, r22
-        adc     r14, r23
+        adc     r10, r26
+        adc     r24, r27
         adc     r17, r2
         mul     r8, r19
-        movw    r22, r0
-        mul     r8, r20
-        add     r17, r25
-        adc     r6, r0
-        adc     r5, r1
-        adc     r22, r24
-        adc     r23, r2
-        mul     r8, r7
-        movw    r24, r0
-        mul     r8, r21
-        add     r17, r0
-        adc     r6, r1
-        adc     r5, r24
-        adc     r22, r25
-        adc     r23, r2
-        mul     r9, r12
-        movw    r24, r0
-        mul     r9, r11
-        add     r10, r0
-        adc     r14, r1
-        adc     r17, r24
-        adc     r25, r2
-        mul     r9, r16
         movw    r26, r0
-        mul     r9, r18
+        mul     r8, r20
+        add     r25, r17
+        adc     r6, r0
+        adc     r9, r1
+        adc     r5, r26
+        adc     r27, r2
+        mul     r8, r7
+        movw    r16, r0
+        mul     r8, r21
+        add     r25, r0
+        adc     r6, r1
+        adc     r16, r9
+        adc     r5, r17
+        adc     r27, r2
+        ldd     r17, Z+5
+        mul     r17, r12
+        movw    r8, r0
+        mul     r17, r11
+        add     r10, r0
+        adc     r24, r1
+        adc     r25, r8
+        adc     r9, r2
+        mul     r17, r14
+        mov     r8, r27
+        movw    r26, r0
+        mul     r17, r18
         add     r3, r0
         adc     r10, r1
-        adc     r14, r26
-        adc     r17, r27
-        adc     r25, r2
-        mul     r9, r19
+        adc     r24, r26
+        adc     r25, r27
+        adc     r9, r2
+        mul     r17, r19
         movw    r26, r0
-        mul     r9, r20
-        add     r6, r25
-        adc     r5, r0
-        adc     r22, r1
-        adc     r23, r26
-        adc     r27, r2
-        mul     r9, r7
-        movw    r24, r0
-        mul     r9, r21
-        add     r6, r0
+        mul     r17, r20
+        add     r6, r9
+        adc     r16, r0
         adc     r5, r1
-        adc     r22, r24
-        adc     r23, r25
+        adc     r26, r8
         adc     r27, r2
-        ldd     r26, Z+6
-        mul     r26, r12
+        mul     r17, r7
         movw    r8, r0
-        mul     r26, r11
-        add     r14, r0
-        adc     r17, r1
-        adc     r6, r8
-        adc     r9, r2
-        mul     r26, r16
-        movw    r24, r0
-        mul     r26, r18
-        add     r10, r0
-        adc     r14, r1
-        adc     r17, r24
-        adc     r6, r25
-        adc     r9, r2
-        mul     r26, r19
-        movw    r24, r0
-        mul     r26, r20
-        add     r5, r9
-        adc     r22, r0
-        adc     r23, r1
-        adc     r27, r24
-        adc     r25, r2
-        mul     r26, r7
-        movw    r8, r0
-        mul     r26, r21
-        add     r5, r0
-        adc     r22, r1
-        adc     r23, r8
-        adc     r27, r9
-        adc     r25, r2
-        ldd     r24, Z+7
-        mul     r24, r12
-        movw    r8, r0
-        mul     r24, r11
-        add     r17, r0
-        adc     r6, r1
+        mul     r17, r21
+        add     r6, r0
+        adc     r16, r1
         adc     r5, r8
-        adc     r9, r2
-        mul     r24, r16
-        mov     r8, r10
-        movw    r10, r0
-        mul     r24, r18
-        add     r14, r0
-        adc     r17, r1
-        adc     r6, r10
-        adc     r5, r11
-        adc     r9, r2
-        mul     r24, r19
-        movw    r10, r0
-        mul     r24, r20
-        add     r9, r22
-        adc     r23, r0
-        adc     r27, r1
-        adc     r25, r10
-        adc     r11, r2
-        mul     r24, r7
-        mov     r10, r23
-        movw    r22, r0
-        mul     r24, r21
-        add     r9, r0
-        adc     r10, r1
-        adc     r27, r22
-        adc     r25, r23
-        adc     r11, r2
-        /* 128 bits: bytes 12 to 15 are doubled, and get their squares */
-        mul     r26, r26
-        movw    r22, r0
-        mul     r24, r24
+        adc     r26, r9
+        adc     r27, r2
+        /* 128 bits: bytes 10 to 13 are doubled, and get their squares */
+        mul     r17, r17
+        ldd     r17, Z+6
+        movw    r8, r0
+        mul     r17, r17
         lsr     r13
+        adc     r22, r22
+        adc     r23, r23
         adc     r15, r15
         adc     r3, r3
-        adc     r8, r8
-        adc     r14, r14
         rol     r4
-        adc     r15, r22
-        adc     r3, r23
-        adc     r8, r0
-        adc     r14, r1
+        adc     r22, r8
+        adc     r23, r9
+        adc     r15, r0
+        adc     r3, r1
+        std     Y+10, r22
+        std     Y+11, r23
         std     Y+12, r15
         std     Y+13, r3
-        std     Y+14, r8
-        std     Y+15, r14
         ror     r3
-        mul     r18, r21
-        movw    r14, r0
-        mul     r18, r16
-        add     r5, r0
-        adc     r9, r1
-        adc     r10, r14
-        adc     r15, r2
-        mul     r18, r12
-        ldd     r8, Z+9
+        mul     r17, r12
+        movw    r8, r0
+        mul     r17, r11
+        add     r24, r0
+        adc     r25, r1
+        adc     r6, r8
+        adc     r9, r2
+        mul     r17, r14
         movw    r22, r0
-        mul     r18, r8
-        add     r6, r0
+        mul     r17, r18
+        add     r10, r0
+        adc     r24, r1
+        adc     r25, r22
+        adc     r6, r23
+        adc     r9, r2
+        mul     r17, r19
+        movw    r22, r0
+        mul     r17, r20
+        add     r16, r9
+        adc     r5, r0
+        adc     r26, r1
+        adc     r27, r22
+        adc     r23, r2
+        mul     r17, r7
+        movw    r8, r0
+        mul     r17, r21
+        add     r16, r0
         adc     r5, r1
-        adc     r9, r22
-        adc     r10, r23
-        adc     r15, r2
+        adc     r26, r8
+        adc     r27, r9
+        adc     r23, r2
+        ldd     r13, Z+7
+        mul     r13, r12
+        movw    r8, r0
+        mul     r13, r11
+        add     r25, r0
+        adc     r6, r1
+        adc     r8, r16
+        adc     r9, r2
+        mul     r13, r14
+        movw    r16, r0
+        mul     r13, r18
+        add     r24, r0
+        adc     r25, r1
+        adc     r6, r16
+        adc     r8, r17
+        adc     r9, r2
+        mul     r13, r19
+        movw    r16, r0
+        mul     r13, r20
+        add     r5, r9
+        adc     r26, r0
+        adc     r27, r1
+        adc     r16, r23
+        adc     r17, r2
+        mul     r13, r7
+        movw    r22, r0
+        mul     r13, r21
+        add     r5, r0
+        adc     r26, r1
+        adc     r27, r22
+        adc     r16, r23
+        adc     r17, r2
+        mul     r18, r21
+        movw    r22, r0
+        mul     r18, r14
+        add     r8, r0
+        adc     r5, r1
+        adc     r26, r22
+        adc     r23, r2
+        mul     r18, r12
+        mov     r9, r23
+        movw    r22, r0
+        mul     r18, r11
+        add     r6, r0
+        adc     r8, r1
+        adc     r5, r22
+        adc     r26, r23
+        adc     r9, r2
         mul     r18, r19
         movw    r22, r0
         mul     r18, r20
         add     r27, r0
-        adc     r25, r1
-        adc     r11, r22
+        adc     r16, r1
+        adc     r17, r22
         adc     r23, r2
         mul     r18, r7
-        add     r27, r15
-        adc     r25, r0
-        adc     r11, r1
+        add     r9, r27
+        adc     r16, r0
+        adc     r17, r1
         adc     r23, r2
-        mul     r8, r20
-        movw    r14, r0
-        mul     r8, r12
-        add     r10, r0
-        adc     r27, r1
-        adc     r14, r25
-        adc     r15, r2
-        mul     r8, r21
-        movw    r24, r0
-        mul     r8, r16
-        add     r9, r0
-        adc     r10, r1
+        /* 128 bits: bytes 14 to 17 are doubled, and get their squares */
+        mul     r13, r13
+        mov     r13, r26
+        movw    r26, r0
+        mul     r18, r18
+        lsr     r4
+        adc     r10, r10
+        adc     r24, r24
+        adc     r25, r25
+        adc     r6, r6
+        rol     r3
+        adc     r10, r26
         adc     r24, r27
-        adc     r25, r14
-        adc     r15, r2
-        mul     r8, r19
-        add     r11, r15
+        adc     r25, r0
+        adc     r6, r1
+        std     Y+14, r10
+        std     Y+15, r24
+        std     Y+16, r25
+        std     Y+17, r6
+        ror     r4
+        mul     r11, r20
+        movw    r24, r0
+        mul     r11, r12
+        add     r13, r0
+        adc     r9, r1
+        adc     r16, r24
+        adc     r25, r2
+        mul     r11, r21
+        movw    r26, r0
+        mul     r11, r14
+        add     r5, r0
+        adc     r13, r1
+        adc     r9, r26
+        adc     r16, r27
+        adc     r25, r2
+        mul     r11, r19
+        add     r17, r25
         adc     r23, r0
         adc     r1, r2
-        mov     r13, r1
-        mul     r8, r7
-        add     r11, r0
+        mov     r6, r1
+        mul     r11, r7
+        add     r17, r0
         adc     r23, r1
-        adc     r13, r2
-        mul     r16, r7
-        movw    r14, r0
-        mul     r16, r21
-        add     r25, r0
-        adc     r11, r1
-        adc     r14, r23
-        adc     r15, r2
-        mul     r16, r20
+        adc     r6, r2
+        mul     r14, r7
+        movw    r24, r0
+        mul     r14, r21
+        add     r16, r0
+        adc     r17, r1
+        adc     r24, r23
+        adc     r25, r2
+        mul     r14, r20
         movw    r22, r0
-        mul     r16, r12
-        add     r24, r0
-        adc     r25, r1
-        adc     r11, r22
-        adc     r14, r23
-        adc     r15, r2
-        mul     r16, r19
-        add     r13, r0
+        mul     r14, r12
+        add     r9, r0
+        adc     r16, r1
+        adc     r17, r22
+        adc     r24, r23
+        adc     r25, r2
+        mul     r14, r19
+        add     r6, r0
         adc     r1, r2
-        add     r13, r15
+        add     r6, r25
         adc     r1, r2
-        mov     r15, r1
+        mov     r10, r1
         mul     r12, r19
         movw    r22, r0
         mul     r12, r20
-        add     r14, r0
-        adc     r13, r1
-        adc     r15, r22
+        add     r24, r0
+        adc     r6, r1
+        adc     r10, r22
         adc     r23, r2
         mul     r12, r7
         movw    r26, r0
         mul     r12, r21
-        add     r11, r0
-        adc     r14, r1
-        adc     r13, r26
-        adc     r15, r27
+        add     r17, r0
+        adc     r24, r1
+        adc     r6, r26
+        adc     r10, r27
         adc     r23, r2
-        /* 128 bits: bytes 16 to 23 are doubled, and get their squares */
-        mul     r18, r18
+        /* 128 bits: bytes 18 to 23 are doubled, and get their squares */
+        mul     r11, r11
         movw    r26, r0
-        mul     r8, r8
-        mov     r8, r23
-        movw    r22, r0
-        mul     r16, r16
-        mov     r16, r19
-        movw    r18, r0
+        mul     r14, r14
+        movw    r14, r0
         mul     r12, r12
-        lsr     r4
-        adc     r17, r17
-        adc     r6, r6
+        lsr     r3
+        adc     r8, r8
         adc     r5, r5
+        adc     r13, r13
         adc     r9, r9
-        adc     r10, r10
-        adc     r24, r24
-        adc     r25, r25
-        adc     r11, r11
-        rol     r3
-        adc     r17, r26
-        adc     r6, r27
-        adc     r22, r5
-        adc     r9, r23
-        adc     r10, r18
-        adc     r24, r19
-        adc     r25, r0
-        adc     r11, r1
-        std     Y+16, r17
-        std     Y+17, r6
-        std     Y+18, r22
-        std     Y+19, r9
-        std     Y+20, r10
-        std     Y+21, r24
-        std     Y+22, r25
-        std     Y+23, r11
-        ror     r6
-        mul     r21, r16
-        movw    r4, r0
+        adc     r16, r16
+        adc     r17, r17
+        rol     r4
+        adc     r8, r26
+        adc     r5, r27
+        adc     r14, r13
+        adc     r15, r9
+        adc     r16, r0
+        adc     r17, r1
+        std     Y+18, r8
+        std     Y+19, r5
+        std     Y+20, r14
+        std     Y+21, r15
+        std     Y+22, r16
+        std     Y+23, r17
+        ror     r3
+        mul     r21, r19
+        movw    r8, r0
         mul     r21, r20
-        add     r13, r0
-        adc     r15, r1
-        adc     r4, r8
-        adc     r5, r2
+        add     r6, r0
+        adc     r10, r1
+        adc     r8, r23
+        adc     r9, r2
         mul     r21, r7
-        add     r15, r0
-        adc     r4, r1
+        add     r10, r0
+        adc     r8, r1
+        adc     r9, r2
+        mul     r20, r19
+        add     r9, r0
+        adc     r1, r2
+        mov     r5, r1
+        mul     r20, r7
+        add     r8, r0
+        adc     r9, r1
         adc     r5, r2
-        mul     r20, r16
+        mul     r7, r19
         add     r5, r0
         adc     r1, r2
-        mov     r12, r1
-        mul     r20, r7
-        add     r4, r0
-        adc     r5, r1
-        adc     r12, r2
-        mul     r7, r16
-        add     r12, r0
-        adc     r1, r2
-        clr     r17
+        clr     r11
         /* 128 bits: bytes 24 to 31 are doubled, and get their squares */
-        mov     r8, r1
+        mov     r18, r1
         mul     r21, r21
-        movw    r10, r0
+        movw    r12, r0
         mul     r20, r20
-        movw    r18, r0
+        movw    r14, r0
         mul     r7, r7
-        movw    r20, r0
-        mul     r16, r16
-        lsr     r3
-        adc     r14, r14
-        adc     r13, r13
-        adc     r15, r15
-        adc     r4, r4
-        adc     r5, r5
-        adc     r12, r12
+        movw    r16, r0
+        mul     r19, r19
+        lsr     r4
+        adc     r24, r24
+        adc     r6, r6
+        adc     r10, r10
         adc     r8, r8
-        adc     r17, r17
-        lsl     r6
-        adc     r14, r10
-        adc     r13, r11
-        adc     r15, r18
-        adc     r4, r19
-        adc     r5, r20
-        adc     r12, r21
-        adc     r8, r0
-        adc     r17, r1
-        std     Y+24, r14
+        adc     r9, r9
+        adc     r5, r5
+        adc     r18, r18
+        adc     r11, r11
+        lsl     r3
+        adc     r12, r24
+        adc     r13, r6
+        adc     r10, r14
+        adc     r8, r15
+        adc     r9, r16
+        adc     r5, r17
+        adc     r18, r0
+        adc     r11, r1
+        std     Y+24, r12
         std     Y+25, r13
-        std     Y+26, r15
-        std     Y+27, r4
-        std     Y+28, r5
-        std     Y+29, r12
-        std     Y+30, r8
-        std     Y+31, r17
+        std     Y+26, r10
+        std     Y+27, r8
+        std     Y+28, r9
+        std     Y+29, r5
+        std     Y+30, r18
+        std     Y+31, r11
         ret
         .size   saltpan_avr_sqr128, . - saltpan_avr_sqr128
 
@@ -2323,18 +2320,18 @@ saltpan_avr_sqr:
         movw    r30, r22
         call    saltpan_avr_difference
         std     Y+16, r3
+        ldi     r22, 255
+        std     Y+54, r22
         std     Y+55, r24
         std     Y+56, r25
-        ldi     r24, 255
-        std     Y+54, r24
-        /* 256 bits: L, H and M, by a square that keeps Z */
+        /* 256 bits: L and H */
         adiw    r28, 57
         call    saltpan_avr_sqr128
         adiw    r28, 32
         adiw    r30, 16
         call    saltpan_avr_sqr128
-        subi    r28, 67
-        sbci    r29, 0
+        sbiw    r28, 32
+        sbiw    r28, 35
         movw    r30, r28
         sbiw    r30, 22
         call    saltpan_avr_sqr128
@@ -2344,8 +2341,8 @@ saltpan_avr_sqr:
         .size   saltpan_avr_sqr, . - saltpan_avr_sqr
 
 /*
- * Y[0..15] = |Z[0..15] - Z[16..31]|, with the sign in r3. Leaves r20 and above. Needs r2 = 0, and
- * keeps only that and Y.
+ * Y[0..15] = |Z[0..15] - Z[16..31]|, with the sign in r3. Needs r2 = 0, and keeps only that and
+ * r20 to r31.
  */
         .section .text.saltpan_avr_difference,"ax",@progbits
         .p2align 1
@@ -2464,447 +2461,445 @@ saltpan_avr_reduce:
         ldd     r26, Z+33
         ldd     r27, Z+34
         ldi     r16, 38
-        /* columns 0 to 3: low, and U + T */
+        /* columns 0 to 4: low, and U + T */
+        ldd     r0, Y+52
+        mul     r16, r0
+        ldd     r3, Y+50
+        movw    r4, r0
+        mul     r16, r3
+        ldd     r3, Y+48
+        movw    r6, r0
+        mul     r16, r3
+        ldd     r3, Y+0
+        add     r3, r0
+        ldd     r17, Y+1
+        adc     r17, r1
+        ldd     r8, Y+2
+        adc     r6, r8
+        ldd     r8, Y+3
+        adc     r7, r8
+        ldd     r0, Y+4
+        adc     r4, r0
+        adc     r5, r2
         ldd     r0, Y+51
         mul     r16, r0
-        ldd     r3, Y+49
-        movw    r4, r0
-        mul     r16, r3
-        ldd     r3, Y+1
-        add     r3, r0
-        ldd     r17, Y+2
-        adc     r17, r1
-        ldd     r6, Y+3
-        adc     r4, r6
+        ldd     r8, Y+49
+        movw    r10, r0
+        mul     r16, r8
+        add     r17, r0
+        adc     r6, r1
+        adc     r7, r10
+        adc     r4, r11
         adc     r5, r2
-        ldd     r0, Y+50
-        mul     r16, r0
-        ldd     r6, Y+48
-        movw    r8, r0
-        mul     r16, r6
-        ldd     r6, Y+0
-        add     r6, r0
-        adc     r3, r1
-        adc     r17, r8
-        adc     r4, r9
-        adc     r5, r2
-        ldd     r7, Y+16
+        ldd     r8, Y+16
         ldd     r0, Y+32
-        add     r7, r0
-        ldd     r8, Y+17
+        add     r8, r0
+        ldd     r9, Y+17
         ldd     r0, Y+33
-        adc     r8, r0
-        ldd     r9, Y+18
-        ldd     r0, Y+34
         adc     r9, r0
-        ldd     r10, Y+19
-        ldd     r0, Y+35
+        ldd     r10, Y+18
+        ldd     r0, Y+34
         adc     r10, r0
-        ror     r11
-        ldd     r12, Z+16
-        ldd     r13, Z+32
-        eor     r12, r13
-        add     r12, r7
-        ldd     r14, Z+17
-        eor     r14, r13
-        adc     r14, r8
-        ldd     r15, Z+18
-        eor     r15, r13
-        adc     r15, r9
-        ldd     r18, Z+19
-        eor     r18, r13
-        adc     r18, r10
-        ror     r19
-        add     r7, r6
-        adc     r8, r3
+        ldd     r11, Y+19
+        ldd     r0, Y+35
+        adc     r11, r0
+        ldd     r12, Y+20
+        ldd     r0, Y+36
+        adc     r12, r0
+        ror     r13
+        ldd     r14, Z+16
+        ldd     r15, Z+32
+        eor     r14, r15
+        add     r14, r8
+        ldd     r18, Z+17
+        eor     r18, r15
+        adc     r18, r9
+        ldd     r19, Z+18
+        eor     r19, r15
+        adc     r19, r10
+        ldd     r20, Z+19
+        eor     r20, r15
+        adc     r20, r11
+        ldd     r21, Z+20
+        eor     r21, r15
+        adc     r21, r12
+        ror     r22
+        add     r8, r3
         adc     r9, r17
-        adc     r10, r4
-        ror     r20
-        mul     r16, r18
-        movw    r22, r0
+        adc     r10, r6
+        adc     r11, r7
+        adc     r12, r4
+        ror     r23
+        mul     r16, r21
+        movw    r24, r0
+        mul     r16, r19
+        mov     r19, r20
+        movw    r20, r0
         mul     r16, r14
         add     r3, r0
         adc     r17, r1
-        adc     r4, r22
-        adc     r23, r2
-        mul     r16, r15
-        movw    r14, r0
-        mul     r16, r12
-        add     r6, r0
-        adc     r3, r1
-        adc     r17, r14
-        adc     r4, r15
-        adc     r23, r2
+        adc     r6, r20
+        adc     r7, r21
+        adc     r4, r24
+        adc     r25, r2
+        mul     r16, r19
+        movw    r20, r0
+        mul     r16, r18
+        add     r17, r0
+        adc     r6, r1
+        adc     r7, r20
+        adc     r4, r21
+        adc     r25, r2
         /* high's top column, at most 42 * 255; the others will add less than 128 to it */
-        ldd     r12, Y+63
-        mul     r16, r12
-        ldd     r12, Y+15
-        add     r12, r0
+        ldd     r14, Y+63
+        mul     r16, r14
+        ldd     r14, Y+15
+        add     r14, r0
         adc     r1, r2
-        ldd     r18, Y+31
-        add     r12, r18
+        ldd     r24, Y+31
+        add     r14, r24
         adc     r1, r2
-        ldd     r18, Y+47
-        add     r12, r18
+        ldd     r24, Y+47
+        add     r14, r24
         adc     r1, r2
-        ldd     r18, Z+15
-        eor     r18, r13
-        add     r12, r18
+        ldd     r24, Z+15
+        eor     r24, r15
+        add     r14, r24
         adc     r1, r2
         /* what it has above bit 254 comes back times 19; T says to flip bit 255 later */
-        bst     r12, 7
-        add     r12, r12
+        bst     r14, 7
+        add     r14, r14
         adc     r1, r1
-        ldi     r18, 19
-        mul     r18, r1
-        add     r6, r0
-        adc     r3, r1
-        adc     r17, r2
+        ldi     r24, 19
+        mul     r24, r1
+        add     r3, r0
+        adc     r17, r1
+        adc     r6, r2
+        adc     r7, r2
         adc     r4, r2
-        adc     r23, r2
-        st      X+, r6
+        adc     r25, r2
         st      X+, r3
         st      X+, r17
+        st      X+, r6
+        st      X+, r7
         st      X+, r4
-        /* columns 4 to 7: low, and U + T */
+        /* columns 5 to 8: low, and U + T */
+        ldd     r0, Y+56
+        mul     r16, r0
+        ldd     r3, Y+54
+        movw    r6, r0
+        mul     r16, r3
+        ldd     r3, Y+5
+        add     r3, r5
+        ldd     r14, Y+6
+        adc     r14, r0
+        ldd     r17, Y+7
+        adc     r17, r1
+        ldd     r24, Y+8
+        adc     r24, r6
+        adc     r7, r2
         ldd     r0, Y+55
         mul     r16, r0
-        ldd     r3, Y+53
-        movw    r14, r0
-        mul     r16, r3
-        ldd     r3, Y+4
-        add     r3, r5
-        ldd     r6, Y+5
-        adc     r6, r0
-        ldd     r12, Y+6
-        adc     r12, r1
-        ldd     r0, Y+7
-        adc     r14, r0
-        adc     r15, r2
-        ldd     r0, Y+54
-        mul     r16, r0
-        ldd     r17, Y+52
+        ldd     r6, Y+53
         movw    r4, r0
-        mul     r16, r17
+        mul     r16, r6
         add     r3, r0
-        adc     r6, r1
-        adc     r12, r4
-        adc     r14, r5
-        adc     r15, r2
-        lsl     r11
-        ldd     r11, Y+20
-        ldd     r0, Y+36
-        adc     r11, r0
-        ldd     r17, Y+21
+        adc     r14, r1
+        adc     r17, r4
+        adc     r24, r5
+        adc     r7, r2
+        lsl     r13
+        ldd     r6, Y+21
         ldd     r0, Y+37
-        adc     r17, r0
-        ldd     r18, Y+22
-        ldd     r0, Y+38
-        adc     r18, r0
-        ldd     r21, Y+23
-        ldd     r0, Y+39
-        adc     r21, r0
-        rol     r19
-        ldd     r22, Z+20
-        eor     r22, r13
-        adc     r22, r11
-        ldd     r4, Z+21
-        eor     r4, r13
-        adc     r4, r17
-        ldd     r5, Z+22
-        eor     r5, r13
-        adc     r5, r18
-        ldd     r24, Z+23
-        eor     r24, r13
-        adc     r24, r21
-        rol     r20
-        adc     r11, r3
-        adc     r17, r6
-        std     Y+6, r17
-        adc     r18, r12
-        std     Y+5, r18
-        adc     r21, r14
-        std     Y+4, r21
-        ror     r17
-        mul     r16, r24
-        movw    r24, r0
-        mul     r16, r4
-        add     r3, r23
         adc     r6, r0
-        adc     r12, r1
-        adc     r14, r24
-        adc     r25, r2
-        mul     r16, r5
+        ldd     r13, Y+22
+        ldd     r0, Y+38
+        adc     r13, r0
+        ldd     r4, Y+23
+        ldd     r0, Y+39
+        adc     r4, r0
+        ldd     r5, Y+24
+        ldd     r0, Y+40
+        adc     r5, r0
+        rol     r22
+        ldd     r18, Z+21
+        eor     r18, r15
+        adc     r18, r6
+        ldd     r19, Z+22
+        eor     r19, r15
+        adc     r19, r13
+        ldd     r20, Z+23
+        eor     r20, r15
+        adc     r20, r4
+        ldd     r21, Z+24
+        eor     r21, r15
+        adc     r21, r5
+        rol     r23
+        adc     r6, r3
+        std     Y+4, r6
+        adc     r13, r14
+        std     Y+3, r13
+        adc     r4, r17
+        std     Y+2, r4
+        adc     r5, r24
+        std     Y+1, r5
+        ror     r6
+        mul     r16, r21
         movw    r4, r0
-        mul     r16, r22
+        mul     r16, r19
+        add     r3, r25
+        adc     r14, r0
+        adc     r17, r1
+        adc     r4, r24
+        adc     r5, r2
+        mul     r16, r20
+        movw    r20, r0
+        mul     r16, r18
         add     r3, r0
-        adc     r6, r1
-        adc     r12, r4
-        adc     r14, r5
-        adc     r25, r2
+        adc     r14, r1
+        adc     r17, r20
+        adc     r4, r21
+        adc     r5, r2
         st      X+, r3
-        st      X+, r6
-        st      X+, r12
         st      X+, r14
-        /* columns 8 to 11: low, and U + T */
+        st      X+, r17
+        st      X+, r4
+        /* columns 9 to 12: low, and U + T */
+        ldd     r0, Y+60
+        mul     r16, r0
+        ldd     r3, Y+58
+        movw    r18, r0
+        mul     r16, r3
+        ldd     r3, Y+9
+        add     r3, r7
+        ldd     r4, Y+10
+        adc     r4, r0
+        ldd     r7, Y+11
+        adc     r7, r1
+        ldd     r0, Y+12
+        adc     r18, r0
+        adc     r19, r2
         ldd     r0, Y+59
         mul     r16, r0
-        ldd     r3, Y+57
-        movw    r4, r0
-        mul     r16, r3
-        ldd     r3, Y+8
-        add     r3, r15
-        ldd     r6, Y+9
-        adc     r6, r0
-        ldd     r12, Y+10
-        adc     r12, r1
-        ldd     r18, Y+11
-        adc     r18, r4
-        adc     r5, r2
-        ldd     r0, Y+58
-        mul     r16, r0
-        ldd     r4, Y+56
-        movw    r14, r0
-        mul     r16, r4
+        ldd     r13, Y+57
+        movw    r20, r0
+        mul     r16, r13
         add     r3, r0
-        adc     r6, r1
-        adc     r12, r14
-        adc     r18, r15
-        adc     r5, r2
-        lsr     r19
-        ldd     r4, Y+24
-        ldd     r0, Y+40
-        adc     r4, r0
-        ldd     r19, Y+25
+        adc     r4, r1
+        adc     r7, r20
+        adc     r18, r21
+        adc     r19, r2
+        lsr     r22
+        ldd     r13, Y+25
         ldd     r0, Y+41
-        adc     r19, r0
-        ldd     r21, Y+26
+        adc     r13, r0
+        ldd     r14, Y+26
         ldd     r0, Y+42
-        adc     r21, r0
-        ldd     r24, Y+27
+        adc     r14, r0
+        ldd     r17, Y+27
         ldd     r0, Y+43
-        adc     r24, r0
-        ror     r20
-        ldd     r14, Z+24
-        eor     r14, r13
+        adc     r17, r0
+        ldd     r22, Y+28
+        ldd     r0, Y+44
+        adc     r22, r0
+        ror     r23
+        ldd     r20, Z+25
+        eor     r20, r15
+        adc     r20, r13
+        ldd     r21, Z+26
+        eor     r21, r15
+        adc     r21, r14
+        ldd     r24, Z+27
+        eor     r24, r15
+        adc     r24, r17
+        ldd     r25, Z+28
+        eor     r25, r15
+        adc     r25, r22
+        rol     r6
+        adc     r13, r3
         adc     r14, r4
-        ldd     r15, Z+25
-        eor     r15, r13
-        adc     r15, r19
-        ldd     r22, Z+26
-        eor     r22, r13
-        adc     r22, r21
-        ldd     r23, Z+27
-        eor     r23, r13
-        adc     r23, r24
-        rol     r17
-        adc     r4, r3
-        std     Y+3, r4
-        adc     r19, r6
-        std     Y+2, r19
-        adc     r21, r12
-        std     Y+1, r21
-        adc     r24, r18
-        std     Y+0, r24
-        ror     r4
-        mul     r16, r23
-        mov     r13, r25
+        adc     r17, r7
+        adc     r22, r18
+        std     Y+0, r22
+        ror     r15
+        mul     r16, r25
+        mov     r22, r24
         movw    r24, r0
-        mul     r16, r15
-        add     r3, r13
-        adc     r6, r0
-        adc     r12, r1
-        adc     r24, r18
+        mul     r16, r21
+        add     r3, r5
+        adc     r4, r0
+        adc     r7, r1
+        adc     r18, r24
         adc     r25, r2
         mul     r16, r22
-        movw    r18, r0
-        mul     r16, r14
+        mov     r5, r25
+        movw    r24, r0
+        mul     r16, r20
         add     r3, r0
-        adc     r6, r1
-        adc     r18, r12
-        adc     r19, r24
-        adc     r25, r2
+        adc     r4, r1
+        adc     r7, r24
+        adc     r18, r25
+        adc     r5, r2
         st      X+, r3
-        st      X+, r6
+        st      X+, r4
+        st      X+, r7
         st      X+, r18
-        st      X+, r19
-        /* columns 12 to 15: low, and U + T */
+        /* columns 13 to 15: low, and U + T */
         ldd     r0, Y+63
         mul     r16, r0
         ldd     r3, Y+61
-        movw    r12, r0
+        movw    r20, r0
         mul     r16, r3
-        ldd     r3, Y+12
-        add     r3, r5
-        ldd     r5, Y+13
-        adc     r5, r0
-        ldd     r6, Y+14
-        adc     r6, r1
+        ldd     r3, Y+13
+        add     r3, r0
+        ldd     r4, Y+14
+        adc     r4, r1
         ldd     r0, Y+15
-        adc     r12, r0
-        adc     r13, r2
+        adc     r20, r0
+        adc     r21, r2
         ldd     r0, Y+62
         mul     r16, r0
-        ldd     r21, Y+60
-        movw    r14, r0
-        mul     r16, r21
-        add     r3, r0
-        adc     r5, r1
-        adc     r6, r14
-        adc     r12, r15
-        adc     r13, r2
-        lsl     r20
-        ldd     r24, Y+28
-        ldd     r0, Y+44
-        adc     r24, r0
-        ldd     r14, Y+29
+        add     r3, r19
+        adc     r4, r0
+        adc     r20, r1
+        adc     r21, r2
+        lsl     r23
+        ldd     r7, Y+29
         ldd     r0, Y+45
-        adc     r14, r0
-        ldd     r15, Y+30
+        adc     r7, r0
+        ldd     r18, Y+30
         ldd     r0, Y+46
-        adc     r15, r0
-        ldd     r18, Y+31
-        ldd     r0, Y+47
         adc     r18, r0
-        ldd     r19, Z+32
-        mov     r20, r2
-        adc     r20, r19
-        lsr     r17
-        ldd     r17, Z+28
-        eor     r17, r19
-        adc     r17, r24
-        ldd     r21, Z+29
-        eor     r21, r19
-        adc     r21, r14
-        ldd     r22, Z+30
-        eor     r22, r19
-        adc     r22, r15
-        ldd     r23, Z+31
-        eor     r23, r19
-        adc     r23, r18
-        adc     r20, r2
-        lsl     r4
-        adc     r24, r3
-        adc     r14, r5
-        adc     r15, r6
-        adc     r18, r12
-        mul     r16, r23
-        mov     r4, r22
-        movw    r22, r0
-        mul     r16, r21
-        add     r3, r25
-        adc     r5, r0
-        adc     r6, r1
-        adc     r12, r22
+        ldd     r19, Y+31
+        ldd     r0, Y+47
+        adc     r19, r0
+        ldd     r22, Z+32
+        mov     r23, r2
+        adc     r23, r22
+        lsr     r6
+        ldd     r6, Z+29
+        eor     r6, r22
+        adc     r6, r7
+        ldd     r24, Z+30
+        eor     r24, r22
+        adc     r24, r18
+        ldd     r25, Z+31
+        eor     r25, r22
+        adc     r25, r19
         adc     r23, r2
-        mul     r16, r4
-        mov     r4, r24
+        lsl     r15
+        adc     r7, r3
+        adc     r18, r4
+        adc     r19, r20
+        mul     r16, r25
+        mov     r15, r24
         movw    r24, r0
-        mul     r16, r17
+        mul     r16, r6
         add     r3, r0
-        adc     r5, r1
-        adc     r6, r24
-        adc     r12, r25
-        adc     r23, r2
+        adc     r4, r1
+        adc     r20, r24
+        adc     r25, r2
+        mul     r16, r15
+        add     r3, r5
+        adc     r4, r0
+        adc     r20, r1
+        adc     r25, r2
         st      X+, r3
-        st      X+, r5
-        st      X+, r6
-        st      X+, r12
+        st      X+, r4
+        st      X+, r20
         /* high gets low's carry, which is below 160, and M0 */
-        mul     r16, r20
-        add     r23, r0
-        add     r23, r13
-        sub     r23, r19
-        add     r7, r23
-        adc     r8, r2
+        mul     r16, r23
+        add     r25, r0
+        add     r25, r21
+        sub     r25, r22
+        add     r8, r25
         adc     r9, r2
         adc     r10, r2
         adc     r11, r2
-        ldd     r0, Y+6
-        adc     r0, r2
-        ldd     r1, Y+5
-        adc     r1, r2
-        ldd     r3, Y+4
-        adc     r3, r2
-        ldd     r5, Y+3
-        adc     r5, r2
-        ldd     r6, Y+2
-        adc     r6, r2
-        ldd     r12, Y+1
         adc     r12, r2
-        ldd     r13, Y+0
+        ldd     r0, Y+4
+        adc     r0, r2
+        ldd     r1, Y+3
+        adc     r1, r2
+        ldd     r3, Y+2
+        adc     r3, r2
+        ldd     r6, Y+1
+        adc     r6, r2
         adc     r13, r2
-        adc     r4, r2
         adc     r14, r2
+        adc     r17, r2
+        ldd     r15, Y+0
         adc     r15, r2
+        adc     r7, r2
         adc     r18, r2
+        adc     r19, r2
         ldd     r16, Z+0
-        eor     r16, r19
-        add     r7, r16
-        ldd     r16, Z+1
-        eor     r16, r19
-        adc     r8, r16
-        ldd     r16, Z+2
-        eor     r16, r19
-        adc     r9, r16
-        ldd     r16, Z+3
-        eor     r16, r19
-        adc     r10, r16
-        ldd     r16, Z+4
-        eor     r16, r19
-        adc     r11, r16
-        ldd     r16, Z+5
-        eor     r16, r19
-        adc     r16, r0
+        eor     r16, r22
+        add     r16, r8
+        ldd     r8, Z+1
+        eor     r8, r22
+        adc     r9, r8
+        ldd     r8, Z+2
+        eor     r8, r22
+        adc     r8, r10
+        ldd     r10, Z+3
+        eor     r10, r22
+        adc     r11, r10
+        ldd     r10, Z+4
+        eor     r10, r22
+        adc     r10, r12
+        ldd     r12, Z+5
+        eor     r12, r22
+        adc     r12, r0
         ldd     r0, Z+6
-        eor     r0, r19
+        eor     r0, r22
         adc     r1, r0
         ldd     r0, Z+7
-        eor     r0, r19
+        eor     r0, r22
         adc     r3, r0
         ldd     r0, Z+8
-        eor     r0, r19
-        adc     r5, r0
-        ldd     r0, Z+9
-        eor     r0, r19
+        eor     r0, r22
         adc     r6, r0
-        ldd     r0, Z+10
-        eor     r0, r19
-        adc     r12, r0
-        ldd     r0, Z+11
-        eor     r0, r19
+        ldd     r0, Z+9
+        eor     r0, r22
         adc     r13, r0
-        ldd     r0, Z+12
-        eor     r0, r19
-        adc     r4, r0
-        ldd     r0, Z+13
-        eor     r0, r19
+        ldd     r0, Z+10
+        eor     r0, r22
         adc     r14, r0
-        ldd     r0, Z+14
-        eor     r0, r19
+        ldd     r0, Z+11
+        eor     r0, r22
+        adc     r17, r0
+        ldd     r0, Z+12
+        eor     r0, r22
         adc     r15, r0
+        ldd     r0, Z+13
+        eor     r0, r22
+        adc     r7, r0
+        ldd     r0, Z+14
+        eor     r0, r22
+        adc     r18, r0
         ldd     r0, Z+15
-        eor     r19, r0
-        adc     r18, r19
+        eor     r22, r0
+        adc     r19, r22
         clr     r0
         bld     r0, 7
-        eor     r18, r0
-        st      X+, r7
-        st      X+, r8
-        st      X+, r9
-        st      X+, r10
-        st      X+, r11
+        eor     r19, r0
         st      X+, r16
+        st      X+, r9
+        st      X+, r8
+        st      X+, r11
+        st      X+, r10
+        st      X+, r12
         st      X+, r1
         st      X+, r3
-        st      X+, r5
         st      X+, r6
-        st      X+, r12
         st      X+, r13
-        st      X+, r4
         st      X+, r14
+        st      X+, r17
         st      X+, r15
+        st      X+, r7
         st      X+, r18
+        st      X+, r19
         sbiw    r28, 57
         ret
         .size   saltpan_avr_reduce, . - saltpan_avr_reduce
@@ -2929,9 +2924,10 @@ saltpan_avr_unpack:
         add     r22, r26
         adc     r23, r27
         lsl     r20
-        brcc    .+4
+        brcc    1f
         ldd     r26, Y+19
         ldd     r27, Y+20
+1:
         clr     r21
         add     r20, r26
         adc     r21, r27
@@ -3773,7 +3769,7 @@ saltpan_fe25519_cswap:
  * saltpan_x25519_step(s, swap, add): one step of the ladder
  * s is x2, z2, x3, z3, scratch and x1: any 256-bit numbers. Only add is public.
  * The C calling convention: s in r25:r24, swap in r23:r22, add in r21:r20.
- * Stack: 139 bytes, besides return addresses.
+ * Stack: 142 bytes, besides return addresses.
  */
         .section .text.saltpan_x25519_step,"ax",@progbits
         .p2align 1
@@ -3885,7 +3881,7 @@ saltpan_x25519_step:
  * saltpan_ge25519_double(r): r = 2 r
  * r is H, E, G, F and two of scratch: any 256-bit numbers.
  * The C calling convention: r in r25:r24.
- * Stack: 139 bytes, besides return addresses.
+ * Stack: 141 bytes, besides return addresses.
  */
         .section .text.saltpan_ge25519_double,"ax",@progbits
         .p2align 1
@@ -3955,7 +3951,7 @@ saltpan_ge25519_double:
  * saltpan_ge25519_add(r, addend, negate, projective): r = addend + (negate ? -r : r)
  * r is H, E, G, F and two of scratch: any 256-bit numbers. Only projective is public.
  * The C calling convention: r in r25:r24, addend in r23:r22, negate in r21:r20, projective in r19:r18, or r19:r16 if it is far.
- * Stack: 139 bytes, besides return addresses.
+ * Stack: 141 bytes, besides return addresses.
  */
         .section .text.saltpan_ge25519_add,"ax",@progbits
         .p2align 1

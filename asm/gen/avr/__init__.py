@@ -30,13 +30,11 @@ from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
 from gen.fields import Build
 from gen.listing import ABOUT, source_file
 
-_AGAIN = "saltpan_avr_mul_again"
-
 
 class _Profile:
-    """`fast` inlines the smaller parts, and `small` calls one copy of each, and has loops.
+    """`fast` inlines all but the 128-bit product. `small` calls one copy of each part, and loops.
 
-    In both, every product of 256 bits and Poly1305 call the same product of 128 bits.
+    In both, the field, the scalars and Poly1305 call the same 128-bit product.
     """
 
     def __init__(self, small: bool) -> None:
@@ -44,29 +42,29 @@ class _Profile:
         self.frame = Frame(field_products.FRAME, small)
         self.multiply128 = product_subroutine(16, False, products128.multiply)
         square128 = product_subroutine(16, True, products128.square)
-        about = "Y[0..15] = |Z[0..15] - Z[16..31]|, with the sign in r3. Leaves r20 and above."
-        difference = Subroutine("difference", about, karatsuba.difference256)
+        about = "Y[0..15] = |Z[0..15] - Z[16..31]|, with the sign in r3."
+        difference = Subroutine("difference", about, karatsuba.difference256, keeps="r20 to r31")
 
         exact = partial(karatsuba.product_in_memory, difference=difference.call if small else None)
         product = partial(exact, squaring=False, half_product=self.multiply128.call)
         self.multiply256 = product_subroutine(32, False, product)
         self.square256 = partial(exact, squaring=True, half_product=square128.call)
 
-        reduce = field_products.reduction(squaring=False)
+        reduce = field_products.reduction()
         multiply = partial(
             field_products.multiply,
-            again=_AGAIN,
             difference=self._use(difference),
             half_product=self.multiply128.call,
             reduce=self._use(reduce),
         )
-        square = partial(
-            field_products.square,
-            difference=self._use(difference),
-            half_square=square128.call,
-            reduce=self._use(reduce if small else field_products.reduction(squaring=True)),
-            masked=small,
-        )
+        square = partial(field_products.inline_square, half_square=square128.inline)
+        if small:
+            square = partial(
+                field_products.short_square,
+                difference=difference.call,
+                half_square=square128.call,
+                reduce=reduce.call,
+            )
         self.operations = formulas.linear_subroutines(small) | {
             "mul": Subroutine("mul", "out = a * b (mod p), in the frame at Y.", multiply),
             "sqr": Subroutine("sqr", "out = a^2 (mod p), in the frame at Y.", square),
@@ -104,8 +102,6 @@ def _times_121666(asm: Avr, looped: bool) -> None:
 def _curve_kernels(profile: _Profile) -> list[str]:
     small, y = profile.small, (Y, Y + 1)
     scale = partial(_times_121666, looped=small)
-    symbols = {name: subroutine.symbol for name, subroutine in profile.operations.items()}
-    symbols |= {"again": _AGAIN, "add": "saltpan_fe25519_add", "sub": "saltpan_fe25519_sub"}
     return [
         *(shared_saving() + profile.frame.shared() if small else []),
         *(subroutine.text() for subroutine in profile.subroutines),
@@ -116,7 +112,7 @@ def _curve_kernels(profile: _Profile) -> list[str]:
         *wrappers.add_and_subtract("fe25519", partial(field.add_or_subtract, looped=small)),
         kernel("fe25519_mul121666", Avr([*range(15, 26), *y], 15), (15, 16, 17, *y), scale),
         wrappers.swap("fe25519", 32, looped=small),
-        *formulas.kernels(profile.frame, symbols),
+        *formulas.kernels(profile.frame, profile.operations),
         *gcd.parts(small),
         *flash.parts(small),
     ]

@@ -152,6 +152,8 @@ class _Allocator:
         else:
             self._emit("std", *self._load(step), place=place)
             assert self._may_write(place)
+            if place.base != X:
+                self._homes[value] = place
 
     def _multiply(self, step: Step) -> None:
         self._load(step)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
-from gen.listing import INDENT, Syntax
+from gen.listing import Syntax
 
 SYNTAX = Syntax(("r25:r24", "r23:r22", "r21:r20", "r19:r18, or r19:r16 if it is far"))
 OUT, FIRST, SECOND = 24, 22, 20
@@ -21,10 +21,17 @@ def every_register(*pointers: int) -> Avr:
 class Subroutine:
     """Code that a kernel either calls or inlines. It needs r2 = 0, and keeps only that and Y."""
 
-    def __init__(self, name: str, equation: str, generate: Part, *pointers: int) -> None:
+    def __init__(
+        self, name: str, equation: str, generate: Part, *pointers: int, keeps: str = "Y"
+    ) -> None:
+        self._keeps = keeps
         self.symbol, self._equation = f"saltpan_avr_{name}", equation
         self._body = every_register(*pointers)
         generate(self._body)
+
+    @property
+    def stack(self) -> int:
+        return self._body.deepest
 
     def _use_stack(self, asm: Avr) -> None:
         asm.grow(self._body.deepest)
@@ -42,7 +49,7 @@ class Subroutine:
         body = every_register()
         self.inline(body)
         body.op("ret")
-        about = f"{self._equation} Needs r2 = 0, and keeps only that and Y."
+        about = f"{self._equation} Needs r2 = 0, and keeps only that and {self._keeps}."
         return SYNTAX.subroutine(self.symbol, about, body)
 
 
@@ -57,21 +64,23 @@ def product_subroutine(size: int, squaring: bool, generate: Part) -> Subroutine:
 _SAVE, _RESTORE = "saltpan_avr_save", "saltpan_avr_restore"
 
 
+def _return_address(asm: Avr, mnemonic: str, third: int, pair: int) -> None:
+    """Pops it, or pushes it back. Only parts with more than 128 KB have the third byte."""
+    for register in (third, pair, pair + 1)[:: 1 if mnemonic == "pop" else -1]:
+        if register == third:
+            asm.raw("#if defined(__AVR_3_BYTE_PC__)")
+        asm.do(mnemonic, register)
+        if register == third:
+            asm.raw("#endif")
+
+
 def shared_saving() -> list[str]:
     """One copy of the code that saves and restores every register, for kernels to be short."""
 
-    def return_address(mnemonic: str, order: int) -> None:
-        for register in (0, X, X + 1)[::order]:
-            if register == 0:
-                save.raw("#if defined(__AVR_3_BYTE_PC__)")
-            save.do(mnemonic, register)
-            if register == 0:
-                save.raw("#endif")
-
     save, restore = every_register(), every_register()
-    return_address("pop", 1)
+    _return_address(save, "pop", 0, X)
     save.push(*CALLEE_SAVED)
-    return_address("push", -1)
+    _return_address(save, "push", 0, X)
     save.op("ret")
     restore.pop(*CALLEE_SAVED)
     restore.op("ret")
@@ -115,18 +124,11 @@ class Frame:
             asm.op("ret")
 
     def shared(self) -> list[str]:
-        def return_address(mnemonic: str, order: int) -> None:
-            for register in (1, Z, Z + 1)[::order]:
-                line = f"{INDENT}{mnemonic:<8}r{register}"
-                enter.raw(
-                    line if register > 1 else f"#if defined(__AVR_3_BYTE_PC__)\n{line}\n#endif"
-                )
-
         enter, leave = every_register(), every_register()
-        return_address("pop", 1)
+        _return_address(enter, "pop", 1, Z)
         enter.op("call", _SAVE)
         self._open(enter)
-        return_address("push", -1)
+        _return_address(enter, "push", 1, Z)
         enter.op("ret")
         self._close(leave)
         leave.op("jmp", _RESTORE)

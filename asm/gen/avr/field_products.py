@@ -9,7 +9,9 @@ and the 512-bit product is never formed. The brackets are called low and high.
 These subroutines take the C arguments, save no registers, and share one frame behind Y.
 """
 
-from gen.avr import frames, karatsuba, schoolbook
+from functools import partial
+
+from gen.avr import frames, karatsuba, products128, schoolbook
 from gen.avr.calls import FIRST, OUT, SECOND, Part, Subroutine
 from gen.avr.field import P25519
 from gen.avr.frames import BEHIND_Y
@@ -24,9 +26,10 @@ _SIGN, VARIABLES, _M = 16, 17, 22
 _MASK, _RESULT = 32, 33
 _L = _M + 35
 FRAME = _L + 64
+AGAIN = "saltpan_avr_mul_again"
 
 # By measurement: the columns that go together.
-_BLOCKS = (range(4), range(4, 8), range(8, 12), range(12, 16))
+_BLOCKS = (range(5), range(5, 9), range(9, 13), range(13, 16))
 
 
 def _reduce(out: Avr, squaring: bool) -> None:
@@ -129,18 +132,18 @@ def _finish(asm: Avr, squaring: bool) -> None:
     asm.advance(Y, -_L)
 
 
-def reduction(squaring: bool) -> Subroutine:
+def reduction() -> Subroutine:
     about = "Ends a product (mod p), and takes Y from L back to the frame."
-    return Subroutine("reduce", about, lambda asm: _finish(asm, squaring), X, Z)
+    return Subroutine("reduce", about, partial(_finish, squaring=False), X, Z)
 
 
-def multiply(asm: Avr, again: str, difference: Part, half_product: Part, reduce: Part) -> None:
-    """Entered at the label `again`, it needs the same second factor as the last product had."""
+def multiply(asm: Avr, difference: Part, half_product: Part, reduce: Part) -> None:
+    """Entered at AGAIN, it needs the same second factor as the last product had."""
     frame, sign = Pointer(asm, Y), karatsuba.SIGN
     asm.do("movw", Z, SECOND)
     difference(asm)
     frame.write(_SIGN, [sign])
-    asm.raw(f"{again}:")
+    asm.raw(f"{AGAIN}:")
 
     asm.note("256 bits: the other difference waits where L will be, and the addresses where H will")
     frame.write(_M + _RESULT, [OUT, OUT + 1])
@@ -168,24 +171,41 @@ def multiply(asm: Avr, again: str, difference: Part, half_product: Part, reduce:
     reduce(asm)
 
 
-def square(asm: Avr, difference: Part, half_square: Part, reduce: Part, masked: bool) -> None:
-    """With `masked`, `reduce` is the one for any product."""
-    frame = Pointer(asm, Y)
-    asm.do("movw", Z, FIRST)
-    difference(asm)
-    frame.write(_SIGN, [karatsuba.SIGN])
-    frame.write(_M + _RESULT, [OUT, OUT + 1])
-    if masked:
-        asm.immediate("ldi", OUT, 0xFF)
-        frame.write(_M + _MASK, [OUT])
-
-    asm.note("256 bits: L, H and M, by a square that keeps Z")
+def _square_halves(asm: Avr, half_square: Part) -> None:
+    """From Y at the frame to Y at L."""
+    asm.note("256 bits: L and H")
     asm.advance(Y, _L)
     half_square(asm)
     asm.advance(Y, 32)
     asm.advance(Z, 16)
     half_square(asm)
-    asm.advance(Y, _M - _L - 32)
+    asm.advance(Y, -32)
+
+
+def inline_square(asm: Avr, half_square: Part) -> None:
+    """M takes the difference straight from the registers."""
+    Pointer(asm, Y).write(_M + _RESULT, [OUT, OUT + 1])
+    asm.do("movw", Z, FIRST)
+    trace = Trace()
+    difference, high = halves(trace.input(Z, 32))
+    sign = karatsuba.abs_difference(trace, difference, high, None)
+    trace.output(BEHIND_Y, [*difference, sign])
+    products128.square_into(trace, difference, _M)
+    frames.emit_in_place(asm, trace, 0)
+    _square_halves(asm, half_square)
+    _finish(asm, squaring=True)
+
+
+def short_square(asm: Avr, difference: Part, half_square: Part, reduce: Part) -> None:
+    """It shares the product's reduction, and so gives that a mask."""
+    frame = Pointer(asm, Y)
+    asm.do("movw", Z, FIRST)
+    difference(asm)
+    frame.write(_SIGN, [karatsuba.SIGN])
+    asm.immediate("ldi", FIRST, 0xFF)
+    frame.write(_M + _MASK, [FIRST, OUT, OUT + 1])
+    _square_halves(asm, half_square)
+    asm.advance(Y, _M - _L)
     asm.do("movw", Z, Y)
     asm.advance(Z, -_M)
     half_square(asm)

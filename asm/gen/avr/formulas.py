@@ -10,7 +10,7 @@ from functools import partial
 
 from gen.avr import butterflies, field
 from gen.avr.calls import FIRST, OUT, SECOND, SYNTAX, Frame, Part, Subroutine, every_register
-from gen.avr.field_products import VARIABLES
+from gen.avr.field_products import AGAIN, VARIABLES
 from gen.avr.machine import Avr, Pointer, X, Y, Z
 from gen.listing import Listing
 
@@ -18,10 +18,11 @@ from gen.listing import Listing
 _ARRAY, _ADDEND, _FLAG = VARIABLES, VARIABLES + 2, VARIABLES + 4
 # The place of the addend's first number.
 _APART = 8
+# The register of the fourth argument.
 _FOURTH = 18
 
-# Symbols, by the names of _Program's methods. "again" is a product with the last one's factor.
-Operations = Mapping[str, str]
+# By the names of _Program's methods.
+Operations = Mapping[str, Subroutine]
 
 
 def _unpack(asm: Avr) -> None:
@@ -33,8 +34,9 @@ def _unpack(asm: Avr) -> None:
     for pair in (OUT, FIRST, SECOND):
         if pair == SECOND:
             asm.do("lsl", pair)
-            asm.op("brcc", ".+4")
+            asm.op("brcc", "1f")
             frame.read(_ADDEND, array)
+            asm.raw("1:")
         else:
             asm.immediate("andi", pair, 0xE0)
         asm.do("clr", pair + 1)
@@ -75,7 +77,11 @@ class _Program:
     """`fast` works out each call's addresses in line. `small` packs them, and calls a stub."""
 
     def __init__(self, asm: Avr, operations: Operations, small: bool) -> None:
-        self._asm, self._operations, self._small = asm, operations, small
+        self._asm, self._small = asm, small
+        # Symbols, with their bytes of stack. The C's add and sub keep r2, and need no r1 = 0.
+        self._callees = {name: (callee.symbol, callee.stack) for name, callee in operations.items()}
+        self._callees |= {name: (f"saltpan_fe25519_{name}", 2) for name in ("add", "sub")}
+        self._callees["again"] = (AGAIN, operations["mul"].stack)
         self._frame = Pointer(asm, Y)
         self._stubs: dict[str, int] = {}
         self._labels = itertools.count(1)
@@ -93,12 +99,14 @@ class _Program:
                 self._asm.advance(pair, 32 * (place % _APART))
 
     def _call(self, name: str, *places: int) -> None:
-        asm = self._asm
+        asm, (symbol, stack) = self._asm, self._callees[name]
+        asm.grow(stack)
+        asm.grow(-stack)
         if self._factor == places[0]:
             self._factor = None
         if not self._small:
             self._addresses(places)
-            asm.op("call", self._operations[name])
+            asm.op("call", symbol)
             return
         asm.immediate("ldi", OUT, places[0] << 5 | places[1] << 1)
         for place in places[2:]:
@@ -115,7 +123,7 @@ class _Program:
                 stubs.note("what was in r20 may be secret, and must not reach the branch")
                 stubs.op("clr", f"r{SECOND}")
             stubs.op("call", UNPACK.symbol)
-            stubs.op("jmp", self._operations[name])
+            stubs.op("jmp", self._callees[name][0])
         return stubs
 
     def mul(self, out: int, a: int, b: int) -> None:
@@ -146,6 +154,7 @@ class _Program:
 
     @contextlib.contextmanager
     def if_flag(self) -> Iterator[None]:
+        """The body runs only if the public flag is 1."""
         label = next(self._labels)
         self._frame.read(_FLAG, [0])
         self._asm.immediate("sbrs", 0, 0)
@@ -174,6 +183,7 @@ def _step(asm: Avr, run: _Program, small: bool) -> None:
     x2, z2, x3, z3, spare, x1 = range(6)
     Pointer(asm, Y).write(_FLAG, [SECOND])
     asm.do("neg", FIRST)
+    # The places of B, D, AA and E depend on where the first butterflies can put their differences.
     if small:
         b, d, aa, e = z3, spare, z2, spare
         _swap_points(asm)
@@ -206,7 +216,7 @@ def _step(asm: Avr, run: _Program, small: bool) -> None:
     run.mul(z2, aa, e)
 
 
-def _double(_: Avr, run: _Program, __: bool) -> None:
+def _double(_asm: Avr, run: _Program, _small: bool) -> None:
     """With the names of ge25519_formulas.c."""
     h, e, g, f, x, y = range(6)
     run.mul(x, e, f)

@@ -137,7 +137,7 @@ def emit_in_place(asm: Avr, trace: Trace, size: int) -> None:
     """
     code = allocate(trace)
     # For each byte behind Y, a bit for each moment at which an input or an output has it.
-    taken = [0] * size
+    taken = [0] * _PAGE
     lives: dict[Place, range] = {}
     for time, (mnemonic, _, _, place) in enumerate(code):
         if place and place.base == BEHIND_Y:
@@ -148,7 +148,7 @@ def emit_in_place(asm: Avr, trace: Trace, size: int) -> None:
     slots = {}
     for place in sorted(lives, key=lambda place: -lives[place].stop):
         moments = (1 << lives[place].stop) - (1 << lives[place].start)
-        slots[place] = next(slot for slot, busy in enumerate(taken) if not busy & moments)
+        slots[place] = next(slot for slot, busy in enumerate(taken[:size]) if not busy & moments)
         taken[slots[place]] |= moments
 
     frame = Pointer(asm, Y)

@@ -1,7 +1,5 @@
 """The 128-bit product and square, under every product of 256 bits. karatsuba.py has the names."""
 
-from collections.abc import Sequence
-
 from gen.avr import frames, karatsuba, products
 from gen.avr.frames import BEHIND_Y
 from gen.avr.machine import PRODUCT, Avr, X, Z
@@ -10,7 +8,7 @@ from gen.avr.tracing import Trace
 from gen.listing import halves
 
 # By measurement: how far the square is finished each time that enough of it is ready.
-_BATCHES = (8, 12, 16, 24, 32)
+_BATCHES = (8, 10, 14, 18, 24, 32)
 
 
 def _sign(asm: Trace) -> int:
@@ -84,8 +82,11 @@ def multiply(out: Avr) -> None:
     frames.emit_in_place(out, asm, 32)
 
 
-def _square(asm: Trace, a: Sequence[int]) -> None:
-    """Twice the products a[i] a[j] with i < j, plus the squares. The j go in two strips."""
+def square_into(asm: Trace, a: Number, start: int) -> None:
+    """Twice the products a[i] a[j] with i < j, plus the squares. The j go in two strips.
+
+    The result goes to Y[start..]. At this size schoolbook beats Karatsuba: it stores a byte once.
+    """
     cross, carries = [asm.zero], asm.carries()
     batches = [range(*ends) for ends in zip((0, *_BATCHES), _BATCHES, strict=False)]
 
@@ -103,7 +104,7 @@ def _square(asm: Trace, a: Sequence[int]) -> None:
         if not batches:
             carries.finish()
         asm.chain(total, squares[alone:], carries.switch("squares"))
-        asm.output(BEHIND_Y, squares[:alone] + total, batch.start)
+        asm.output(BEHIND_Y, squares[:alone] + total, start + batch.start)
         if batches:
             carries.switch("mul")
 
@@ -121,7 +122,7 @@ def _square(asm: Trace, a: Sequence[int]) -> None:
 
 
 def square(out: Avr) -> None:
-    """Y[0..31] = Z[0..15]^2. At this size schoolbook beats Karatsuba: it stores each byte once."""
+    """Y[0..31] = Z[0..15]^2. It keeps Z."""
     asm = Trace()
-    _square(asm, asm.input(Z, 16))
+    square_into(asm, asm.input(Z, 16), 0)
     frames.emit_in_place(out, asm, 32)
