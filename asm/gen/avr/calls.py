@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gen.avr.machine import CALLEE_SAVED, Avr, X, Z
+from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
 from gen.listing import Syntax
 
 SYNTAX = Syntax(("r25:r24", "r23:r22", "r21:r20", "r19:r18, or r19:r16 if it is far"))
@@ -21,10 +21,17 @@ def every_register(*pointers: int) -> Avr:
 class Subroutine:
     """Code that a kernel either calls or inlines. It needs r2 = 0, and keeps only that and Y."""
 
-    def __init__(self, name: str, equation: str, generate: Part, *pointers: int) -> None:
-        self._symbol, self._equation = f"saltpan_avr_{name}", equation
+    def __init__(
+        self, name: str, equation: str, generate: Part, *pointers: int, keeps: str = "Y"
+    ) -> None:
+        self._keeps = keeps
+        self.symbol, self._equation = f"saltpan_avr_{name}", equation
         self._body = every_register(*pointers)
         generate(self._body)
+
+    @property
+    def stack(self) -> int:
+        return self._body.deepest
 
     def _use_stack(self, asm: Avr) -> None:
         asm.grow(self._body.deepest)
@@ -32,7 +39,7 @@ class Subroutine:
 
     def call(self, asm: Avr) -> None:
         self._use_stack(asm)
-        asm.op("call", self._symbol)
+        asm.op("call", self.symbol)
 
     def inline(self, asm: Avr) -> None:
         self._use_stack(asm)
@@ -42,8 +49,8 @@ class Subroutine:
         body = every_register()
         self.inline(body)
         body.op("ret")
-        about = f"{self._equation} Needs r2 = 0, and keeps only that and Y."
-        return SYNTAX.subroutine(self._symbol, about, body)
+        about = f"{self._equation} Needs r2 = 0, and keeps only that and {self._keeps}."
+        return SYNTAX.subroutine(self.symbol, about, body)
 
 
 def product_subroutine(size: int, squaring: bool, generate: Part) -> Subroutine:
@@ -57,21 +64,23 @@ def product_subroutine(size: int, squaring: bool, generate: Part) -> Subroutine:
 _SAVE, _RESTORE = "saltpan_avr_save", "saltpan_avr_restore"
 
 
+def _return_address(asm: Avr, mnemonic: str, third: int, pair: int) -> None:
+    """Pops it, or pushes it back. Only parts with more than 128 KB have the third byte."""
+    for register in (third, pair, pair + 1)[:: 1 if mnemonic == "pop" else -1]:
+        if register == third:
+            asm.raw("#if defined(__AVR_3_BYTE_PC__)")
+        asm.do(mnemonic, register)
+        if register == third:
+            asm.raw("#endif")
+
+
 def shared_saving() -> list[str]:
     """One copy of the code that saves and restores every register, for kernels to be short."""
 
-    def return_address(mnemonic: str, order: int) -> None:
-        for register in (0, X, X + 1)[::order]:
-            if register == 0:
-                save.raw("#if defined(__AVR_3_BYTE_PC__)")
-            save.do(mnemonic, register)
-            if register == 0:
-                save.raw("#endif")
-
     save, restore = every_register(), every_register()
-    return_address("pop", 1)
+    _return_address(save, "pop", 0, X)
     save.push(*CALLEE_SAVED)
-    return_address("push", -1)
+    _return_address(save, "push", 0, X)
     save.op("ret")
     restore.pop(*CALLEE_SAVED)
     restore.op("ret")
@@ -79,6 +88,57 @@ def shared_saving() -> list[str]:
         SYNTAX.subroutine(_SAVE, "Pushes the callee-saved registers. Changes r0 and X.", save),
         SYNTAX.subroutine(_RESTORE, "Jumped to: pops them again, and returns.", restore),
     ]
+
+
+class Frame:
+    """For kernels that save every register, and keep `size` bytes behind Y. `small` shares that."""
+
+    _ENTER, _LEAVE = "saltpan_avr_enter", "saltpan_avr_leave"
+
+    def __init__(self, size: int, small: bool) -> None:
+        self._size, self.small = size, small
+
+    def _open(self, asm: Avr) -> None:
+        asm.do("clr", ZERO)
+        asm.move_stack(Y, self._size)
+        asm.advance(Y, 1)
+
+    def _close(self, asm: Avr) -> None:
+        asm.move_stack(Y, -self._size)
+        asm.do("clr", 1)
+
+    def enter(self, asm: Avr) -> None:
+        if self.small:
+            asm.op("call", self._ENTER)
+            asm.grow(len(CALLEE_SAVED) + self._size)
+        else:
+            asm.push(*CALLEE_SAVED)
+            self._open(asm)
+
+    def leave(self, asm: Avr) -> None:
+        if self.small:
+            asm.op("jmp", self._LEAVE)
+        else:
+            self._close(asm)
+            asm.pop(*CALLEE_SAVED)
+            asm.op("ret")
+
+    def shared(self) -> list[str]:
+        enter, leave = every_register(), every_register()
+        _return_address(enter, "pop", 1, Z)
+        enter.op("call", _SAVE)
+        self._open(enter)
+        _return_address(enter, "push", 1, Z)
+        enter.op("ret")
+        self._close(leave)
+        leave.op("jmp", _RESTORE)
+        about = (
+            "Saves the registers, clears r2, and makes a frame behind Y. Changes r0, r1, X and Z."
+        )
+        return [
+            SYNTAX.subroutine(self._ENTER, about, enter),
+            SYNTAX.subroutine(self._LEAVE, "Jumped to: undoes that, and returns.", leave),
+        ]
 
 
 def kernel(name: str, asm: Avr, saved: tuple[int, ...], body: Part, small: bool = False) -> str:
