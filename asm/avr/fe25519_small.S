@@ -3748,6 +3748,303 @@ saltpan_fe25519_cswap:
         .size   saltpan_fe25519_cswap, . - saltpan_fe25519_cswap
 
 /*
+ * saltpan_fe25519_gcd(r): r[0] = 1/r[0] (mod p), by divsteps
+ * r[0] < p and r[1] = p, or the other pairs of kernels.h. r[1..4] is scratch.
+ * The C calling convention: r in r25:r24.
+ * Stack: 21 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe25519_gcd,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe25519_gcd, @function
+        .global saltpan_fe25519_gcd
+saltpan_asm_fe25519_gcd:
+saltpan_fe25519_gcd:
+        call    saltpan_avr_save
+        clr     r2
+        /* clear the scratch, move f and g up, and start e */
+        movw    r30, r24
+        subi    r30, 96
+        sbci    r31, 255
+        ldi     r26, 96
+10:
+        st      -Z, r2
+        dec     r26
+        brne    10b
+        movw    r28, r24
+        adiw    r30, 17
+        ldi     r26, 32
+11:
+        ld      r0, Y
+        std     Z+38, r0
+        ldd     r0, Y+32
+        st      Z+, r0
+        std     Y+32, r2
+        st      Y+, r2
+        dec     r26
+        brne    11b
+        adiw    r28, 2
+        ldi     r30, 1
+        std     Y+11, r30
+        ldi     r30, 127
+        mov     r3, r30
+        clr     r24
+        clr     r25
+        ldi     r31, 39
+        rjmp    1f
+6:
+12:
+        ldd     r16, Y+2
+        ldd     r18, Y+40
+        cp      r3, r5
+        sbc     r6, r6
+        mul     r26, r16
+        add     r4, r0
+        adc     r5, r1
+        adc     r6, r2
+        mulsu   r17, r16
+        add     r5, r0
+        adc     r6, r1
+        mul     r27, r18
+        add     r4, r0
+        adc     r5, r1
+        adc     r6, r2
+        mulsu   r19, r18
+        add     r5, r0
+        adc     r6, r1
+        cp      r3, r9
+        sbc     r10, r10
+        mul     r20, r16
+        add     r8, r0
+        adc     r9, r1
+        adc     r10, r2
+        mulsu   r21, r16
+        add     r9, r0
+        adc     r10, r1
+        mul     r22, r18
+        add     r8, r0
+        adc     r9, r1
+        adc     r10, r2
+        mulsu   r23, r18
+        add     r9, r0
+        adc     r10, r1
+        std     Y+38, r8
+        st      Y+, r4
+        mov     r4, r5
+        mov     r5, r6
+        mov     r8, r9
+        mov     r9, r10
+        dec     r30
+        brne    12b
+        ret
+7:
+        push    r30
+        clr     r4
+        clr     r5
+        movw    r8, r4
+        ldi     r30, 2
+        rcall   6b
+        /* the multiples of p, and their low parts */
+        ldi     r16, 229
+        ldi     r18, 19
+        sbiw    r28, 2
+        ldd     r6, Y+0
+        ldd     r7, Y+1
+        mul     r6, r16
+        mov     r12, r0
+        mul     r0, r18
+        add     r6, r0
+        adc     r7, r1
+        adc     r6, r2
+        mul     r7, r16
+        mov     r13, r0
+        mul     r0, r18
+        add     r7, r0
+        adc     r6, r1
+        add     r4, r6
+        adc     r5, r2
+        ldd     r10, Y+38
+        ldd     r11, Y+39
+        mul     r10, r16
+        mov     r14, r0
+        mul     r0, r18
+        add     r10, r0
+        adc     r11, r1
+        adc     r10, r2
+        mul     r11, r16
+        mov     r15, r0
+        mul     r0, r18
+        add     r11, r0
+        adc     r10, r1
+        add     r8, r10
+        adc     r9, r2
+        adiw    r28, 2
+        pop     r30
+        rcall   6b
+        /* the high parts of the multiples */
+        sbiw    r28, 3
+        ldi     r30, 2
+13:
+        clr     r4
+        lsr     r13
+        ror     r12
+        ror     r4
+        ldd     r8, Y+0
+        ldd     r9, Y+1
+        ldd     r10, Y+2
+        cp      r3, r10
+        sbc     r5, r5
+        sub     r8, r4
+        sbc     r9, r12
+        sbc     r10, r13
+        sbc     r5, r2
+        std     Y+0, r8
+        std     Y+1, r9
+        std     Y+2, r10
+        std     Y+3, r5
+        std     Y+4, r5
+        movw    r12, r14
+        adiw    r28, 38
+        dec     r30
+        brne    13b
+        subi    r28, 73
+        sbci    r29, 0
+        ret
+1:
+#if defined(SALTPAN_WATCHDOG)
+        push    r24
+        push    r25
+        push    r31
+        clr     r1
+        call    SALTPAN_WATCHDOG
+        pop     r31
+        pop     r25
+        pop     r24
+#endif
+        push    r28
+        push    r29
+        mov     r30, r31
+        lsr     r30
+        lsr     r30
+        lsr     r30
+        subi    r30, 216
+        add     r28, r30
+        adc     r29, r2
+        ldd     r0, Y+2
+        ldd     r16, Y+3
+        ldd     r17, Y+4
+        ldd     r1, Y+40
+        ldd     r20, Y+41
+        ldd     r21, Y+42
+        /* s is 1 + the low three bits of the count; shift left by 9 - s */
+        mov     r30, r31
+        ori     r30, 248
+14:
+        add     r0, r0
+        adc     r16, r16
+        adc     r17, r17
+        add     r1, r1
+        adc     r20, r20
+        adc     r21, r21
+        inc     r30
+        brne    14b
+        dec     r16
+        ldi     r18, 0
+        ldi     r19, 0
+        ldi     r22, 255
+        ldi     r23, 255
+        ldi     r26, 1
+        ldi     r27, 0
+        rjmp    3f
+2:
+        and     r4, r26
+        and     r5, r27
+        or      r4, r5
+        neg     r4
+        sbc     r6, r6
+        cp      r25, r6
+        sbc     r7, r7
+        /* if g is odd, lower += upper; or to swap, lower -= upper and upper += lower */
+        movw    r4, r16
+        and     r4, r6
+        and     r5, r6
+        eor     r4, r7
+        eor     r5, r7
+        adc     r20, r4
+        adc     r21, r5
+        movw    r4, r20
+        and     r4, r7
+        and     r5, r7
+        add     r16, r4
+        adc     r17, r5
+        add     r16, r16
+        adc     r17, r17
+        /* if g is odd, lower += upper; or to swap, lower -= upper and upper += lower */
+        movw    r4, r18
+        and     r4, r6
+        and     r5, r6
+        eor     r4, r7
+        eor     r5, r7
+        cp      r2, r7
+        adc     r22, r4
+        adc     r23, r5
+        movw    r4, r22
+        and     r4, r7
+        and     r5, r7
+        add     r18, r4
+        adc     r19, r5
+        add     r18, r18
+        adc     r19, r19
+        eor     r24, r7
+        eor     r25, r7
+        adiw    r24, 1
+3:
+        movw    r4, r20
+        add     r4, r26
+        adc     r5, r27
+        add     r26, r26
+        adc     r27, r27
+        brcc    2b
+        mov     r26, r16
+        mov     r27, r18
+        mov     r30, r31
+        lsl     r30
+        inc     r30
+        cpi     r30, 33
+        brlo    .+2
+        ldi     r30, 33
+        rcall   7b
+        pop     r29
+        pop     r28
+        sbiw    r28, 34
+        ldi     r30, 32
+        rcall   7b
+        dec     r31
+        brmi    .+2
+        rjmp    1b
+        /* r[0] = f d, brought into the range from 0 to 2 p */
+        ldd     r17, Y+0
+        ldd     r16, Y+42
+        sbiw    r28, 34
+        lsr     r16
+        lsr     r16
+        sbc     r16, r16
+        eor     r17, r16
+        ldi     r18, 218
+        and     r18, r17
+        ldi     r30, 32
+15:
+        ldd     r0, Y+2
+        eor     r0, r16
+        adc     r0, r18
+        st      Y+, r0
+        mov     r18, r17
+        dec     r30
+        brne    15b
+        clr     r1
+        jmp     saltpan_avr_restore
+        .size   saltpan_fe25519_gcd, . - saltpan_fe25519_gcd
+
+/*
  * saltpan_table_select(out, entries, index, table): out = table[index]
  * An entry has 96 bytes, and every one is read. index < entries.
  * The C calling convention: out in r25:r24, entries in r23:r22, index in r21:r20, table in r19:r18, or r19:r16 if it is far.
