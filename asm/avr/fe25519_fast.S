@@ -11701,6 +11701,7 @@ saltpan_fe25519_gcd:
         adiw    r28, 2
         ldi     r30, 1
         std     Y+38, r30
+        movw    r12, r28
         ldi     r30, 127
         mov     r3, r30
         clr     r24
@@ -11800,23 +11801,20 @@ saltpan_fe25519_gcd:
 #endif
         push    r28
         push    r29
+        adiw    r28, 39
         mov     r30, r31
-        lsr     r30
-        lsr     r30
-        lsr     r30
-        subi    r30, 216
-        add     r28, r30
-        adc     r29, r2
+13:
+        adiw    r28, 1
+        subi    r30, 8
+        brpl    13b
         ldd     r0, Y+2
         ldd     r16, Y+3
         ldd     r17, Y+4
         ldd     r1, Y+40
         ldd     r20, Y+41
         ldd     r21, Y+42
-        /* s is 1 + the low three bits of the count; shift left by 9 - s */
-        mov     r30, r31
-        ori     r30, 248
-13:
+        /* that leaves s - 9 in the counter; shift left by 9 - s */
+14:
         add     r0, r0
         adc     r16, r16
         adc     r17, r17
@@ -11824,7 +11822,7 @@ saltpan_fe25519_gcd:
         adc     r20, r20
         adc     r21, r21
         inc     r30
-        brne    13b
+        brne    14b
         dec     r16
         ldi     r18, 0
         ldi     r19, 0
@@ -11887,7 +11885,7 @@ saltpan_fe25519_gcd:
         mov     r30, r31
         subi    r30, 254
         cpi     r30, 18
-        brlo    .+2
+        brmi    .+2
         ldi     r30, 18
         clr     r4
         clr     r5
@@ -11912,10 +11910,9 @@ saltpan_fe25519_gcd:
         sub     r30, r31
         cpi     r30, 17
         brsh    4f
-        sub     r28, r30
-        sbc     r29, r2
-        sub     r28, r30
-        sbc     r29, r2
+        movw    r28, r12
+        sbiw    r28, 2
+        movw    r12, r28
         clr     r4
         clr     r5
         movw    r8, r4
@@ -11979,22 +11976,17 @@ saltpan_fe25519_gcd:
         rcall   6b
         /* the high parts of the multiples */
         sbiw    r28, 3
-        clr     r4
         lsr     r13
         ror     r12
-        ror     r4
-        ldd     r8, Y+0
-        ldd     r9, Y+1
-        ldd     r10, Y+2
-        cp      r3, r10
+        ldd     r8, Y+1
+        ldd     r9, Y+2
+        cp      r3, r9
         sbc     r5, r5
-        sub     r8, r4
-        sbc     r9, r12
-        sbc     r10, r13
+        sub     r8, r12
+        sbc     r9, r13
         sbc     r5, r2
-        std     Y+0, r8
-        std     Y+1, r9
-        std     Y+2, r10
+        std     Y+1, r8
+        std     Y+2, r9
         std     Y+3, r5
         std     Y+4, r5
         clr     r4
@@ -12031,63 +12023,49 @@ saltpan_fe25519_gcd:
         ldi     r18, 218
         and     r18, r17
         ldi     r30, 32
-14:
+15:
         ldd     r0, Y+2
         eor     r0, r16
         adc     r0, r18
         st      Y+, r0
         mov     r18, r17
         dec     r30
-        brne    14b
-        /* r[0] *= 2^-216, whose bytes repeat */
-        ldi     r30, 13
-        std     Y+5, r30
-        std     Y+14, r30
-        std     Y+23, r30
-        ldi     r30, 53
-        std     Y+7, r30
-        std     Y+16, r30
-        std     Y+25, r30
-        ldi     r30, 67
-        std     Y+12, r30
-        std     Y+21, r30
-        std     Y+30, r30
-        ldi     r30, 80
-        std     Y+10, r30
-        std     Y+19, r30
-        std     Y+28, r30
-        ldi     r30, 94
-        std     Y+11, r30
-        std     Y+20, r30
-        std     Y+29, r30
-        ldi     r30, 121
-        std     Y+13, r30
-        std     Y+22, r30
-        std     Y+31, r30
-        ldi     r30, 127
-        std     Y+4, r30
-        ldi     r30, 148
-        std     Y+8, r30
-        std     Y+17, r30
-        std     Y+26, r30
-        ldi     r30, 215
-        std     Y+9, r30
-        std     Y+18, r30
-        std     Y+27, r30
-        ldi     r30, 229
-        std     Y+6, r30
-        std     Y+15, r30
-        std     Y+24, r30
-        ldi     r30, 238
-        std     Y+0, r30
-        ldi     r30, 255
-        std     Y+1, r30
-        std     Y+2, r30
-        std     Y+3, r30
-        movw    r20, r28
-        movw    r24, r28
-        sbiw    r24, 32
-        movw    r22, r24
+        brne    15b
+        /* r[0] /= 2^216 */
+        sbiw    r28, 32
+        ldi     r16, 27
+        ldi     r17, 19
+        ldi     r18, 128
+        ldi     r20, 0
+        ldd     r21, Y+31
+        ldi     r30, 27
+16:
+        ld      r19, Y+
+        sub     r19, r20
+        mul     r19, r16
+        mov     r19, r0
+        mul     r19, r17
+        add     r0, r20
+        adc     r1, r2
+        mov     r20, r1
+        mul     r19, r18
+        add     r0, r21
+        adc     r1, r2
+        mov     r21, r1
+        std     Y+30, r0
+        dec     r30
+        brne    16b
+        std     Y+31, r21
+        /* move it down, less what the low bytes owe; sbiw clears the carry */
+        sbiw    r28, 27
+        ldi     r30, 32
+17:
+        ldd     r0, Y+27
+        sbc     r0, r20
+        st      Y+, r0
+        clr     r20
+        dec     r30
+        brne    17b
         clr     r1
         pop     r29
         pop     r28
@@ -12107,14 +12085,14 @@ saltpan_fe25519_gcd:
         pop     r4
         pop     r3
         pop     r2
-        jmp     saltpan_fe25519_mul
+        ret
         .size   saltpan_fe25519_gcd, . - saltpan_fe25519_gcd
 
 /*
  * saltpan_table_select(out, entries, index, table): out = table[index]
  * An entry has 96 bytes, and every one is read. index < entries.
  * The C calling convention: out in r25:r24, entries in r23:r22, index in r21:r20, table in r19:r18, or r19:r16 if it is far.
- * Stack: 12 bytes, besides return addresses.
+ * Stack: 24 bytes, besides return addresses.
  */
         .section .text.saltpan_table_select,"ax",@progbits
         .p2align 1
@@ -12122,6 +12100,44 @@ saltpan_fe25519_gcd:
         .global saltpan_table_select
 saltpan_asm_table_select:
 saltpan_table_select:
+        movw    r26, r24
+        movw    r30, r18
+#if defined(__AVR_HAVE_ELPM__)
+        movw    r30, r16
+        out     0x3b, r18
+#endif
+        dec     r22
+        brne    1f
+        ldi     r25, 8
+10:
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        LPM     r0, Z+
+        st      X+, r0
+        dec     r25
+        brne    10b
+        ret
+1:
         push    r2
         push    r3
         push    r4
@@ -12134,35 +12150,88 @@ saltpan_table_select:
         push    r11
         push    r12
         push    r13
-        movw    r26, r24
-        movw    r30, r18
-#if defined(__AVR_HAVE_ELPM__)
-        movw    r30, r16
-        out     0x3b, r18
-#endif
-        ldi     r25, 8
-10:
-        movw    r18, r30
-#if defined(__AVR_HAVE_ELPM__)
-        in      r21, 0x3b
-#endif
-        mov     r23, r22
-        mov     r24, r20
-        clr     r2
-        clr     r3
-        clr     r4
-        clr     r5
-        clr     r6
-        clr     r7
-        clr     r8
-        clr     r9
-        clr     r10
-        clr     r11
-        clr     r12
-        clr     r13
+        push    r14
+        push    r15
+        push    r16
+        push    r17
+        push    r28
+        push    r29
+        mov     r28, r20
+        mov     r29, r22
+        ldi     r25, 4
 11:
+        push    r25
+        push    r28
+        push    r29
         /* only the chosen entry borrows */
-        subi    r24, 1
+        subi    r28, 1
+        sbc     r1, r1
+        LPM     r2, Z+
+        and     r2, r1
+        LPM     r3, Z+
+        and     r3, r1
+        LPM     r4, Z+
+        and     r4, r1
+        LPM     r5, Z+
+        and     r5, r1
+        LPM     r6, Z+
+        and     r6, r1
+        LPM     r7, Z+
+        and     r7, r1
+        LPM     r8, Z+
+        and     r8, r1
+        LPM     r9, Z+
+        and     r9, r1
+        LPM     r10, Z+
+        and     r10, r1
+        LPM     r11, Z+
+        and     r11, r1
+        LPM     r12, Z+
+        and     r12, r1
+        LPM     r13, Z+
+        and     r13, r1
+        LPM     r14, Z+
+        and     r14, r1
+        LPM     r15, Z+
+        and     r15, r1
+        LPM     r16, Z+
+        and     r16, r1
+        LPM     r17, Z+
+        and     r17, r1
+        LPM     r18, Z+
+        and     r18, r1
+        LPM     r19, Z+
+        and     r19, r1
+        LPM     r20, Z+
+        and     r20, r1
+        LPM     r21, Z+
+        and     r21, r1
+        LPM     r22, Z+
+        and     r22, r1
+        LPM     r23, Z+
+        and     r23, r1
+        LPM     r24, Z+
+        and     r24, r1
+        LPM     r25, Z+
+        and     r25, r1
+        push    r30
+        push    r31
+#if defined(__AVR_HAVE_ELPM__)
+        in      r0, 0x3b
+        push    r0
+#endif
+12:
+        subi    r30, 184
+        sbci    r31, 255
+#if defined(__AVR_HAVE_ELPM__)
+        brcs    9f
+        in      r0, 0x3b
+        inc     r0
+        out     0x3b, r0
+9:
+#endif
+        /* only the chosen entry borrows */
+        subi    r28, 1
         sbc     r1, r1
         LPM     r0, Z+
         and     r0, r1
@@ -12200,17 +12269,45 @@ saltpan_table_select:
         LPM     r0, Z+
         and     r0, r1
         or      r13, r0
-        subi    r30, 172
-        sbci    r31, 255
-#if defined(__AVR_HAVE_ELPM__)
-        brcs    9f
-        in      r0, 0x3b
-        inc     r0
-        out     0x3b, r0
-9:
-#endif
-        dec     r23
-        brne    11b
+        LPM     r0, Z+
+        and     r0, r1
+        or      r14, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r15, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r16, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r17, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r18, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r19, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r20, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r21, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r22, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r23, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r24, r0
+        LPM     r0, Z+
+        and     r0, r1
+        or      r25, r0
+        dec     r29
+        breq    .+2
+        rjmp    12b
         st      X+, r2
         st      X+, r3
         st      X+, r4
@@ -12223,23 +12320,36 @@ saltpan_table_select:
         st      X+, r11
         st      X+, r12
         st      X+, r13
-        movw    r30, r18
+        st      X+, r14
+        st      X+, r15
+        st      X+, r16
+        st      X+, r17
+        st      X+, r18
+        st      X+, r19
+        st      X+, r20
+        st      X+, r21
+        st      X+, r22
+        st      X+, r23
+        st      X+, r24
+        st      X+, r25
 #if defined(__AVR_HAVE_ELPM__)
-        out     0x3b, r21
-#endif
-        subi    r30, 244
-        sbci    r31, 255
-#if defined(__AVR_HAVE_ELPM__)
-        brcs    9f
-        in      r0, 0x3b
-        inc     r0
+        pop     r0
         out     0x3b, r0
-9:
 #endif
+        pop     r31
+        pop     r30
+        pop     r29
+        pop     r28
+        pop     r25
         dec     r25
         breq    .+2
-        rjmp    10b
-        clr     r1
+        rjmp    11b
+        pop     r29
+        pop     r28
+        pop     r17
+        pop     r16
+        pop     r15
+        pop     r14
         pop     r13
         pop     r12
         pop     r11
@@ -12252,6 +12362,7 @@ saltpan_table_select:
         pop     r4
         pop     r3
         pop     r2
+        clr     r1
         ret
         .size   saltpan_table_select, . - saltpan_table_select
 

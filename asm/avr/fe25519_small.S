@@ -3906,8 +3906,8 @@ saltpan_fe25519_gcd:
         adiw    r28, 38
         dec     r30
         brne    13b
-        subi    r28, 73
-        sbci    r29, 0
+        sbiw    r28, 38
+        sbiw    r28, 35
         ret
 1:
 #if defined(SALTPAN_WATCHDOG)
@@ -3922,23 +3922,20 @@ saltpan_fe25519_gcd:
 #endif
         push    r28
         push    r29
+        adiw    r28, 39
         mov     r30, r31
-        lsr     r30
-        lsr     r30
-        lsr     r30
-        subi    r30, 216
-        add     r28, r30
-        adc     r29, r2
+14:
+        adiw    r28, 1
+        subi    r30, 8
+        brpl    14b
         ldd     r0, Y+2
         ldd     r16, Y+3
         ldd     r17, Y+4
         ldd     r1, Y+40
         ldd     r20, Y+41
         ldd     r21, Y+42
-        /* s is 1 + the low three bits of the count; shift left by 9 - s */
-        mov     r30, r31
-        ori     r30, 248
-14:
+        /* that leaves s - 9 in the counter; shift left by 9 - s */
+15:
         add     r0, r0
         adc     r16, r16
         adc     r17, r17
@@ -3946,7 +3943,7 @@ saltpan_fe25519_gcd:
         adc     r20, r20
         adc     r21, r21
         inc     r30
-        brne    14b
+        brne    15b
         dec     r16
         ldi     r18, 0
         ldi     r19, 0
@@ -4010,7 +4007,7 @@ saltpan_fe25519_gcd:
         lsl     r30
         inc     r30
         cpi     r30, 33
-        brlo    .+2
+        brmi    .+2
         ldi     r30, 33
         rcall   7b
         pop     r29
@@ -4032,14 +4029,14 @@ saltpan_fe25519_gcd:
         ldi     r18, 218
         and     r18, r17
         ldi     r30, 32
-15:
+16:
         ldd     r0, Y+2
         eor     r0, r16
         adc     r0, r18
         st      Y+, r0
         mov     r18, r17
         dec     r30
-        brne    15b
+        brne    16b
         clr     r1
         jmp     saltpan_avr_restore
         .size   saltpan_fe25519_gcd, . - saltpan_fe25519_gcd

@@ -1,14 +1,15 @@
 """Tables in flash. On a part with more than 64 KB, RAMPZ is the third byte of Z."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gen.avr.calls import FIRST, OUT, SECOND, kernel
-from gen.avr.machine import Avr, X, Z
+from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
 from gen.listing import ENTRY_BYTES
 
 RAMPZ = "0x3b"
+_MASK = 1
 
 DEFINITIONS = """\
 #if defined(__AVR_HAVE_ELPM__)
@@ -39,6 +40,15 @@ def next_byte(asm: Avr) -> int:
     return 0
 
 
+def _point_at_table(asm: Avr) -> None:
+    """X gets the output, and Z the table."""
+    asm.do("movw", X, OUT)
+    asm.do("movw", Z, 18)
+    with if_far(asm):
+        asm.do("movw", Z, 16)
+        asm.op("out", RAMPZ, "r18")
+
+
 def _skip(asm: Avr, count: int) -> None:
     asm.immediate("subi", Z, -count & 0xFF)
     asm.immediate("sbci", Z + 1, 0xFF)
@@ -50,14 +60,27 @@ def _skip(asm: Avr, count: int) -> None:
         asm.raw("9:")
 
 
-def select(asm: Avr, column: tuple[int, ...]) -> None:
+def _mask(asm: Avr, distance: int) -> None:
+    asm.note("only the chosen entry borrows")
+    asm.immediate("subi", distance, 1)
+    asm.do("sbc", _MASK, _MASK)
+
+
+def _gather(asm: Avr, column: Sequence[int]) -> None:
+    for register in column:
+        asm.do("and", next_byte(asm), _MASK)
+        asm.do("or", register, 0)
+
+
+def _store(asm: Avr, column: Sequence[int]) -> None:
+    for register in column:
+        asm.op("st", "X+", f"r{register}")
+
+
+def _select_small(asm: Avr, column: Sequence[int]) -> None:
     """Goes down the table once for each column, which is as wide as these registers."""
-    start, start_bank, columns, entries, distance, mask = 18, 21, 25, 23, 24, 1
-    asm.do("movw", X, OUT)
-    asm.do("movw", Z, 18)
-    with if_far(asm):
-        asm.do("movw", Z, 16)
-        asm.op("out", RAMPZ, "r18")
+    start, start_bank, columns, entries, distance = 18, 21, 25, 23, 24
+    _point_at_table(asm)
     with asm.loop(columns, ENTRY_BYTES // len(column)):
         asm.do("movw", start, Z)
         with if_far(asm):
@@ -67,15 +90,10 @@ def select(asm: Avr, column: tuple[int, ...]) -> None:
         for register in column:
             asm.do("clr", register)
         with asm.loop(entries):
-            asm.note("only the chosen entry borrows")
-            asm.immediate("subi", distance, 1)
-            asm.do("sbc", mask, mask)
-            for register in column:
-                asm.do("and", next_byte(asm), mask)
-                asm.do("or", register, 0)
+            _mask(asm, distance)
+            _gather(asm, column)
             _skip(asm, ENTRY_BYTES - len(column))
-        for register in column:
-            asm.op("st", "X+", f"r{register}")
+        _store(asm, column)
         asm.do("movw", Z, start)
         with if_far(asm):
             asm.op("out", RAMPZ, f"r{start_bank}")
@@ -83,6 +101,51 @@ def select(asm: Avr, column: tuple[int, ...]) -> None:
     asm.do("clr", 1)
 
 
+def _wide_column(asm: Avr, distance: int, entries: int) -> None:
+    """For two entries or more. The first needs no `or`, and ends where the next column starts."""
+    column = range(2, 26)
+    _mask(asm, distance)
+    for register in column:
+        asm.op("LPM", f"r{register}", "Z+")
+        asm.do("and", register, _MASK)
+    asm.push(Z, Z + 1)
+    with if_far(asm):
+        asm.op("in", "r0", RAMPZ)
+        asm.push(0)
+    with asm.loop(entries):
+        _skip(asm, ENTRY_BYTES - len(column))
+        _mask(asm, distance)
+        _gather(asm, column)
+    _store(asm, column)
+    with if_far(asm):
+        asm.pop(0)
+        asm.op("out", RAMPZ, "r0")
+    asm.pop(Z, Z + 1)
+
+
+def _select_fast(asm: Avr) -> None:
+    """Four columns, with what they share on the stack. A table of one entry is just copied."""
+    columns, distance, entries = 25, Y, Y + 1
+    _point_at_table(asm)
+    asm.do("dec", FIRST)
+    asm.op("brne", "1f")
+    with asm.loop(columns, ENTRY_BYTES // 12):
+        for _ in range(12):
+            _store(asm, [next_byte(asm)])
+    asm.op("ret")
+    asm.raw("1:")
+    asm.push(*CALLEE_SAVED)
+    asm.do("mov", distance, SECOND)
+    asm.do("mov", entries, FIRST)
+    with asm.loop(columns, 4):
+        asm.push(columns, distance, entries)
+        _wide_column(asm, distance, entries)
+        asm.pop(columns, distance, entries)
+    asm.pop(*CALLEE_SAVED)
+    asm.do("clr", 1)
+
+
 def parts(small: bool) -> list[str]:
-    column = tuple(range(2, 6 if small else 14))
-    return [kernel("table_select", Avr((), 1), column, partial(select, column=column))]
+    column = tuple(range(2, 6)) if small else ()
+    body = partial(_select_small, column=column) if small else _select_fast
+    return [kernel("table_select", Avr((), 1), column, body)]

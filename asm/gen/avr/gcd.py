@@ -11,15 +11,16 @@ which changes neither a later step nor the result.
 from functools import partial
 
 from gen.avr import gcd_update as update
-from gen.avr.calls import FIRST, OUT, SECOND, SYNTAX, ZERO, kernel
+from gen.avr.calls import OUT, ZERO, kernel
 from gen.avr.gcd_update import COUNT, FIRST_ROW, SECOND_ROW, STRIDE
-from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, X, Y, Z
-from saltpan.spec._field25519 import p
+from gen.avr.machine import CALLEE_SAVED, PRODUCT, Avr, Pointer, X, Y, Z
 
 BATCHES = 40
 
 # delta - 1/2, and how many batches come after this one.
 DELTA, LATER = (24, 25), 31
+# Where d starts, until the update needs these registers for a multiple of p.
+D_START = update.FIRST_MULTIPLE[0]
 
 # Offsets in r. e and g are a STRIDE above d and f. f starts at F and ends at F_LAST.
 D, F_LAST = 2, 76
@@ -27,7 +28,8 @@ F = F_LAST + BATCHES // 8
 # The bytes that hold a row times (d, e), and a row times (f, g): 272 and 279 bits with the sign.
 D_BYTES, F_BYTES = 34, 35
 
-# e starts as 2 to this power. In `fast`, that leaves d and e with low zeros to skip for 16 batches.
+# e starts as 2 to this power. `small` just makes up for the lost bits. `fast` has low zeros to skip
+# for 16 batches, and divides by the excess at the end.
 E_POWER_SMALL, E_POWER_FAST = BATCHES, 256
 
 
@@ -63,17 +65,15 @@ def _feed_watchdog(asm: Avr) -> None:
 
 def _first_matrix(asm: Avr) -> None:
     """Moves Y to two bytes below f. The first column gets 2 f - 1 and 2 g, the second 0 and -1."""
+    asm.advance(Y, F_LAST - 2 - D_BYTES - 1)
     asm.do("mov", COUNT, LATER)
-    for _ in range(3):
-        asm.do("lsr", COUNT)
-    asm.immediate("subi", COUNT, D_BYTES + 2 - F_LAST & 0xFF)
-    asm.do("add", Y, COUNT)
-    asm.do("adc", Y + 1, asm.zero)
+    again = asm.label()
+    asm.advance(Y, 1)
+    asm.immediate("subi", COUNT, 8)
+    asm.op("brpl", again)
     (u, v), (q, r) = FIRST_ROW, SECOND_ROW
     low_bytes = [Pointer(asm, Y).read(2, [0, *u]), Pointer(asm, Y).read(2 + STRIDE, [1, *q])]
-    asm.note("s is 1 + the low three bits of the count; shift left by 9 - s")
-    asm.do("mov", COUNT, LATER)
-    asm.immediate("ori", COUNT, 0xF8)
+    asm.note("that leaves s - 9 in the counter; shift left by 9 - s")
     again = asm.label()
     for number in low_bytes:
         asm.chain(number, number)
@@ -87,8 +87,9 @@ def _first_matrix(asm: Avr) -> None:
 def _steps(asm: Avr) -> None:
     """In place of halving g, a step doubles the first row.
 
-    After i steps, the first column holds u + 2^(i+1) f and q + 2^(i+1) g, modulo 2^16. |q| < 2^i, so
-    adding 2^i shows g's lowest bit. After 15 steps, f and g have left the registers.
+    With rows (u, v) and (q, r), the first column holds u + 2^(i+1) f and q + 2^(i+1) g after i
+    steps, modulo 2^16. As |q| < 2^i, adding 2^i shows g's lowest bit. After 15 steps, only
+    u and q remain.
 
     While g is not 0, at most 254 steps in a row find it even, so |delta - 1/2| <= 254 and the high
     byte is a mask. Once g is 0, delta has no effect.
@@ -134,7 +135,7 @@ def _steps(asm: Avr) -> None:
 
 def _at_most(asm: Avr, limit: int) -> None:
     asm.immediate("cpi", COUNT, limit)
-    asm.op("brlo", ".+2")
+    asm.op("brmi", ".+2")
     asm.immediate("ldi", COUNT, limit)
 
 
@@ -163,8 +164,9 @@ def _update_d_and_e(asm: Avr, small: bool) -> None:
     asm.do("sub", COUNT, LATER)
     asm.immediate("cpi", COUNT, D_BYTES // 2)
     asm.op("brsh", "4f")
-    for _ in range(2):
-        asm.chain((Y, Y + 1), [COUNT], subtract=True)
+    asm.do("movw", Y, D_START)
+    asm.advance(Y, -2)
+    asm.do("movw", D_START, Y)
     update.exact(asm)
     asm.op("rjmp", "5f")
     asm.raw("4:")
@@ -174,7 +176,7 @@ def _update_d_and_e(asm: Avr, small: bool) -> None:
 
 
 def _signed_d(asm: Avr) -> None:
-    """r[0] = d or -d, as f is 1 or -1; plus 2 p, unless that is positive. Leaves Y at r[1]."""
+    """r[0] = d or -d, as f is 1 or -1; plus 2 p if need be. Leaves Y at r[1]."""
     negate, below, addend, r = 16, 17, 18, Pointer(asm, Y)
     asm.note("r[0] = f d, brought into the range from 0 to 2 p")
     r.load_into(below, D + 32 - D_BYTES)
@@ -193,8 +195,41 @@ def _signed_d(asm: Avr) -> None:
         asm.do("mov", addend, below)
 
 
-def _batches(asm: Avr, small: bool) -> None:
+def _divide(asm: Avr, count: int) -> None:
+    """r[0] /= 256^count, by Montgomery's method. Y is at r[1].
+
+    Each byte m of the multiple of p cancels a low byte with -19 m, and adds 128 m to the byte 31
+    places up. The result is below 2^255 + 256^(32 - count).
+    """
+    inverse, nineteen, half, m, owed, high, r = 16, 17, 18, 19, 20, 21, Pointer(asm, Y)
+    asm.note(f"r[0] /= 2^{8 * count}")
+    asm.advance(Y, -32)
+    for register, value in ((inverse, pow(19, -1, 256)), (nineteen, 19), (half, 128), (owed, 0)):
+        asm.immediate("ldi", register, value)
+    r.load_into(high, 31)
+    with asm.loop(COUNT, count):
+        asm.op("ld", f"r{m}", "Y+")
+        asm.do("sub", m, owed)
+        asm.do("mul", m, inverse)
+        asm.do("mov", m, 0)
+        for factor, carry in ((nineteen, owed), (half, high)):
+            asm.do("mul", m, factor)
+            asm.chain(PRODUCT, [carry])
+            asm.do("mov", carry, 1)
+        r.write(30, [0])
+    r.write(31, [high])
+    asm.note("move it down, less what the low bytes owe; sbiw clears the carry")
+    asm.advance(Y, -count)
+    with asm.loop(COUNT, 32):
+        asm.do("sbc", r.load_into(0, count), owed)
+        asm.op("st", "Y+", "r0")
+        asm.do("clr", owed)
+
+
+def _invert(asm: Avr, small: bool) -> None:
     _lay_out(asm, E_POWER_SMALL if small else E_POWER_FAST)
+    if not small:
+        asm.do("movw", D_START, Y)
     update.prepare(asm)
     for register in DELTA:
         asm.do("clr", register)
@@ -214,31 +249,10 @@ def _batches(asm: Avr, small: bool) -> None:
     asm.op("brmi", ".+2")
     asm.op("rjmp", "1b")
     _signed_d(asm)
-
-
-def _fast(asm: Avr) -> str:
-    """Ends with a jump to the multiplication, so that their frames do not add up."""
-    asm.push(*CALLEE_SAVED)
-    asm.do("clr", asm.zero)
-    _batches(asm, small=False)
-    asm.note(f"r[0] *= 2^{BATCHES - E_POWER_FAST}, whose bytes repeat")
-    factor = pow(2, BATCHES - E_POWER_FAST, p).to_bytes(32, "little")
-    for value in sorted(set(factor)):
-        asm.immediate("ldi", COUNT, value)
-        for offset in (offset for offset, byte in enumerate(factor) if byte == value):
-            Pointer(asm, Y).write(offset, [COUNT])
-    asm.do("movw", SECOND, Y)
-    asm.do("movw", OUT, Y)
-    asm.advance(OUT, -32)
-    asm.do("movw", FIRST, OUT)
-    asm.do("clr", 1)
-    asm.pop(*CALLEE_SAVED)
-    asm.op("jmp", "saltpan_fe25519_mul")
-    return SYNTAX.kernel("fe25519_gcd", asm, asm.deepest)
+    if not small:
+        _divide(asm, (E_POWER_FAST - BATCHES) // 8)
 
 
 def parts(small: bool) -> list[str]:
-    asm = Avr((), ZERO)
-    if small:
-        return [kernel("fe25519_gcd", asm, CALLEE_SAVED, partial(_batches, small=True), small)]
-    return [_fast(asm)]
+    body = partial(_invert, small=small)
+    return [kernel("fe25519_gcd", Avr((), ZERO), CALLEE_SAVED, body, small)]

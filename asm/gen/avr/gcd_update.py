@@ -27,6 +27,7 @@ SECOND_ROW: tuple[Word, Word] = ((20, 21), (22, 23))
 _LARGEST = 3
 _OPERANDS = (16, 18)
 COUNT = 30
+FIRST_MULTIPLE = (12, 13)
 
 # Labels.
 _COLUMNS, _MODULAR = 6, 7
@@ -43,7 +44,7 @@ class _Row:
 
 
 _ROWS = (
-    _Row(((X, 17), (X + 1, 19)), range(4, 8), (12, 13), 0),
+    _Row(((X, 17), (X + 1, 19)), range(4, 8), FIRST_MULTIPLE, 0),
     _Row(SECOND_ROW, range(8, 12), (14, 15), STRIDE),
 )
 
@@ -121,19 +122,23 @@ def _cancel(asm: Avr) -> None:
     asm.advance(Y, 2)
 
 
-def _take_away(asm: Avr, row: _Row) -> None:
+def _take_away(asm: Avr, row: _Row, even: bool = False) -> None:
     """Takes 2^255 m / 2^16 from a number, and extends its sign. Y is three bytes below its end."""
-    number, (lowest, sign, *_), top = Pointer(asm, Y), _ROWS[0].sums, _ROWS[1].sums[:3]
-    asm.do("clr", lowest)
-    asm.shift_right([lowest, *row.multiple], 1)
-    number.read(row.offset, top)
-    _sign(asm, sign, top[2])
-    asm.chain([*top, sign], [lowest, *row.multiple], subtract=True)
-    number.write(row.offset, [*top, sign, sign])
+    number, (lowest, sign, *_) = Pointer(asm, Y), _ROWS[0].sums
+    half = [*row.multiple]
+    if not even:
+        asm.do("clr", lowest)
+        half.insert(0, lowest)
+    asm.shift_right(half, 1)
+    offset = row.offset + 3 - len(half)
+    top = number.read(offset, _ROWS[1].sums[: len(half)])
+    _sign(asm, sign, top[-1])
+    asm.chain([*top, sign], half, subtract=True)
+    number.write(offset, [*top, sign, sign])
 
 
 def exact(asm: Avr) -> None:
-    """In `fast`, for COUNT pairs of bytes. Leaves what the division drops below the numbers."""
+    """In `fast`, for COUNT pairs of bytes. The two lowest bytes need not be zero."""
     _clear_carries(asm)
     asm.op("rcall", f"{_COLUMNS}b")
     asm.advance(Y, -1)
@@ -157,13 +162,14 @@ def modular(asm: Avr, pairs: int) -> None:
     asm.op("rcall", f"{_COLUMNS}b")
     asm.note("the high parts of the multiples")
     asm.advance(Y, -3)
-    for row in _ROWS:
-        _take_away(asm, row)
+    # Every step doubles the first row.
+    _take_away(asm, _ROWS[0], even=True)
+    _take_away(asm, _ROWS[1])
     asm.advance(Y, 3)
 
 
 def call_modular(asm: Avr) -> None:
-    """In `small`, for COUNT + 2 bytes. It serves f and g too, whose multiples of p come out as 0."""
+    """In `small`, for COUNT + 2 bytes. For f and g, the multiples of p come out as 0."""
     asm.grow(1)
     asm.op("rcall", f"{_MODULAR}b")
     asm.grow(-1)
@@ -186,5 +192,6 @@ def subroutines(asm: Avr, small: bool) -> None:
         _take_away(asm, _ROWS[0])
         asm.do("movw", _ROWS[0].multiple[0], _ROWS[1].multiple[0])
         asm.advance(Y, STRIDE)
-    asm.advance(Y, 3 - 2 * STRIDE)
+    asm.advance(Y, -STRIDE)
+    asm.advance(Y, 3 - STRIDE)
     asm.op("ret")
