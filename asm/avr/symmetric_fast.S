@@ -40,66 +40,65 @@ saltpan_sha512_compress:
         push    r17
         push    r28
         push    r29
-        in      r28, 0x3d
-        in      r29, 0x3e
-        subi    r28, 64
-        sbci    r29, 1
+        in      r26, 0x3d
+        in      r27, 0x3e
+        subi    r26, 64
+        sbci    r27, 1
         in      r0, 0x3f
         cli
-        out     0x3e, r29
+        out     0x3e, r27
         out     0x3f, r0
-        out     0x3d, r28
+        out     0x3d, r26
         push    r24
         push    r25
         /* the block, whose words are big-endian, and the variables */
-        movw    r26, r22
-        adiw    r28, 9
+        movw    r30, r22
+        adiw    r26, 9
         ldi     r19, 16
 10:
-        ld      r0, X+
-        st      -Y, r0
-        ld      r0, X+
-        st      -Y, r0
-        ld      r0, X+
-        st      -Y, r0
-        ld      r0, X+
-        st      -Y, r0
-        ld      r0, X+
-        st      -Y, r0
-        ld      r0, X+
-        st      -Y, r0
-        ld      r0, X+
-        st      -Y, r0
-        ld      r0, X+
-        st      -Y, r0
-        adiw    r28, 16
+        ld      r0, Z+
+        st      -X, r0
+        ld      r0, Z+
+        st      -X, r0
+        ld      r0, Z+
+        st      -X, r0
+        ld      r0, Z+
+        st      -X, r0
+        ld      r0, Z+
+        st      -X, r0
+        ld      r0, Z+
+        st      -X, r0
+        ld      r0, Z+
+        st      -X, r0
+        ld      r0, Z+
+        st      -X, r0
+        adiw    r26, 16
         dec     r19
         brne    10b
-        subi    r28, 136
-        sbci    r29, 255
-        movw    r26, r24
+        subi    r26, 136
+        sbci    r27, 255
+        movw    r28, r26
+        movw    r30, r24
         ldi     r18, 8
 11:
-        ld      r0, X+
-        st      Y+, r0
-        ld      r0, X+
-        st      Y+, r0
-        ld      r0, X+
-        st      Y+, r0
-        ld      r0, X+
-        st      Y+, r0
-        ld      r0, X+
-        st      Y+, r0
-        ld      r0, X+
-        st      Y+, r0
-        ld      r0, X+
-        st      Y+, r0
-        ld      r0, X+
-        st      Y+, r0
+        ld      r0, Z+
+        st      X+, r0
+        ld      r0, Z+
+        st      X+, r0
+        ld      r0, Z+
+        st      X+, r0
+        ld      r0, Z+
+        st      X+, r0
+        ld      r0, Z+
+        st      X+, r0
+        ld      r0, Z+
+        st      X+, r0
+        ld      r0, Z+
+        st      X+, r0
+        ld      r0, Z+
+        st      X+, r0
         dec     r18
         brne    11b
-        subi    r28, 64
-        sbci    r29, 0
 #if defined(__AVR_HAVE_ELPM__)
         ldi     r30, hh8(saltpan_sha512_rounds)
         out     0x3b, r30
@@ -110,8 +109,14 @@ saltpan_sha512_compress:
 1:
         movw    r26, r28
         subi    r27, 1
-2:
-        /* T1 = Ch(e, f, g) + Sigma1(e) + h + W + K */
+        ldd     r18, Y+0
+        ldd     r19, Y+1
+        ldd     r20, Y+2
+        ldd     r21, Y+3
+        ldd     r22, Y+4
+        ldd     r23, Y+5
+        ldd     r24, Y+6
+        ldd     r25, Y+7
         ldd     r10, Y+32
         ldd     r11, Y+33
         ldd     r12, Y+34
@@ -120,134 +125,132 @@ saltpan_sha512_compress:
         ldd     r15, Y+37
         ldd     r16, Y+38
         ldd     r17, Y+39
-        ldd     r2, Y+40
-        ldd     r0, Y+48
-        eor     r2, r0
-        and     r2, r10
-        eor     r2, r0
-        ldd     r3, Y+41
-        ldd     r0, Y+49
-        eor     r3, r0
-        and     r3, r11
-        eor     r3, r0
-        ldd     r4, Y+42
-        ldd     r0, Y+50
-        eor     r4, r0
-        and     r4, r12
-        eor     r4, r0
-        ldd     r5, Y+43
-        ldd     r0, Y+51
-        eor     r5, r0
-        and     r5, r13
-        eor     r5, r0
-        ldd     r6, Y+44
-        ldd     r0, Y+52
-        eor     r6, r0
-        and     r6, r14
-        eor     r6, r0
-        ldd     r7, Y+45
-        ldd     r0, Y+53
-        eor     r7, r0
-        and     r7, r15
-        eor     r7, r0
-        ldd     r8, Y+46
-        ldd     r0, Y+54
-        eor     r8, r0
-        and     r8, r16
-        eor     r8, r0
-        ldd     r9, Y+47
-        ldd     r0, Y+55
-        eor     r9, r0
-        and     r9, r17
-        eor     r9, r0
-        movw    r18, r10
-        movw    r20, r12
-        movw    r22, r14
-        movw    r24, r16
-        mov     r0, r20
+2:
+        /* T1 = Sigma1(e) + Ch(e, f, g) + h + W + K */
+        ldi     r18, 16
+        mul     r10, r18
+        movw    r2, r0
+        mul     r12, r18
+        movw    r4, r0
+        mul     r14, r18
+        movw    r6, r0
+        mul     r16, r18
+        movw    r8, r0
+        mul     r11, r18
+        or      r3, r0
+        or      r4, r1
+        mul     r13, r18
+        or      r5, r0
+        or      r6, r1
+        mul     r15, r18
+        or      r7, r0
+        or      r8, r1
+        mul     r17, r18
+        or      r9, r0
+        or      r2, r1
+        eor     r4, r12
+        eor     r5, r13
+        eor     r6, r14
+        eor     r7, r15
+        eor     r8, r16
+        eor     r9, r17
+        eor     r2, r10
+        eor     r3, r11
+        mov     r0, r4
         lsr     r0
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        ror     r20
-        eor     r20, r15
-        eor     r21, r16
-        eor     r22, r17
-        eor     r23, r10
-        eor     r24, r11
-        eor     r25, r12
-        eor     r18, r13
-        eor     r19, r14
-        mov     r0, r20
+        ror     r3
+        ror     r2
+        ror     r9
+        ror     r8
+        ror     r7
+        ror     r6
+        ror     r5
+        ror     r4
+        eor     r4, r15
+        eor     r5, r16
+        eor     r6, r17
+        eor     r7, r10
+        eor     r8, r11
+        eor     r9, r12
+        eor     r2, r13
+        eor     r3, r14
+        mov     r0, r4
         lsr     r0
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        ror     r20
-        add     r10, r10
-        adc     r11, r11
-        adc     r12, r12
-        adc     r13, r13
-        adc     r14, r14
-        adc     r15, r15
-        adc     r16, r16
-        adc     r17, r17
-        adc     r10, r1
-        add     r10, r10
-        adc     r11, r11
-        adc     r12, r12
-        adc     r13, r13
-        adc     r14, r14
-        adc     r15, r15
-        adc     r16, r16
-        adc     r17, r17
-        adc     r10, r1
-        eor     r20, r12
-        eor     r21, r13
-        eor     r22, r14
-        eor     r23, r15
-        eor     r24, r16
-        eor     r25, r17
-        eor     r18, r10
-        eor     r19, r11
-        add     r2, r20
-        adc     r3, r21
-        adc     r4, r22
-        adc     r5, r23
-        adc     r6, r24
-        adc     r7, r25
-        adc     r8, r18
-        adc     r9, r19
+        ror     r3
+        ror     r2
+        ror     r9
+        ror     r8
+        ror     r7
+        ror     r6
+        ror     r5
+        ror     r4
+        ldd     r18, Y+0
+        ldd     r0, Y+40
+        ldd     r1, Y+48
+        eor     r0, r1
+        and     r0, r10
+        eor     r0, r1
+        add     r4, r0
+        ldd     r0, Y+41
+        ldd     r1, Y+49
+        eor     r0, r1
+        and     r0, r11
+        eor     r0, r1
+        adc     r5, r0
+        ldd     r0, Y+42
+        ldd     r1, Y+50
+        eor     r0, r1
+        and     r0, r12
+        eor     r0, r1
+        adc     r6, r0
+        ldd     r0, Y+43
+        ldd     r1, Y+51
+        eor     r0, r1
+        and     r0, r13
+        eor     r0, r1
+        adc     r7, r0
+        ldd     r0, Y+44
+        ldd     r1, Y+52
+        eor     r0, r1
+        and     r0, r14
+        eor     r0, r1
+        adc     r8, r0
+        ldd     r0, Y+45
+        ldd     r1, Y+53
+        eor     r0, r1
+        and     r0, r15
+        eor     r0, r1
+        adc     r9, r0
+        ldd     r0, Y+46
+        ldd     r1, Y+54
+        eor     r0, r1
+        and     r0, r16
+        eor     r0, r1
+        adc     r2, r0
+        ldd     r0, Y+47
+        ldd     r1, Y+55
+        eor     r0, r1
+        and     r0, r17
+        eor     r0, r1
+        adc     r3, r0
         ldd     r0, Y+56
-        add     r2, r0
+        add     r4, r0
         ldd     r0, Y+57
-        adc     r3, r0
+        adc     r5, r0
         ldd     r0, Y+58
-        adc     r4, r0
+        adc     r6, r0
         ldd     r0, Y+59
-        adc     r5, r0
+        adc     r7, r0
         ldd     r0, Y+60
-        adc     r6, r0
+        adc     r8, r0
         ldd     r0, Y+61
-        adc     r7, r0
+        adc     r9, r0
         ldd     r0, Y+62
-        adc     r8, r0
+        adc     r2, r0
         ldd     r0, Y+63
-        adc     r9, r0
-        ld      r0, X+
-        add     r2, r0
-        ld      r0, X+
         adc     r3, r0
         ld      r0, X+
-        adc     r4, r0
+        add     r4, r0
         ld      r0, X+
         adc     r5, r0
         ld      r0, X+
@@ -258,12 +261,12 @@ saltpan_sha512_compress:
         adc     r8, r0
         ld      r0, X+
         adc     r9, r0
-        LPM     r0, Z+
-        add     r2, r0
-        LPM     r0, Z+
+        ld      r0, X+
+        adc     r2, r0
+        ld      r0, X+
         adc     r3, r0
         LPM     r0, Z+
-        adc     r4, r0
+        add     r4, r0
         LPM     r0, Z+
         adc     r5, r0
         LPM     r0, Z+
@@ -274,179 +277,180 @@ saltpan_sha512_compress:
         adc     r8, r0
         LPM     r0, Z+
         adc     r9, r0
+        LPM     r0, Z+
+        adc     r2, r0
+        LPM     r0, Z+
+        adc     r3, r0
+        /* the new a = Maj(a, b, c) + Sigma0(a) + T1 */
+        movw    r10, r18
+        movw    r12, r20
+        movw    r14, r22
+        movw    r16, r24
+        mov     r0, r13
+        lsr     r0
+        ror     r12
+        ror     r11
+        ror     r10
+        ror     r17
+        ror     r16
+        ror     r15
+        ror     r14
+        ror     r13
+        lsr     r0
+        ror     r12
+        ror     r11
+        ror     r10
+        ror     r17
+        ror     r16
+        ror     r15
+        ror     r14
+        ror     r13
+        eor     r13, r22
+        eor     r14, r23
+        eor     r15, r24
+        eor     r16, r25
+        eor     r17, r18
+        eor     r10, r19
+        eor     r11, r20
+        eor     r12, r21
+        mov     r0, r13
+        lsr     r0
+        ror     r12
+        ror     r11
+        ror     r10
+        ror     r17
+        ror     r16
+        ror     r15
+        ror     r14
+        ror     r13
+        lsr     r0
+        ror     r12
+        ror     r11
+        ror     r10
+        ror     r17
+        ror     r16
+        ror     r15
+        ror     r14
+        ror     r13
+        mov     r0, r25
+        lsl     r0
+        movw    r0, r18
+        adc     r0, r0
+        eor     r16, r0
+        adc     r1, r1
+        eor     r17, r1
+        movw    r0, r20
+        adc     r0, r0
+        eor     r10, r0
+        adc     r1, r1
+        eor     r11, r1
+        movw    r0, r22
+        adc     r0, r0
+        eor     r12, r0
+        adc     r1, r1
+        eor     r13, r1
+        movw    r0, r24
+        adc     r0, r0
+        eor     r14, r0
+        adc     r1, r1
+        eor     r15, r1
+        ldd     r0, Y+8
+        eor     r0, r18
+        ldd     r1, Y+16
+        eor     r1, r18
+        and     r0, r1
+        eor     r18, r0
+        ldd     r0, Y+9
+        eor     r0, r19
+        ldd     r1, Y+17
+        eor     r1, r19
+        and     r0, r1
+        eor     r19, r0
+        ldd     r0, Y+10
+        eor     r0, r20
+        ldd     r1, Y+18
+        eor     r1, r20
+        and     r0, r1
+        eor     r20, r0
+        ldd     r0, Y+11
+        eor     r0, r21
+        ldd     r1, Y+19
+        eor     r1, r21
+        and     r0, r1
+        eor     r21, r0
+        ldd     r0, Y+12
+        eor     r0, r22
+        ldd     r1, Y+20
+        eor     r1, r22
+        and     r0, r1
+        eor     r22, r0
+        ldd     r0, Y+13
+        eor     r0, r23
+        ldd     r1, Y+21
+        eor     r1, r23
+        and     r0, r1
+        eor     r23, r0
+        ldd     r0, Y+14
+        eor     r0, r24
+        ldd     r1, Y+22
+        eor     r1, r24
+        and     r0, r1
+        eor     r24, r0
+        ldd     r0, Y+15
+        eor     r0, r25
+        ldd     r1, Y+23
+        eor     r1, r25
+        and     r0, r1
+        eor     r25, r0
+        add     r18, r13
+        adc     r19, r14
+        adc     r20, r15
+        adc     r21, r16
+        adc     r22, r17
+        adc     r23, r10
+        adc     r24, r11
+        adc     r25, r12
+        add     r18, r4
+        adc     r19, r5
+        adc     r20, r6
+        adc     r21, r7
+        adc     r22, r8
+        adc     r23, r9
+        adc     r24, r2
+        adc     r25, r3
         /* the new e = d + T1 */
-        ldd     r0, Y+24
-        add     r0, r2
-        std     Y+24, r0
-        ldd     r0, Y+25
-        adc     r0, r3
-        std     Y+25, r0
-        ldd     r0, Y+26
-        adc     r0, r4
-        std     Y+26, r0
-        ldd     r0, Y+27
-        adc     r0, r5
-        std     Y+27, r0
-        ldd     r0, Y+28
-        adc     r0, r6
-        std     Y+28, r0
-        ldd     r0, Y+29
-        adc     r0, r7
-        std     Y+29, r0
-        ldd     r0, Y+30
-        adc     r0, r8
-        std     Y+30, r0
-        ldd     r0, Y+31
-        adc     r0, r9
-        std     Y+31, r0
-        /* the new a = T1 + Maj(a, b, c) + Sigma0(a) */
-        ldd     r10, Y+0
-        ldd     r11, Y+1
-        ldd     r12, Y+2
-        ldd     r13, Y+3
-        ldd     r14, Y+4
-        ldd     r15, Y+5
-        ldd     r16, Y+6
-        ldd     r17, Y+7
-        ldd     r18, Y+8
-        eor     r18, r10
-        ldd     r0, Y+16
-        eor     r0, r10
-        and     r18, r0
-        eor     r18, r10
-        add     r2, r18
-        ldd     r19, Y+9
-        eor     r19, r11
-        ldd     r0, Y+17
-        eor     r0, r11
-        and     r19, r0
-        eor     r19, r11
-        adc     r3, r19
-        ldd     r20, Y+10
-        eor     r20, r12
-        ldd     r0, Y+18
-        eor     r0, r12
-        and     r20, r0
-        eor     r20, r12
-        adc     r4, r20
-        ldd     r21, Y+11
-        eor     r21, r13
-        ldd     r0, Y+19
-        eor     r0, r13
-        and     r21, r0
-        eor     r21, r13
-        adc     r5, r21
-        ldd     r22, Y+12
-        eor     r22, r14
-        ldd     r0, Y+20
-        eor     r0, r14
-        and     r22, r0
-        eor     r22, r14
-        adc     r6, r22
-        ldd     r23, Y+13
-        eor     r23, r15
-        ldd     r0, Y+21
-        eor     r0, r15
-        and     r23, r0
-        eor     r23, r15
-        adc     r7, r23
-        ldd     r24, Y+14
-        eor     r24, r16
-        ldd     r0, Y+22
-        eor     r0, r16
-        and     r24, r0
-        eor     r24, r16
-        adc     r8, r24
-        ldd     r25, Y+15
-        eor     r25, r17
-        ldd     r0, Y+23
-        eor     r0, r17
-        and     r25, r0
-        eor     r25, r17
-        adc     r9, r25
-        movw    r18, r10
-        movw    r20, r12
-        movw    r22, r14
-        movw    r24, r16
-        mov     r0, r21
-        lsr     r0
-        ror     r20
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        lsr     r0
-        ror     r20
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        eor     r21, r14
-        eor     r22, r15
-        eor     r23, r16
-        eor     r24, r17
-        eor     r25, r10
-        eor     r18, r11
-        eor     r19, r12
-        eor     r20, r13
-        mov     r0, r21
-        lsr     r0
-        ror     r20
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        lsr     r0
-        ror     r20
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        add     r10, r10
-        adc     r11, r11
-        adc     r12, r12
-        adc     r13, r13
-        adc     r14, r14
-        adc     r15, r15
-        adc     r16, r16
-        adc     r17, r17
-        adc     r10, r1
-        eor     r21, r15
-        eor     r22, r16
-        eor     r23, r17
-        eor     r24, r10
-        eor     r25, r11
-        eor     r18, r12
-        eor     r19, r13
-        eor     r20, r14
-        add     r2, r21
-        adc     r3, r22
-        adc     r4, r23
-        adc     r5, r24
-        adc     r6, r25
-        adc     r7, r18
-        adc     r8, r19
-        adc     r9, r20
-        st      -Y, r9
-        st      -Y, r8
-        st      -Y, r7
-        st      -Y, r6
-        st      -Y, r5
-        st      -Y, r4
-        st      -Y, r3
-        st      -Y, r2
+        ldd     r10, Y+24
+        ldd     r11, Y+25
+        ldd     r12, Y+26
+        ldd     r13, Y+27
+        ldd     r14, Y+28
+        ldd     r15, Y+29
+        ldd     r16, Y+30
+        ldd     r17, Y+31
+        add     r10, r4
+        adc     r11, r5
+        adc     r12, r6
+        adc     r13, r7
+        adc     r14, r8
+        adc     r15, r9
+        adc     r16, r2
+        adc     r17, r3
+        std     Y+24, r10
+        std     Y+25, r11
+        std     Y+26, r12
+        std     Y+27, r13
+        std     Y+28, r14
+        std     Y+29, r15
+        std     Y+30, r16
+        std     Y+31, r17
+        st      -Y, r25
+        st      -Y, r24
+        st      -Y, r23
+        st      -Y, r22
+        st      -Y, r21
+        st      -Y, r20
+        st      -Y, r19
+        st      -Y, r18
         cpse    r26, r28
         rjmp    2b
         cpi     r30, lo8(saltpan_sha512_rounds + 640)
@@ -459,38 +463,38 @@ saltpan_sha512_compress:
         ldi     r19, 8
 12:
         ld      r0, Z
-        ld      r2, Y+
-        add     r0, r2
+        ld      r1, Y+
+        add     r0, r1
         st      Z+, r0
         ld      r0, Z
-        ld      r2, Y+
-        adc     r0, r2
+        ld      r1, Y+
+        adc     r0, r1
         st      Z+, r0
         ld      r0, Z
-        ld      r2, Y+
-        adc     r0, r2
+        ld      r1, Y+
+        adc     r0, r1
         st      Z+, r0
         ld      r0, Z
-        ld      r2, Y+
-        adc     r0, r2
+        ld      r1, Y+
+        adc     r0, r1
         st      Z+, r0
         ld      r0, Z
-        ld      r2, Y+
-        adc     r0, r2
+        ld      r1, Y+
+        adc     r0, r1
         st      Z+, r0
         ld      r0, Z
-        ld      r2, Y+
-        adc     r0, r2
+        ld      r1, Y+
+        adc     r0, r1
         st      Z+, r0
         ld      r0, Z
-        ld      r2, Y+
-        adc     r0, r2
+        ld      r1, Y+
+        adc     r0, r1
         st      Z+, r0
         ld      r0, Z
-        ld      r2, Y+
-        adc     r0, r2
+        ld      r1, Y+
+        adc     r0, r1
         st      Z+, r0
-        dec     r19
+        subi    r19, 1
         brne    12b
         rjmp    4f
         /* the variables go back up, and the schedule moves on */
@@ -524,190 +528,192 @@ saltpan_sha512_compress:
         movw    r30, r28
         subi    r30, 184
         sbci    r31, 255
+        ldd     r2, Y+0
+        ldd     r3, Y+1
+        ldd     r4, Y+2
+        ldd     r5, Y+3
+        ldd     r6, Y+4
+        ldd     r7, Y+5
+        ldd     r8, Y+6
+        ldd     r9, Y+7
+        clr     r26
         ldi     r27, 16
 14:
-        ldd     r10, Y+8
-        ldd     r11, Y+9
-        ldd     r12, Y+10
-        ldd     r13, Y+11
-        ldd     r14, Y+12
-        ldd     r15, Y+13
-        ldd     r16, Y+14
-        ldd     r17, Y+15
-        movw    r2, r10
-        movw    r4, r12
-        movw    r6, r14
-        movw    r8, r16
-        mov     r0, r2
-        lsr     r0
-        ror     r9
-        ror     r8
-        ror     r7
-        ror     r6
-        ror     r5
-        ror     r4
-        ror     r3
-        ror     r2
-        eor     r2, r11
-        eor     r3, r12
-        eor     r4, r13
-        eor     r5, r14
-        eor     r6, r15
-        eor     r7, r16
-        eor     r8, r17
-        eor     r9, r10
-        add     r10, r10
-        adc     r11, r11
-        adc     r12, r12
-        adc     r13, r13
-        adc     r14, r14
-        adc     r15, r15
-        adc     r16, r16
-        adc     r17, r17
-        adc     r10, r1
-        eor     r2, r11
-        eor     r3, r12
-        eor     r4, r13
-        eor     r5, r14
-        eor     r6, r15
-        eor     r7, r16
-        eor     r8, r17
-        ldi     r26, 1
-        and     r26, r10
-        eor     r9, r26
-        ldd     r10, Z+40
-        ldd     r11, Z+41
-        ldd     r12, Z+42
-        ldd     r13, Z+43
-        ldd     r14, Z+44
-        ldd     r15, Z+45
-        ldd     r16, Z+46
-        ldd     r17, Z+47
-        movw    r18, r10
-        movw    r20, r12
-        movw    r22, r14
-        movw    r24, r16
-        mov     r0, r20
-        lsr     r0
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        ror     r20
-        lsr     r0
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        ror     r20
-        lsr     r0
-        ror     r19
-        ror     r18
-        ror     r25
-        ror     r24
-        ror     r23
-        ror     r22
-        ror     r21
-        ror     r20
-        add     r10, r10
-        adc     r11, r11
-        adc     r12, r12
-        adc     r13, r13
-        adc     r14, r14
-        adc     r15, r15
-        adc     r16, r16
-        adc     r17, r17
-        adc     r10, r1
-        add     r10, r10
-        adc     r11, r11
-        adc     r12, r12
-        adc     r13, r13
-        adc     r14, r14
-        adc     r15, r15
-        adc     r16, r16
-        adc     r17, r17
-        adc     r10, r1
-        eor     r20, r11
-        eor     r21, r12
-        eor     r22, r13
-        eor     r23, r14
-        eor     r24, r15
-        eor     r25, r16
-        eor     r18, r17
-        ldi     r26, 3
-        and     r26, r10
-        eor     r19, r26
-        add     r10, r10
-        adc     r11, r11
-        adc     r12, r12
-        adc     r13, r13
-        adc     r14, r14
-        adc     r15, r15
-        adc     r16, r16
-        adc     r17, r17
-        adc     r10, r1
-        eor     r20, r10
-        eor     r21, r11
-        eor     r22, r12
-        eor     r23, r13
-        eor     r24, r14
-        eor     r25, r15
-        eor     r18, r16
-        eor     r19, r17
-        add     r2, r20
-        adc     r3, r21
-        adc     r4, r22
-        adc     r5, r23
-        adc     r6, r24
-        adc     r7, r25
-        adc     r8, r18
-        adc     r9, r19
-        ldd     r0, Y+0
+        ld      r0, Z+
         add     r2, r0
-        ldd     r0, Y+1
+        ld      r0, Z+
         adc     r3, r0
-        ldd     r0, Y+2
+        ld      r0, Z+
         adc     r4, r0
-        ldd     r0, Y+3
+        ld      r0, Z+
         adc     r5, r0
-        ldd     r0, Y+4
+        ld      r0, Z+
         adc     r6, r0
-        ldd     r0, Y+5
+        ld      r0, Z+
         adc     r7, r0
-        ldd     r0, Y+6
+        ld      r0, Z+
         adc     r8, r0
-        ldd     r0, Y+7
+        ld      r0, Z+
         adc     r9, r0
-        ldd     r0, Z+0
-        add     r2, r0
-        ldd     r0, Z+1
-        adc     r3, r0
-        ldd     r0, Z+2
-        adc     r4, r0
-        ldd     r0, Z+3
-        adc     r5, r0
-        ldd     r0, Z+4
-        adc     r6, r0
-        ldd     r0, Z+5
-        adc     r7, r0
-        ldd     r0, Z+6
-        adc     r8, r0
-        ldd     r0, Z+7
-        adc     r9, r0
-        std     Z+56, r2
-        std     Z+57, r3
-        std     Z+58, r4
-        std     Z+59, r5
-        std     Z+60, r6
-        std     Z+61, r7
-        std     Z+62, r8
-        std     Z+63, r9
+        ldd     r18, Z+32
+        ldd     r19, Z+33
+        ldd     r20, Z+34
+        ldd     r21, Z+35
+        ldd     r22, Z+36
+        ldd     r23, Z+37
+        ldd     r24, Z+38
+        ldd     r25, Z+39
+        movw    r10, r18
+        movw    r12, r20
+        movw    r14, r22
+        movw    r16, r24
+        add     r13, r13
+        adc     r14, r14
+        adc     r15, r15
+        adc     r16, r16
+        adc     r17, r17
+        adc     r10, r10
+        adc     r11, r11
+        adc     r12, r12
+        adc     r13, r26
+        add     r13, r13
+        adc     r14, r14
+        adc     r15, r15
+        adc     r16, r16
+        adc     r17, r17
+        adc     r10, r10
+        adc     r11, r11
+        adc     r12, r12
+        adc     r13, r26
+        eor     r13, r18
+        eor     r14, r19
+        eor     r15, r20
+        eor     r16, r21
+        eor     r17, r22
+        eor     r10, r23
+        eor     r11, r24
+        eor     r12, r25
+        add     r13, r13
+        adc     r14, r14
+        adc     r15, r15
+        adc     r16, r16
+        adc     r17, r17
+        adc     r10, r10
+        adc     r11, r11
+        adc     r12, r12
+        adc     r13, r26
+        andi    r18, 192
+        eor     r13, r19
+        eor     r14, r20
+        eor     r15, r21
+        eor     r16, r22
+        eor     r17, r23
+        eor     r10, r24
+        eor     r11, r25
+        eor     r12, r18
+        add     r13, r13
+        adc     r14, r14
+        adc     r15, r15
+        adc     r16, r16
+        adc     r17, r17
+        adc     r10, r10
+        adc     r11, r11
+        adc     r12, r12
+        adc     r13, r26
+        add     r13, r13
+        adc     r14, r14
+        adc     r15, r15
+        adc     r16, r16
+        adc     r17, r17
+        adc     r10, r10
+        adc     r11, r11
+        adc     r12, r12
+        adc     r13, r26
+        add     r2, r13
+        adc     r3, r14
+        adc     r4, r15
+        adc     r5, r16
+        adc     r6, r17
+        adc     r7, r10
+        adc     r8, r11
+        adc     r9, r12
+        ldd     r18, Y+8
+        ldd     r19, Y+9
+        ldd     r20, Y+10
+        ldd     r21, Y+11
+        ldd     r22, Y+12
+        ldd     r23, Y+13
+        ldd     r24, Y+14
+        ldd     r25, Y+15
+        movw    r10, r18
+        movw    r12, r20
+        movw    r14, r22
+        movw    r16, r24
+        mov     r0, r10
+        lsr     r0
+        ror     r17
+        ror     r16
+        ror     r15
+        ror     r14
+        ror     r13
+        ror     r12
+        ror     r11
+        ror     r10
+        eor     r10, r19
+        eor     r11, r20
+        eor     r12, r21
+        eor     r13, r22
+        eor     r14, r23
+        eor     r15, r24
+        eor     r16, r25
+        eor     r17, r18
+        movw    r0, r18
+        add     r0, r0
+        adc     r1, r1
+        eor     r10, r1
+        movw    r0, r20
+        adc     r0, r0
+        eor     r11, r0
+        adc     r1, r1
+        eor     r12, r1
+        movw    r0, r22
+        adc     r0, r0
+        eor     r13, r0
+        adc     r1, r1
+        eor     r14, r1
+        movw    r0, r24
+        adc     r0, r0
+        eor     r15, r0
+        adc     r1, r1
+        eor     r16, r1
+        clr     r0
+        rol     r0
+        eor     r17, r0
+        add     r2, r10
+        adc     r3, r11
+        adc     r4, r12
+        adc     r5, r13
+        adc     r6, r14
+        adc     r7, r15
+        adc     r8, r16
+        adc     r9, r17
+        /* Z needs only five words in the room, if it goes back after the seventh */
+        cpi     r27, 10
+        brmi    6f
+        breq    5f
+        std     Z+48, r2
+        std     Z+49, r3
+        std     Z+50, r4
+        std     Z+51, r5
+        std     Z+52, r6
+        std     Z+53, r7
+        std     Z+54, r8
+        std     Z+55, r9
+        rjmp    6f
+5:
+        subi    r30, 128
+        sbci    r31, 0
+6:
         st      Y+, r2
         st      Y+, r3
         st      Y+, r4
@@ -716,7 +722,10 @@ saltpan_sha512_compress:
         st      Y+, r7
         st      Y+, r8
         st      Y+, r9
-        adiw    r30, 8
+        movw    r2, r18
+        movw    r4, r20
+        movw    r6, r22
+        movw    r8, r24
         dec     r27
         breq    .+2
         rjmp    14b
@@ -735,6 +744,7 @@ saltpan_sha512_compress:
         out     0x3e, r29
         out     0x3f, r0
         out     0x3d, r28
+        clr     r1
         pop     r29
         pop     r28
         pop     r17

@@ -1,0 +1,88 @@
+"""SHA-512's four sigma functions. Each returns out's registers in their new order, and uses r1:r0.
+
+Rotating by whole bytes only renames registers. What is left of each term, to the right or to the
+left, is shared by Horner's rule in `out`. A bit takes 9 or 10 cycles; on the multiplier, any
+number of bits take 28.
+"""
+
+from gen.avr.machine import PRODUCT, Avr
+from gen.sha512 import BIG_SIGMA_0, BIG_SIGMA_1, SIGMA_0, SIGMA_1, Term
+
+
+def _renamed(word: list[int], bits: int) -> list[int]:
+    """Rotated to the right."""
+    assert bits % 8 == 0
+    whole = bits // 8 % 8
+    return word[whole:] + word[:whole]
+
+
+def _horner(asm: Avr, out: list[int], x: list[int], terms: list[tuple[Term, int]]) -> None:
+    """With each term is the rotation that it still gets once it is in `out`. A shift changes x."""
+    for (term, owed), after in zip(terms, [*(owed for _, owed in terms[1:]), 0], strict=True):
+        if term is not terms[0][0]:
+            if term.shift:
+                asm.immediate("andi", x[0], 256 - 2**term.bits)
+            for both in zip(out, _renamed(x, term.bits - owed), strict=True):
+                asm.do("eor", *both)
+        asm.rotate(out, owed - after)
+
+
+def _from_copy(asm: Avr, out: list[int], x: list[int], *terms: tuple[Term, int]) -> list[int]:
+    asm.copy(out, x)
+    first, owed = terms[0]
+    out = _renamed(out, first.bits - owed)
+    _horner(asm, out, x, list(terms))
+    return out
+
+
+def _xor_doubled(asm: Avr, out: list[int], x: list[int], term: Term) -> None:
+    """For a term that is one bit short of whole bytes. x passes through r1:r0, and so is kept."""
+    places = _renamed(out, -term.bits - 1)
+    if not term.shift:
+        asm.do("mov", 0, x[-1])
+        asm.do("lsl", 0)
+    for index, place in enumerate(places):
+        byte = PRODUCT[index % 2]
+        if index % 2 == 0:
+            asm.do("movw", 0, x[index])
+        first_of_shift = term.shift and index == 0
+        asm.step(byte, byte, not first_of_shift)
+        if not first_of_shift:
+            asm.do("eor", place, byte)
+    if term.shift:
+        assert term.bits == 7
+        asm.do("clr", 0)
+        asm.do("rol", 0)
+        asm.do("eor", places[0], 0)
+
+
+def big_sigma_0(asm: Avr, out: list[int], x: list[int]) -> list[int]:
+    out = _from_copy(asm, out, x, (BIG_SIGMA_0[0], 4), (BIG_SIGMA_0[1], 2))
+    _xor_doubled(asm, out, x, BIG_SIGMA_0[2])
+    return out
+
+
+def big_sigma_1(asm: Avr, out: list[int], x: list[int], spare: int) -> list[int]:
+    """Changes `spare`, which is r16 or above. The first term starts four bits to the left."""
+    asm.immediate("ldi", spare, 16)
+    for index in range(0, 8, 2):
+        asm.do("mul", x[index], spare)
+        asm.do("movw", out[index], 0)
+    for index in range(1, 8, 2):
+        asm.do("mul", x[index], spare)
+        asm.do("or", out[index], 0)
+        asm.do("or", out[(index + 1) % 8], 1)
+    out = _renamed(out, BIG_SIGMA_1[0].bits + 4 - 2)
+    _horner(asm, out, x, list(zip(BIG_SIGMA_1, (2, 2, 1), strict=True)))
+    return out
+
+
+def sigma_0(asm: Avr, out: list[int], x: list[int]) -> list[int]:
+    out = _from_copy(asm, out, x, (SIGMA_0[0], 1), (SIGMA_0[1], 0))
+    _xor_doubled(asm, out, x, SIGMA_0[2])
+    return out
+
+
+def sigma_1(asm: Avr, out: list[int], x: list[int]) -> list[int]:
+    """Changes x[0], which is r16 or above."""
+    return _from_copy(asm, out, x, *zip(SIGMA_1, (-5, -3, -2), strict=True))
