@@ -8,6 +8,2295 @@
 #define OP2 0x0138
 #define RESLO 0x013a
 #define RESHI 0x013c
+#define MPYS 0x0132
+#define MACS 0x0136
+#define SUMEXT 0x013e
+
+/*
+ * r12 = r13 * r14, for pointers to any 256-bit numbers, modulo p. Keeps no register.
+ */
+        .section .text.saltpan_shared_mul,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_mul, @function
+saltpan_shared_mul:
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* no interrupt handler may use the multiplier meanwhile; dint acts a step late */
+        push    r2
+        dint
+        nop
+#endif
+        push    r13
+        push    r12
+        /* b0, a1 and the differences, and a mask that is all ones if M is negative */
+        mov     @r14+, r11
+        mov     @r14+, r7
+        mov     @r14+, r4
+        mov     @r14+, r8
+        mov     @r14+, r5
+        mov     @r14+, r9
+        mov     @r14+, r6
+        mov     @r14+, r10
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        sub     @r14+, r11
+        subc    @r14+, r7
+        subc    @r14+, r4
+        subc    @r14+, r8
+        subc    @r14+, r5
+        subc    @r14+, r9
+        subc    @r14+, r6
+        subc    @r14+, r10
+        subc    r15, r15
+        xor     r15, r11
+        xor     r15, r7
+        xor     r15, r4
+        xor     r15, r8
+        xor     r15, r5
+        xor     r15, r9
+        xor     r15, r6
+        xor     r15, r10
+        sub     r15, r11
+        subc    r15, r7
+        subc    r15, r4
+        subc    r15, r8
+        subc    r15, r5
+        subc    r15, r9
+        subc    r15, r6
+        subc    r15, r10
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        add     #16, r13
+        mov     @r13+, r11
+        mov     @r13+, r7
+        mov     @r13+, r4
+        mov     @r13+, r8
+        mov     @r13+, r5
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r10
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        add     #-32, r13
+        sub     @r13+, r11
+        subc    @r13+, r7
+        subc    @r13+, r4
+        subc    @r13+, r8
+        subc    @r13+, r5
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r10
+        subc    r12, r12
+        xor     r12, r11
+        xor     r12, r7
+        xor     r12, r4
+        xor     r12, r8
+        xor     r12, r5
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r10
+        sub     r12, r11
+        subc    r12, r7
+        subc    r12, r4
+        subc    r12, r8
+        subc    r12, r5
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r10
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        xor     r12, r15
+        push    r15
+        sub     #20, r1
+        mov     #RESHI, r15
+        mov     #RESLO, r13
+        /* H */
+        sub     #16, r14
+        mov     r1, r12
+        add     #52, r12
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        mov     @r13, r4
+        mov     @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r4, 0(r1)
+        mov     @r13, r6
+        mov     @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r4
+        mov     @r13, r8
+        mov     @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     &RESLO, r10
+        mov     @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        add     &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r5, 2(r1)
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r5
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r5
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r6, 4(r1)
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r6
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r6
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r7, 6(r1)
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r7
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r7
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r8, 8(r1)
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r8
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r8
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r9, 10(r1)
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r9
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r9
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r10, 12(r1)
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r10
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r10
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r11, 14(r1)
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r11
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r11
+        add     @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        /* L + 38 H1. The top word of 38 H1 is part of V, but is added on its own */
+        mov     #38, &MPY
+        mov     r4, &OP2
+        mov     &RESLO, r4
+        mov     @r15, r14
+        mov     r5, &OP2
+        mov     r14, r5
+        add     @r13, r5
+        mov     @r15, r14
+        mov     r6, &OP2
+        mov     r14, r6
+        addc    @r13, r6
+        mov     @r15, r14
+        mov     r7, &OP2
+        mov     r14, r7
+        addc    @r13, r7
+        mov     @r15, r14
+        mov     r8, &OP2
+        mov     r14, r8
+        addc    @r13, r8
+        mov     @r15, r14
+        mov     r9, &OP2
+        mov     r14, r9
+        addc    @r13, r9
+        mov     @r15, r14
+        mov     r10, &OP2
+        mov     r14, r10
+        addc    @r13, r10
+        mov     @r15, r14
+        mov     r11, &OP2
+        mov     r14, r11
+        addc    @r13, r11
+        mov     @r15, r14
+        addc    #0, r14
+        mov     88(r1), r12
+        mov     r14, 88(r1)
+        mov     r1, r14
+        add     #84, r14
+        .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r4, 38(r1)
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r4
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r4
+        add     @r13, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r5, 40(r1)
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r5
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r5
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r6, 42(r1)
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r6
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r6
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r7, 44(r1)
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r7
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r7
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r8, 46(r1)
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r8
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r8
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r9, 48(r1)
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r9
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r9
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r10, 50(r1)
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r10
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r10
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r11, 52(r1)
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r11
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r11
+        add     @r13, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        /* V, and U + V */
+        mov     #0, r14
+        add     @r1+, r4
+        addc    @r1+, r5
+        addc    @r1+, r6
+        addc    @r1+, r7
+        addc    @r1+, r8
+        addc    @r1+, r9
+        addc    @r1+, r10
+        addc    @r1+, r11
+        addc    #0, r14
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        mov     r1, r12
+        add     #38, r12
+        add     @r12+, r4
+        addc    @r12+, r5
+        addc    @r12+, r6
+        addc    @r12+, r7
+        addc    @r12+, r8
+        addc    @r12+, r9
+        addc    @r12+, r10
+        addc    @r12+, r11
+        mov     20(r1), r12
+        mov     r14, 16(r1)
+        addc    88(r1), r14
+        /* ~(~X + |M|) = X - |M|. In N1 that leaves the complement, plus 1, less x */
+        sub     r12, r14
+        mov     r14, 18(r1)
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r10
+        xor     r12, r11
+        mov     r1, r14
+        add     #68, r14
+        mov     36(r1), &MPY
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r4, 36(r1)
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r4
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r4
+        add     @r13, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        mov     28(r1), &MPY
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r5, 28(r1)
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r5
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r5
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        mov     22(r1), &MPY
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r6, 22(r1)
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r6
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r6
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        mov     30(r1), &MPY
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r7, 30(r1)
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r7
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r7
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        mov     24(r1), &MPY
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r8, 24(r1)
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r8
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r8
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        mov     32(r1), &MPY
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r9, 32(r1)
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r9
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r9
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        mov     26(r1), &MPY
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r10, 26(r1)
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r10
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r10
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        mov     34(r1), &MPY
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        sub     #16, r14
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     r11, 34(r1)
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        mov     #0, r11
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    #0, r11
+        add     @r13, r4
+        addc    @r15, r5
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r10
+        xor     r12, r11
+        add     @r1+, r4
+        addc    @r1+, r5
+        addc    @r1+, r6
+        addc    @r1+, r7
+        addc    @r1+, r8
+        addc    @r1+, r9
+        addc    @r1+, r10
+        addc    @r1+, r11
+        addc    @r1+, r12
+        /* U + 38 N1, whose top word is signed */
+        mov     #38, &MPY
+        mov     r4, &OP2
+        mov     &RESLO, r4
+        mov     @r15, r14
+        mov     r5, &OP2
+        mov     r14, r5
+        add     @r13, r5
+        mov     @r15, r14
+        mov     r6, &OP2
+        mov     r14, r6
+        addc    @r13, r6
+        mov     @r15, r14
+        mov     r7, &OP2
+        mov     r14, r7
+        addc    @r13, r7
+        mov     @r15, r14
+        mov     r8, &OP2
+        mov     r14, r8
+        addc    @r13, r8
+        mov     @r15, r14
+        mov     r9, &OP2
+        mov     r14, r9
+        addc    @r13, r9
+        mov     @r15, r14
+        mov     r10, &OP2
+        mov     r14, r10
+        addc    @r13, r10
+        mov     @r15, r14
+        mov     r11, &OP2
+        mov     r14, r11
+        addc    @r13, r11
+        mov     @r15, r14
+        mov     r12, &OP2
+        addc    &RESLO, r14
+        mov     r1, r15
+        add     #20, r15
+        add     @r15+, r4
+        addc    @r15+, r5
+        addc    @r15+, r6
+        addc    @r15+, r7
+        addc    @r15+, r8
+        addc    @r15+, r9
+        addc    @r15+, r10
+        addc    @r15+, r11
+        addc    70(r1), r14
+        /* that may be negative, so 19s go until N0's top word is 0x4000 to 0xbfff */
+        mov     @r1+, r15
+        mov     @r1+, r13
+        mov     12(r1), r12
+        xor     r13, r12
+        sub     #0x4000, r12
+        subc    #0, r15
+        and     #0x8000, r12
+        rlc     r15
+        xor     r12, 12(r1)
+        mov     r15, r12
+        add     r12, r12
+        add     r12, r12
+        add     r12, r12
+        add     r15, r12
+        add     r12, r12
+        add     r15, r12
+        bit     #0x8000, r12
+        subc    r15, r15
+        add     r12, r4
+        subc    r15, r5
+        subc    r15, r6
+        subc    r15, r7
+        subc    r15, r8
+        subc    r15, r9
+        subc    r15, r10
+        subc    r15, r11
+        subc    r15, r14
+        mov     64(r1), r15
+        mov     r4, 0(r15)
+        mov     r5, 2(r15)
+        mov     r6, 4(r15)
+        mov     r7, 6(r15)
+        mov     r8, 8(r15)
+        mov     r9, 10(r15)
+        mov     r10, 12(r15)
+        mov     r11, 14(r15)
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        pop     r11
+        xor     r13, r11
+        xor     r13, r7
+        xor     r13, r4
+        xor     r13, r8
+        xor     r13, r5
+        xor     r13, r9
+        xor     r13, r6
+        xor     r13, r10
+        bit     #0x8000, r14
+        subc    r12, r12
+        add     r14, r11
+        subc    r12, r7
+        subc    r12, r4
+        subc    r12, r8
+        subc    r12, r5
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r10
+        mov     r11, 16(r15)
+        mov     r7, 18(r15)
+        mov     r4, 20(r15)
+        mov     r8, 22(r15)
+        mov     r5, 24(r15)
+        mov     r9, 26(r15)
+        mov     r6, 28(r15)
+        mov     r10, 30(r15)
+        add     #52, r1
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
+        ret
+        .size   saltpan_shared_mul, . - saltpan_shared_mul
+
+/*
+ * r12 = r13^2, for pointers to any 256-bit numbers, modulo p. Keeps no register.
+ */
+        .section .text.saltpan_shared_sqr,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_sqr, @function
+saltpan_shared_sqr:
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* no interrupt handler may use the multiplier meanwhile; dint acts a step late */
+        push    r2
+        dint
+        nop
+#endif
+        push    r12
+        mov     #RESHI, r15
+        /* the cross products: within the low half, between the halves, within the high */
+        sub     #46, r1
+        mov     12(r13), r14
+        mov     14(r13), r12
+        mov     @r13, &MPY
+        mov     2(r13), &OP2
+        mov     &RESLO, r11
+        mov     @r15, r10
+        mov     6(r13), &OP2
+        mov     &RESLO, r9
+        mov     @r15, r8
+        mov     10(r13), &OP2
+        mov     &RESLO, r7
+        mov     @r15, r6
+        mov     r12, &OP2
+        mov     &RESLO, r5
+        mov     @r15, r4
+        mov     r11, 32(r1)
+        mov     4(r13), &OP2
+        add     &RESLO, r10
+        addc    @r15, r9
+        mov     8(r13), &OP2
+        addc    &RESLO, r8
+        addc    @r15, r7
+        mov     r14, &OP2
+        addc    &RESLO, r6
+        addc    @r15, r5
+        addc    #0, r4
+        mov     r10, 34(r1)
+        mov     2(r13), &MPY
+        mov     4(r13), &OP2
+        add     &RESLO, r9
+        addc    @r15, r8
+        mov     8(r13), &OP2
+        addc    &RESLO, r7
+        addc    @r15, r6
+        mov     r14, &OP2
+        addc    &RESLO, r5
+        addc    @r15, r4
+        mov     r9, 36(r1)
+        mov     #0, r11
+        addc    #0, r11
+        mov     6(r13), &OP2
+        add     &RESLO, r8
+        addc    @r15, r7
+        mov     10(r13), &OP2
+        addc    &RESLO, r6
+        addc    @r15, r5
+        mov     r12, &OP2
+        addc    &RESLO, r4
+        addc    @r15, r11
+        mov     r8, 38(r1)
+        mov     4(r13), &MPY
+        mov     6(r13), &OP2
+        add     &RESLO, r7
+        addc    @r15, r6
+        mov     10(r13), &OP2
+        addc    &RESLO, r5
+        addc    @r15, r4
+        mov     r12, &OP2
+        addc    &RESLO, r11
+        mov     @r15, r10
+        addc    #0, r10
+        mov     r7, 40(r1)
+        mov     8(r13), &OP2
+        add     &RESLO, r6
+        addc    @r15, r5
+        mov     r14, &OP2
+        addc    &RESLO, r4
+        addc    @r15, r11
+        addc    #0, r10
+        mov     r6, 42(r1)
+        mov     6(r13), &MPY
+        mov     8(r13), &OP2
+        add     &RESLO, r5
+        addc    @r15, r4
+        mov     r14, &OP2
+        addc    &RESLO, r11
+        addc    @r15, r10
+        mov     r5, 44(r1)
+        mov     #0, r9
+        addc    #0, r9
+        mov     10(r13), &OP2
+        add     &RESLO, r4
+        addc    @r15, r11
+        mov     r12, &OP2
+        addc    &RESLO, r10
+        addc    @r15, r9
+        mov     8(r13), &MPY
+        mov     10(r13), &OP2
+        add     &RESLO, r11
+        addc    @r15, r10
+        mov     r12, &OP2
+        addc    &RESLO, r9
+        mov     @r15, r8
+        addc    #0, r8
+        mov     r14, &OP2
+        add     &RESLO, r10
+        addc    @r15, r9
+        addc    #0, r8
+        mov     10(r13), &MPY
+        mov     r14, &OP2
+        add     &RESLO, r9
+        addc    @r15, r8
+        mov     #0, r7
+        addc    #0, r7
+        mov     r12, &OP2
+        add     &RESLO, r8
+        addc    @r15, r7
+        mov     r14, &MPY
+        mov     r12, &OP2
+        add     &RESLO, r7
+        mov     @r15, r6
+        addc    #0, r6
+        mov     r13, r14
+        add     #32, r13
+        mov     #RESLO, r12
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        mov     -16(r13), &OP2
+        sub     #4, r13
+        add     @r12, r4
+        addc    @r15, r11
+        mov     -8(r13), &OP2
+        mov     r4, 0(r1)
+        addc    @r12, r10
+        addc    @r15, r9
+        mov     -4(r13), &OP2
+        mov     #0, r4
+        addc    @r12, r8
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        mov     @r15, r5
+        addc    #0, r5
+        mov     -12(r13), &OP2
+        add     &RESLO, r11
+        addc    @r15, r10
+        mov     -8(r13), &OP2
+        addc    &RESLO, r9
+        addc    @r15, r8
+        mov     -4(r13), &OP2
+        addc    &RESLO, r7
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r4
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        mov     -16(r13), &OP2
+        sub     #4, r13
+        add     @r12, r11
+        addc    @r15, r10
+        mov     -8(r13), &OP2
+        mov     r11, 2(r1)
+        addc    @r12, r9
+        addc    @r15, r8
+        mov     -4(r13), &OP2
+        mov     #0, r11
+        addc    @r12, r7
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r4
+        mov     -12(r13), &OP2
+        addc    #0, r11
+        add     @r12, r10
+        addc    @r15, r9
+        mov     -8(r13), &OP2
+        addc    &RESLO, r8
+        addc    @r15, r7
+        mov     -4(r13), &OP2
+        addc    &RESLO, r6
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r11
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        mov     -16(r13), &OP2
+        sub     #4, r13
+        add     @r12, r10
+        addc    @r15, r9
+        mov     -8(r13), &OP2
+        mov     r10, 4(r1)
+        addc    @r12, r8
+        addc    @r15, r7
+        mov     -4(r13), &OP2
+        mov     #0, r10
+        addc    @r12, r6
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r11
+        mov     -12(r13), &OP2
+        addc    #0, r10
+        add     @r12, r9
+        addc    @r15, r8
+        mov     -8(r13), &OP2
+        addc    &RESLO, r7
+        addc    @r15, r6
+        mov     -4(r13), &OP2
+        addc    &RESLO, r5
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r10
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        mov     -16(r13), &OP2
+        sub     #4, r13
+        add     @r12, r9
+        addc    @r15, r8
+        mov     -8(r13), &OP2
+        mov     r9, 6(r1)
+        addc    @r12, r7
+        addc    @r15, r6
+        mov     -4(r13), &OP2
+        mov     #0, r9
+        addc    @r12, r5
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r10
+        mov     -12(r13), &OP2
+        addc    #0, r9
+        add     @r12, r8
+        addc    @r15, r7
+        mov     -8(r13), &OP2
+        addc    &RESLO, r6
+        addc    @r15, r5
+        mov     -4(r13), &OP2
+        addc    &RESLO, r4
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r9
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        mov     -16(r13), &OP2
+        sub     #4, r13
+        add     @r12, r8
+        addc    @r15, r7
+        mov     -8(r13), &OP2
+        mov     r8, 8(r1)
+        addc    @r12, r6
+        addc    @r15, r5
+        mov     -4(r13), &OP2
+        mov     #0, r8
+        addc    @r12, r4
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r9
+        mov     -12(r13), &OP2
+        addc    #0, r8
+        add     @r12, r7
+        addc    @r15, r6
+        mov     -8(r13), &OP2
+        addc    &RESLO, r5
+        addc    @r15, r4
+        mov     -4(r13), &OP2
+        addc    &RESLO, r11
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r8
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        mov     -16(r13), &OP2
+        sub     #4, r13
+        add     @r12, r7
+        addc    @r15, r6
+        mov     -8(r13), &OP2
+        mov     r7, 10(r1)
+        addc    @r12, r5
+        addc    @r15, r4
+        mov     -4(r13), &OP2
+        mov     #0, r7
+        addc    @r12, r11
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r8
+        mov     -12(r13), &OP2
+        addc    #0, r7
+        add     @r12, r6
+        addc    @r15, r5
+        mov     -8(r13), &OP2
+        addc    &RESLO, r4
+        addc    @r15, r11
+        mov     -4(r13), &OP2
+        addc    &RESLO, r10
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r7
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        mov     -16(r13), &OP2
+        sub     #4, r13
+        add     @r12, r6
+        addc    @r15, r5
+        mov     -8(r13), &OP2
+        mov     r6, 12(r1)
+        addc    @r12, r4
+        addc    @r15, r11
+        mov     -4(r13), &OP2
+        mov     #0, r6
+        addc    @r12, r10
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r7
+        mov     -12(r13), &OP2
+        addc    #0, r6
+        add     @r12, r5
+        addc    @r15, r4
+        mov     -8(r13), &OP2
+        addc    &RESLO, r11
+        addc    @r15, r10
+        mov     -4(r13), &OP2
+        addc    &RESLO, r9
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r6
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        mov     -16(r13), &OP2
+        sub     #4, r13
+        add     @r12, r5
+        addc    @r15, r4
+        mov     -8(r13), &OP2
+        mov     r5, 14(r1)
+        addc    @r12, r11
+        addc    @r15, r10
+        mov     -4(r13), &OP2
+        mov     #0, r5
+        addc    @r12, r9
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r6
+        mov     -12(r13), &OP2
+        addc    #0, r5
+        add     @r12, r4
+        addc    @r15, r11
+        mov     -8(r13), &OP2
+        addc    &RESLO, r10
+        addc    @r15, r9
+        mov     -4(r13), &OP2
+        addc    &RESLO, r8
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r5
+        mov     -4(r13), r14
+        mov     -2(r13), r12
+        mov     r4, 16(r1)
+        mov     -16(r13), &MPY
+        mov     -14(r13), &OP2
+        add     &RESLO, r11
+        addc    @r15, r10
+        mov     -10(r13), &OP2
+        addc    &RESLO, r9
+        addc    @r15, r8
+        mov     -6(r13), &OP2
+        addc    &RESLO, r7
+        addc    @r15, r6
+        mov     r12, &OP2
+        addc    &RESLO, r5
+        mov     @r15, r4
+        addc    #0, r4
+        mov     r11, 18(r1)
+        mov     -12(r13), &OP2
+        add     &RESLO, r10
+        addc    @r15, r9
+        mov     -8(r13), &OP2
+        addc    &RESLO, r8
+        addc    @r15, r7
+        mov     r14, &OP2
+        addc    &RESLO, r6
+        addc    @r15, r5
+        addc    #0, r4
+        mov     r10, 20(r1)
+        mov     -14(r13), &MPY
+        mov     -12(r13), &OP2
+        add     &RESLO, r9
+        addc    @r15, r8
+        mov     -8(r13), &OP2
+        addc    &RESLO, r7
+        addc    @r15, r6
+        mov     r14, &OP2
+        addc    &RESLO, r5
+        addc    @r15, r4
+        mov     r9, 22(r1)
+        mov     #0, r11
+        addc    #0, r11
+        mov     -10(r13), &OP2
+        add     &RESLO, r8
+        addc    @r15, r7
+        mov     -6(r13), &OP2
+        addc    &RESLO, r6
+        addc    @r15, r5
+        mov     r12, &OP2
+        addc    &RESLO, r4
+        addc    @r15, r11
+        mov     r8, 24(r1)
+        mov     -12(r13), &MPY
+        mov     -10(r13), &OP2
+        add     &RESLO, r7
+        addc    @r15, r6
+        mov     -6(r13), &OP2
+        addc    &RESLO, r5
+        addc    @r15, r4
+        mov     r12, &OP2
+        addc    &RESLO, r11
+        mov     @r15, r10
+        addc    #0, r10
+        mov     r7, 26(r1)
+        mov     -8(r13), &OP2
+        add     &RESLO, r6
+        addc    @r15, r5
+        mov     r14, &OP2
+        addc    &RESLO, r4
+        addc    @r15, r11
+        addc    #0, r10
+        mov     r6, 28(r1)
+        mov     -10(r13), &MPY
+        mov     -8(r13), &OP2
+        add     &RESLO, r5
+        addc    @r15, r4
+        mov     r14, &OP2
+        addc    &RESLO, r11
+        addc    @r15, r10
+        mov     r5, 30(r1)
+        mov     #0, r9
+        addc    #0, r9
+        mov     -6(r13), &OP2
+        add     &RESLO, r4
+        addc    @r15, r11
+        mov     r12, &OP2
+        addc    &RESLO, r10
+        addc    @r15, r9
+        mov     -8(r13), &MPY
+        mov     -6(r13), &OP2
+        add     &RESLO, r11
+        addc    @r15, r10
+        mov     r12, &OP2
+        addc    &RESLO, r9
+        mov     @r15, r8
+        addc    #0, r8
+        mov     r14, &OP2
+        add     &RESLO, r10
+        addc    @r15, r9
+        addc    #0, r8
+        mov     -6(r13), &MPY
+        mov     r14, &OP2
+        add     &RESLO, r9
+        addc    @r15, r8
+        mov     #0, r7
+        addc    #0, r7
+        mov     r12, &OP2
+        add     &RESLO, r8
+        addc    @r15, r7
+        mov     r14, &MPY
+        mov     r12, &OP2
+        add     &RESLO, r7
+        mov     @r15, r6
+        addc    #0, r6
+        /* the upper half; 2 C3 + D3 is below x, as the square is below x^4 */
+        mov     #0, r5
+        add     r4, r4
+        addc    r11, r11
+        addc    r10, r10
+        addc    r9, r9
+        addc    r8, r8
+        addc    r7, r7
+        addc    r6, r6
+        addc    r5, r5
+        add     #-8, r13
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        add     &RESLO, r4
+        addc    @r15, r11
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r9
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r7
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r5
+        mov     #RESLO, r14
+        mov     #19, &MPY
+        mov     r4, &OP2
+        mov     &RESLO, r4
+        mov     @r15, r12
+        mov     r11, &OP2
+        mov     r12, r11
+        add     @r14, r11
+        mov     @r15, r12
+        mov     r10, &OP2
+        mov     r12, r10
+        addc    @r14, r10
+        mov     @r15, r12
+        mov     r9, &OP2
+        mov     r12, r9
+        addc    @r14, r9
+        mov     @r15, r12
+        mov     r8, &OP2
+        mov     r12, r8
+        addc    @r14, r8
+        mov     @r15, r12
+        mov     r7, &OP2
+        mov     r12, r7
+        addc    @r14, r7
+        mov     @r15, r12
+        mov     r6, &OP2
+        mov     r12, r6
+        addc    @r14, r6
+        mov     @r15, r12
+        mov     r5, &OP2
+        mov     r12, r5
+        addc    @r14, r5
+        mov     @r15, r12
+        addc    #0, r12
+        add     @r1+, r4
+        addc    @r1+, r11
+        addc    @r1+, r10
+        addc    @r1+, r9
+        addc    @r1+, r8
+        addc    @r1+, r7
+        addc    @r1+, r6
+        addc    @r1+, r5
+        addc    #0, r12
+        add     r4, r4
+        addc    r11, r11
+        addc    r10, r10
+        addc    r9, r9
+        addc    r8, r8
+        addc    r7, r7
+        addc    r6, r6
+        addc    r5, r5
+        addc    r12, r12
+        add     #-24, r13
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        add     &RESLO, r4
+        addc    @r15, r11
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r9
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r7
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r5
+        addc    #0, r12
+        add     r5, r5
+        addc    r12, r12
+        rrc     r5
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        mov     r12, r11
+        add     r11, r11
+        add     r11, r11
+        add     r11, r11
+        add     r12, r11
+        add     r11, r11
+        add     r12, r11
+        push    r11
+        /* the lower half; the 19s come in halved, and their last bit with the doubling */
+        mov     r1, r12
+        add     #18, r12
+        mov     @r12+, r4
+        mov     @r12+, r11
+        mov     @r12+, r10
+        mov     @r12+, r9
+        mov     @r12+, r8
+        mov     @r12+, r7
+        mov     @r12+, r6
+        mov     @r12+, r5
+        mov     #0, r12
+        add     r4, r4
+        addc    r11, r11
+        addc    r10, r10
+        addc    r9, r9
+        addc    r8, r8
+        addc    r7, r7
+        addc    r6, r6
+        addc    r5, r5
+        addc    r12, r12
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        add     &RESLO, r4
+        addc    @r15, r11
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r9
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r7
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r5
+        addc    #0, r12
+        push    r12
+        mov     2(r1), r12
+        rra     r12
+        mov     #19, &MPY
+        mov     r4, &OP2
+        mov     r12, r4
+        add     @r14, r4
+        mov     @r15, r12
+        mov     r11, &OP2
+        mov     r12, r11
+        addc    @r14, r11
+        mov     @r15, r12
+        mov     r10, &OP2
+        mov     r12, r10
+        addc    @r14, r10
+        mov     @r15, r12
+        mov     r9, &OP2
+        mov     r12, r9
+        addc    @r14, r9
+        mov     @r15, r12
+        mov     r8, &OP2
+        mov     r12, r8
+        addc    @r14, r8
+        mov     @r15, r12
+        mov     r7, &OP2
+        mov     r12, r7
+        addc    @r14, r7
+        mov     @r15, r12
+        mov     r6, &OP2
+        mov     r12, r6
+        addc    @r14, r6
+        mov     @r15, r12
+        mov     r5, &OP2
+        mov     r12, r5
+        addc    @r14, r5
+        mov     @r15, r12
+        .word   0x41b2, OP2 /* mov @r1+, &OP2 */
+        addc    &RESLO, r12
+        add     34(r1), r11
+        addc    36(r1), r10
+        addc    38(r1), r9
+        addc    40(r1), r8
+        addc    42(r1), r7
+        addc    44(r1), r6
+        addc    46(r1), r5
+        addc    #0, r12
+        mov     @r1+, r14
+        rra     r14
+        addc    r4, r4
+        addc    r11, r11
+        addc    r10, r10
+        addc    r9, r9
+        addc    r8, r8
+        addc    r7, r7
+        addc    r6, r6
+        addc    r5, r5
+        addc    r12, r12
+        add     #-24, r13
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        add     &RESLO, r4
+        addc    @r15, r11
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r9
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r7
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r5
+        addc    #0, r12
+        mov     46(r1), r13
+        mov     r4, 0(r13)
+        mov     r11, 2(r13)
+        mov     r10, 4(r13)
+        mov     r9, 6(r13)
+        mov     r8, 8(r13)
+        mov     r7, 10(r13)
+        mov     r6, 12(r13)
+        mov     r5, 14(r13)
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        pop     r11
+        add     r12, r4
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        mov     r4, 16(r13)
+        mov     r11, 18(r13)
+        mov     r10, 20(r13)
+        mov     r9, 22(r13)
+        mov     r8, 24(r13)
+        mov     r7, 26(r13)
+        mov     r6, 28(r13)
+        mov     r5, 30(r13)
+        add     #32, r1
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
+        ret
+        .size   saltpan_shared_sqr, . - saltpan_shared_sqr
+
+/*
+ * r12 = r13 + r14, for pointers to any 256-bit numbers, modulo p. Keeps no register.
+ */
+        .section .text.saltpan_shared_add,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_add, @function
+saltpan_shared_add:
+        /* the top word, and the 0 to 3 times 2^255 by which it is out */
+        mov     30(r13), r15
+        mov     #0, r11
+        add     30(r14), r15
+        rlc     r11
+        add     r15, r15
+        addc    r11, r11
+        rrc     r15
+        mov     r11, r10
+        add     r10, r10
+        add     r10, r10
+        add     r10, r10
+        add     r11, r10
+        add     r10, r10
+        add     r11, r10
+        /* two chains, the 19s and b; each block starts with the one that has the flag */
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        add     r10, r11
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        rrc     r10
+        add     @r14+, r11
+        addc    @r14+, r9
+        addc    @r14+, r8
+        addc    @r14+, r7
+        addc    @r14+, r6
+        addc    @r14+, r5
+        addc    @r14+, r4
+        mov     r11, 0(r12)
+        mov     r9, 2(r12)
+        mov     r8, 4(r12)
+        mov     r7, 6(r12)
+        mov     r6, 8(r12)
+        mov     r5, 10(r12)
+        mov     r4, 12(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        addc    @r14+, r11
+        addc    @r14+, r9
+        addc    @r14+, r8
+        addc    @r14+, r7
+        addc    @r14+, r6
+        addc    @r14+, r5
+        addc    @r14+, r4
+        rlc     r10
+        addc    #0, r11
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        mov     r11, 14(r12)
+        mov     r9, 16(r12)
+        mov     r8, 18(r12)
+        mov     r7, 20(r12)
+        mov     r6, 22(r12)
+        mov     r5, 24(r12)
+        mov     r4, 26(r12)
+        mov     @r13+, r11
+        addc    #0, r11
+        addc    #0, r15
+        rra     r10
+        addc    @r14+, r11
+        addc    #0, r15
+        mov     r11, 28(r12)
+        mov     r15, 30(r12)
+        ret
+        .size   saltpan_shared_add, . - saltpan_shared_add
+
+/*
+ * r12 = r13 - r14, for pointers to any 256-bit numbers, modulo p. Keeps no register.
+ */
+        .section .text.saltpan_shared_sub,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_sub, @function
+saltpan_shared_sub:
+        /* the top word, and the 0 to 3 times 2^255 by which it is out */
+        mov     30(r13), r15
+        mov     #0, r11
+        sub     30(r14), r15
+        rlc     r11
+        add     r15, r15
+        addc    r11, r11
+        xor     #3, r11
+        setc
+        rrc     r15
+        mov     r11, r10
+        add     r10, r10
+        add     r10, r10
+        add     r10, r10
+        add     r11, r10
+        add     r10, r10
+        add     r11, r10
+        /* two chains, the 19s and b; each block starts with the one that has the flag */
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        sub     r10, r11
+        subc    #0, r9
+        subc    #0, r8
+        subc    #0, r7
+        subc    #0, r6
+        subc    #0, r5
+        subc    #0, r4
+        rrc     r10
+        sub     @r14+, r11
+        subc    @r14+, r9
+        subc    @r14+, r8
+        subc    @r14+, r7
+        subc    @r14+, r6
+        subc    @r14+, r5
+        subc    @r14+, r4
+        mov     r11, 0(r12)
+        mov     r9, 2(r12)
+        mov     r8, 4(r12)
+        mov     r7, 6(r12)
+        mov     r6, 8(r12)
+        mov     r5, 10(r12)
+        mov     r4, 12(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        subc    @r14+, r11
+        subc    @r14+, r9
+        subc    @r14+, r8
+        subc    @r14+, r7
+        subc    @r14+, r6
+        subc    @r14+, r5
+        subc    @r14+, r4
+        rlc     r10
+        subc    #0, r11
+        subc    #0, r9
+        subc    #0, r8
+        subc    #0, r7
+        subc    #0, r6
+        subc    #0, r5
+        subc    #0, r4
+        mov     r11, 14(r12)
+        mov     r9, 16(r12)
+        mov     r8, 18(r12)
+        mov     r7, 20(r12)
+        mov     r6, 22(r12)
+        mov     r5, 24(r12)
+        mov     r4, 26(r12)
+        mov     @r13+, r11
+        subc    #0, r11
+        subc    #0, r15
+        rra     r10
+        subc    @r14+, r11
+        subc    #0, r15
+        mov     r11, 28(r12)
+        mov     r15, 30(r12)
+        ret
+        .size   saltpan_shared_sub, . - saltpan_shared_sub
+
+/*
+ * r12 = 121666 r13 + r14, for pointers to any 256-bit numbers, modulo p. Keeps no register.
+ */
+        .section .text.saltpan_shared_scale,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_scale, @function
+saltpan_shared_scale:
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* no interrupt handler may use the multiplier meanwhile; dint acts a step late */
+        push    r2
+        dint
+        nop
+#endif
+        /* the top two words, since a carry word can exceed 2^15; 18 bits lie above bit 255 */
+        mov     #RESLO, r15
+        mov     #RESHI, r11
+        mov     26(r13), r10
+        mov     28(r13), r9
+        mov     30(r13), r8
+        mov     #0, r7
+        add     28(r14), r10
+        addc    30(r14), r9
+        addc    #0, r8
+        addc    #0, r7
+        mov     #56130, &MPY
+        mov     30(r13), &OP2
+        add     &RESLO, r9
+        addc    @r11, r8
+        addc    #0, r7
+        mov     28(r13), &OP2
+        add     &RESLO, r10
+        addc    @r11, r9
+        addc    #0, r8
+        addc    #0, r7
+        add     r9, r9
+        addc    r8, r8
+        addc    r7, r7
+        rrc     r9
+        mov     #19, &MPY
+        mov     r7, &OP2
+        mov     &RESLO, r7
+        mov     r8, &OP2
+        mov     &RESLO, r8
+        add     @r11, r7
+        /* the other words */
+        mov     #56130, &MPY
+        mov     @r13+, r6
+        mov     r6, &OP2
+        add     &RESHI, r7
+        add     @r14+, r8
+        addc    #0, r7
+        add     @r15, r8
+        mov     r8, 0(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r6, r7
+        mov     @r11, r5
+        addc    #0, r5
+        add     @r14+, r7
+        addc    #0, r5
+        add     @r15, r7
+        mov     r7, 2(r12)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        addc    r8, r5
+        mov     @r11, r6
+        addc    #0, r6
+        add     @r14+, r5
+        addc    #0, r6
+        add     @r15, r5
+        mov     r5, 4(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r7, r6
+        mov     @r11, r5
+        addc    #0, r5
+        add     @r14+, r6
+        addc    #0, r5
+        add     @r15, r6
+        mov     r6, 6(r12)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        addc    r8, r5
+        mov     @r11, r6
+        addc    #0, r6
+        add     @r14+, r5
+        addc    #0, r6
+        add     @r15, r5
+        mov     r5, 8(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r7, r6
+        mov     @r11, r5
+        addc    #0, r5
+        add     @r14+, r6
+        addc    #0, r5
+        add     @r15, r6
+        mov     r6, 10(r12)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        addc    r8, r5
+        mov     @r11, r6
+        addc    #0, r6
+        add     @r14+, r5
+        addc    #0, r6
+        add     @r15, r5
+        mov     r5, 12(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r7, r6
+        mov     @r11, r5
+        addc    #0, r5
+        add     @r14+, r6
+        addc    #0, r5
+        add     @r15, r6
+        mov     r6, 14(r12)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        addc    r8, r5
+        mov     @r11, r6
+        addc    #0, r6
+        add     @r14+, r5
+        addc    #0, r6
+        add     @r15, r5
+        mov     r5, 16(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r7, r6
+        mov     @r11, r5
+        addc    #0, r5
+        add     @r14+, r6
+        addc    #0, r5
+        add     @r15, r6
+        mov     r6, 18(r12)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        addc    r8, r5
+        mov     @r11, r6
+        addc    #0, r6
+        add     @r14+, r5
+        addc    #0, r6
+        add     @r15, r5
+        mov     r5, 20(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r7, r6
+        mov     @r11, r5
+        addc    #0, r5
+        add     @r14+, r6
+        addc    #0, r5
+        add     @r15, r6
+        mov     r6, 22(r12)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        addc    r8, r5
+        mov     @r11, r6
+        addc    #0, r6
+        add     @r14+, r5
+        addc    #0, r6
+        add     @r15, r5
+        mov     r5, 24(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r7, r6
+        mov     @r11, r5
+        addc    #0, r5
+        add     @r14+, r6
+        addc    #0, r5
+        add     @r15, r6
+        mov     r6, 26(r12)
+        addc    r5, r10
+        addc    #0, r9
+        mov     r10, 28(r12)
+        mov     r9, 30(r12)
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
+        ret
+        .size   saltpan_shared_scale, . - saltpan_shared_scale
+
+/*
+ * r12 = r13 if the mask in r14 is all ones, for pointers to any 256-bit numbers, modulo p. Keeps
+ * no register.
+ */
+        .section .text.saltpan_shared_move,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_move, @function
+saltpan_shared_move:
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        and     r14, r15
+        xor     r15, -2(r12)
+        ret
+        .size   saltpan_shared_move, . - saltpan_shared_move
+
+/*
+ * r12 = -r12 if the mask in r13 is all ones, for pointers to any 256-bit numbers, modulo p. Keeps
+ * no register.
+ */
+        .section .text.saltpan_shared_negate,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_negate, @function
+saltpan_shared_negate:
+        mov     30(r12), r15
+        xor     r13, r15
+        xor     r13, 0(r12)
+        xor     r13, 2(r12)
+        xor     r13, 4(r12)
+        xor     r13, 6(r12)
+        xor     r13, 8(r12)
+        xor     r13, 10(r12)
+        xor     r13, 12(r12)
+        xor     r13, 14(r12)
+        xor     r13, 16(r12)
+        xor     r13, 18(r12)
+        xor     r13, 20(r12)
+        xor     r13, 22(r12)
+        xor     r13, 24(r12)
+        xor     r13, 26(r12)
+        xor     r13, 28(r12)
+        bit     #0x8000, r15
+        subc    r14, r14
+        and     #19, r14
+        and     #37, r13
+        add     r13, r14
+        bis     #0x8000, r15
+        sub     r14, 0(r12)
+        subc    #0, 2(r12)
+        subc    #0, 4(r12)
+        subc    #0, 6(r12)
+        subc    #0, 8(r12)
+        subc    #0, 10(r12)
+        subc    #0, 12(r12)
+        subc    #0, 14(r12)
+        subc    #0, 16(r12)
+        subc    #0, 18(r12)
+        subc    #0, 20(r12)
+        subc    #0, 22(r12)
+        subc    #0, 24(r12)
+        subc    #0, 26(r12)
+        subc    #0, 28(r12)
+        subc    #0, r15
+        mov     r15, 30(r12)
+        ret
+        .size   saltpan_shared_negate, . - saltpan_shared_negate
 
 /*
  * saltpan_mul256(out, a, b): out = a * b
@@ -920,7 +3209,7 @@ saltpan_mul256:
  * saltpan_fe25519_mul(out, a, b): out = a * b (mod p)
  * Any 256-bit operands; a 256-bit result. out may be the same as any input.
  * The C calling convention: out in r12, a in r13, b in r14.
- * Stack: 116 bytes, besides return addresses.
+ * Stack: 106 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_mul,"ax",@progbits
         .p2align 1
@@ -935,1001 +3224,7 @@ saltpan_fe25519_mul:
         push    r6
         push    r5
         push    r4
-#ifndef SALTPAN_MSP430_NO_GUARD
-        /* no interrupt handler may use the multiplier meanwhile; dint acts a step late */
-        push    r2
-        dint
-        nop
-#endif
-        sub     #100, r1
-        mov     r12, 98(r1)
-        mov     #RESHI, r15
-        /* L */
-        mov     14(r14), r12
-        mov     @r13, &MPY
-        mov     @r14, &OP2
-        mov     &RESLO, r11
-        mov     @r15, r10
-        mov     4(r14), &OP2
-        mov     &RESLO, r9
-        mov     @r15, r8
-        mov     8(r14), &OP2
-        mov     &RESLO, r7
-        mov     @r15, r6
-        mov     12(r14), &OP2
-        mov     &RESLO, r5
-        mov     @r15, r4
-        mov     r11, 34(r1)
-        mov     2(r14), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     6(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     10(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, &OP2
-        addc    &RESLO, r4
-        mov     @r15, r11
-        addc    #0, r11
-        mov     2(r13), &MPY
-        mov     @r14, &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     4(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     8(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     12(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r10, 36(r1)
-        mov     #0, r10
-        addc    #0, r10
-        mov     2(r14), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     6(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     10(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r12, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     4(r13), &MPY
-        mov     @r14, &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     4(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     8(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     12(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r9, 38(r1)
-        mov     #0, r9
-        addc    #0, r9
-        mov     2(r14), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     6(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     10(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r12, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     6(r13), &MPY
-        mov     @r14, &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     4(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     8(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     12(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r8, 40(r1)
-        mov     #0, r8
-        addc    #0, r8
-        mov     2(r14), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     6(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     10(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r12, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     8(r13), &MPY
-        mov     @r14, &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     4(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     8(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     12(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r7, 42(r1)
-        mov     #0, r7
-        addc    #0, r7
-        mov     2(r14), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     6(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     10(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r12, &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     10(r13), &MPY
-        mov     @r14, &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     4(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     8(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     12(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r6, 44(r1)
-        mov     #0, r6
-        addc    #0, r6
-        mov     2(r14), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     6(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     10(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r12, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     12(r13), &MPY
-        mov     @r14, &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     4(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     8(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     12(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r5, 46(r1)
-        mov     #0, r5
-        addc    #0, r5
-        mov     2(r14), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     6(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     10(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r12, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     14(r13), &MPY
-        mov     @r14, &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     4(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     8(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     12(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r4, 48(r1)
-        mov     #0, r4
-        addc    #0, r4
-        mov     2(r14), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     6(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     10(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r12, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        /* T = L1 + H, into the upper half of the output */
-        mov     30(r14), r12
-        mov     16(r13), &MPY
-        mov     16(r14), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     20(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     24(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     28(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r11, 66(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     18(r14), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     22(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     26(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     18(r13), &MPY
-        mov     16(r14), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     20(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     24(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     28(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r10, 68(r1)
-        mov     #0, r10
-        addc    #0, r10
-        mov     18(r14), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     22(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     26(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r12, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     20(r13), &MPY
-        mov     16(r14), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     20(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     24(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     28(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r9, 70(r1)
-        mov     #0, r9
-        addc    #0, r9
-        mov     18(r14), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     22(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     26(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r12, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     22(r13), &MPY
-        mov     16(r14), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     20(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     24(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     28(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r8, 72(r1)
-        mov     #0, r8
-        addc    #0, r8
-        mov     18(r14), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     22(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     26(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r12, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     24(r13), &MPY
-        mov     16(r14), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     20(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     24(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     28(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r7, 74(r1)
-        mov     #0, r7
-        addc    #0, r7
-        mov     18(r14), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     22(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     26(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r12, &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     26(r13), &MPY
-        mov     16(r14), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     20(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     24(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     28(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r6, 76(r1)
-        mov     #0, r6
-        addc    #0, r6
-        mov     18(r14), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     22(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     26(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r12, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     28(r13), &MPY
-        mov     16(r14), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     20(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     24(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     28(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r5, 78(r1)
-        mov     #0, r5
-        addc    #0, r5
-        mov     18(r14), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     22(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     26(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r12, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     30(r13), &MPY
-        mov     16(r14), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     20(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     24(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     28(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r4, 80(r1)
-        mov     #0, r4
-        addc    #0, r4
-        mov     18(r14), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     22(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     26(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r12, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r11, 82(r1)
-        mov     r10, 84(r1)
-        mov     r9, 86(r1)
-        mov     r8, 88(r1)
-        mov     r7, 90(r1)
-        mov     r6, 92(r1)
-        mov     r5, 94(r1)
-        mov     r4, 96(r1)
-        /* the differences, and a mask that is all ones if M is to be subtracted */
-        mov     @r13+, r12
-        mov     @r13+, r11
-        mov     @r13+, r10
-        mov     @r13+, r9
-        mov     @r13+, r8
-        mov     @r13+, r7
-        mov     @r13+, r6
-        mov     @r13+, r5
-        sub     @r13+, r12
-        subc    @r13+, r11
-        subc    @r13+, r10
-        subc    @r13+, r9
-        subc    @r13+, r8
-        subc    @r13+, r7
-        subc    @r13+, r6
-        subc    @r13+, r5
-        subc    r13, r13
-        xor     r13, r12
-        xor     r13, r11
-        xor     r13, r10
-        xor     r13, r9
-        xor     r13, r8
-        xor     r13, r7
-        xor     r13, r6
-        xor     r13, r5
-        sub     r13, r12
-        subc    r13, r11
-        subc    r13, r10
-        subc    r13, r9
-        subc    r13, r8
-        subc    r13, r7
-        subc    r13, r6
-        subc    r13, r5
-        mov     r12, 16(r1)
-        mov     r11, 18(r1)
-        mov     r10, 20(r1)
-        mov     r9, 22(r1)
-        mov     r8, 24(r1)
-        mov     r7, 26(r1)
-        mov     r6, 28(r1)
-        mov     r5, 30(r1)
-        mov     @r14+, r12
-        mov     @r14+, r11
-        mov     @r14+, r10
-        mov     @r14+, r9
-        mov     @r14+, r8
-        mov     @r14+, r7
-        mov     @r14+, r6
-        mov     @r14+, r5
-        sub     @r14+, r12
-        subc    @r14+, r11
-        subc    @r14+, r10
-        subc    @r14+, r9
-        subc    @r14+, r8
-        subc    @r14+, r7
-        subc    @r14+, r6
-        subc    @r14+, r5
-        subc    r14, r14
-        xor     r14, r12
-        xor     r14, r11
-        xor     r14, r10
-        xor     r14, r9
-        xor     r14, r8
-        xor     r14, r7
-        xor     r14, r6
-        xor     r14, r5
-        sub     r14, r12
-        subc    r14, r11
-        subc    r14, r10
-        subc    r14, r9
-        subc    r14, r8
-        subc    r14, r7
-        subc    r14, r6
-        subc    r14, r5
-        mov     r12, 0(r1)
-        mov     r11, 2(r1)
-        mov     r10, 4(r1)
-        mov     r9, 6(r1)
-        mov     r8, 8(r1)
-        mov     r7, 10(r1)
-        mov     r6, 12(r1)
-        mov     r5, 14(r1)
-        xor     r13, r14
-        inv     r14
-        mov     r14, 32(r1)
-        /* M, whose low half takes the place of a's difference */
-        mov     10(r1), r14
-        mov     12(r1), r13
-        mov     14(r1), r12
-        mov     16(r1), &MPY
-        mov     @r1, &OP2
-        mov     &RESLO, r11
-        mov     @r15, r10
-        mov     4(r1), &OP2
-        mov     &RESLO, r9
-        mov     @r15, r8
-        mov     8(r1), &OP2
-        mov     &RESLO, r7
-        mov     @r15, r6
-        mov     r13, &OP2
-        mov     &RESLO, r5
-        mov     @r15, r4
-        mov     r11, 16(r1)
-        mov     2(r1), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     6(r1), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, &OP2
-        addc    &RESLO, r4
-        mov     @r15, r11
-        addc    #0, r11
-        mov     18(r1), &MPY
-        mov     @r1, &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     4(r1), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     8(r1), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r13, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r10, 18(r1)
-        mov     #0, r10
-        addc    #0, r10
-        mov     2(r1), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     6(r1), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r12, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     20(r1), &MPY
-        mov     @r1, &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     4(r1), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     8(r1), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r13, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r9, 20(r1)
-        mov     #0, r9
-        addc    #0, r9
-        mov     2(r1), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     6(r1), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r12, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     22(r1), &MPY
-        mov     @r1, &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     4(r1), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     8(r1), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r13, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r8, 22(r1)
-        mov     #0, r8
-        addc    #0, r8
-        mov     2(r1), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     6(r1), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r12, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     24(r1), &MPY
-        mov     @r1, &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     4(r1), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     8(r1), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r13, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r7, 24(r1)
-        mov     #0, r7
-        addc    #0, r7
-        mov     2(r1), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     6(r1), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r14, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r12, &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     26(r1), &MPY
-        mov     @r1, &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     4(r1), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     8(r1), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r13, &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r6, 26(r1)
-        mov     #0, r6
-        addc    #0, r6
-        mov     2(r1), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     6(r1), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r14, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r12, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     28(r1), &MPY
-        mov     @r1, &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     4(r1), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     8(r1), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r13, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r5, 28(r1)
-        mov     #0, r5
-        addc    #0, r5
-        mov     2(r1), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     6(r1), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r14, &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r12, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     30(r1), &MPY
-        mov     @r1, &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     4(r1), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     8(r1), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r13, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r4, 30(r1)
-        mov     #0, r4
-        addc    #0, r4
-        mov     2(r1), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     6(r1), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r14, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r12, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        /* L0 + T0 -+ M0, in two chains; -M is its complement, plus 1 */
-        mov     32(r1), r15
-        xor     r15, 16(r1)
-        xor     r15, 18(r1)
-        xor     r15, 20(r1)
-        xor     r15, 22(r1)
-        xor     r15, 24(r1)
-        xor     r15, 26(r1)
-        xor     r15, 28(r1)
-        xor     r15, 30(r1)
-        xor     r15, r11
-        xor     r15, r10
-        xor     r15, r9
-        xor     r15, r8
-        xor     r15, r7
-        xor     r15, r6
-        xor     r15, r5
-        xor     r15, r4
-        mov     16(r1), r14
-        mov     18(r1), r13
-        bit     #1, r15
-        addc    34(r1), r14
-        addc    36(r1), r13
-        rrc     r12
-        add     66(r1), r14
-        addc    68(r1), r13
-        mov     r14, 50(r1)
-        mov     r13, 52(r1)
-        mov     20(r1), r14
-        mov     22(r1), r13
-        addc    70(r1), r14
-        addc    72(r1), r13
-        rlc     r12
-        addc    38(r1), r14
-        addc    40(r1), r13
-        mov     r14, 54(r1)
-        mov     r13, 56(r1)
-        mov     24(r1), r14
-        mov     26(r1), r13
-        addc    42(r1), r14
-        addc    44(r1), r13
-        rrc     r12
-        addc    74(r1), r14
-        addc    76(r1), r13
-        mov     r14, 58(r1)
-        mov     r13, 60(r1)
-        mov     28(r1), r14
-        mov     30(r1), r13
-        addc    78(r1), r14
-        addc    80(r1), r13
-        rlc     r12
-        addc    46(r1), r14
-        addc    48(r1), r13
-        mov     r14, 62(r1)
-        mov     r13, 64(r1)
-        /* T0 + T1 -+ M1, and T1 with the carries: -1 to 2 */
-        addc    66(r1), r11
-        addc    68(r1), r10
-        addc    70(r1), r9
-        addc    72(r1), r8
-        addc    74(r1), r7
-        addc    76(r1), r6
-        addc    78(r1), r5
-        addc    80(r1), r4
-        mov     r15, r14
-        addc    #0, r15
-        addc    #0, r14
-        rra     r12
-        addc    82(r1), r11
-        addc    84(r1), r10
-        addc    86(r1), r9
-        addc    88(r1), r8
-        addc    90(r1), r7
-        addc    92(r1), r6
-        addc    94(r1), r5
-        addc    96(r1), r4
-        mov     r11, 66(r1)
-        mov     r10, 68(r1)
-        mov     r9, 70(r1)
-        mov     r8, 72(r1)
-        mov     r7, 74(r1)
-        mov     r6, 76(r1)
-        mov     r5, 78(r1)
-        mov     r4, 80(r1)
-        addc    r15, 82(r1)
-        addc    r14, 84(r1)
-        addc    r14, 86(r1)
-        addc    r14, 88(r1)
-        addc    r14, 90(r1)
-        addc    r14, 92(r1)
-        addc    r14, 94(r1)
-        addc    r14, 96(r1)
-        mov     98(r1), r15
-        /* the top word, of which at most 77 lies above bit 255 */
-        mov     #38, &MPY
-        mov     96(r1), &OP2
-        mov     #RESLO, r14
-        mov     #RESHI, r13
-        mov     @r14, r12
-        mov     @r13, r11
-        add     64(r1), r12
-        addc    #0, r11
-        add     r12, r12
-        addc    r11, r11
-        rrc     r12
-        mov     r11, r10
-        add     r10, r10
-        add     r10, r10
-        add     r10, r10
-        add     r11, r10
-        add     r10, r10
-        add     r11, r10
-        /* the other words */
-        mov     r1, r11
-        add     #34, r11
-        mov     r1, r9
-        add     #66, r9
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        add     @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 0(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 2(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 4(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 6(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 8(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 10(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 12(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 14(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 16(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 18(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 20(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 22(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 24(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 26(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 28(r15)
-        addc    r8, r12
-        mov     r12, 30(r15)
-        add     #100, r1
-#ifndef SALTPAN_MSP430_NO_GUARD
-        pop     r2
-        nop
-#endif
+        call    #saltpan_shared_mul
         pop     r4
         pop     r5
         pop     r6
@@ -2607,7 +3902,7 @@ saltpan_sqr256:
  * saltpan_fe25519_sqr(out, a): out = a^2 (mod p)
  * Any 256-bit operands; a 256-bit result. out may be the same as any input.
  * The C calling convention: out in r12, a in r13.
- * Stack: 82 bytes, besides return addresses.
+ * Stack: 68 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_sqr,"ax",@progbits
         .p2align 1
@@ -2622,764 +3917,7 @@ saltpan_fe25519_sqr:
         push    r6
         push    r5
         push    r4
-#ifndef SALTPAN_MSP430_NO_GUARD
-        /* no interrupt handler may use the multiplier meanwhile; dint acts a step late */
-        push    r2
-        dint
-        nop
-#endif
-        sub     #66, r1
-        mov     r12, 64(r1)
-        mov     #RESHI, r15
-        /* the cross products: within the low half, between the halves, within the high half */
-        mov     12(r13), r14
-        mov     14(r13), r12
-        mov     @r13, &MPY
-        mov     2(r13), &OP2
-        mov     &RESLO, r11
-        mov     @r15, r10
-        mov     6(r13), &OP2
-        mov     &RESLO, r9
-        mov     @r15, r8
-        mov     10(r13), &OP2
-        mov     &RESLO, r7
-        mov     @r15, r6
-        mov     r12, &OP2
-        mov     &RESLO, r5
-        mov     @r15, r4
-        mov     r11, 2(r1)
-        mov     4(r13), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     8(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        addc    #0, r4
-        mov     r10, 4(r1)
-        mov     2(r13), &MPY
-        mov     4(r13), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     8(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r9, 6(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     6(r13), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     10(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r8, 8(r1)
-        mov     4(r13), &MPY
-        mov     6(r13), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     10(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r12, &OP2
-        addc    &RESLO, r11
-        mov     @r15, r10
-        addc    #0, r10
-        mov     r7, 10(r1)
-        mov     8(r13), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        addc    #0, r10
-        mov     r6, 12(r1)
-        mov     6(r13), &MPY
-        mov     8(r13), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r5, 14(r1)
-        mov     #0, r9
-        addc    #0, r9
-        mov     10(r13), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     r12, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     8(r13), &MPY
-        mov     10(r13), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     r12, &OP2
-        addc    &RESLO, r9
-        mov     @r15, r8
-        addc    #0, r8
-        mov     r14, &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        addc    #0, r8
-        mov     10(r13), &MPY
-        mov     r14, &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     #0, r7
-        addc    #0, r7
-        mov     r12, &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &MPY
-        mov     r12, &OP2
-        add     &RESLO, r7
-        mov     @r15, r6
-        addc    #0, r6
-        mov     28(r13), r14
-        mov     30(r13), r12
-        mov     @r13, &MPY
-        mov     16(r13), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     20(r13), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     24(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        mov     @r15, r5
-        addc    #0, r5
-        mov     r4, 16(r1)
-        mov     18(r13), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     22(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     26(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r12, &OP2
-        addc    &RESLO, r5
-        mov     @r15, r4
-        addc    #0, r4
-        mov     2(r13), &MPY
-        mov     16(r13), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     20(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     24(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r11, 18(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     18(r13), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     22(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     26(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     4(r13), &MPY
-        mov     16(r13), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     20(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     24(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r10, 20(r1)
-        mov     #0, r10
-        addc    #0, r10
-        mov     18(r13), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     22(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     26(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r12, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     6(r13), &MPY
-        mov     16(r13), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     20(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     24(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r9, 22(r1)
-        mov     #0, r9
-        addc    #0, r9
-        mov     18(r13), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     22(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     26(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r12, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     8(r13), &MPY
-        mov     16(r13), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     20(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     24(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r14, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r8, 24(r1)
-        mov     #0, r8
-        addc    #0, r8
-        mov     18(r13), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     22(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     26(r13), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r12, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     10(r13), &MPY
-        mov     16(r13), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     20(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     24(r13), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r14, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r7, 26(r1)
-        mov     #0, r7
-        addc    #0, r7
-        mov     18(r13), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     22(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     26(r13), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r12, &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     12(r13), &MPY
-        mov     16(r13), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     20(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     24(r13), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r14, &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r6, 28(r1)
-        mov     #0, r6
-        addc    #0, r6
-        mov     18(r13), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     22(r13), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     26(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r12, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     14(r13), &MPY
-        mov     16(r13), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     20(r13), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     24(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     r14, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r5, 30(r1)
-        mov     #0, r5
-        addc    #0, r5
-        mov     18(r13), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     22(r13), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     26(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r12, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     28(r13), r14
-        mov     30(r13), r12
-        mov     r4, 32(r1)
-        mov     16(r13), &MPY
-        mov     18(r13), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     22(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     26(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r12, &OP2
-        addc    &RESLO, r5
-        mov     @r15, r4
-        addc    #0, r4
-        mov     r11, 34(r1)
-        mov     20(r13), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     24(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        addc    #0, r4
-        mov     r10, 36(r1)
-        mov     18(r13), &MPY
-        mov     20(r13), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     24(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r9, 38(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     22(r13), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     26(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r8, 40(r1)
-        mov     20(r13), &MPY
-        mov     22(r13), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     26(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r12, &OP2
-        addc    &RESLO, r11
-        mov     @r15, r10
-        addc    #0, r10
-        mov     r7, 42(r1)
-        mov     24(r13), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        addc    #0, r10
-        mov     r6, 44(r1)
-        mov     22(r13), &MPY
-        mov     24(r13), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r5, 46(r1)
-        mov     #0, r9
-        addc    #0, r9
-        mov     26(r13), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     r12, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     r4, 48(r1)
-        mov     24(r13), &MPY
-        mov     26(r13), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     r12, &OP2
-        addc    &RESLO, r9
-        mov     @r15, r8
-        addc    #0, r8
-        mov     r11, 50(r1)
-        mov     r14, &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        addc    #0, r8
-        mov     r10, 52(r1)
-        mov     26(r13), &MPY
-        mov     r14, &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     r9, 54(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     r12, &OP2
-        add     &RESLO, r8
-        addc    @r15, r11
-        mov     r8, 56(r1)
-        mov     r14, &MPY
-        mov     r12, &OP2
-        add     &RESLO, r11
-        mov     @r15, r10
-        addc    #0, r10
-        mov     r11, 58(r1)
-        mov     r10, 60(r1)
-        /* twice those, plus the squares, in two chains */
-        mov     r1, r14
-        add     #2, r14
-        mov     @r14+, r11
-        mov     @r14+, r10
-        mov     @r14+, r9
-        mov     @r14+, r8
-        mov     @r14+, r7
-        mov     @r14+, r6
-        mov     @r14+, r5
-        add     r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r7, r7
-        addc    r6, r6
-        addc    r5, r5
-        rrc     r4
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     &RESLO, r12
-        add     @r15, r11
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, 0(r1)
-        mov     r11, 2(r1)
-        mov     r10, 4(r1)
-        mov     r9, 6(r1)
-        mov     r8, 8(r1)
-        mov     r7, 10(r1)
-        mov     r6, 12(r1)
-        mov     r5, 14(r1)
-        mov     @r14+, r12
-        mov     @r14+, r11
-        mov     @r14+, r10
-        mov     @r14+, r9
-        mov     @r14+, r8
-        mov     @r14+, r7
-        mov     @r14+, r6
-        mov     @r14+, r5
-        rlc     r4
-        addc    r12, r12
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r7, r7
-        addc    r6, r6
-        addc    r5, r5
-        rrc     r4
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r12
-        addc    @r15, r11
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, 16(r1)
-        mov     r11, 18(r1)
-        mov     r10, 20(r1)
-        mov     r9, 22(r1)
-        mov     r8, 24(r1)
-        mov     r7, 26(r1)
-        mov     r6, 28(r1)
-        mov     r5, 30(r1)
-        mov     @r14+, r12
-        mov     @r14+, r11
-        mov     @r14+, r10
-        mov     @r14+, r9
-        mov     @r14+, r8
-        mov     @r14+, r7
-        mov     @r14+, r6
-        mov     @r14+, r5
-        rlc     r4
-        addc    r12, r12
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r7, r7
-        addc    r6, r6
-        addc    r5, r5
-        rrc     r4
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r12
-        addc    @r15, r11
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, 32(r1)
-        mov     r11, 34(r1)
-        mov     r10, 36(r1)
-        mov     r9, 38(r1)
-        mov     r8, 40(r1)
-        mov     r7, 42(r1)
-        mov     r6, 44(r1)
-        mov     r5, 46(r1)
-        mov     @r14+, r12
-        mov     @r14+, r11
-        mov     @r14+, r10
-        mov     @r14+, r9
-        mov     @r14+, r8
-        mov     @r14+, r7
-        mov     @r14+, r6
-        mov     #0, r5
-        rlc     r4
-        addc    r12, r12
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r7, r7
-        addc    r6, r6
-        addc    r5, r5
-        rra     r4
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r12
-        addc    @r15, r11
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, 48(r1)
-        mov     r11, 50(r1)
-        mov     r10, 52(r1)
-        mov     r9, 54(r1)
-        mov     r8, 56(r1)
-        mov     r7, 58(r1)
-        mov     r6, 60(r1)
-        mov     r5, 62(r1)
-        mov     64(r1), r15
-        /* the top word, of which at most 77 lies above bit 255 */
-        mov     #38, &MPY
-        mov     62(r1), &OP2
-        mov     #RESLO, r14
-        mov     #RESHI, r13
-        mov     @r14, r12
-        mov     @r13, r11
-        add     30(r1), r12
-        addc    #0, r11
-        add     r12, r12
-        addc    r11, r11
-        rrc     r12
-        mov     r11, r10
-        add     r10, r10
-        add     r10, r10
-        add     r10, r10
-        add     r11, r10
-        add     r10, r10
-        add     r11, r10
-        /* the other words */
-        mov     r1, r11
-        mov     r1, r9
-        add     #32, r9
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        add     @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 0(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 2(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 4(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 6(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 8(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 10(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 12(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 14(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 16(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 18(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 20(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 22(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 24(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r8
-        mov     @r13, r10
-        addc    #0, r10
-        add     @r14, r8
-        mov     r8, 26(r15)
-        .word   0x49b2, OP2 /* mov @r9+, &OP2 */
-        addc    @r11+, r10
-        mov     @r13, r8
-        addc    #0, r8
-        add     @r14, r10
-        mov     r10, 28(r15)
-        addc    r8, r12
-        mov     r12, 30(r15)
-        add     #66, r1
-#ifndef SALTPAN_MSP430_NO_GUARD
-        pop     r2
-        nop
-#endif
+        call    #saltpan_shared_sqr
         pop     r4
         pop     r5
         pop     r6
@@ -4092,5 +4630,850 @@ saltpan_table_select:
         pop     r10
         ret
         .size   saltpan_table_select, . - saltpan_table_select
+
+/*
+ * saltpan_x25519_step(s, swap, add): one step of the ladder
+ * s is x2, z2, x3, z3, scratch and x1: any 256-bit numbers. Only add is public.
+ * The C calling convention: s in r12, swap in r13, add in r14.
+ * Stack: 112 bytes, besides return addresses.
+ */
+        .section .text.saltpan_x25519_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_x25519_step, @function
+        .global saltpan_x25519_step
+saltpan_asm_x25519_step:
+saltpan_x25519_step:
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        sub     #6, r1
+        xor     #-1, r13
+        and     #1, r13
+        sub     #1, r13
+        mov     r12, 0(r1)
+        mov     r13, 2(r1)
+        mov     r14, 4(r1)
+        /* D, C, B and A */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #128, r12
+        add     #64, r13
+        add     #96, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        mov     r12, r14
+        add     #64, r12
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_shared_add
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #96, r12
+        add     #32, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r14
+        mov     r12, r13
+        call    #saltpan_shared_add
+        bit     #1, 4(r1)
+        jeq     8f
+        /* DA */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #32, r12
+        add     #128, r13
+        call    #saltpan_shared_mul
+8:
+        /* the sum is the same whichever point is the first, so only the doubling chooses */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     2(r1), r14
+        add     #64, r13
+        call    #saltpan_shared_move
+        xor     #-1, 2(r1)
+        mov     @r1, r12
+        mov     r12, r13
+        mov     2(r1), r14
+        add     #128, r12
+        add     #96, r13
+        call    #saltpan_shared_move
+        bit     #1, 4(r1)
+        jeq     8f
+        /* CB, and the sum */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #96, r12
+        add     #64, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #64, r12
+        add     #32, r13
+        add     #96, r14
+        call    #saltpan_shared_add
+        mov     @r1, r12
+        mov     r12, r13
+        add     #96, r12
+        add     #32, r13
+        mov     r12, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        add     #64, r12
+        mov     r12, r13
+        call    #saltpan_shared_sqr
+        mov     @r1, r12
+        add     #96, r12
+        mov     r12, r13
+        call    #saltpan_shared_sqr
+        mov     @r1, r12
+        mov     r12, r14
+        add     #96, r12
+        add     #160, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+8:
+        /* AA, BB, E, and the double */
+        mov     @r1, r12
+        mov     r12, r13
+        call    #saltpan_shared_sqr
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_shared_sqr
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #32, r12
+        add     #128, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        mov     r12, r14
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #32, r13
+        mov     r12, r14
+        call    #saltpan_shared_scale
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        add     #6, r1
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        ret
+        .size   saltpan_x25519_step, . - saltpan_x25519_step
+
+/*
+ * saltpan_ge25519_double(r): r = 2 r
+ * r is H, E, G, F and two of scratch: any 256-bit numbers.
+ * The C calling convention: r in r12.
+ * Stack: 108 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_double,"ax",@progbits
+        .p2align 1
+        .type   saltpan_ge25519_double, @function
+        .global saltpan_ge25519_double
+saltpan_asm_ge25519_double:
+saltpan_ge25519_double:
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        sub     #2, r1
+        mov     r12, 0(r1)
+        /* X, Y and Z */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #128, r12
+        add     #32, r13
+        add     #96, r14
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #160, r12
+        add     #64, r13
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     r12, r14
+        add     #96, r12
+        add     #64, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        /* (X + Y)^2, A, B and C */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #32, r12
+        add     #128, r13
+        add     #160, r14
+        call    #saltpan_shared_add
+        mov     @r1, r12
+        add     #32, r12
+        mov     r12, r13
+        call    #saltpan_shared_sqr
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_shared_sqr
+        mov     @r1, r12
+        add     #160, r12
+        mov     r12, r13
+        call    #saltpan_shared_sqr
+        mov     @r1, r12
+        add     #96, r12
+        mov     r12, r13
+        call    #saltpan_shared_sqr
+        mov     @r1, r12
+        add     #96, r12
+        mov     r12, r13
+        mov     r12, r14
+        call    #saltpan_shared_add
+        /* H, E, G and F */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #128, r13
+        add     #160, r14
+        call    #saltpan_shared_add
+        mov     @r1, r12
+        mov     r12, r13
+        add     #32, r12
+        mov     r12, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #64, r12
+        add     #128, r13
+        add     #160, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        mov     r12, r14
+        add     #96, r12
+        add     #64, r14
+        mov     r12, r13
+        call    #saltpan_shared_add
+        add     #2, r1
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        ret
+        .size   saltpan_ge25519_double, . - saltpan_ge25519_double
+
+/*
+ * saltpan_ge25519_add(r, addend, negate, projective): r = addend + (negate ? -r : r)
+ * r is H, E, G, F and two of scratch: any 256-bit numbers. Only projective is public.
+ * The C calling convention: r in r12, addend in r13, negate in r14, projective in r15.
+ * Stack: 114 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_add,"ax",@progbits
+        .p2align 1
+        .type   saltpan_ge25519_add, @function
+        .global saltpan_ge25519_add
+saltpan_asm_ge25519_add:
+saltpan_ge25519_add:
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        sub     #8, r1
+        xor     #-1, r14
+        and     #1, r14
+        sub     #1, r14
+        mov     r12, 0(r1)
+        mov     r13, 2(r1)
+        mov     r14, 4(r1)
+        mov     r15, 6(r1)
+        mov     @r1, r12
+        mov     4(r1), r13
+        add     #32, r12
+        call    #saltpan_shared_negate
+        /* X, Y and D */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #128, r12
+        add     #32, r13
+        add     #96, r14
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #160, r12
+        add     #64, r13
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     r12, r14
+        add     #64, r12
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        bit     #1, 6(r1)
+        jeq     8f
+        mov     @r1, r12
+        mov     2(r1), r14
+        add     #64, r12
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+8:
+        /* T, C, F and G */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     2(r1), r14
+        add     #32, r12
+        add     #64, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #96, r12
+        add     #64, r13
+        add     #32, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        mov     r12, r14
+        add     #64, r12
+        add     #32, r14
+        mov     r12, r13
+        call    #saltpan_shared_add
+        /* B, A, H and E */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #160, r13
+        add     #128, r14
+        call    #saltpan_shared_add
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #160, r13
+        mov     r12, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        mov     2(r1), r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     2(r1), r14
+        add     #128, r12
+        add     #32, r14
+        mov     r12, r13
+        call    #saltpan_shared_mul
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r13, r14
+        add     #32, r12
+        add     #128, r14
+        call    #saltpan_shared_sub
+        mov     @r1, r12
+        mov     r12, r14
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_shared_add
+        add     #8, r1
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        ret
+        .size   saltpan_ge25519_add, . - saltpan_ge25519_add
+
+/*
+ * Multiplies the pairs of digits from r12 up to r13 by the matrix in r4 to r7, which gives one
+ * more pair. Keeps only the matrix.
+ */
+        .section .text.saltpan_gcd_transform,"ax",@progbits
+        .p2align 1
+        .type   saltpan_gcd_transform, @function
+saltpan_gcd_transform:
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* no interrupt handler may use the multiplier meanwhile; dint acts a step late */
+        push    r2
+        dint
+        nop
+#endif
+        mov     #0x8000, r15
+        mov     #RESHI, r14
+        mov     r15, r11
+        mov     r15, r10
+10:
+        mov     @r12+, r9
+        xor     r15, r9
+        mov     @r12+, r8
+        xor     r15, r8
+        mov     r9, &MPYS
+        mov     r4, &OP2
+        mov     r8, &MACS
+        mov     r5, &OP2
+        add     &RESLO, r11
+        mov     r11, -4(r12)
+        mov     r15, r11
+        addc    @r14, r11
+        mov     r9, &MPYS
+        mov     r6, &OP2
+        mov     r8, &MACS
+        mov     r7, &OP2
+        add     &RESLO, r10
+        mov     r10, -2(r12)
+        mov     r15, r10
+        addc    @r14, r10
+        cmp     r12, r13
+        jne     10b
+        mov     r11, 0(r12)
+        mov     r10, 2(r12)
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
+        ret
+        .size   saltpan_gcd_transform, . - saltpan_gcd_transform
+
+/*
+ * Multiplies the pairs of digits from r12 up to r13 by the matrix in r4 to r7, and moves them down
+ * by one pair. Keeps only the matrix.
+ */
+        .section .text.saltpan_gcd_transform_down,"ax",@progbits
+        .p2align 1
+        .type   saltpan_gcd_transform_down, @function
+saltpan_gcd_transform_down:
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* no interrupt handler may use the multiplier meanwhile; dint acts a step late */
+        push    r2
+        dint
+        nop
+#endif
+        mov     #0x8000, r15
+        mov     #RESHI, r14
+        mov     r15, r11
+        mov     r15, r10
+10:
+        mov     @r12+, r9
+        xor     r15, r9
+        mov     @r12+, r8
+        xor     r15, r8
+        mov     r9, &MPYS
+        mov     r4, &OP2
+        mov     r8, &MACS
+        mov     r5, &OP2
+        add     &RESLO, r11
+        mov     r11, -8(r12)
+        mov     r15, r11
+        addc    @r14, r11
+        mov     r9, &MPYS
+        mov     r6, &OP2
+        mov     r8, &MACS
+        mov     r7, &OP2
+        add     &RESLO, r10
+        mov     r10, -6(r12)
+        mov     r15, r10
+        addc    @r14, r10
+        cmp     r12, r13
+        jne     10b
+        mov     r11, -4(r12)
+        mov     r10, -2(r12)
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
+        ret
+        .size   saltpan_gcd_transform_down, . - saltpan_gcd_transform_down
+
+/*
+ * Reduces the 17 pairs of digits at r12 to 16, modulo p. Keeps no register.
+ */
+        .section .text.saltpan_gcd_fold_both,"ax",@progbits
+        .p2align 1
+        .type   saltpan_gcd_fold_both, @function
+saltpan_gcd_fold_both:
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* no interrupt handler may use the multiplier meanwhile; dint acts a step late */
+        push    r2
+        dint
+        nop
+#endif
+        mov     #19, &MPYS
+        mov     60(r12), r15
+        mov     64(r12), r14
+        /* the top digit becomes -2^14 to 2^14 - 1 */
+        sub     #0x4000, r15
+        subc    #0, r14
+        bit     #0x8000, r15
+        rlc     r14
+        mov     r14, &OP2
+        bic     #0x8000, r15
+        add     #0x4000, r15
+        mov     &SUMEXT, r14
+        add     &RESLO, 0(r12)
+        addc    &RESHI, 4(r12)
+        addc    r14, 8(r12)
+        addc    r14, 12(r12)
+        addc    r14, 16(r12)
+        addc    r14, 20(r12)
+        addc    r14, 24(r12)
+        addc    r14, 28(r12)
+        addc    r14, 32(r12)
+        addc    r14, 36(r12)
+        addc    r14, 40(r12)
+        addc    r14, 44(r12)
+        addc    r14, 48(r12)
+        addc    r14, 52(r12)
+        addc    r14, 56(r12)
+        addc    r14, r15
+        mov     r15, 60(r12)
+        mov     62(r12), r15
+        mov     66(r12), r14
+        /* the top digit becomes -2^14 to 2^14 - 1 */
+        sub     #0x4000, r15
+        subc    #0, r14
+        bit     #0x8000, r15
+        rlc     r14
+        mov     r14, &OP2
+        bic     #0x8000, r15
+        add     #0x4000, r15
+        mov     &SUMEXT, r14
+        add     &RESLO, 2(r12)
+        addc    &RESHI, 6(r12)
+        addc    r14, 10(r12)
+        addc    r14, 14(r12)
+        addc    r14, 18(r12)
+        addc    r14, 22(r12)
+        addc    r14, 26(r12)
+        addc    r14, 30(r12)
+        addc    r14, 34(r12)
+        addc    r14, 38(r12)
+        addc    r14, 42(r12)
+        addc    r14, 46(r12)
+        addc    r14, 50(r12)
+        addc    r14, 54(r12)
+        addc    r14, 58(r12)
+        addc    r14, r15
+        mov     r15, 62(r12)
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
+        ret
+        .size   saltpan_gcd_fold_both, . - saltpan_gcd_fold_both
+
+/*
+ * saltpan_fe25519_gcd(r): r[0] = 1/r[0] (mod p), by divsteps
+ * r[0] < p and r[1] = p, or the other pairs of kernels.h. r[1..4] is scratch.
+ * The C calling convention: r in r12.
+ * Stack: 112 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe25519_gcd,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe25519_gcd, @function
+        .global saltpan_fe25519_gcd
+saltpan_asm_fe25519_gcd:
+saltpan_fe25519_gcd:
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        sub     #6, r1
+        /* f and g in signed digits; d = 0 and e = 1 */
+        mov     r12, 0(r1)
+        mov     #40, 2(r1)
+        mov     #0, 4(r1)
+        mov     r12, r15
+        add     #84, r15
+        mov     #0x8000, r14
+        mov     #0x8000, r13
+        mov     #16, r11
+10:
+        add     32(r12), r14
+        mov     r14, 0(r15)
+        mov     #0x8000, r14
+        addc    #0, r14
+        add     @r12+, r13
+        mov     r13, 2(r15)
+        mov     #0x8000, r13
+        addc    #0, r13
+        add     #4, r15
+        sub     #1, r11
+        jne     10b
+        mov     r14, 0(r15)
+        mov     r13, 2(r15)
+        mov     #0x8000, -32(r12)
+        mov     #0x8001, -30(r12)
+11:
+#if defined(SALTPAN_WATCHDOG)
+        call    #SALTPAN_WATCHDOG
+#endif
+        mov     @r1, r13
+        mov     88(r13), r12
+        mov     90(r13), r11
+        mov     84(r13), r15
+        mov     86(r13), r14
+        sub     #0x8000, r15
+        subc    #0, r12
+        sub     #0x8000, r14
+        subc    #0, r11
+        mov     2(r1), r10
+        add     #8, r10
+        and     #15, r10
+        jeq     8f
+12:
+        rra     r12
+        rrc     r15
+        rra     r11
+        rrc     r14
+        sub     #1, r10
+        jne     12b
+8:
+        mov     #-1, r4
+        mov     #0, r5
+        mov     #0, r6
+        mov     #-1, r7
+        mov     4(r1), r13
+        mov     #0x8000, r12
+        mov     #5, r11
+13:
+        /* a step; the register has delta - 1/2 */
+        bit     #1, r14
+        subc    r10, r10
+        bit     r12, r13
+        subc    r9, r9
+        bic     r10, r9
+        xor     r9, r13
+        add     #1, r13
+        mov     r15, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r14
+        mov     r14, r8
+        and     r9, r8
+        add     r8, r15
+        rra     r14
+        mov     r4, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r6
+        mov     r6, r8
+        and     r9, r8
+        add     r8, r4
+        rla     r4
+        mov     r5, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r7
+        mov     r7, r8
+        and     r9, r8
+        add     r8, r5
+        rla     r5
+        /* a step; the register has delta - 1/2 */
+        bit     #1, r14
+        subc    r10, r10
+        bit     r12, r13
+        subc    r9, r9
+        bic     r10, r9
+        xor     r9, r13
+        add     #1, r13
+        mov     r15, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r14
+        mov     r14, r8
+        and     r9, r8
+        add     r8, r15
+        rra     r14
+        mov     r4, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r6
+        mov     r6, r8
+        and     r9, r8
+        add     r8, r4
+        rla     r4
+        mov     r5, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r7
+        mov     r7, r8
+        and     r9, r8
+        add     r8, r5
+        rla     r5
+        /* a step; the register has delta - 1/2 */
+        bit     #1, r14
+        subc    r10, r10
+        bit     r12, r13
+        subc    r9, r9
+        bic     r10, r9
+        xor     r9, r13
+        add     #1, r13
+        mov     r15, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r14
+        mov     r14, r8
+        and     r9, r8
+        add     r8, r15
+        rra     r14
+        mov     r4, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r6
+        mov     r6, r8
+        and     r9, r8
+        add     r8, r4
+        rla     r4
+        mov     r5, r8
+        bic     r10, r8
+        xor     r9, r8
+        sub     r9, r8
+        add     r8, r7
+        mov     r7, r8
+        and     r9, r8
+        add     r8, r5
+        rla     r5
+        sub     #1, r11
+        jne     13b
+        mov     r13, 4(r1)
+        /* f and g, of which the steps to come and f's sign need only so many digits */
+        mov     2(r1), r13
+        add     #1, r13
+        cmp     #17, r13
+        jl      8f
+        mov     #17, r13
+8:
+        mov     @r1, r12
+        add     #84, r12
+        add     r13, r13
+        add     r13, r13
+        add     r12, r13
+        mov     2(r1), r15
+        add     #8, r15
+        and     #15, r15
+        jeq     7f
+        call    #saltpan_gcd_transform_down
+        jmp     8f
+7:
+        call    #saltpan_gcd_transform
+8:
+        /* d and e, which grow by a digit in each batch until they need folding */
+        mov     #41, r13
+        sub     2(r1), r13
+        cmp     #16, r13
+        jl      8f
+        mov     #16, r13
+8:
+        mov     @r1, r12
+        add     r13, r13
+        add     r13, r13
+        add     r12, r13
+        call    #saltpan_gcd_transform
+        cmp     #25, 2(r1)
+        jge     8f
+        mov     @r1, r12
+        call    #saltpan_gcd_fold_both
+8:
+        sub     #1, 2(r1)
+        jne     11b
+        /* d + p: the bias goes by adding its complement and 1 */
+        mov     @r1, r12
+        mov     r12, r15
+        mov     r12, r14
+        mov     #0x7fed, r13
+        mov     #16, r11
+14:
+        add     @r14, r13
+        mov     r13, 0(r15)
+        mov     #0x7fff, r13
+        addc    #0, r13
+        add     #4, r14
+        add     #2, r15
+        sub     #1, r11
+        jne     14b
+        xor     #0x8000, -2(r15)
+        mov     #16510, 0(r15)
+        mov     #35037, 2(r15)
+        mov     #15975, 4(r15)
+        mov     #25960, 6(r15)
+        mov     #17609, 8(r15)
+        mov     #53191, 10(r15)
+        mov     #12707, 12(r15)
+        mov     #37034, 14(r15)
+        mov     #27412, 16(r15)
+        mov     #19969, 18(r15)
+        mov     #6946, 20(r15)
+        mov     #34139, 22(r15)
+        mov     #24001, 24(r15)
+        mov     #11408, 26(r15)
+        mov     #55618, 28(r15)
+        mov     #17513, 30(r15)
+        /* f is 1 or -1, unless d is 0. With the bias, the top bit is set for 1 */
+        bit     #0x8000, 84(r12)
+        subc    r10, r10
+        mov     r10, r13
+        call    #saltpan_shared_negate
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #32, r14
+        call    #saltpan_shared_mul
+        add     #6, r1
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        ret
+        .size   saltpan_fe25519_gcd, . - saltpan_fe25519_gcd
 
 #endif

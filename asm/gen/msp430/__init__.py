@@ -4,7 +4,20 @@ from functools import partial
 
 from gen.fields import Build
 from gen.listing import ABOUT, source_file
-from gen.msp430 import curves, field, frames, poly1305, products, salsa20, select, sha512, tuning
+from gen.msp430 import (
+    curves,
+    field,
+    frames,
+    inversion,
+    points,
+    poly1305,
+    products,
+    salsa20,
+    select,
+    sha512,
+    tuning,
+)
+from gen.msp430.arithmetic import Arithmetic
 from gen.msp430.frames import ARGUMENTS, FIRST, OUT, SECOND
 from gen.msp430.machine import SP, Msp430, Variant, Words
 
@@ -22,22 +35,14 @@ def _product(asm: Msp430, out: Words, squaring: bool) -> None:
         products.multiply(asm, out, FIRST, SECOND, Words(SP))
 
 
-def _reduced_product(asm: Msp430, squaring: bool, scratch_words: int) -> None:
-    wide = Words(SP, scratch_words)
-    saved_out = wide + 32
-    asm.store([OUT], saved_out)
-    _product(asm, wide, squaring)
-    field.reduce(asm, Words(asm.load(saved_out[0])), wide)
-
-
 def _curve_kernels(variant: Variant) -> list[str]:
     kernel, out = partial(frames.kernel, variant), Words(OUT)
-    parts = []
-    for stem, squaring in (("mul", False), ("sqr", True)):
+    shared = Arithmetic(variant)
+    parts = shared.texts()
+    for stem, squaring, reduced in (("mul", False, shared.mul), ("sqr", True, shared.sqr)):
         scratch = 0 if squaring else products.SCRATCH_WORDS
-        reduced = partial(_reduced_product, squaring=squaring, scratch_words=scratch)
         parts.append(kernel(f"{stem}256", partial(_product, out=out, squaring=squaring), scratch))
-        parts.append(kernel(f"fe25519_{stem}", reduced, scratch + 33))
+        parts.append(kernel(f"fe25519_{stem}", reduced.call, multiplies=False))
     for stem, subtract in (("add", False), ("sub", True)):
         linear = partial(field.add_or_subtract, out=out, a=FIRST, b=SECOND, subtract=subtract)
         parts.append(kernel(f"fe25519_{stem}", linear, multiplies=False))
@@ -53,6 +58,8 @@ def _curve_kernels(variant: Variant) -> list[str]:
             select.FRAME_WORDS,
             multiplies=False,
         ),
+        *points.kernels(variant, shared),
+        *inversion.kernels(variant, shared),
     ]
 
 
@@ -73,7 +80,7 @@ def files() -> dict[str, str]:
             "msp430",
             f"For the {variant.description}: {ABOUT[stem]}",
             variant.condition,
-            [variant.definitions(), *kernels(variant)],
+            [variant.definitions(signed=stem == "fe25519"), *kernels(variant)],
         )
         for stem, kernels in (("fe25519", _curve_kernels), ("symmetric", _symmetric_kernels))
         for name, variant in VARIANTS.items()

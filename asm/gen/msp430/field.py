@@ -13,7 +13,7 @@ from gen.msp430.machine import Msp430, Words
 TOP = 15
 
 
-def _split_at_top_bit(asm: Msp430, top: str, above: list[str]) -> None:
+def split_at_top_bit(asm: Msp430, top: str, above: list[str]) -> None:
     """Moves bit 15 of `top` into `above`, which has room for it and so clears the carry."""
     asm.chain([top, *above], [top, *above])
     asm.op("rrc", top)
@@ -37,12 +37,13 @@ def _scale(
     low: str,
     high: str,
     start: Callable[[int], str | None],
+    extra: str | None = None,
 ) -> None:
     """The words below `top`, of a product plus an addend. `low` and `high` point to its result.
 
     `start(i)` begins the multiplication for word i, and gives that word's addend. A product's
-    high word is at most 56129, so it has room for one carry; or where word 0 has no addend, for
-    the second word of `folded`. The flag takes the other carry.
+    high word is at most 56129, so it has room for carries; and where word 0 has no addend, for
+    the second word of `folded`. The flag takes the last carry. `extra` points to one more addend.
     """
     carry = folded[0]
     count = TOP + 1 - len(top)
@@ -54,6 +55,8 @@ def _scale(
         else:
             following = folded[1]
             asm.do("add", "&RESHI", following)
+        if extra:
+            asm.chain([carry, following], [f"@{extra}+"])
         asm.do("add", f"@{low}", carry)
         asm.store([carry], out + i)
         carry = following
@@ -70,7 +73,7 @@ def reduce(asm: Msp430, out: Words, wide: Words) -> None:
     low, high = asm.load("#RESLO"), asm.load("#RESHI")
     top, excess = asm.load(f"@{low}"), asm.load(f"@{high}")
     asm.chain([top, excess], [wide[TOP]])
-    _split_at_top_bit(asm, top, [excess])
+    split_at_top_bit(asm, top, [excess])
     folded = times(asm, excess, 19)
 
     asm.note("the other words")
@@ -83,17 +86,19 @@ def reduce(asm: Msp430, out: Words, wide: Words) -> None:
     _scale(asm, out, [top], [folded], low, high, start)
 
 
-def times_121666(asm: Msp430, out: Words, a: str) -> None:
-    """121666 = 56130 + 2^16, so word i is 56130 a[i] + a[i-1]."""
+def times_121666(asm: Msp430, out: Words, a: str, addend: str | None = None) -> None:
+    """121666 = 56130 + 2^16, so word i is 56130 a[i] + a[i-1], and the addend's if there is one."""
     asm.note("the top two words, since a carry word can exceed 2^15; 18 bits lie above bit 255")
     low, high = asm.load("#RESLO"), asm.load("#RESHI")
     total = [asm.load(word) for word in (*Words(a, TOP - 2).first(3), "#0")]
+    if addend:
+        asm.chain(total, Words(addend, TOP - 1).first(2))
     asm.do("mov", "#56130", "&MPY")
     for i in (1, 0):
         asm.do("mov", Words(a)[TOP - 1 + i], "&OP2")
         asm.chain(total[i:], ["&RESLO", f"@{high}"])
     top, excess = total[:2], total[2:]
-    _split_at_top_bit(asm, top[1], excess)
+    split_at_top_bit(asm, top[1], excess)
     asm.do("mov", "#19", "&MPY")
     asm.do("mov", excess[1], "&OP2")
     asm.do("mov", "&RESLO", excess[1])
@@ -112,11 +117,18 @@ def times_121666(asm: Msp430, out: Words, a: str) -> None:
         asm.do("mov", words[i], "&OP2")
         return words[i - 1] if i else None
 
-    _scale(asm, out, top, excess, low, high, start)
+    _scale(asm, out, top, excess, low, high, start, addend)
 
 
 def add_or_subtract(
-    asm: Msp430, out: Words, a: str, b: str, subtract: bool, words: int = TOP + 1, fold: int = 19
+    asm: Msp430,
+    out: Words,
+    a: str,
+    b: str,
+    subtract: bool,
+    words: int = TOP + 1,
+    fold: int = 19,
+    block: int = 3,
 ) -> None:
     """For any field whose top bit is worth a small `fold`.
 
@@ -134,13 +146,13 @@ def add_or_subtract(
         asm.op("setc")
         asm.op("rrc", top)
     else:
-        _split_at_top_bit(asm, top, [excess])
+        split_at_top_bit(asm, top, [excess])
     terms = {"fold": [times(asm, excess, fold)], "b": [f"@{b}+"] * below}
 
     asm.note(f"two chains, the {fold}s and b; each block starts with the one that has the flag")
     carries = asm.carries()
     order = ["fold", "b"]
-    for part in blocks(below, 3):
+    for part in blocks(below, block):
         total = [asm.load(f"@{a}+") for _ in part]
         for name in order:
             last = part.stop == below
@@ -165,3 +177,36 @@ def conditional_swap(asm: Msp430, a: str, b: str, swap: str, words: int = TOP + 
         asm.do("xor", difference, Words(a)[-1])
         asm.do("xor", difference, Words(b)[-1])
         asm.release(difference)
+
+
+def conditional_move(asm: Msp430, out: str, a: str, mask: str) -> None:
+    """out = a, where the mask is all ones."""
+    difference = asm.take()
+    for _ in range(TOP + 1):
+        asm.do("mov", f"@{out}+", difference)
+        asm.do("xor", f"@{a}+", difference)
+        asm.do("and", mask, difference)
+        asm.do("xor", difference, Words(out)[-1])
+
+
+def conditional_negate(asm: Msp430, a: Words, mask: str) -> None:
+    """The complement of a is 37 - a. As in a difference, bit 255 is set to cover the borrow."""
+    top = asm.load(a[TOP])
+    asm.do("xor", mask, top)
+    for word in a.first(TOP):
+        asm.do("xor", mask, word)
+    excess = sign_complement(asm, top)
+    asm.do("and", "#19", excess)
+    asm.do("and", "#37", mask)
+    asm.do("add", mask, excess)
+    asm.do("bis", "#0x8000", top)
+    asm.chain([*a.first(TOP), top], [excess], subtract=True)
+    asm.store([top], a + TOP)
+
+
+def sign_complement(asm: Msp430, word: str) -> str:
+    """A new register: all ones unless the word's top bit is set."""
+    mask = asm.take()
+    asm.do("bit", "#0x8000", word)
+    asm.do("subc", mask, mask)
+    return mask

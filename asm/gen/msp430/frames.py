@@ -3,20 +3,10 @@
 from collections.abc import Callable
 
 from gen.listing import CONTRACTS, Syntax
-from gen.msp430.machine import CALLEE_SAVED, CALLER_SAVED, SP, Msp430, Variant
+from gen.msp430.machine import CALLEE_SAVED, CALLER_SAVED, SP, Msp430, Variant, Words
 
 OUT, FIRST, SECOND, _ = ARGUMENTS = ("r12", "r13", "r14", "r15")
 SYNTAX = Syntax(ARGUMENTS)
-
-
-def _save_or_restore(asm: Msp430, count: int, save: bool) -> None:
-    """The first `count` of r10, r9, and so on."""
-    if count and asm.variant.extended:
-        opcode = (0x150A if save else 0x1700 + 11 - count) + (count - 1 << 4)
-        asm.encoded(f"{'pushm' if save else 'popm'}.w #{count}, r10", f"{opcode:#06x}")
-    else:
-        for register in CALLEE_SAVED[:count][:: 1 if save else -1]:
-            asm.op("push" if save else "pop", register)
 
 
 def _guard(asm: Msp430, enter: bool) -> None:
@@ -29,6 +19,14 @@ def _guard(asm: Msp430, enter: bool) -> None:
         asm.op("pop", "r2")
     asm.op("nop")
     asm.raw("#endif")
+
+
+def _insert(asm: Msp430, body: Msp430, guarded: bool) -> None:
+    if guarded:
+        _guard(asm, enter=True)
+    asm.lines += body.lines
+    if guarded:
+        _guard(asm, enter=False)
 
 
 def _body(
@@ -58,31 +56,76 @@ def kernel(
     saved = len(body.used.intersection(CALLEE_SAVED))
 
     asm = Msp430(variant, ())
-    _save_or_restore(asm, saved, save=True)
-    if multiplies:
-        _guard(asm, enter=True)
-    asm.lines += body.lines
-    if multiplies:
-        _guard(asm, enter=False)
-    _save_or_restore(asm, saved, save=False)
+    asm.push_or_pop(CALLEE_SAVED[:saved], push=True)
+    _insert(asm, body, guarded=multiplies)
+    asm.push_or_pop(CALLEE_SAVED[:saved], push=False)
     asm.op("ret")
     return SYNTAX.kernel(name, asm, 2 * (saved + multiplies + body.frame_words + body.callee_words))
 
 
 class Subroutine:
-    """Code that kernels share. It takes arguments as they do, but saves and guards nothing."""
+    """Code that kernels share. It takes arguments as they do, but saves no register."""
 
     def __init__(
-        self, variant: Variant, name: str, arguments: int, generate: Callable[[Msp430], None]
+        self,
+        variant: Variant,
+        name: str,
+        arguments: int,
+        generate: Callable[[Msp430], None],
+        guarded: bool = False,
     ) -> None:
         self._symbol = f"saltpan_{name}"
-        self._body = _body(variant, arguments, generate)
-        self._body.op("ret")
+        body = _body(variant, arguments, generate)
+        self._used, self._words = body.used, guarded + body.frame_words + body.callee_words
+        self._code = Msp430(variant, ())
+        _insert(self._code, body, guarded)
+        self._code.op("ret")
 
     def call(self, asm: Msp430) -> None:
         asm.op("call", f"#{self._symbol}")
-        asm.used |= self._body.used
-        asm.callee_words = max(asm.callee_words, self._body.frame_words)
+        asm.used |= self._used
+        asm.callee_words = max(asm.callee_words, self._words)
 
     def text(self, about: str) -> str:
-        return SYNTAX.subroutine(self._symbol, about, self._body)
+        return SYNTAX.subroutine(self._symbol, about, self._code)
+
+
+class Stack:
+    """A frame that grows and shrinks, since pushm and popm take only one cycle for each word.
+
+    A place in it is the depth at which its lowest word is on top.
+    """
+
+    def __init__(self, asm: Msp430) -> None:
+        self._asm, self._depth = asm, 0
+
+    def _grow(self, words: int) -> int:
+        self._depth += words
+        self._asm.callee_words = max(self._asm.callee_words, self._depth)
+        return self._depth
+
+    def __getitem__(self, place: int) -> Words:
+        """Good until the depth changes."""
+        assert place <= self._depth
+        return Words(SP, self._depth - place)
+
+    def reserve(self, words: int) -> int:
+        self._asm.do("sub", f"#{2 * words}", SP)
+        return self._grow(words)
+
+    def push(self, *registers: str) -> int:
+        self._asm.push_or_pop(registers, push=True)
+        return self._grow(len(registers))
+
+    def pop(self, place: int, *registers: str) -> None:
+        self.popped(place, len(registers))
+        self._asm.push_or_pop(registers, push=False)
+
+    def popped(self, place: int, words: int = 1) -> list[str]:
+        """Source operands that pop the words, to be used at once."""
+        assert place == self._depth
+        self._grow(-words)
+        return [f"@{SP}+"] * words
+
+    def close(self) -> None:
+        self._asm.do("add", f"#{2 * self._depth}", SP)

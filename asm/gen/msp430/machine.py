@@ -10,9 +10,12 @@ from gen.listing import INDENT, Listing
 SP = "r1"
 CALLEE_SAVED = tuple(f"r{number}" for number in range(10, 3, -1))
 CALLER_SAVED = tuple(f"r{number}" for number in range(11, 16))
+# Room for half a field element, in a row, as pushm and popm need.
+BANK = tuple(f"r{number}" for number in range(4, 12))
 
 _MULTIPLIER = {"MPY": 0x0, "OP2": 0x8, "RESLO": 0xA, "RESHI": 0xC}
 _MULTIPLIER32 = {"MPY32L": 0x10, "MPY32H": 0x12, "OP2L": 0x20, "OP2H": 0x22, "RES0": 0x24}
+_SIGNED = {"MPYS": 0x2, "MACS": 0x6, "SUMEXT": 0xE}
 _ACCUMULATOR = {"MAC": 0x4, "SUMEXT": 0xE}
 _ACCUMULATOR32 = {"MAC32L": 0x18, "MAC32H": 0x1A, "RES1": 0x26, "RES2": 0x28, "RES3": 0x2A}
 
@@ -30,9 +33,11 @@ class Variant:
     def condition(self) -> str:
         return f"defined(SALTPAN_ASM_MSP430) && defined({self.macro})"
 
-    def definitions(self, accumulator: bool = False) -> str:
+    def definitions(self, accumulator: bool = False, signed: bool = False) -> str:
         base = 0x4C0 if self.extended else 0x130
         offsets = _MULTIPLIER | (_MULTIPLIER32 if self.limb == 2 else {})
+        if signed:
+            offsets |= _SIGNED
         if accumulator:
             offsets |= _ACCUMULATOR | (_ACCUMULATOR32 if self.limb == 2 else {})
         return "".join(f"#define {name} {base + at:#06x}\n" for name, at in offsets.items())
@@ -53,6 +58,10 @@ class Words:
 
     def first(self, count: int) -> list[str]:
         return [self[index] for index in range(count)]
+
+
+def _number(register: str) -> int:
+    return int(register[1:])
 
 
 class Msp430(Listing):
@@ -81,6 +90,25 @@ class Msp430(Listing):
         """An instruction that LLVM's assembler does not take."""
         self.raw(f"{INDENT}.word   {', '.join(words)} /* {meaning} */")
 
+    def push_or_pop(self, registers: Iterable[str], push: bool) -> None:
+        """Registers in a row. The highest lies at the highest address."""
+        numbers = sorted(map(_number, registers))
+        if numbers and self.variant.extended:
+            count, lowest, highest = len(numbers), numbers[0], numbers[-1]
+            assert highest - lowest == count - 1
+            opcode = (0x1500 + highest if push else 0x1700 + lowest) + (count - 1 << 4)
+            self.encoded(f"{'pushm' if push else 'popm'}.w #{count}, r{highest}", f"{opcode:#06x}")
+        else:
+            for number in numbers[:: -1 if push else 1]:
+                self.op("push" if push else "pop", f"r{number}")
+
+    @contextlib.contextmanager
+    def unless(self, jump: str) -> Iterator[None]:
+        """Code that this jump passes over. It does not nest."""
+        self.op(jump, "8f")
+        yield
+        self.raw("8:")
+
     @contextlib.contextmanager
     def loop(self, counter: str, far: bool = False) -> Iterator[None]:
         """Repeats the body as often as the counter says. A jump reaches back only 1 KB."""
@@ -97,10 +125,14 @@ class Msp430(Listing):
 
     def take(self) -> str:
         """The highest free register, since the low ones have to be saved."""
-        register = max(self.free, key=lambda name: int(name[1:]))
-        self.free.remove(register)
-        self.used.add(register)
-        return register
+        return self.claim(max(self.free, key=_number))[0]
+
+    def claim(self, *registers: str) -> list[str]:
+        """Takes just these."""
+        for register in registers:
+            self.free.remove(register)
+        self.used.update(registers)
+        return list(registers)
 
     def release(self, *registers: str) -> None:
         assert not set(self.free) & set(registers)

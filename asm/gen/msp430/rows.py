@@ -5,7 +5,8 @@ the flags alone, so products that do not overlap are added in one carry chain, s
 result registers: first a row's even products, then its odd ones.
 """
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 
 from gen.msp430.machine import Msp430, Words
 
@@ -19,6 +20,7 @@ class Multiplier:
         self._asm = asm
         self.limb = limb or asm.variant.limb
         self._first_result = "#RES0"
+        self._low = ""
         if self.limb == 1:
             self.registers = [asm.load("#RESHI")]
         else:
@@ -42,11 +44,24 @@ class Multiplier:
         self.start(operand)
         return self.results()
 
-    def results(self) -> list[str]:
-        """Read in order, one to an instruction, no word is read before it is valid."""
+    @contextlib.contextmanager
+    def pointing_low(self) -> Iterator[None]:
+        """A register for RESLO's address, which saves a cycle in `results` after a wait."""
+        if self.limb == 1:
+            self._low = self._asm.load("#RESLO")
+        yield
+        if self._low:
+            self._asm.release(self._low)
+        self._low = ""
+
+    def results(self, waited: bool = False) -> list[str]:
+        """Read in order, one to an instruction, no word is read before it is valid.
+
+        `waited` says that some instruction has come since the product's start.
+        """
         pointer = self.registers[0]
         if self.limb == 1:
-            return ["&RESLO", f"@{pointer}"]
+            return [f"@{self._low}" if waited and self._low else "&RESLO", f"@{pointer}"]
         self._asm.do("mov", self._first_result, pointer)
         return [f"@{pointer}+"] * 4
 

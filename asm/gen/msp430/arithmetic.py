@@ -1,0 +1,46 @@
+"""The subroutines for p = 2^255 - 19 that the larger kernels share."""
+
+from functools import partial
+
+from gen.msp430 import field, modular_product, modular_square
+from gen.msp430.frames import FIRST, OUT, SECOND, Subroutine
+from gen.msp430.machine import Variant, Words
+
+# The words of a sum for which there are registers, when none has to be saved.
+_BLOCK = 7
+
+
+class Arithmetic:
+    """Each keeps no register, and turns interrupts off only while it uses the multiplier."""
+
+    def __init__(self, variant: Variant) -> None:
+        plain = partial(Subroutine, variant)
+        guarded = partial(plain, guarded=True)
+        out = Words(OUT)
+        linear = partial(field.add_or_subtract, out=out, a=FIRST, b=SECOND, block=_BLOCK)
+        self.mul = guarded("shared_mul", 3, modular_product.multiply)
+        self.sqr = guarded("shared_sqr", 2, modular_square.square)
+        self.add = plain("shared_add", 3, partial(linear, subtract=False))
+        self.sub = plain("shared_sub", 3, partial(linear, subtract=True))
+        self.scale = guarded(
+            "shared_scale", 3, partial(field.times_121666, out=out, a=FIRST, addend=SECOND)
+        )
+        self.move = plain(
+            "shared_move", 3, partial(field.conditional_move, out=OUT, a=FIRST, mask=SECOND)
+        )
+        self.negate = plain(
+            "shared_negate", 2, partial(field.conditional_negate, a=out, mask=FIRST)
+        )
+
+    def texts(self) -> list[str]:
+        equations = (
+            (self.mul, "r12 = r13 * r14"),
+            (self.sqr, "r12 = r13^2"),
+            (self.add, "r12 = r13 + r14"),
+            (self.sub, "r12 = r13 - r14"),
+            (self.scale, "r12 = 121666 r13 + r14"),
+            (self.move, "r12 = r13 if the mask in r14 is all ones"),
+            (self.negate, "r12 = -r12 if the mask in r13 is all ones"),
+        )
+        terms = "for pointers to any 256-bit numbers, modulo p. Keeps no register."
+        return [routine.text(f"{equation}, {terms}") for routine, equation in equations]

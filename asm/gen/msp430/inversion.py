@@ -1,0 +1,233 @@
+"""The inversion by divsteps, in batches of 15 whose matrices go through the signed multiplier.
+
+f, g, d and e are in signed digits of 16 bits, each stored plus 2^15. So what is stored is also the
+plain binary of the number plus 0x8000...8000. The digits of f and g alternate, as do d's and e's.
+
+Nothing long is ever shifted. f and g keep the zeros that a batch leaves at their low end, until
+those fill a digit. d and e grow instead, and one product at the end takes out the 2^600.
+"""
+
+from functools import partial
+
+from gen.msp430.arithmetic import Arithmetic
+from gen.msp430.field import sign_complement
+from gen.msp430.frames import FIRST, OUT, SECOND, Subroutine, kernel
+from gen.msp430.machine import SP, Msp430, Variant, Words
+
+_P = 2**255 - 19
+_STEPS, _UNROLLED = 15, 3
+_BATCHES = -(-588 // _STEPS)
+_DIGITS, _BIAS = 16, 0x8000
+_PAIR_BYTES = 4
+
+# In the argument: d and e have 17 pairs from word 0; f and g have 18 from here, and one below.
+_FG = 42
+
+# The rows for f and g. The subroutines keep these.
+_ROWS = (("r4", "r5"), ("r6", "r7"))
+_MATRIX = (*_ROWS[0], *_ROWS[1])
+
+_BASE, _REMAINING, _DELTA = _FRAME = Words(SP).first(3)
+
+
+def _transform(asm: Msp430, drop: bool) -> None:
+    """A row's sizes sum to at most 2^15, so a carry is within 2^14 + 1 of 0. It too has the bias."""
+    pointer, end = OUT, FIRST
+    asm.claim(*_MATRIX)
+    bias, high = asm.load(f"#{_BIAS:#x}"), asm.load("#RESHI")
+    carries, digits = [asm.load(bias), asm.load(bias)], [asm.take(), asm.take()]
+    out = Words(pointer, -2 * drop)
+    again = asm.label()
+    for digit in digits:
+        asm.do("mov", f"@{pointer}+", digit)
+        asm.do("xor", bias, digit)
+    for index, (row, carry) in enumerate(zip(_ROWS, carries, strict=True)):
+        for mode, digit, entry in zip(("&MPYS", "&MACS"), digits, row, strict=True):
+            asm.copy([mode, "&OP2"], [digit, entry])
+        asm.do("add", "&RESLO", carry)
+        asm.copy([out[index - 2], carry], [carry, bias])
+        asm.do("addc", f"@{high}", carry)
+    asm.do("cmp", pointer, end)
+    asm.op("jne", again)
+    asm.store(carries, out)
+
+
+def _fold(asm: Msp430) -> None:
+    """They were within 2^254 + 2^241 of 0, and are so again. So the excess is within 2^15."""
+    asm.claim(*_MATRIX)
+    asm.do("mov", "#19", "&MPYS")
+    for index in range(2):
+        *lower, top, excess = Words(OUT, index).first(2 * _DIGITS + 1)[::2]
+        top_place, top, excess = top, asm.load(top), asm.load(excess)
+        asm.note("the top digit becomes -2^14 to 2^14 - 1")
+        asm.chain([top, excess], ["#0x4000"], subtract=True)
+        asm.do("bit", "#0x8000", top)
+        asm.op("rlc", excess)
+        asm.do("mov", excess, "&OP2")
+        asm.do("bic", "#0x8000", top)
+        asm.do("add", "#0x4000", top)
+        asm.do("mov", "&SUMEXT", excess)
+        asm.chain([*lower, top], ["&RESLO", "&RESHI"] + [excess] * _DIGITS)
+        asm.do("mov", top, top_place)
+        asm.release(top, excess)
+
+
+def _add_to_each_word(asm: Msp430, word: str, carry: str, out: str, addend: int) -> None:
+    """One round of a loop. `carry` has the addend in it."""
+    asm.do("add", word, carry)
+    asm.copy([out, carry], [carry, f"#{addend:#x}"])
+    asm.chain([carry], carry=True)
+
+
+def _start(asm: Msp430) -> None:
+    asm.note("f and g in signed digits; d = 0 and e = 1")
+    asm.copy(_FRAME, [OUT, f"#{_BATCHES}", "#0"])
+    out = Words(asm.load_address(Words(OUT, _FG)))
+    carries = [asm.load(f"#{_BIAS:#x}") for _ in range(2)]
+    counter = asm.load(f"#{_DIGITS}")
+    with asm.loop(counter):
+        for index, word in enumerate((Words(OUT)[_DIGITS], f"@{OUT}+")):
+            _add_to_each_word(asm, word, carries[index], out[index], _BIAS)
+        asm.do("add", f"#{_PAIR_BYTES}", out.base)
+    asm.store(carries, out)
+    asm.copy(Words(OUT, -_DIGITS).first(2), [f"#{_BIAS:#x}", f"#{_BIAS + 1:#x}"])
+    asm.release(OUT, out.base, counter)
+
+
+def _zeros(asm: Msp430) -> str:
+    """How many f and g have at their low end: 15 for each batch so far, modulo 16."""
+    zeros = asm.load(_REMAINING)
+    asm.do("add", f"#{-_BATCHES % 16}", zeros)
+    asm.do("and", "#15", zeros)
+    return zeros
+
+
+def _low_bits(asm: Msp430) -> list[str]:
+    """15 each of f and g. The second digit's bias is in bit 31, which is never among them."""
+    low = [asm.take(), asm.take()]
+    base = asm.load(_BASE)
+    high = [asm.load(word) for word in Words(base, _FG + 2).first(2)]
+    asm.copy(low, Words(base, _FG).first(2))
+    for number in zip(low, high, strict=True):
+        asm.chain(number, [f"#{_BIAS:#x}"], subtract=True)
+    zeros = _zeros(asm)
+    with asm.unless("jeq"), asm.loop(zeros):
+        for number in zip(low, high, strict=True):
+            asm.shift_right(number, 1, top_bit_clear=True)
+    asm.release(base, zeros, *high)
+    return low
+
+
+def _steps(asm: Msp430, f: str, g: str) -> None:
+    """The matrix is negated, which negates all four numbers and changes no later step.
+
+    Then its entries fit a signed word: they can reach 2^15, but -2^15 would need a column of zeros.
+    """
+    asm.copy(_MATRIX, ["#-1", "#0", "#0", "#-1"])
+    delta, sign_bit = asm.load(_DELTA), asm.load("#0x8000")
+    counter = asm.load(f"#{_STEPS // _UNROLLED}")
+    even, swap, term = asm.take(), asm.take(), asm.take()
+    with asm.loop(counter):
+        for _ in range(_UNROLLED):
+            asm.note("a step; the register has delta - 1/2")
+            for bit, number, mask in (("#1", g, even), (sign_bit, delta, swap)):
+                asm.do("bit", bit, number)
+                asm.do("subc", mask, mask)
+            asm.do("bic", even, swap)
+            asm.do("xor", swap, delta)
+            asm.do("add", "#1", delta)
+            for upper, lower in ((f, g), *zip(*_ROWS, strict=True)):
+                asm.do("mov", upper, term)
+                asm.do("bic", even, term)
+                asm.do("xor", swap, term)
+                asm.do("sub", swap, term)
+                asm.do("add", term, lower)
+                asm.do("mov", lower, term)
+                asm.do("and", swap, term)
+                asm.do("add", term, upper)
+                asm.op(*(("rra", g) if upper == f else ("rla", upper)))
+    asm.do("mov", delta, _DELTA)
+    asm.release(f, g, delta, sign_bit, counter, even, swap, term)
+
+
+def _point_at(asm: Msp430, start: int, most: int) -> None:
+    """Turns a count of pairs in FIRST into the arguments of a transform. All of this is public."""
+    asm.do("cmp", f"#{most}", FIRST)
+    with asm.unless("jl"):
+        asm.do("mov", f"#{most}", FIRST)
+    asm.do("mov", _BASE, OUT)
+    if start:
+        asm.do("add", f"#{2 * start}", OUT)
+    for addend in (FIRST, FIRST, OUT):
+        asm.do("add", addend, FIRST)
+
+
+def _finish(asm: Msp430, shared: Arithmetic) -> None:
+    asm.note("d + p: the bias goes by adding its complement and 1")
+    base = asm.claim(OUT)[0]
+    asm.do("mov", _BASE, base)
+    out, digits = asm.load(base), asm.load(base)
+    carry, counter = asm.load(f"#{_BIAS - 19:#x}"), asm.load(f"#{_DIGITS}")
+    with asm.loop(counter):
+        _add_to_each_word(asm, f"@{digits}", carry, Words(out)[0], _BIAS - 1)
+        asm.do("add", f"#{_PAIR_BYTES}", digits)
+        asm.do("add", "#2", out)
+    asm.do("xor", "#0x8000", Words(out)[-1])
+    factor = pow(2, -_STEPS * _BATCHES, _P)
+    asm.copy(Words(out).first(_DIGITS), [f"#{factor >> 16 * i & 0xFFFF}" for i in range(_DIGITS)])
+
+    asm.note("f is 1 or -1, unless d is 0. With the bias, the top bit is set for 1")
+    asm.do("mov", sign_complement(asm, Words(base)[_FG]), FIRST)
+    shared.negate.call(asm)
+    asm.copy([OUT, FIRST, SECOND], [_BASE, OUT, OUT])
+    asm.do("add", f"#{2 * _DIGITS}", SECOND)
+    shared.mul.call(asm)
+
+
+def _invert(
+    asm: Msp430, shared: Arithmetic, keep: Subroutine, drop: Subroutine, fold: Subroutine
+) -> None:
+    _start(asm)
+    with asm.loop(_REMAINING):
+        asm.raw("#if defined(SALTPAN_WATCHDOG)")
+        asm.op("call", "#SALTPAN_WATCHDOG")
+        asm.raw("#endif")
+        asm.claim(*_MATRIX)
+        _steps(asm, *_low_bits(asm))
+
+        asm.note("f and g, of which the steps to come and f's sign need only so many digits")
+        asm.do("mov", _REMAINING, FIRST)
+        asm.do("add", "#1", FIRST)
+        _point_at(asm, _FG, _DIGITS + 1)
+        asm.release(_zeros(asm))
+        asm.op("jeq", "7f")
+        drop.call(asm)
+        with asm.unless("jmp"):
+            asm.raw("7:")
+            keep.call(asm)
+
+        asm.note("d and e, which grow by a digit in each batch until they need folding")
+        asm.do("mov", f"#{_BATCHES + 1}", FIRST)
+        asm.do("sub", _REMAINING, FIRST)
+        _point_at(asm, 0, _DIGITS)
+        keep.call(asm)
+        asm.do("cmp", f"#{_BATCHES + 1 - _DIGITS}", _REMAINING)
+        with asm.unless("jge"):
+            asm.do("mov", _BASE, OUT)
+            fold.call(asm)
+    _finish(asm, shared)
+
+
+def kernels(variant: Variant, shared: Arithmetic) -> list[str]:
+    guarded = partial(Subroutine, variant, guarded=True)
+    keep = guarded("gcd_transform", 2, partial(_transform, drop=False))
+    drop = guarded("gcd_transform_down", 2, partial(_transform, drop=True))
+    fold = guarded("gcd_fold_both", 1, _fold)
+    invert = partial(_invert, shared=shared, keep=keep, drop=drop, fold=fold)
+    about = "Multiplies the pairs of digits from r12 up to r13 by the matrix in r4 to r7"
+    return [
+        keep.text(f"{about}, which gives one more pair. Keeps only the matrix."),
+        drop.text(f"{about}, and moves them down by one pair. Keeps only the matrix."),
+        fold.text("Reduces the 17 pairs of digits at r12 to 16, modulo p. Keeps no register."),
+        kernel(variant, "fe25519_gcd", invert, len(_FRAME), multiplies=False),
+    ]
