@@ -134,9 +134,9 @@ saltpan_shared_mul:
         addc    &RESLO, r9
         addc    @r15, r10
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        addc    &RESLO, r11
-        addc    @r15, r4
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r11
+        addc    @r15, r4
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
         add     @r13, r5
@@ -163,9 +163,9 @@ saltpan_shared_mul:
         addc    &RESLO, r10
         addc    @r15, r11
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        addc    &RESLO, r4
-        addc    @r15, r5
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r4
+        addc    @r15, r5
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
         add     @r13, r6
@@ -192,9 +192,9 @@ saltpan_shared_mul:
         addc    &RESLO, r11
         addc    @r15, r4
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r6
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r5
+        addc    @r15, r6
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
         add     @r13, r7
@@ -221,9 +221,9 @@ saltpan_shared_mul:
         addc    &RESLO, r4
         addc    @r15, r5
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r7
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r6
+        addc    @r15, r7
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
         add     @r13, r8
@@ -250,9 +250,9 @@ saltpan_shared_mul:
         addc    &RESLO, r5
         addc    @r15, r6
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        addc    &RESLO, r7
-        addc    @r15, r8
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r7
+        addc    @r15, r8
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
         add     @r13, r9
@@ -279,9 +279,9 @@ saltpan_shared_mul:
         addc    &RESLO, r6
         addc    @r15, r7
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r9
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r8
+        addc    @r15, r9
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
         add     @r13, r10
@@ -308,9 +308,9 @@ saltpan_shared_mul:
         addc    &RESLO, r7
         addc    @r15, r8
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        addc    &RESLO, r9
-        addc    @r15, r10
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r9
+        addc    @r15, r10
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
         add     @r13, r11
@@ -339,7 +339,7 @@ saltpan_shared_mul:
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         addc    &RESLO, r10
         addc    @r15, r11
-        /* L + 38 H1. The top word of 38 H1 is part of V, but is added on its own */
+        /* L + 38 H1. The ninth word of 38 H1 is part of V, but is added on its own */
         mov     #38, &MPY
         mov     r4, &OP2
         mov     &RESLO, r4
@@ -404,9 +404,9 @@ saltpan_shared_mul:
         addc    &RESLO, r9
         addc    @r15, r10
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r11
-        addc    @r15, r4
         .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        addc    @r13, r11
+        addc    @r15, r4
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r5
@@ -433,9 +433,9 @@ saltpan_shared_mul:
         addc    &RESLO, r10
         addc    @r15, r11
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r4
-        addc    @r15, r5
         .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        addc    @r13, r4
+        addc    @r15, r5
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r6
@@ -462,9 +462,9 @@ saltpan_shared_mul:
         addc    &RESLO, r11
         addc    @r15, r4
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r6
         .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        addc    @r13, r5
+        addc    @r15, r6
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r7
@@ -491,9 +491,9 @@ saltpan_shared_mul:
         addc    &RESLO, r4
         addc    @r15, r5
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r7
         .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        addc    @r13, r6
+        addc    @r15, r7
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r8
@@ -520,9 +520,9 @@ saltpan_shared_mul:
         addc    &RESLO, r5
         addc    @r15, r6
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r7
-        addc    @r15, r8
         .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        addc    @r13, r7
+        addc    @r15, r8
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r9
@@ -549,9 +549,9 @@ saltpan_shared_mul:
         addc    &RESLO, r6
         addc    @r15, r7
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r9
         .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        addc    @r13, r8
+        addc    @r15, r9
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r10
@@ -578,9 +578,9 @@ saltpan_shared_mul:
         addc    &RESLO, r7
         addc    @r15, r8
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r9
-        addc    @r15, r10
         .word   0x4cb2, MPY /* mov @r12+, &MPY */
+        addc    @r13, r9
+        addc    @r15, r10
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r11
@@ -631,12 +631,13 @@ saltpan_shared_mul:
         addc    @r12+, r9
         addc    @r12+, r10
         addc    @r12+, r11
-        mov     20(r1), r12
         mov     r14, 16(r1)
         addc    88(r1), r14
-        /* ~(~X + |M|) = X - |M|. In N1 that leaves the complement, plus 1, less x */
+        /* -|M| is its complement plus 1, and in N1 that 1 has the weight of this word */
+        mov     20(r1), r12
         sub     r12, r14
         mov     r14, 18(r1)
+        /* N, since ~(~X + |M|) = X - |M|; the ninth word of N1 is -1 to 2 */
         xor     r12, r4
         xor     r12, r5
         xor     r12, r6
@@ -674,9 +675,9 @@ saltpan_shared_mul:
         addc    &RESLO, r9
         addc    @r15, r10
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r11
-        addc    @r15, r4
         mov     28(r1), &MPY
+        addc    @r13, r11
+        addc    @r15, r4
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r5
@@ -703,9 +704,9 @@ saltpan_shared_mul:
         addc    &RESLO, r10
         addc    @r15, r11
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r4
-        addc    @r15, r5
         mov     22(r1), &MPY
+        addc    @r13, r4
+        addc    @r15, r5
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r6
@@ -732,9 +733,9 @@ saltpan_shared_mul:
         addc    &RESLO, r11
         addc    @r15, r4
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r6
         mov     30(r1), &MPY
+        addc    @r13, r5
+        addc    @r15, r6
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r7
@@ -761,9 +762,9 @@ saltpan_shared_mul:
         addc    &RESLO, r4
         addc    @r15, r5
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r7
         mov     24(r1), &MPY
+        addc    @r13, r6
+        addc    @r15, r7
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r8
@@ -790,9 +791,9 @@ saltpan_shared_mul:
         addc    &RESLO, r5
         addc    @r15, r6
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r7
-        addc    @r15, r8
         mov     32(r1), &MPY
+        addc    @r13, r7
+        addc    @r15, r8
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r9
@@ -819,9 +820,9 @@ saltpan_shared_mul:
         addc    &RESLO, r6
         addc    @r15, r7
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r9
         mov     26(r1), &MPY
+        addc    @r13, r8
+        addc    @r15, r9
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r10
@@ -848,9 +849,9 @@ saltpan_shared_mul:
         addc    &RESLO, r7
         addc    @r15, r8
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r9
-        addc    @r15, r10
         mov     34(r1), &MPY
+        addc    @r13, r9
+        addc    @r15, r10
         .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
         sub     #16, r14
         add     @r13, r11
@@ -896,7 +897,7 @@ saltpan_shared_mul:
         addc    @r1+, r10
         addc    @r1+, r11
         addc    @r1+, r12
-        /* U + 38 N1, whose top word is signed */
+        /* U + 38 N1, whose ninth word is within 200 of 0 */
         mov     #38, &MPY
         mov     r4, &OP2
         mov     &RESLO, r4
@@ -931,18 +932,18 @@ saltpan_shared_mul:
         mov     @r15, r14
         mov     r12, &OP2
         addc    &RESLO, r14
-        mov     r1, r15
-        add     #20, r15
-        add     @r15+, r4
-        addc    @r15+, r5
-        addc    @r15+, r6
-        addc    @r15+, r7
-        addc    @r15+, r8
-        addc    @r15+, r9
-        addc    @r15+, r10
-        addc    @r15+, r11
+        mov     r1, r12
+        add     #20, r12
+        add     @r12+, r4
+        addc    @r12+, r5
+        addc    @r12+, r6
+        addc    @r12+, r7
+        addc    @r12+, r8
+        addc    @r12+, r9
+        addc    @r12+, r10
+        addc    @r12+, r11
         addc    70(r1), r14
-        /* that may be negative, so 19s go until N0's top word is 0x4000 to 0xbfff */
+        /* N0 must take in either sign, so 19s go until its top word is 0x4000 to 0xbfff */
         mov     @r1+, r15
         mov     @r1+, r13
         mov     12(r1), r12
@@ -1028,719 +1029,730 @@ saltpan_shared_sqr:
         nop
 #endif
         .word   0x150c /* pushm.w #1, r12 */
-        mov     #RESHI, r15
         /* the cross products: within the low half, between the halves, within the high */
         sub     #46, r1
-        mov     12(r13), r14
-        mov     14(r13), r12
-        mov     @r13, &MPY
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     &RESLO, r15
+        mov     #RESHI, r14
+        mov     @r14, r12
         mov     2(r13), &OP2
         mov     &RESLO, r11
-        mov     @r15, r10
+        mov     @r14, r10
         mov     6(r13), &OP2
         mov     &RESLO, r9
-        mov     @r15, r8
+        mov     @r14, r8
         mov     10(r13), &OP2
         mov     &RESLO, r7
-        mov     @r15, r6
-        mov     r12, &OP2
-        mov     &RESLO, r5
-        mov     @r15, r4
-        mov     r11, 32(r1)
-        mov     4(r13), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     8(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        addc    #0, r4
-        mov     r10, 34(r1)
-        mov     2(r13), &MPY
-        mov     4(r13), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     8(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r9, 36(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     6(r13), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     10(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r8, 38(r1)
-        mov     4(r13), &MPY
-        mov     6(r13), &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     10(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r12, &OP2
-        addc    &RESLO, r11
-        mov     @r15, r10
-        addc    #0, r10
-        mov     r7, 40(r1)
-        mov     8(r13), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        addc    #0, r10
-        mov     r6, 42(r1)
-        mov     6(r13), &MPY
-        mov     8(r13), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r5, 44(r1)
-        mov     #0, r9
-        addc    #0, r9
-        mov     10(r13), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     r12, &OP2
+        mov     @r14, r6
+        mov     r15, 32(r1)
+        mov     @r13+, r15
+        mov     r15, &OP2
+        add     &RESLO, r12
+        addc    @r14, r11
+        mov     2(r13), r5
+        mov     r5, &OP2
         addc    &RESLO, r10
-        addc    @r15, r9
-        mov     8(r13), &MPY
-        mov     10(r13), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     r12, &OP2
-        addc    &RESLO, r9
-        mov     @r15, r8
-        addc    #0, r8
-        mov     r14, &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        addc    #0, r8
-        mov     10(r13), &MPY
-        mov     r14, &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     #0, r7
-        addc    #0, r7
-        mov     r12, &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &MPY
-        mov     r12, &OP2
-        add     &RESLO, r7
-        mov     @r15, r6
+        addc    @r14, r9
+        mov     6(r13), r4
+        mov     r4, &OP2
+        addc    &RESLO, r8
+        addc    @r14, r7
         addc    #0, r6
-        mov     r13, r14
-        add     #32, r13
-        mov     #RESLO, r12
-        .word   0x4eb2, MPY /* mov @r14+, &MPY */
-        mov     -16(r13), &OP2
-        sub     #4, r13
-        add     @r12, r4
-        addc    @r15, r11
-        mov     -8(r13), &OP2
-        mov     r4, 0(r1)
-        addc    @r12, r10
-        addc    @r15, r9
-        mov     -4(r13), &OP2
-        mov     #0, r4
-        addc    @r12, r8
-        addc    @r15, r7
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        mov     @r15, r5
-        addc    #0, r5
-        mov     -12(r13), &OP2
+        mov     r12, 34(r1)
+        mov     -4(r13), &MPY
+        mov     r15, &OP2
         add     &RESLO, r11
-        addc    @r15, r10
-        mov     -8(r13), &OP2
+        addc    @r14, r10
+        mov     r5, &OP2
         addc    &RESLO, r9
-        addc    @r15, r8
-        mov     -4(r13), &OP2
+        addc    @r14, r8
+        mov     r4, &OP2
         addc    &RESLO, r7
-        addc    @r15, r6
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r4
-        .word   0x4eb2, MPY /* mov @r14+, &MPY */
-        mov     -16(r13), &OP2
-        sub     #4, r13
-        add     @r12, r11
-        addc    @r15, r10
-        mov     -8(r13), &OP2
-        mov     r11, 2(r1)
-        addc    @r12, r9
-        addc    @r15, r8
-        mov     -4(r13), &OP2
+        addc    @r14, r6
+        mov     r11, 36(r1)
+        mov     #0, r12
+        addc    #0, r12
+        mov     @r13+, r11
+        mov     r11, &OP2
+        add     &RESLO, r10
+        addc    @r14, r9
+        mov     2(r13), r5
+        mov     r5, &OP2
+        addc    &RESLO, r8
+        addc    @r14, r7
+        mov     6(r13), r4
+        mov     r4, &OP2
+        addc    &RESLO, r6
+        addc    @r14, r12
+        mov     r10, 38(r1)
+        mov     r15, &MPY
+        mov     r11, &OP2
+        add     &RESLO, r9
+        addc    @r14, r8
+        mov     r5, &OP2
+        addc    &RESLO, r7
+        addc    @r14, r6
+        mov     r4, &OP2
+        addc    &RESLO, r12
+        mov     @r14, r15
+        addc    #0, r15
+        mov     r9, 40(r1)
+        mov     @r13+, r10
+        mov     r10, &OP2
+        add     &RESLO, r8
+        addc    @r14, r7
+        mov     2(r13), r9
+        mov     r9, &OP2
+        addc    &RESLO, r6
+        addc    @r14, r12
+        addc    #0, r15
+        mov     r8, 42(r1)
+        mov     r11, &MPY
+        mov     r10, &OP2
+        add     &RESLO, r7
+        addc    @r14, r6
+        mov     r9, &OP2
+        addc    &RESLO, r12
+        addc    @r14, r15
+        mov     r7, 44(r1)
         mov     #0, r11
-        addc    @r12, r7
-        addc    @r15, r6
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     -12(r13), &OP2
         addc    #0, r11
-        add     @r12, r10
-        addc    @r15, r9
-        mov     -8(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     -4(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r4
-        addc    @r15, r11
-        .word   0x4eb2, MPY /* mov @r14+, &MPY */
-        mov     -16(r13), &OP2
-        sub     #4, r13
-        add     @r12, r10
-        addc    @r15, r9
-        mov     -8(r13), &OP2
-        mov     r10, 4(r1)
-        addc    @r12, r8
-        addc    @r15, r7
-        mov     -4(r13), &OP2
-        mov     #0, r10
-        addc    @r12, r6
-        addc    @r15, r5
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     -12(r13), &OP2
+        mov     r5, &OP2
+        add     &RESLO, r6
+        addc    @r14, r12
+        mov     r4, &OP2
+        addc    &RESLO, r15
+        addc    @r14, r11
+        mov     r10, &MPY
+        mov     r5, &OP2
+        add     &RESLO, r12
+        addc    @r14, r15
+        mov     r4, &OP2
+        addc    &RESLO, r11
+        mov     @r14, r10
         addc    #0, r10
-        add     @r12, r9
-        addc    @r15, r8
-        mov     -8(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     -4(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r11
-        addc    @r15, r10
-        .word   0x4eb2, MPY /* mov @r14+, &MPY */
-        mov     -16(r13), &OP2
-        sub     #4, r13
-        add     @r12, r9
-        addc    @r15, r8
-        mov     -8(r13), &OP2
-        mov     r9, 6(r1)
-        addc    @r12, r7
-        addc    @r15, r6
-        mov     -4(r13), &OP2
-        mov     #0, r9
-        addc    @r12, r5
-        addc    @r15, r4
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     -12(r13), &OP2
-        addc    #0, r9
-        add     @r12, r8
-        addc    @r15, r7
-        mov     -8(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     -4(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        .word   0x4eb2, MPY /* mov @r14+, &MPY */
-        mov     -16(r13), &OP2
-        sub     #4, r13
-        add     @r12, r8
-        addc    @r15, r7
-        mov     -8(r13), &OP2
-        mov     r8, 8(r1)
-        addc    @r12, r6
-        addc    @r15, r5
-        mov     -4(r13), &OP2
+        mov     r9, &OP2
+        add     &RESLO, r15
+        addc    @r14, r11
+        addc    #0, r10
+        mov     r5, &MPY
+        mov     r9, &OP2
+        add     &RESLO, r11
+        addc    @r14, r10
         mov     #0, r8
-        addc    @r12, r4
-        addc    @r15, r11
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     -12(r13), &OP2
         addc    #0, r8
-        add     @r12, r7
-        addc    @r15, r6
+        mov     r4, &OP2
+        add     &RESLO, r10
+        addc    @r14, r8
+        mov     r9, &MPY
+        mov     r4, &OP2
+        add     &RESLO, r8
+        mov     @r14, r9
+        addc    #0, r9
+        mov     -10(r13), &MPY
+        mov     6(r13), r7
+        mov     r7, &OP2
+        add     #18, r13
+        mov     #RESLO, r5
+        add     @r5, r6
+        addc    @r14, r12
         mov     -8(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     -4(r13), &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r9
-        addc    @r15, r8
-        .word   0x4eb2, MPY /* mov @r14+, &MPY */
-        mov     -16(r13), &OP2
-        sub     #4, r13
-        add     @r12, r7
-        addc    @r15, r6
-        mov     -8(r13), &OP2
-        mov     r7, 10(r1)
-        addc    @r12, r5
-        addc    @r15, r4
-        mov     -4(r13), &OP2
-        mov     #0, r7
-        addc    @r12, r11
-        addc    @r15, r10
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     -12(r13), &OP2
-        addc    #0, r7
-        add     @r12, r6
-        addc    @r15, r5
-        mov     -8(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     -4(r13), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        .word   0x4eb2, MPY /* mov @r14+, &MPY */
-        mov     -16(r13), &OP2
-        sub     #4, r13
-        add     @r12, r6
-        addc    @r15, r5
-        mov     -8(r13), &OP2
-        mov     r6, 12(r1)
-        addc    @r12, r4
-        addc    @r15, r11
+        mov     r6, 0(r1)
+        addc    @r5, r15
+        addc    @r14, r11
         mov     -4(r13), &OP2
         mov     #0, r6
-        addc    @r12, r10
-        addc    @r15, r9
+        addc    @r5, r10
+        addc    @r14, r8
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
+        addc    &RESLO, r9
+        mov     @r14, r4
+        addc    #0, r4
         mov     -12(r13), &OP2
-        addc    #0, r6
-        add     @r12, r5
-        addc    @r15, r4
+        add     &RESLO, r12
+        addc    @r14, r15
         mov     -8(r13), &OP2
         addc    &RESLO, r11
-        addc    @r15, r10
+        addc    @r14, r10
         mov     -4(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
+        addc    &RESLO, r8
+        addc    @r14, r9
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r7
-        addc    @r15, r6
-        .word   0x4eb2, MPY /* mov @r14+, &MPY */
-        mov     -16(r13), &OP2
-        sub     #4, r13
-        add     @r12, r5
-        addc    @r15, r4
+        mov     -30(r13), &MPY
+        addc    @r5, r4
+        addc    @r14, r6
+        mov     r7, &OP2
+        add     #-4, r13
+        add     @r5, r12
+        addc    @r14, r15
         mov     -8(r13), &OP2
-        mov     r5, 14(r1)
-        addc    @r12, r11
-        addc    @r15, r10
+        mov     r12, 2(r1)
+        addc    @r5, r11
+        addc    @r14, r10
         mov     -4(r13), &OP2
-        mov     #0, r5
-        addc    @r12, r9
-        addc    @r15, r8
+        mov     #0, r12
+        addc    @r5, r8
+        addc    @r14, r9
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r7
-        addc    @r15, r6
+        addc    &RESLO, r4
+        addc    @r14, r6
         mov     -12(r13), &OP2
-        addc    #0, r5
-        add     @r12, r4
-        addc    @r15, r11
+        addc    #0, r12
+        add     @r5, r15
+        addc    @r14, r11
         mov     -8(r13), &OP2
         addc    &RESLO, r10
-        addc    @r15, r9
+        addc    @r14, r8
         mov     -4(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
+        addc    &RESLO, r9
+        addc    @r14, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     -28(r13), &MPY
+        addc    @r5, r6
+        addc    @r14, r12
+        mov     r7, &OP2
+        add     #-4, r13
+        add     @r5, r15
+        addc    @r14, r11
+        mov     -8(r13), &OP2
+        mov     r15, 4(r1)
+        addc    @r5, r10
+        addc    @r14, r8
+        mov     -4(r13), &OP2
+        mov     #0, r15
+        addc    @r5, r9
+        addc    @r14, r4
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         addc    &RESLO, r6
-        addc    @r15, r5
-        mov     -4(r13), r14
-        mov     -2(r13), r12
-        mov     r4, 16(r1)
-        mov     -16(r13), &MPY
-        mov     -14(r13), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     -10(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     -6(r13), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r12, &OP2
-        addc    &RESLO, r5
-        mov     @r15, r4
-        addc    #0, r4
-        mov     r11, 18(r1)
+        addc    @r14, r12
         mov     -12(r13), &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
+        addc    #0, r15
+        add     @r5, r11
+        addc    @r14, r10
         mov     -8(r13), &OP2
         addc    &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        addc    #0, r4
-        mov     r10, 20(r1)
-        mov     -14(r13), &MPY
-        mov     -12(r13), &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
+        addc    @r14, r9
+        mov     -4(r13), &OP2
+        addc    &RESLO, r4
+        addc    @r14, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     -26(r13), &MPY
+        addc    @r5, r12
+        addc    @r14, r15
+        mov     r7, &OP2
+        add     #-4, r13
+        add     @r5, r11
+        addc    @r14, r10
         mov     -8(r13), &OP2
+        mov     r11, 6(r1)
+        addc    @r5, r8
+        addc    @r14, r9
+        mov     -4(r13), &OP2
+        mov     #0, r11
+        addc    @r5, r4
+        addc    @r14, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r12
+        addc    @r14, r15
+        mov     -12(r13), &OP2
+        addc    #0, r11
+        add     @r5, r10
+        addc    @r14, r8
+        mov     -8(r13), &OP2
+        addc    &RESLO, r9
+        addc    @r14, r4
+        mov     -4(r13), &OP2
+        addc    &RESLO, r6
+        addc    @r14, r12
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     -24(r13), &MPY
+        addc    @r5, r15
+        addc    @r14, r11
+        mov     r7, &OP2
+        add     #-4, r13
+        add     @r5, r10
+        addc    @r14, r8
+        mov     -8(r13), &OP2
+        mov     r10, 8(r1)
+        addc    @r5, r9
+        addc    @r14, r4
+        mov     -4(r13), &OP2
+        mov     #0, r10
+        addc    @r5, r6
+        addc    @r14, r12
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r15
+        addc    @r14, r11
+        mov     -12(r13), &OP2
+        addc    #0, r10
+        add     @r5, r8
+        addc    @r14, r9
+        mov     -8(r13), &OP2
+        addc    &RESLO, r4
+        addc    @r14, r6
+        mov     -4(r13), &OP2
+        addc    &RESLO, r12
+        addc    @r14, r15
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     -22(r13), &MPY
+        addc    @r5, r11
+        addc    @r14, r10
+        mov     r7, &OP2
+        add     #-4, r13
+        add     @r5, r8
+        addc    @r14, r9
+        mov     -8(r13), &OP2
+        mov     r8, 10(r1)
+        addc    @r5, r4
+        addc    @r14, r6
+        mov     -4(r13), &OP2
+        mov     #0, r8
+        addc    @r5, r12
+        addc    @r14, r15
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r14, r10
+        mov     -12(r13), &OP2
+        addc    #0, r8
+        add     @r5, r9
+        addc    @r14, r4
+        mov     -8(r13), &OP2
+        addc    &RESLO, r6
+        addc    @r14, r12
+        mov     -4(r13), &OP2
+        addc    &RESLO, r15
+        addc    @r14, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     -20(r13), &MPY
+        addc    @r5, r10
+        addc    @r14, r8
+        mov     r7, &OP2
+        add     #-4, r13
+        add     @r5, r9
+        addc    @r14, r4
+        mov     -8(r13), &OP2
+        mov     r9, 12(r1)
+        addc    @r5, r6
+        addc    @r14, r12
+        mov     -4(r13), &OP2
+        mov     #0, r9
+        addc    @r5, r15
+        addc    @r14, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r14, r8
+        mov     -12(r13), &OP2
+        addc    #0, r9
+        add     @r5, r4
+        addc    @r14, r6
+        mov     -8(r13), &OP2
+        addc    &RESLO, r12
+        addc    @r14, r15
+        mov     -4(r13), &OP2
+        addc    &RESLO, r11
+        addc    @r14, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     -18(r13), &MPY
+        addc    @r5, r8
+        addc    @r14, r9
+        mov     r7, &OP2
+        add     #-4, r13
+        add     @r5, r4
+        addc    @r14, r6
+        mov     -8(r13), &OP2
+        mov     r4, 14(r1)
+        addc    @r5, r12
+        addc    @r14, r15
+        mov     -4(r13), &OP2
+        mov     #0, r4
+        addc    @r5, r11
+        addc    @r14, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r14, r9
+        mov     -12(r13), &OP2
+        addc    #0, r4
+        add     @r5, r6
+        addc    @r14, r12
+        mov     -8(r13), r5
+        mov     r5, &OP2
+        addc    &RESLO, r15
+        addc    @r14, r11
+        mov     -4(r13), &OP2
+        addc    &RESLO, r10
+        addc    @r14, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r14, r4
+        add     #-16, r13
+        mov     r6, 16(r1)
+        mov     r7, &MPY
+        mov     2(r13), &OP2
+        add     &RESLO, r12
+        addc    @r14, r15
+        mov     r5, &OP2
+        addc    &RESLO, r11
+        addc    @r14, r10
+        mov     10(r13), &OP2
+        addc    &RESLO, r8
+        addc    @r14, r9
+        mov     14(r13), &OP2
+        addc    &RESLO, r4
+        mov     @r14, r7
+        addc    #0, r7
+        mov     r12, 18(r1)
+        mov     4(r13), r12
+        mov     r12, &OP2
+        add     &RESLO, r15
+        addc    @r14, r11
+        mov     8(r13), r6
+        mov     r6, &OP2
+        addc    &RESLO, r10
+        addc    @r14, r8
+        mov     12(r13), r5
+        mov     r5, &OP2
+        addc    &RESLO, r9
+        addc    @r14, r4
+        addc    #0, r7
+        mov     r15, 20(r1)
+        mov     2(r13), &MPY
+        mov     r12, &OP2
+        add     &RESLO, r11
+        addc    @r14, r10
+        mov     r6, &OP2
+        addc    &RESLO, r8
+        addc    @r14, r9
+        mov     r5, &OP2
+        addc    &RESLO, r4
+        addc    @r14, r7
+        mov     r11, 22(r1)
+        mov     #0, r15
+        addc    #0, r15
+        mov     6(r13), &OP2
+        add     &RESLO, r10
+        addc    @r14, r8
+        mov     10(r13), r11
+        mov     r11, &OP2
+        addc    &RESLO, r9
+        addc    @r14, r4
+        mov     14(r13), r5
+        mov     r5, &OP2
         addc    &RESLO, r7
-        addc    @r15, r6
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     r9, 22(r1)
+        addc    @r14, r15
+        mov     r10, 24(r1)
+        mov     r12, &MPY
+        mov     6(r13), r12
+        mov     r12, &OP2
+        add     &RESLO, r8
+        addc    @r14, r9
+        mov     r11, &OP2
+        addc    &RESLO, r4
+        addc    @r14, r7
+        mov     r5, &OP2
+        addc    &RESLO, r15
+        mov     @r14, r10
+        addc    #0, r10
+        mov     r8, 26(r1)
+        mov     r6, &OP2
+        add     &RESLO, r9
+        addc    @r14, r4
+        mov     12(r13), r8
+        mov     r8, &OP2
+        addc    &RESLO, r7
+        addc    @r14, r15
+        addc    #0, r10
+        mov     r9, 28(r1)
+        mov     r12, &MPY
+        mov     r6, &OP2
+        add     &RESLO, r4
+        addc    @r14, r7
+        mov     r8, &OP2
+        addc    &RESLO, r15
+        addc    @r14, r10
+        mov     r4, 30(r1)
+        mov     #0, r12
+        addc    #0, r12
+        mov     r11, &OP2
+        add     &RESLO, r7
+        addc    @r14, r15
+        mov     r5, &OP2
+        addc    &RESLO, r10
+        addc    @r14, r12
+        mov     r6, &MPY
+        mov     r11, &OP2
+        add     &RESLO, r15
+        addc    @r14, r10
+        mov     r5, &OP2
+        addc    &RESLO, r12
+        mov     @r14, r9
+        addc    #0, r9
+        mov     r8, &OP2
+        add     &RESLO, r10
+        addc    @r14, r12
+        addc    #0, r9
+        mov     r11, &MPY
+        mov     r8, &OP2
+        add     &RESLO, r12
+        addc    @r14, r9
         mov     #0, r11
         addc    #0, r11
-        mov     -10(r13), &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     -6(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     r12, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        mov     r8, 24(r1)
-        mov     -12(r13), &MPY
-        mov     -10(r13), &OP2
-        add     &RESLO, r7
+        mov     r5, &OP2
+        add     &RESLO, r9
+        addc    @r14, r11
+        mov     r8, &MPY
+        mov     r5, &OP2
+        add     &RESLO, r11
+        mov     @r14, r14
+        addc    #0, r14
+        add     #8, r13
+        mov     r15, r8
+        mov     r12, r6
+        mov     r14, r5
+        mov     #0, r4
+        mov     #RESHI, r15
+        mov     #RESLO, r14
+        /* the upper half; 2 C3 + D3 is below x, as the square is below x^4 */
+        add     r7, r7
+        addc    r8, r8
+        addc    r10, r10
+        addc    r6, r6
+        addc    r9, r9
+        addc    r11, r11
+        addc    r5, r5
+        addc    r4, r4
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        add     @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r10
         addc    @r15, r6
-        mov     -6(r13), &OP2
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r9
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         addc    &RESLO, r5
         addc    @r15, r4
-        mov     r12, &OP2
-        addc    &RESLO, r11
-        mov     @r15, r10
-        addc    #0, r10
-        mov     r7, 26(r1)
-        mov     -8(r13), &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r11
-        addc    #0, r10
-        mov     r6, 28(r1)
-        mov     -10(r13), &MPY
-        mov     -8(r13), &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r15, r10
-        mov     r5, 30(r1)
-        mov     #0, r9
-        addc    #0, r9
-        mov     -6(r13), &OP2
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     r12, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     -8(r13), &MPY
-        mov     -6(r13), &OP2
-        add     &RESLO, r11
-        addc    @r15, r10
-        mov     r12, &OP2
-        addc    &RESLO, r9
-        mov     @r15, r8
-        addc    #0, r8
-        mov     r14, &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        addc    #0, r8
-        mov     -6(r13), &MPY
-        mov     r14, &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     #0, r7
-        addc    #0, r7
-        mov     r12, &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     r14, &MPY
-        mov     r12, &OP2
-        add     &RESLO, r7
-        mov     @r15, r6
-        addc    #0, r6
-        /* the upper half; 2 C3 + D3 is below x, as the square is below x^4 */
-        mov     #0, r5
-        add     r4, r4
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r7, r7
-        addc    r6, r6
-        addc    r5, r5
-        add     #-8, r13
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     #RESLO, r14
         mov     #19, &MPY
-        mov     r4, &OP2
-        mov     &RESLO, r4
+        mov     r7, &OP2
+        mov     &RESLO, r7
         mov     @r15, r12
-        mov     r11, &OP2
-        mov     r12, r11
-        add     @r14, r11
+        mov     r8, &OP2
+        mov     r12, r8
+        add     @r14, r8
         mov     @r15, r12
         mov     r10, &OP2
         mov     r12, r10
         addc    @r14, r10
         mov     @r15, r12
-        mov     r9, &OP2
-        mov     r12, r9
-        addc    @r14, r9
-        mov     @r15, r12
-        mov     r8, &OP2
-        mov     r12, r8
-        addc    @r14, r8
-        mov     @r15, r12
-        mov     r7, &OP2
-        mov     r12, r7
-        addc    @r14, r7
-        mov     @r15, r12
         mov     r6, &OP2
         mov     r12, r6
         addc    @r14, r6
         mov     @r15, r12
-        mov     r5, &OP2
-        mov     r12, r5
-        addc    @r14, r5
-        mov     @r15, r12
-        addc    #0, r12
-        add     @r1+, r4
-        addc    @r1+, r11
-        addc    @r1+, r10
-        addc    @r1+, r9
-        addc    @r1+, r8
-        addc    @r1+, r7
-        addc    @r1+, r6
-        addc    @r1+, r5
-        addc    #0, r12
-        add     r4, r4
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r7, r7
-        addc    r6, r6
-        addc    r5, r5
-        addc    r12, r12
-        add     #-24, r13
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r5
-        addc    #0, r12
-        add     r5, r5
-        addc    r12, r12
-        rrc     r5
-        .word   0x157b /* pushm.w #8, r11 */
-        mov     r12, r11
-        add     r11, r11
-        add     r11, r11
-        add     r11, r11
-        add     r12, r11
-        add     r11, r11
-        add     r12, r11
-        .word   0x150b /* pushm.w #1, r11 */
-        /* the lower half; the 19s come in halved, and their last bit with the doubling */
-        mov     r1, r12
-        add     #18, r12
-        mov     @r12+, r4
-        mov     @r12+, r11
-        mov     @r12+, r10
-        mov     @r12+, r9
-        mov     @r12+, r8
-        mov     @r12+, r7
-        mov     @r12+, r6
-        mov     @r12+, r5
-        mov     #0, r12
-        add     r4, r4
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r7, r7
-        addc    r6, r6
-        addc    r5, r5
-        addc    r12, r12
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        add     &RESLO, r4
-        addc    @r15, r11
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r5
-        addc    #0, r12
-        .word   0x150c /* pushm.w #1, r12 */
-        mov     2(r1), r12
-        rra     r12
-        mov     #19, &MPY
-        mov     r4, &OP2
-        mov     r12, r4
-        add     @r14, r4
+        mov     r9, &OP2
+        mov     r12, r9
+        addc    @r14, r9
         mov     @r15, r12
         mov     r11, &OP2
         mov     r12, r11
         addc    @r14, r11
         mov     @r15, r12
-        mov     r10, &OP2
-        mov     r12, r10
-        addc    @r14, r10
+        mov     r5, &OP2
+        mov     r12, r5
+        addc    @r14, r5
         mov     @r15, r12
-        mov     r9, &OP2
-        mov     r12, r9
+        mov     r4, &OP2
+        mov     r12, r4
+        addc    @r14, r4
+        mov     @r15, r12
+        addc    #0, r12
+        add     @r1+, r7
+        addc    @r1+, r8
+        addc    @r1+, r10
+        addc    @r1+, r6
+        addc    @r1+, r9
+        addc    @r1+, r11
+        addc    @r1+, r5
+        addc    @r1+, r4
+        addc    #0, r12
+        add     r7, r7
+        addc    r8, r8
+        addc    r10, r10
+        addc    r6, r6
+        addc    r9, r9
+        addc    r11, r11
+        addc    r5, r5
+        addc    r4, r4
+        addc    r12, r12
+        sub     #24, r13
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        add     @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r10
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
         addc    @r14, r9
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r4
+        addc    #0, r12
+        add     r4, r4
+        addc    r12, r12
+        rrc     r4
+        .word   0x150c /* pushm.w #1, r12 */
+        .word   0x157b /* pushm.w #8, r11 */
+        /* the lower half */
+        mov     r1, r12
+        add     #18, r12
+        mov     @r12+, r7
+        mov     @r12+, r8
+        mov     @r12+, r10
+        mov     @r12+, r6
+        mov     @r12+, r9
+        mov     @r12+, r11
+        mov     @r12+, r5
+        mov     @r12+, r4
+        mov     #0, r12
+        add     r7, r7
+        addc    r8, r8
+        addc    r10, r10
+        addc    r6, r6
+        addc    r9, r9
+        addc    r11, r11
+        addc    r5, r5
+        addc    r4, r4
+        addc    r12, r12
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        add     @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r10
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r9
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r4
+        addc    #0, r12
+        .word   0x150c /* pushm.w #1, r12 */
+        /* 19 times the excess comes in halved, and its last bit with the doubling */
+        mov     #19, &MPY
+        mov     18(r1), &OP2
+        mov     &RESLO, r12
+        rra     r12
+        mov     r7, &OP2
+        mov     r12, r7
+        add     @r14, r7
         mov     @r15, r12
         mov     r8, &OP2
         mov     r12, r8
         addc    @r14, r8
         mov     @r15, r12
-        mov     r7, &OP2
-        mov     r12, r7
-        addc    @r14, r7
+        mov     r10, &OP2
+        mov     r12, r10
+        addc    @r14, r10
         mov     @r15, r12
         mov     r6, &OP2
         mov     r12, r6
         addc    @r14, r6
         mov     @r15, r12
+        mov     r9, &OP2
+        mov     r12, r9
+        addc    @r14, r9
+        mov     @r15, r12
+        mov     r11, &OP2
+        mov     r12, r11
+        addc    @r14, r11
+        mov     @r15, r12
         mov     r5, &OP2
         mov     r12, r5
         addc    @r14, r5
         mov     @r15, r12
+        mov     r4, &OP2
+        mov     r12, r4
+        addc    @r14, r4
+        mov     @r15, r12
         .word   0x41b2, OP2 /* mov @r1+, &OP2 */
         addc    &RESLO, r12
-        add     34(r1), r11
+        add     34(r1), r8
         addc    36(r1), r10
-        addc    38(r1), r9
-        addc    40(r1), r8
-        addc    42(r1), r7
-        addc    44(r1), r6
-        addc    46(r1), r5
+        addc    38(r1), r6
+        addc    40(r1), r9
+        addc    42(r1), r11
+        addc    44(r1), r5
+        addc    46(r1), r4
         addc    #0, r12
-        mov     @r1+, r14
-        rra     r14
-        addc    r4, r4
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
+        bit     #1, 16(r1)
         addc    r7, r7
+        addc    r8, r8
+        addc    r10, r10
         addc    r6, r6
+        addc    r9, r9
+        addc    r11, r11
         addc    r5, r5
+        addc    r4, r4
         addc    r12, r12
-        add     #-24, r13
+        sub     #24, r13
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        add     &RESLO, r4
+        mov     @r13, &MPY
+        add     @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r10
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r9
         addc    @r15, r11
-        mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r15, r5
+        addc    &RESLO, r5
+        addc    @r15, r4
         addc    #0, r12
-        mov     46(r1), r13
-        mov     r4, 0(r13)
-        mov     r11, 2(r13)
+        mov     48(r1), r13
+        mov     r7, 0(r13)
+        mov     r8, 2(r13)
         mov     r10, 4(r13)
-        mov     r9, 6(r13)
-        mov     r8, 8(r13)
-        mov     r7, 10(r13)
-        mov     r6, 12(r13)
-        mov     r5, 14(r13)
+        mov     r6, 6(r13)
+        mov     r9, 8(r13)
+        mov     r11, 10(r13)
+        mov     r5, 12(r13)
+        mov     r4, 14(r13)
+        /* the lower half carries less than 200, for which the upper has room */
         .word   0x1774 /* popm.w #8, r11 */
-        add     r12, r4
-        addc    #0, r11
-        addc    #0, r10
-        addc    #0, r9
+        add     r12, r7
         addc    #0, r8
-        addc    #0, r7
+        addc    #0, r10
         addc    #0, r6
+        addc    #0, r9
+        addc    #0, r11
         addc    #0, r5
-        mov     r4, 16(r13)
-        mov     r11, 18(r13)
+        addc    #0, r4
+        mov     r7, 16(r13)
+        mov     r8, 18(r13)
         mov     r10, 20(r13)
-        mov     r9, 22(r13)
-        mov     r8, 24(r13)
-        mov     r7, 26(r13)
-        mov     r6, 28(r13)
-        mov     r5, 30(r13)
-        add     #32, r1
+        mov     r6, 22(r13)
+        mov     r9, 24(r13)
+        mov     r11, 26(r13)
+        mov     r5, 28(r13)
+        mov     r4, 30(r13)
+        add     #34, r1
 #ifndef SALTPAN_MSP430_NO_GUARD
         pop     r2
         nop

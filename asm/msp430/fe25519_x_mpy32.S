@@ -255,7 +255,7 @@ saltpan_shared_mul:
         addc    @r15+, r9
         addc    @r15+, r10
         addc    @r15+, r11
-        /* L + 38 H1. The top word of 38 H1 is part of V, but is added on its own */
+        /* L + 38 H1. The ninth word of 38 H1 is part of V, but is added on its own */
         mov     #38, &MPY
         mov     r4, &OP2L
         mov     r5, &OP2H
@@ -458,12 +458,13 @@ saltpan_shared_mul:
         addc    @r12+, r9
         addc    @r12+, r10
         addc    @r12+, r11
-        mov     20(r1), r12
         mov     r14, 16(r1)
         addc    88(r1), r14
-        /* ~(~X + |M|) = X - |M|. In N1 that leaves the complement, plus 1, less x */
+        /* -|M| is its complement plus 1, and in N1 that 1 has the weight of this word */
+        mov     20(r1), r12
         sub     r12, r14
         mov     r14, 18(r1)
+        /* N, since ~(~X + |M|) = X - |M|; the ninth word of N1 is -1 to 2 */
         xor     r12, r4
         xor     r12, r5
         xor     r12, r6
@@ -635,7 +636,7 @@ saltpan_shared_mul:
         addc    @r1+, r10
         addc    @r1+, r11
         addc    @r1+, r12
-        /* U + 38 N1, whose top word is signed */
+        /* U + 38 N1, whose ninth word is within 200 of 0 */
         mov     #38, &MPY
         mov     r4, &OP2L
         mov     r5, &OP2H
@@ -669,18 +670,18 @@ saltpan_shared_mul:
         mov     @r15+, r14
         mov     r12, &OP2
         addc    &RESLO, r14
-        mov     r1, r15
-        add     #20, r15
-        add     @r15+, r4
-        addc    @r15+, r5
-        addc    @r15+, r6
-        addc    @r15+, r7
-        addc    @r15+, r8
-        addc    @r15+, r9
-        addc    @r15+, r10
-        addc    @r15+, r11
+        mov     r1, r12
+        add     #20, r12
+        add     @r12+, r4
+        addc    @r12+, r5
+        addc    @r12+, r6
+        addc    @r12+, r7
+        addc    @r12+, r8
+        addc    @r12+, r9
+        addc    @r12+, r10
+        addc    @r12+, r11
         addc    70(r1), r14
-        /* that may be negative, so 19s go until N0's top word is 0x4000 to 0xbfff */
+        /* N0 must take in either sign, so 19s go until its top word is 0x4000 to 0xbfff */
         mov     @r1+, r15
         mov     @r1+, r13
         mov     10(r1), r12
@@ -766,302 +767,312 @@ saltpan_shared_sqr:
         nop
 #endif
         .word   0x150c /* pushm.w #1, r12 */
-        mov     #RES0, r14
         /* the cross products: within the low half, between the halves, within the high */
         sub     #44, r1
-        mov     14(r13), r12
-        mov     @r13, &MPY32L
-        mov     2(r13), &MPY32H
+        mov     r13, r15
+        .word   0x4db2, MPY32L /* mov @r13+, &MPY32L */
+        .word   0x4db2, MPY32H /* mov @r13+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     #RES0, r14
+        mov     r14, r12
+        mov     @r12+, r11
+        mov     @r12+, r10
+        mov     @r12+, r9
+        mov     @r12+, r12
         mov     4(r13), &OP2L
         mov     6(r13), &OP2H
-        mov     r14, r15
-        mov     @r15+, r11
-        mov     @r15+, r10
-        mov     @r15+, r9
-        mov     @r15+, r8
-        mov     12(r13), &OP2L
-        mov     r12, &OP2H
-        mov     r14, r15
-        mov     @r15+, r7
-        mov     @r15+, r6
-        mov     @r15+, r5
-        mov     @r15+, r4
+        mov     r14, r8
+        mov     @r8+, r7
+        mov     @r8+, r6
+        mov     @r8+, r5
+        mov     @r8+, r8
         mov     r11, 32(r1)
         mov     r10, 34(r1)
-        mov     8(r13), &OP2L
-        mov     10(r13), &OP2H
-        mov     r14, r15
-        add     @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r7
-        addc    @r15+, r6
+        mov     @r13+, r11
+        mov     r11, &OP2L
+        mov     @r13+, r10
+        mov     r10, &OP2H
+        mov     r14, r4
+        add     @r4+, r9
+        addc    @r4+, r12
+        addc    @r4+, r7
+        addc    @r4+, r6
         addc    #0, r5
-        addc    #0, r4
+        addc    #0, r8
         mov     r9, 36(r1)
-        mov     r8, 38(r1)
-        mov     4(r13), &MPY32L
-        mov     6(r13), &MPY32H
-        mov     8(r13), &OP2L
-        mov     10(r13), &OP2H
-        mov     r14, r15
-        add     @r15+, r7
-        addc    @r15+, r6
-        addc    @r15+, r5
-        addc    @r15+, r4
+        mov     r12, 38(r1)
+        mov     -8(r13), &MPY32L
+        mov     -6(r13), &MPY32H
+        mov     r11, &OP2L
+        mov     r10, &OP2H
+        mov     r14, r12
+        add     @r12+, r7
+        addc    @r12+, r6
+        addc    @r12+, r5
+        addc    @r12+, r8
         mov     r7, 40(r1)
         mov     r6, 42(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     12(r13), &OP2L
-        mov     r12, &OP2H
-        mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r4
-        addc    @r15+, r11
-        mov     @r15+, r10
+        mov     #0, r12
+        addc    #0, r12
+        mov     @r13+, r9
+        mov     r9, &OP2L
+        mov     @r13+, r7
+        mov     r7, &OP2H
+        mov     r14, r6
+        add     @r6+, r5
+        addc    @r6+, r8
+        addc    @r6+, r12
+        mov     @r6+, r6
+        addc    #0, r6
+        mov     r11, &MPY32L
+        mov     r10, &MPY32H
+        mov     r9, &OP2L
+        mov     r7, &OP2H
+        mov     r14, r11
+        add     @r11+, r12
+        addc    @r11+, r6
+        mov     @r11+, r10
         addc    #0, r10
-        mov     8(r13), &MPY32L
-        mov     10(r13), &MPY32H
-        mov     12(r13), &OP2L
-        mov     r12, &OP2H
-        mov     r14, r15
-        add     @r15+, r11
-        addc    @r15+, r10
-        mov     @r15+, r9
-        addc    #0, r9
-        mov     @r15+, r8
-        addc    #0, r8
-        mov     r13, r12
-        add     #32, r13
-        .word   0x4cb2, MPY32L /* mov @r12+, &MPY32L */
-        .word   0x4cb2, MPY32H /* mov @r12+, &MPY32H */
-        mov     -16(r13), &OP2L
-        mov     -14(r13), &OP2H
-        sub     #8, r13
-        mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r4
-        addc    @r15+, r11
-        addc    @r15+, r10
+        mov     @r11+, r11
+        addc    #0, r11
+        .word   0x4fb2, MPY32L /* mov @r15+, &MPY32L */
+        .word   0x4fb2, MPY32H /* mov @r15+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        add     #4, r13
+        mov     r14, r9
+        add     @r9+, r5
+        addc    @r9+, r8
+        addc    @r9+, r12
+        addc    @r9+, r6
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r5, 0(r1)
-        mov     r4, 2(r1)
-        mov     #0, r5
-        mov     #0, r4
-        mov     r14, r15
-        addc    @r15+, r9
-        addc    @r15+, r8
-        mov     @r15+, r6
-        addc    #0, r6
-        mov     @r15+, r7
+        mov     r8, 2(r1)
+        mov     #0, r9
+        mov     #0, r8
+        mov     r14, r7
+        addc    @r7+, r10
+        addc    @r7+, r11
+        mov     @r7+, r5
+        addc    #0, r5
+        mov     @r7+, r7
         addc    #0, r7
         mov     -8(r13), &OP2L
         mov     -6(r13), &OP2H
-        mov     r14, r15
-        add     @r15+, r11
-        addc    @r15+, r10
-        addc    @r15+, r9
-        addc    @r15+, r8
+        mov     r14, r4
+        add     @r4+, r12
+        addc    @r4+, r6
+        addc    @r4+, r10
+        addc    @r4+, r11
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        addc    @r15+, r6
-        addc    @r15+, r7
-        addc    @r15+, r5
-        addc    @r15+, r4
-        .word   0x4cb2, MPY32L /* mov @r12+, &MPY32L */
-        .word   0x4cb2, MPY32H /* mov @r12+, &MPY32H */
+        mov     r14, r4
+        addc    @r4+, r5
+        addc    @r4+, r7
+        addc    @r4+, r9
+        addc    @r4+, r8
+        .word   0x4fb2, MPY32L /* mov @r15+, &MPY32L */
+        .word   0x4fb2, MPY32H /* mov @r15+, &MPY32H */
         mov     -16(r13), &OP2L
         mov     -14(r13), &OP2H
-        sub     #8, r13
-        mov     r14, r15
-        add     @r15+, r11
-        addc    @r15+, r10
-        addc    @r15+, r9
-        addc    @r15+, r8
+        add     #-8, r13
+        mov     r14, r4
+        add     @r4+, r12
+        addc    @r4+, r6
+        addc    @r4+, r10
+        addc    @r4+, r11
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r11, 4(r1)
-        mov     r10, 6(r1)
+        mov     r12, 4(r1)
+        mov     r6, 6(r1)
+        mov     #0, r12
+        mov     #0, r6
+        mov     r14, r4
+        addc    @r4+, r5
+        addc    @r4+, r7
+        addc    @r4+, r9
+        addc    @r4+, r8
+        mov     -8(r13), &OP2L
+        mov     -6(r13), &OP2H
+        addc    #0, r12
+        mov     r14, r4
+        add     @r4+, r10
+        addc    @r4+, r11
+        addc    @r4+, r5
+        addc    @r4+, r7
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r14, r4
+        addc    @r4+, r9
+        addc    @r4+, r8
+        addc    @r4+, r12
+        addc    @r4+, r6
+        .word   0x4fb2, MPY32L /* mov @r15+, &MPY32L */
+        .word   0x4fb2, MPY32H /* mov @r15+, &MPY32H */
+        mov     -16(r13), &OP2L
+        mov     -14(r13), &OP2H
+        add     #-8, r13
+        mov     r14, r4
+        add     @r4+, r10
+        addc    @r4+, r11
+        addc    @r4+, r5
+        addc    @r4+, r7
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r10, 8(r1)
+        mov     r11, 10(r1)
         mov     #0, r11
         mov     #0, r10
-        mov     r14, r15
-        addc    @r15+, r6
-        addc    @r15+, r7
-        addc    @r15+, r5
-        addc    @r15+, r4
+        mov     r14, r4
+        addc    @r4+, r9
+        addc    @r4+, r8
+        addc    @r4+, r12
+        addc    @r4+, r6
         mov     -8(r13), &OP2L
         mov     -6(r13), &OP2H
         addc    #0, r11
-        mov     r14, r15
-        add     @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r6
-        addc    @r15+, r7
+        mov     r14, r4
+        add     @r4+, r5
+        addc    @r4+, r7
+        addc    @r4+, r9
+        addc    @r4+, r8
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        addc    @r15+, r5
-        addc    @r15+, r4
-        addc    @r15+, r11
-        addc    @r15+, r10
-        .word   0x4cb2, MPY32L /* mov @r12+, &MPY32L */
-        .word   0x4cb2, MPY32H /* mov @r12+, &MPY32H */
+        mov     r14, r4
+        addc    @r4+, r12
+        addc    @r4+, r6
+        addc    @r4+, r11
+        addc    @r4+, r10
+        .word   0x4fb2, MPY32L /* mov @r15+, &MPY32L */
+        .word   0x4fb2, MPY32H /* mov @r15+, &MPY32H */
         mov     -16(r13), &OP2L
         mov     -14(r13), &OP2H
-        sub     #8, r13
+        add     #-8, r13
         mov     r14, r15
-        add     @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r6
+        add     @r15+, r5
         addc    @r15+, r7
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r9, 8(r1)
-        mov     r8, 10(r1)
-        mov     #0, r9
-        mov     #0, r8
-        mov     r14, r15
-        addc    @r15+, r5
-        addc    @r15+, r4
-        addc    @r15+, r11
-        addc    @r15+, r10
-        mov     -8(r13), &OP2L
-        mov     -6(r13), &OP2H
-        addc    #0, r9
-        mov     r14, r15
-        add     @r15+, r6
-        addc    @r15+, r7
-        addc    @r15+, r5
-        addc    @r15+, r4
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        addc    @r15+, r11
-        addc    @r15+, r10
         addc    @r15+, r9
         addc    @r15+, r8
-        .word   0x4cb2, MPY32L /* mov @r12+, &MPY32L */
-        .word   0x4cb2, MPY32H /* mov @r12+, &MPY32H */
-        mov     -16(r13), &OP2L
-        mov     -14(r13), &OP2H
-        sub     #8, r13
-        mov     r14, r15
-        add     @r15+, r6
-        addc    @r15+, r7
-        addc    @r15+, r5
-        addc    @r15+, r4
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r6, 12(r1)
+        mov     r5, 12(r1)
         mov     r7, 14(r1)
-        mov     #0, r6
+        mov     #0, r15
         mov     #0, r7
-        mov     r14, r15
-        addc    @r15+, r11
-        addc    @r15+, r10
-        addc    @r15+, r9
-        addc    @r15+, r8
+        mov     r14, r5
+        addc    @r5+, r12
+        addc    @r5+, r6
+        addc    @r5+, r11
+        addc    @r5+, r10
         mov     -8(r13), &OP2L
         mov     -6(r13), &OP2H
-        addc    #0, r6
-        mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r4
-        addc    @r15+, r11
-        addc    @r15+, r10
+        addc    #0, r15
+        mov     r14, r5
+        add     @r5+, r9
+        addc    @r5+, r8
+        addc    @r5+, r12
+        addc    @r5+, r6
+        mov     @r13+, r5
+        mov     r5, &OP2L
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r14, r4
+        addc    @r4+, r11
+        addc    @r4+, r10
+        addc    @r4+, r15
+        addc    @r4+, r7
+        add     #-16, r13
+        mov     r9, 16(r1)
+        mov     r8, 18(r1)
+        .word   0x4db2, MPY32L /* mov @r13+, &MPY32L */
+        .word   0x4db2, MPY32H /* mov @r13+, &MPY32H */
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        addc    @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r6
-        addc    @r15+, r7
-        mov     -2(r13), r12
-        mov     r5, 16(r1)
-        mov     r4, 18(r1)
-        mov     -16(r13), &MPY32L
-        mov     -14(r13), &MPY32H
-        mov     -12(r13), &OP2L
-        mov     -10(r13), &OP2H
-        mov     r14, r15
-        add     @r15+, r11
-        addc    @r15+, r10
-        addc    @r15+, r9
-        addc    @r15+, r8
-        mov     -4(r13), &OP2L
-        mov     r12, &OP2H
-        mov     r14, r15
-        addc    @r15+, r6
-        addc    @r15+, r7
-        mov     @r15+, r5
-        addc    #0, r5
-        mov     @r15+, r4
-        addc    #0, r4
-        mov     r11, 20(r1)
-        mov     r10, 22(r1)
-        mov     -8(r13), &OP2L
-        mov     -6(r13), &OP2H
-        mov     r14, r15
-        add     @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r6
-        addc    @r15+, r7
-        addc    #0, r5
-        addc    #0, r4
-        mov     r9, 24(r1)
-        mov     r8, 26(r1)
-        mov     -12(r13), &MPY32L
-        mov     -10(r13), &MPY32H
-        mov     -8(r13), &OP2L
-        mov     -6(r13), &OP2H
-        mov     r14, r15
-        add     @r15+, r6
-        addc    @r15+, r7
-        addc    @r15+, r5
-        addc    @r15+, r4
-        mov     r6, 28(r1)
-        mov     r7, 30(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     -4(r13), &OP2L
-        mov     r12, &OP2H
-        mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r4
-        addc    @r15+, r11
-        mov     @r15+, r10
-        addc    #0, r10
+        mov     r14, r9
+        add     @r9+, r12
+        addc    @r9+, r6
+        addc    @r9+, r11
+        addc    @r9+, r10
+        mov     r5, &OP2L
+        mov     6(r13), &OP2H
+        mov     r14, r9
+        addc    @r9+, r15
+        addc    @r9+, r7
+        mov     @r9+, r8
+        addc    #0, r8
+        mov     @r9+, r9
+        addc    #0, r9
+        mov     r12, 20(r1)
+        mov     r6, 22(r1)
+        mov     @r13+, r12
+        mov     r12, &OP2L
+        mov     @r13+, r6
+        mov     r6, &OP2H
+        mov     r14, r4
+        add     @r4+, r11
+        addc    @r4+, r10
+        addc    @r4+, r15
+        addc    @r4+, r7
+        addc    #0, r8
+        addc    #0, r9
+        mov     r11, 24(r1)
+        mov     r10, 26(r1)
         mov     -8(r13), &MPY32L
         mov     -6(r13), &MPY32H
-        mov     -4(r13), &OP2L
-        mov     r12, &OP2H
-        mov     r14, r15
-        add     @r15+, r11
-        addc    @r15+, r10
-        mov     @r15+, r9
-        addc    #0, r9
-        mov     @r15+, r8
-        addc    #0, r8
+        mov     r12, &OP2L
+        mov     r6, &OP2H
+        mov     r14, r11
+        add     @r11+, r15
+        addc    @r11+, r7
+        addc    @r11+, r8
+        addc    @r11+, r9
+        mov     r15, 28(r1)
+        mov     r7, 30(r1)
+        mov     #0, r15
+        addc    #0, r15
+        mov     r5, &OP2L
+        mov     2(r13), r11
+        mov     r11, &OP2H
+        mov     r14, r10
+        add     @r10+, r8
+        addc    @r10+, r9
+        addc    @r10+, r15
+        mov     @r10+, r10
+        addc    #0, r10
+        mov     r12, &MPY32L
+        mov     r6, &MPY32H
+        mov     r5, &OP2L
+        mov     r11, &OP2H
+        nop
+        add     @r14+, r15
+        addc    @r14+, r10
+        mov     @r14+, r12
+        addc    #0, r12
+        mov     @r14+, r14
+        addc    #0, r14
+        add     #-4, r13
+        mov     r15, r11
+        mov     r12, r7
+        mov     r14, r6
+        mov     #0, r5
+        mov     #0, r4
+        mov     #RES0, r14
         /* the upper half; 2 C3 + D3 is below x, as the square is below x^4 */
-        mov     #0, r6
-        mov     #0, r7
-        add     r5, r5
-        addc    r4, r4
+        add     r8, r8
+        addc    r9, r9
         addc    r11, r11
         addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
+        addc    r7, r7
         addc    r6, r6
-        add     #-8, r13
+        addc    r5, r5
         mov     @r13, &MPY32L
         mov     2(r13), &MPY32H
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r4
+        add     @r15+, r8
+        addc    @r15+, r9
         addc    @r15+, r11
         addc    @r15+, r10
         mov     @r13, &MPY32L
@@ -1069,16 +1080,16 @@ saltpan_shared_sqr:
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        addc    @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r6
         addc    @r15+, r7
+        addc    @r15+, r6
+        addc    @r15+, r5
+        addc    @r15+, r4
         mov     #19, &MPY
-        mov     r5, &OP2L
-        mov     r4, &OP2H
+        mov     r8, &OP2L
+        mov     r9, &OP2H
         mov     r14, r15
-        mov     @r15+, r5
-        mov     @r15+, r4
+        mov     @r15+, r8
+        mov     @r15+, r9
         mov     @r15+, r12
         mov     r11, &OP2L
         mov     r10, &OP2H
@@ -1088,124 +1099,119 @@ saltpan_shared_sqr:
         mov     @r15+, r10
         addc    #0, r10
         mov     @r15+, r12
-        mov     r9, &OP2L
-        mov     r8, &OP2H
-        mov     r12, r9
+        mov     r7, &OP2L
+        mov     r6, &OP2H
+        mov     r12, r7
         mov     r14, r15
-        addc    @r15+, r9
-        mov     @r15+, r8
-        addc    #0, r8
-        mov     @r15+, r12
-        mov     r6, &OP2L
-        mov     r7, &OP2H
-        mov     r12, r6
-        mov     r14, r15
-        addc    @r15+, r6
-        mov     @r15+, r7
-        addc    #0, r7
-        mov     @r15+, r12
-        addc    #0, r12
-        add     @r1+, r5
-        addc    @r1+, r4
-        addc    @r1+, r11
-        addc    @r1+, r10
-        addc    @r1+, r9
-        addc    @r1+, r8
-        addc    @r1+, r6
-        addc    @r1+, r7
-        addc    #0, r12
-        add     r5, r5
-        addc    r4, r4
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r6, r6
-        addc    r7, r7
-        addc    r12, r12
-        add     #-24, r13
-        mov     @r13, &MPY32L
-        mov     2(r13), &MPY32H
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r4
-        addc    @r15+, r11
-        addc    @r15+, r10
-        mov     @r13, &MPY32L
-        mov     2(r13), &MPY32H
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        addc    @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r6
         addc    @r15+, r7
-        addc    #0, r12
-        add     r7, r7
-        addc    r12, r12
-        rrc     r7
-        .word   0x157b /* pushm.w #8, r11 */
-        mov     r12, r11
-        add     r11, r11
-        add     r11, r11
-        add     r11, r11
-        add     r12, r11
-        add     r11, r11
-        add     r12, r11
-        .word   0x150b /* pushm.w #1, r11 */
-        /* the lower half; the 19s come in halved, and their last bit with the doubling */
-        mov     r1, r12
-        add     #18, r12
-        mov     @r12+, r5
-        mov     @r12+, r4
-        mov     @r12+, r11
-        mov     @r12+, r10
-        mov     @r12+, r9
-        mov     @r12+, r8
-        mov     @r12+, r6
-        mov     @r12+, r7
-        mov     #0, r12
-        add     r5, r5
-        addc    r4, r4
-        addc    r11, r11
-        addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r6, r6
-        addc    r7, r7
-        addc    r12, r12
-        mov     @r13, &MPY32L
-        mov     2(r13), &MPY32H
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r4
-        addc    @r15+, r11
-        addc    @r15+, r10
-        mov     @r13, &MPY32L
-        mov     2(r13), &MPY32H
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        addc    @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r6
-        addc    @r15+, r7
-        addc    #0, r12
-        .word   0x150c /* pushm.w #1, r12 */
-        mov     2(r1), r12
-        rra     r12
-        mov     #19, &MPY
+        mov     @r15+, r6
+        addc    #0, r6
+        mov     @r15+, r12
         mov     r5, &OP2L
         mov     r4, &OP2H
         mov     r12, r5
         mov     r14, r15
-        add     @r15+, r5
+        addc    @r15+, r5
         mov     @r15+, r4
         addc    #0, r4
+        mov     @r15+, r12
+        addc    #0, r12
+        add     @r1+, r8
+        addc    @r1+, r9
+        addc    @r1+, r11
+        addc    @r1+, r10
+        addc    @r1+, r7
+        addc    @r1+, r6
+        addc    @r1+, r5
+        addc    @r1+, r4
+        addc    #0, r12
+        add     r8, r8
+        addc    r9, r9
+        addc    r11, r11
+        addc    r10, r10
+        addc    r7, r7
+        addc    r6, r6
+        addc    r5, r5
+        addc    r4, r4
+        addc    r12, r12
+        sub     #24, r13
+        mov     @r13, &MPY32L
+        mov     2(r13), &MPY32H
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r14, r15
+        add     @r15+, r8
+        addc    @r15+, r9
+        addc    @r15+, r11
+        addc    @r15+, r10
+        mov     @r13, &MPY32L
+        mov     2(r13), &MPY32H
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r14, r15
+        addc    @r15+, r7
+        addc    @r15+, r6
+        addc    @r15+, r5
+        addc    @r15+, r4
+        addc    #0, r12
+        add     r4, r4
+        addc    r12, r12
+        rrc     r4
+        .word   0x150c /* pushm.w #1, r12 */
+        .word   0x157b /* pushm.w #8, r11 */
+        /* the lower half */
+        mov     r1, r12
+        add     #18, r12
+        mov     @r12+, r8
+        mov     @r12+, r9
+        mov     @r12+, r11
+        mov     @r12+, r10
+        mov     @r12+, r7
+        mov     @r12+, r6
+        mov     @r12+, r5
+        mov     @r12+, r4
+        mov     #0, r12
+        add     r8, r8
+        addc    r9, r9
+        addc    r11, r11
+        addc    r10, r10
+        addc    r7, r7
+        addc    r6, r6
+        addc    r5, r5
+        addc    r4, r4
+        addc    r12, r12
+        mov     @r13, &MPY32L
+        mov     2(r13), &MPY32H
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r14, r15
+        add     @r15+, r8
+        addc    @r15+, r9
+        addc    @r15+, r11
+        addc    @r15+, r10
+        mov     @r13, &MPY32L
+        mov     2(r13), &MPY32H
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r14, r15
+        addc    @r15+, r7
+        addc    @r15+, r6
+        addc    @r15+, r5
+        addc    @r15+, r4
+        addc    #0, r12
+        .word   0x150c /* pushm.w #1, r12 */
+        /* 19 times the excess comes in halved, and its last bit with the doubling */
+        mov     #19, &MPY
+        mov     18(r1), &OP2
+        mov     &RESLO, r12
+        rra     r12
+        mov     r8, &OP2L
+        mov     r9, &OP2H
+        mov     r12, r8
+        mov     r14, r15
+        add     @r15+, r8
+        mov     @r15+, r9
+        addc    #0, r9
         mov     @r15+, r12
         mov     r11, &OP2L
         mov     r10, &OP2H
@@ -1215,50 +1221,49 @@ saltpan_shared_sqr:
         mov     @r15+, r10
         addc    #0, r10
         mov     @r15+, r12
-        mov     r9, &OP2L
-        mov     r8, &OP2H
-        mov     r12, r9
+        mov     r7, &OP2L
+        mov     r6, &OP2H
+        mov     r12, r7
         mov     r14, r15
-        addc    @r15+, r9
-        mov     @r15+, r8
-        addc    #0, r8
+        addc    @r15+, r7
+        mov     @r15+, r6
+        addc    #0, r6
         mov     @r15+, r12
-        mov     r6, &OP2L
-        mov     r7, &OP2H
-        mov     r12, r6
+        mov     r5, &OP2L
+        mov     r4, &OP2H
+        mov     r12, r5
         mov     r14, r15
-        addc    @r15+, r6
-        mov     @r15+, r7
-        addc    #0, r7
+        addc    @r15+, r5
+        mov     @r15+, r4
+        addc    #0, r4
         mov     @r15+, r12
         .word   0x41b2, OP2 /* mov @r1+, &OP2 */
         addc    &RESLO, r12
         add     34(r1), r11
         addc    36(r1), r10
-        addc    38(r1), r9
-        addc    40(r1), r8
-        addc    42(r1), r6
-        addc    44(r1), r7
+        addc    38(r1), r7
+        addc    40(r1), r6
+        addc    42(r1), r5
+        addc    44(r1), r4
         addc    #0, r12
-        mov     @r1+, r15
-        rra     r15
-        addc    r5, r5
-        addc    r4, r4
+        bit     #1, 16(r1)
+        addc    r8, r8
+        addc    r9, r9
         addc    r11, r11
         addc    r10, r10
-        addc    r9, r9
-        addc    r8, r8
-        addc    r6, r6
         addc    r7, r7
+        addc    r6, r6
+        addc    r5, r5
+        addc    r4, r4
         addc    r12, r12
-        add     #-24, r13
+        sub     #24, r13
         mov     @r13, &MPY32L
         mov     2(r13), &MPY32H
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r4
+        add     @r15+, r8
+        addc    @r15+, r9
         addc    @r15+, r11
         addc    @r15+, r10
         mov     @r13, &MPY32L
@@ -1266,38 +1271,39 @@ saltpan_shared_sqr:
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        addc    @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r6
         addc    @r15+, r7
+        addc    @r15+, r6
+        addc    @r15+, r5
+        addc    @r15+, r4
         addc    #0, r12
-        mov     44(r1), r13
-        mov     r5, 0(r13)
-        mov     r4, 2(r13)
+        mov     46(r1), r13
+        mov     r8, 0(r13)
+        mov     r9, 2(r13)
         mov     r11, 4(r13)
         mov     r10, 6(r13)
-        mov     r9, 8(r13)
-        mov     r8, 10(r13)
-        mov     r6, 12(r13)
-        mov     r7, 14(r13)
+        mov     r7, 8(r13)
+        mov     r6, 10(r13)
+        mov     r5, 12(r13)
+        mov     r4, 14(r13)
+        /* the lower half carries less than 200, for which the upper has room */
         .word   0x1774 /* popm.w #8, r11 */
-        add     r12, r5
-        addc    #0, r4
+        add     r12, r8
+        addc    #0, r9
         addc    #0, r11
         addc    #0, r10
-        addc    #0, r9
-        addc    #0, r8
-        addc    #0, r6
         addc    #0, r7
-        mov     r5, 16(r13)
-        mov     r4, 18(r13)
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        mov     r8, 16(r13)
+        mov     r9, 18(r13)
         mov     r11, 20(r13)
         mov     r10, 22(r13)
-        mov     r9, 24(r13)
-        mov     r8, 26(r13)
-        mov     r6, 28(r13)
-        mov     r7, 30(r13)
-        add     #30, r1
+        mov     r7, 24(r13)
+        mov     r6, 26(r13)
+        mov     r5, 28(r13)
+        mov     r4, 30(r13)
+        add     #32, r1
 #ifndef SALTPAN_MSP430_NO_GUARD
         pop     r2
         nop

@@ -31,7 +31,7 @@ _BASE, _REMAINING, _DELTA = _FRAME = Words(SP).first(3)
 
 
 def _transform(asm: Msp430, drop: bool) -> None:
-    """A row's sizes sum to at most 2^15, so a carry is within 2^14 + 1 of 0. It too has the bias."""
+    """A row's sizes sum to at most 2^15, so a carry is within 2^14 + 1 of 0, plus the bias."""
     pointer, end = OUT, FIRST
     asm.claim(*_MATRIX)
     bias, high = asm.load(f"#{_BIAS:#x}"), asm.load("#RESHI")
@@ -53,12 +53,12 @@ def _transform(asm: Msp430, drop: bool) -> None:
 
 
 def _fold(asm: Msp430) -> None:
-    """They were within 2^254 + 2^241 of 0, and are so again. So the excess is within 2^15."""
+    """Brings d and e back within 2^254 + 2^241 of 0. A batch's excess then fits a signed word."""
     asm.claim(*_MATRIX)
     asm.do("mov", "#19", "&MPYS")
     for index in range(2):
-        *lower, top, excess = Words(OUT, index).first(2 * _DIGITS + 1)[::2]
-        top_place, top, excess = top, asm.load(top), asm.load(excess)
+        *lower, top_place, above = Words(OUT, index).first(2 * _DIGITS + 1)[::2]
+        top, excess = asm.load(top_place), asm.load(above)
         asm.note("the top digit becomes -2^14 to 2^14 - 1")
         asm.chain([top, excess], ["#0x4000"], subtract=True)
         asm.do("bit", "#0x8000", top)
@@ -95,7 +95,7 @@ def _start(asm: Msp430) -> None:
 
 
 def _zeros(asm: Msp430) -> str:
-    """How many f and g have at their low end: 15 for each batch so far, modulo 16."""
+    """The zero bits at the low end of f and g: 15 for each batch so far, modulo 16."""
     zeros = asm.load(_REMAINING)
     asm.do("add", f"#{-_BATCHES % 16}", zeros)
     asm.do("and", "#15", zeros)
@@ -164,7 +164,7 @@ def _point_at(asm: Msp430, start: int, most: int) -> None:
 
 def _finish(asm: Msp430, shared: Arithmetic) -> None:
     asm.note("d + p: the bias goes by adding its complement and 1")
-    base = asm.claim(OUT)[0]
+    (base,) = asm.claim(OUT)
     asm.do("mov", _BASE, base)
     out, digits = asm.load(base), asm.load(base)
     carry, counter = asm.load(f"#{_BIAS - 19:#x}"), asm.load(f"#{_DIGITS}")

@@ -9,11 +9,12 @@ and each of the three products is summed straight onto what the registers hold f
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from gen.msp430 import halves
 from gen.msp430.field import sign_complement, times
 from gen.msp430.frames import FIRST, OUT, SECOND, Stack
-from gen.msp430.halves import HALF, Operand, complement
+from gen.msp430.halves import HALF, complement
 from gen.msp430.machine import BANK, Msp430, Words
 from gen.msp430.rows import Multiplier
 
@@ -34,10 +35,26 @@ class _Product:
         # The registers from which a push leaves a number in that order.
         self._shuffled = [BANK[self._order.index(i)] for i in range(HALF)]
 
-    def _difference(self, pointer: str, distance: int) -> tuple[int, int, str]:
-        """Pushes the half at the pointer, then the size of it less the other half.
+        # The frame, from its bottom. What is needed last is pushed first, so most of it is popped.
+        self._saved_out = self._stack.push(OUT, FIRST)
+        self._saved_a = self._spill = self._saved_out - 1
+        asm.release(OUT)
+        asm.note("b0, a1 and the differences, and a mask that is all ones if M is negative")
+        self._b0, self._db, mask = self._difference(SECOND, 0)
+        asm.do("add", f"#{2 * HALF}", FIRST)
+        self._a1, self._da, sign = self._difference(FIRST, -2 * HALF)
+        self._u = self._a1
+        asm.do("xor", sign, mask)
+        self._mask = self._stack.push(mask)
+        asm.release(FIRST, sign, mask)
+        self._above_n0, self._above_v = self._mask + 1, self._mask + 2
+        self._h0 = self._v = self._stack.reserve(2 + HALF)
+        self._multiplier = Multiplier(asm, spare_register=True)
 
-        That starts so many words after the first one's end. Gives both places, and the sign's mask.
+    def _difference(self, pointer: str, distance: int) -> tuple[int, int, str]:
+        """Pushes the half at the pointer, then |that half - the other|.
+
+        The other starts so many words after the first's end. Gives both places, and the sign.
         """
         asm, number = self._asm, self._shuffled
         asm.copy(number, [f"@{pointer}+"] * HALF)
@@ -56,8 +73,8 @@ class _Product:
     ) -> None:
         asm = self._asm
         pointer = asm.load_address(self._stack[place] + self._order.index(0))
-        operand = Operand([f"@{pointer}+"] * HALF, pointer)
-        halves.add_product(asm, self._multiplier, BANK, known, factor, operand, low)
+        operand, rewind = [f"@{pointer}+"] * HALF, partial(asm.do, "sub", f"#{2 * HALF}", pointer)
+        halves.add_product(asm, self._multiplier, BANK, known, factor, operand, rewind, low)
         asm.release(pointer)
 
     def _add_from(self, place: int) -> None:
@@ -68,67 +85,66 @@ class _Product:
     def _shuffled_at(self, place: int) -> list[str]:
         return [self._stack[place][self._order.index(i)] for i in range(HALF)]
 
-    def write(self) -> None:
-        asm, stack, a, b = self._asm, self._stack, FIRST, SECOND
-        saved_out = stack.push(OUT, a)
-        saved_a = saved_out - 1
-        asm.release(OUT)
+    def _times_38(self) -> str:
+        """Returns the ninth word, to which the flag is still to be added."""
+        ninth = self._asm.take()
+        self._asm.do("mov", "#38", "&MPY")
+        halves.scale(self._asm, self._multiplier, BANK, ninth)
+        return ninth
 
-        asm.note("b0, a1 and the differences, and a mask that is all ones if M is negative")
-        b0, db, mask = self._difference(b, 0)
-        asm.do("add", f"#{2 * HALF}", a)
-        a1, da, sign = self._difference(a, -2 * HALF)
-        asm.do("xor", sign, mask)
-        saved_mask = stack.push(mask)
-        asm.release(a, sign, mask)
-        h0 = stack.reserve(2 + HALF)
-        above_n0, above_n1 = saved_mask + 1, saved_mask + 2
+    def _sum_u_and_v(self, b: str) -> str:
+        """Leaves U in a1's place, V on the stack, and their sum in the bank. Returns the mask."""
+        asm, stack = self._asm, self._stack
+        asm.note("H")
+        asm.do("sub", f"#{2 * HALF}", b)
+        self._add_product([f"@{b}+"] * HALF, self._a1, stack[self._h0].first(HALF), known=0)
+        asm.release(b)
 
-        self._multiplier = multiplier = Multiplier(asm, spare_register=True)
-        with multiplier.pointing_low():
-            asm.note("H")
-            asm.do("sub", f"#{2 * HALF}", b)
-            self._add_product([f"@{b}+"] * HALF, a1, stack[h0].first(HALF), known=0)
-            asm.release(b)
+        asm.note("L + 38 H1. The ninth word of 38 H1 is part of V, but is added on its own")
+        spill = self._times_38()
+        asm.chain([spill], carry=True)
+        a = asm.load(stack[self._saved_a][0])
+        asm.store([spill], stack[self._spill])
+        self._add_product([f"@{a}+"] * HALF, self._b0, stack[self._u].first(HALF))
+        asm.release(a)
 
-            asm.note("L + 38 H1. The top word of 38 H1 is part of V, but is added on its own")
-            spill = asm.take()
-            halves.scale(asm, multiplier, BANK, 38, spill)
-            asm.chain([spill], carry=True)
-            a, u, saved_spill = asm.load(stack[saved_a][0]), a1, saved_a
-            asm.store([spill], stack[saved_spill])
-            self._add_product([f"@{a}+"] * HALF, b0, stack[u].first(HALF))
-            asm.release(a)
+        asm.note("V, and U + V")
+        above = asm.load("#0")
+        asm.chain([*BANK, above], stack.popped(self._h0, HALF))
+        stack.push(*BANK)
+        self._add_from(self._u)
+        asm.do("mov", above, stack[self._above_v][0])
+        asm.chain([above], [stack[self._spill][0]], carry=True)
+        asm.note("-|M| is its complement plus 1, and in N1 that 1 has the weight of this word")
+        mask = asm.load(stack[self._mask][0])
+        asm.do("sub", mask, above)
+        asm.store([above], stack[self._above_n0])
+        return mask
 
-            asm.note("V, and U + V")
-            above = asm.load("#0")
-            asm.chain([*BANK, above], stack.popped(h0, HALF))
-            v = stack.push(*BANK)
-            self._add_from(u)
-            mask = asm.load(stack[saved_mask][0])
-            asm.do("mov", above, stack[above_n1][0])
-            asm.chain([above], [stack[saved_spill][0]], carry=True)
-            asm.note("~(~X + |M|) = X - |M|. In N1 that leaves the complement, plus 1, less x")
-            asm.do("sub", mask, above)
-            asm.store([above], stack[above_n0])
-            complement(asm, BANK, mask)
-            self._add_product(self._shuffled_at(da), db, self._shuffled_at(da))
-            complement(asm, BANK, mask)
-            asm.chain([*BANK, mask], stack.popped(v, HALF) + stack.popped(above_n1))
+    def _lower_half(self, mask: str) -> str:
+        """U + 38 N1, whose ninth word it returns. Leaves N0, xor the mask, in da's place."""
+        asm, stack, da = self._asm, self._stack, self._shuffled_at(self._da)
+        asm.note("N, since ~(~X + |M|) = X - |M|; the ninth word of N1 is -1 to 2")
+        complement(asm, BANK, mask)
+        self._add_product(da, self._db, da)
+        complement(asm, BANK, mask)
+        asm.chain([*BANK, mask], stack.popped(self._v, HALF) + stack.popped(self._above_v))
 
-            asm.note("U + 38 N1, whose top word is signed")
-            carried = asm.take()
-            halves.scale(asm, multiplier, BANK, 38, carried)
-            asm.do("mov", mask, "&OP2")
-            asm.chain([carried], ["&RESLO"], carry=True)
-        asm.release(mask, *multiplier.registers)
-        self._add_from(u)
-        asm.chain([carried], [stack[saved_spill][0]], carry=True)
+        asm.note("U + 38 N1, whose ninth word is within 200 of 0")
+        ninth = self._times_38()
+        asm.do("mov", mask, "&OP2")
+        asm.chain([ninth], ["&RESLO"], carry=True)
+        asm.release(mask)
+        self._add_from(self._u)
+        asm.chain([ninth], [stack[self._spill][0]], carry=True)
+        return ninth
 
-        asm.note("that may be negative, so 19s go until N0's top word is 0x4000 to 0xbfff")
-        excess = asm.load(*stack.popped(above_n0))
-        mask = asm.load(*stack.popped(saved_mask))
-        top = self._shuffled_at(da)[-1]
+    def _finish(self, ninth: str) -> None:
+        asm, stack = self._asm, self._stack
+        asm.note("N0 must take in either sign, so 19s go until its top word is 0x4000 to 0xbfff")
+        excess = asm.load(*stack.popped(self._above_n0))
+        mask = asm.load(*stack.popped(self._mask))
+        top = self._shuffled_at(self._da)[-1]
         flip = asm.load(top)
         asm.do("xor", mask, flip)
         asm.chain([flip, excess], ["#0x4000"], subtract=True)
@@ -136,15 +152,22 @@ class _Product:
         asm.op("rlc", excess)
         asm.do("xor", flip, top)
         asm.release(flip)
-        _add_signed(asm, [*BANK, carried], times(asm, excess, 19))
+        _add_signed(asm, [*BANK, ninth], times(asm, excess, 19))
 
-        out = Words(asm.load(stack[saved_out][0]))
+        out = Words(asm.load(stack[self._saved_out][0]))
         asm.copy(out.first(HALF), BANK)
-        stack.pop(da, *BANK)
+        stack.pop(self._da, *BANK)
         complement(asm, self._shuffled, mask)
-        _add_signed(asm, self._shuffled, carried)
+        _add_signed(asm, self._shuffled, ninth)
         asm.copy((out + HALF).first(HALF), self._shuffled)
         stack.close()
+
+    def write(self) -> None:
+        with self._multiplier.pointing_low():
+            mask = self._sum_u_and_v(SECOND)
+            ninth = self._lower_half(mask)
+        self._asm.release(*self._multiplier.registers)
+        self._finish(ninth)
 
 
 def multiply(asm: Msp430) -> None:

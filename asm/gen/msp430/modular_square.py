@@ -6,15 +6,59 @@ which is worked out in registers. The upper half comes first, so that the lower 
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from gen.msp430 import halves
-from gen.msp430.field import split_at_top_bit, times
+from gen.msp430.field import split_at_top_bit
 from gen.msp430.frames import FIRST, OUT, Stack
-from gen.msp430.halves import HALF, Operand
+from gen.msp430.halves import HALF
 from gen.msp430.machine import BANK, Msp430, Words
+from gen.msp430.program import Program
 from gen.msp430.rows import Multiplier, Window
 
+# The words of the operand whose squares make up a quarter.
 _QUARTER = HALF // 2
+
+
+def _add_triangle(asm: Program, window: Window, a: Words, out: Words) -> list[str]:
+    """The cross products within a half. Stores the lower words, and returns the upper ones."""
+    limb, words = asm.variant.limb, a.first(HALF)
+    for i in range(0, HALF - limb, limb):
+        window.flush(min(2 * i + limb, HALF), out)
+        window.add_row(2 * i + limb, words[i : i + limb], words[i + limb :], out, keep=HALF)
+    return [window.words[position] for position in range(HALF, 2 * HALF - limb)]
+
+
+def _cross_products(real: Msp430, c0: Words, c1: Words, c2: Words) -> list[str]:
+    """Leaves C3 in the bank, and the operand's pointer at its last quarter."""
+    asm, limb = Program(real), real.variant.limb
+    a, multiplier = asm.pointer(FIRST), Multiplier(asm, spare_register=True)
+    window = Window(asm, multiplier)
+    # A second pointer lets both factors step. With 16-bit limbs, its register has better uses.
+    lower = Words(asm.load(a.base)) if limb == 2 else a
+    total = _add_triangle(asm, window, a, c0) + [asm.take() for _ in range(limb)]
+    with multiplier.pointing_low():
+        # Only the last even limb and the last odd one are read in turn, and can step the pointer.
+        rewind = partial(asm.seek, a + 2 * (HALF - limb))
+        factor, operand = lower.first(HALF), (a + HALF).first(HALF)
+        halves.add_product(
+            asm, multiplier, total, HALF - limb, factor, operand, rewind, c1.first(HALF)
+        )
+    window.words = dict(enumerate(total))
+    asm.seek(a + HALF)
+    c3 = _add_triangle(asm, window, a + HALF, c2)
+    asm.seek(a + 3 * _QUARTER)
+    pointer, *c3 = asm.emit(results=[a.base, *c3])
+    assert pointer == FIRST
+    assert not real.frame_words
+
+    spare = real.claim(*(register for register in BANK if register not in c3))
+    for index, word in enumerate([*c3, *["#0"] * limb]):
+        if word not in BANK:
+            real.do("mov", word, spare[-1])
+            real.release(*c3[index : index + 1])
+            c3[index : index + 1] = [spare.pop()]
+    return c3
 
 
 class _Square:
@@ -22,106 +66,73 @@ class _Square:
         self._asm, self._stack, self._limb = asm, Stack(asm), asm.variant.limb
         self._out = self._stack.push(OUT)
         asm.release(OUT)
+        asm.note("the cross products: within the low half, between the halves, within the high")
+        # C0 has no lowest limb.
+        self._c1 = self._stack.reserve(3 * HALF - self._limb)
+        self._c2, self._c0 = self._c1 - HALF, self._c1 - 2 * HALF
+        c0, c1, c2 = (self._stack[place] for place in (self._c0, self._c1, self._c2))
+        self._half = _cross_products(asm, c0 + -self._limb, c1, c2)
+        self._quarter = 3
         self._multiplier = Multiplier(asm, spare_register=True)
-        # The operand, through a pointer that moves.
-        self._a = Words(FIRST)
-
-    def _seek(self, word: int) -> None:
-        if distance := self._a.start + word:
-            self._asm.do("add", f"#{2 * distance}", FIRST)
-        self._a = Words(FIRST, -word)
-
-    def _filled(self, window: Window) -> list[str]:
-        """The words that a triangle leaves, and registers for the top limb, which it has not."""
-        spare = [register for register in BANK if register in self._asm.free]
-        return [window.words[i] for i in sorted(window.words)] + self._asm.claim(*spare)
-
-    def _cross_products(self, c0: Words, c1: Words, c2: Words) -> list[str]:
-        """C3 stays in registers."""
-        asm, limb = self._asm, self._limb
-        window = Window(asm, self._multiplier)
-        window.add_triangle(0, self._a, c0, keep=HALF)
-        total = self._filled(window)
-
-        factor = asm.load(FIRST)
-        self._seek(2 * HALF)
-        # Only the last even limb and the last odd one are read in turn, and can step the pointer.
-        words = [self._a[HALF + i] for i in range(HALF - 2 * limb)]
-        for i in range(limb, len(words)):
-            words[i] = (self._a + (limb if i // limb % 2 else 2 * limb))[HALF + i]
-        operand = Operand(words + [f"@{FIRST}+"] * 2 * limb, FIRST)
-        with self._multiplier.pointing_low():
-            rows, low = [f"@{factor}+"] * HALF, c1.first(HALF)
-            halves.add_product(asm, self._multiplier, total, HALF - limb, rows, operand, low)
-        asm.release(factor)
-
-        window.words = dict(enumerate(total))
-        window.add_triangle(0, self._a + HALF, c2, keep=HALF)
-        return self._filled(window)
 
     def _add_squares(self, total: Sequence[str], quarter: int) -> None:
-        asm, limb = self._asm, self._limb
-        self._seek(_QUARTER * quarter)
-        for i in range(0, HALF, 2 * limb):
-            self._multiplier.hold(Words(FIRST).first(limb))
-            results = self._multiplier.times([f"@{FIRST}+"] * limb)
-            asm.chain(total[i : i + 2 * limb], results, carry=i > 0)
-        asm.chain(total[HALF:], carry=True)
-        self._a += -_QUARTER
+        if back := self._quarter - quarter:
+            self._asm.do("sub", f"#{2 * _QUARTER * back}", FIRST)
+        self._quarter = quarter + 1
+        halves.add_squares(self._asm, self._multiplier, total, FIRST)
 
-    def write(self) -> None:
-        asm, stack, limb, multiplier = self._asm, self._stack, self._limb, self._multiplier
-        asm.note("the cross products: within the low half, between the halves, within the high")
-        c1 = stack.reserve(3 * HALF - limb)
-        c2, c0 = c1 - HALF, c1 - 2 * HALF
-        total = self._cross_products(stack[c0] + -limb, stack[c1], stack[c2])
-
+    def _upper_half(self, wide: Sequence[str]) -> None:
+        """Cuts it at bit 127, which leaves an excess of at most 81 in the ninth word."""
+        asm, half, above = self._asm, wide[:HALF], wide[HALF]
         asm.note("the upper half; 2 C3 + D3 is below x, as the square is below x^4")
-        asm.copy(total[-limb:], ["#0"] * limb)
-        doubled = total[: HALF - limb + 1]
+        doubled = half[: HALF - self._limb + 1]
         asm.chain(doubled, doubled)
-        self._add_squares(total, 3)
-        with multiplier.pointing_low():
-            above = asm.take()
-            wide = [*total, above]
-            halves.scale(asm, multiplier, total, 19, above)
-            asm.chain([above], carry=True)
-            asm.chain(wide, stack.popped(c1, HALF))
-            asm.chain(wide, wide)
-            self._add_squares(wide, 1)
-            split_at_top_bit(asm, total[-1], [above])
-            upper = stack.push(*BANK)
-            asm.release(*BANK)
-            folded = times(asm, above, 19)
-            saved_fold = stack.push(folded)
-            asm.release(folded)
-            asm.claim(*wide)
+        self._add_squares(half, 3)
+        asm.do("mov", "#19", "&MPY")
+        halves.scale(asm, self._multiplier, half, above)
+        asm.chain([above], carry=True)
+        asm.chain(wide, self._stack.popped(self._c1, HALF))
+        asm.chain(wide, wide)
+        self._add_squares(wide, 1)
+        split_at_top_bit(asm, half[-1], [above])
 
-            asm.note("the lower half; the 19s come in halved, and their last bit with the doubling")
-            asm.do("mov", stack[c2].base, above)
-            asm.do("add", f"#{2 * stack[c2].start}", above)
-            asm.copy(wide, [f"@{above}+"] * HALF + ["#0"])
-            asm.chain(wide, wide)
-            self._add_squares(wide, 2)
-            ninth = stack.push(above)
-            asm.do("mov", stack[saved_fold][0], above)
-            asm.op("rra", above)
-            halves.scale(asm, multiplier, total, 19, above, carries_in=True)
-        asm.do("mov", *stack.popped(ninth), "&OP2")
+    def _lower_half(self, wide: Sequence[str], excess: int) -> None:
+        asm, stack, half, above = self._asm, self._stack, wide[:HALF], wide[HALF]
+        asm.note("the lower half")
+        asm.release(above)
+        c2 = asm.load_address(stack[self._c2])
+        assert c2 == above
+        asm.copy(wide, [f"@{c2}+"] * HALF + ["#0"])
+        asm.chain(wide, wide)
+        self._add_squares(wide, 2)
+        ninth = stack.push(above)
+
+        asm.note("19 times the excess comes in halved, and its last bit with the doubling")
+        asm.copy(["&MPY", "&OP2", above], ["#19", stack[excess][0], "&RESLO"])
+        asm.op("rra", above)
+        halves.scale(asm, self._multiplier, half, above, carries_in=True)
+        asm.copy(["&OP2"], stack.popped(ninth))
         asm.chain([above], ["&RESLO"], carry=True)
-        asm.chain(wide[limb:], stack[c0].first(HALF - limb))
-        # The multiplier's first register is free between 32-bit products.
-        last_bit = asm.take() if limb == 1 else multiplier.registers[0]
-        asm.do("mov", *stack.popped(saved_fold), last_bit)
-        asm.op("rra", last_bit)
+        asm.chain(wide[self._limb :], stack[self._c0].first(HALF - self._limb))
+        asm.do("bit", "#1", stack[excess][0])
         asm.chain(wide, wide, carry=True)
         self._add_squares(wide, 0)
 
-        asm.do("mov", stack[self._out][0], FIRST)
-        asm.copy(Words(FIRST).first(HALF), total)
+    def write(self) -> None:
+        asm, stack, half = self._asm, self._stack, self._half
+        with self._multiplier.pointing_low():
+            above = asm.take()
+            self._upper_half([*half, above])
+            excess, upper = stack.push(above), stack.push(*BANK)
+            self._lower_half([*half, above], excess)
+
+        out = Words(FIRST)
+        asm.do("mov", stack[self._out][0], out.base)
+        asm.copy(out.first(HALF), half)
+        asm.note("the lower half carries less than 200, for which the upper has room")
         stack.pop(upper, *BANK)
-        asm.chain(total, [above])
-        asm.copy(Words(FIRST, HALF).first(HALF), total)
+        asm.chain(half, [above])
+        asm.copy((out + HALF).first(HALF), half)
         stack.close()
 
 

@@ -153,19 +153,27 @@ class Program(Msp430):
                 self._named[name].is_pointer = True
                 self._named[name].uses.append(Use(index, True, False, 0))
 
-    def emit(self, registers: int | None = None) -> None:
-        """Writes the code into the real listing, with at most so many registers."""
+    def emit(self, registers: int | None = None, results: Sequence[str] = ()) -> list[str]:
+        """Writes the code into the real listing, with at most so many registers.
+
+        The `results` stay in real registers, which it returns.
+        """
         self._pin_bases()
+        lasting = [self._named[name] for name in results]
+        for value in lasting:
+            value.is_pointer = True
+            value.uses.append(Use(len(self._code), True, False, 0))
         available = len(self._asm.free) + len(self._registers)
         residence.assign(self._values, registers or available, self._store_cycles)
         emitter = _Emitter(self._asm, self._named, self._registers)
         uses: list[list[tuple[Value, int]]] = [[] for _ in self._code]
         for value in self._values:
-            for index in range(value in self._registers, len(value.uses)):
+            for index in range(value in self._registers, len(value.uses) - (value in lasting)):
                 uses[value.uses[index].instruction].append((value, index))
         for (mnemonic, operands), used in zip(self._code, uses, strict=True):
             emitter.instruction(mnemonic, operands, used)
         write_out(self._asm, emitter.code)
+        return [emitter.register(value) for value in lasting]
 
 
 class _Emitter:
@@ -177,6 +185,9 @@ class _Emitter:
         self._slots: dict[Value, int] = {}
         self._free_slots: list[int] = []
         self.code: list[Instruction] = []
+
+    def register(self, value: Value) -> str:
+        return self._registers[value]
 
     def _memory(self, place: str) -> str:
         before, name, after = _parse(place)
