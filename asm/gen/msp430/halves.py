@@ -1,0 +1,110 @@
+"""Operations on half a field element, which lies in eight registers. x stands for 2^128."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from gen.listing import blocks
+from gen.msp430.machine import BANK, Msp430, Words
+from gen.msp430.rows import Multiplier
+
+HALF = len(BANK)
+
+
+def reading_order(limb: int) -> list[int]:
+    """The order in which `add_product` reads its operand, from one rewinding to the next."""
+    limbs = list(blocks(HALF, limb))
+    return [i for words in (*limbs[2::2], *limbs[1::2], limbs[0]) for i in words]
+
+
+def add_product(
+    asm: Msp430,
+    multiplier: Multiplier,
+    total: Sequence[str],
+    known: int,
+    factor: Sequence[str],
+    operand: Sequence[str],
+    rewind: Callable[[], None],
+    low: Sequence[str],
+) -> None:
+    """low + x total = factor * operand + the first `known` words of total.
+
+    These are the rows of rows.py, in a ring of registers. But the first read of a 16-bit product
+    must wait a cycle, and here the rest of a row's work is spread over those waits. That
+    includes `rewind`, which moves the operand's pointer back after the first limb.
+    """
+    limb = multiplier.limb
+    for row in blocks(HALF, limb):
+        ring = [total[(row.start + i) % HALF] for i in range(HALF + limb)]
+        lowest = ring[:limb]
+        # By the word of the operand whose product they wait for.
+        chores: dict[int, list[Callable[[], None]]] = defaultdict(list, {0: [rewind]})
+        chores[2 * limb].append(partial(asm.copy, low[row.start : row.stop], lowest))
+        chores[4].append(partial(asm.copy, lowest, ["#0"] * limb))
+        # A product's high limb is at most 2^n - 2, so alone it has room for a carry.
+        if known == HALF:
+            chores[limb].append(partial(asm.chain, lowest[:1], carry=True))
+        if limb == 1 and row.stop < HALF:
+            chores[HALF - 1].append(partial(multiplier.hold, [factor[row.stop]]))
+        if limb == 2 or not row.start:
+            multiplier.hold(factor[row.start : row.stop])
+
+        for first in (0, limb):
+            carry = False
+            for j in range(first, HALF, 2 * limb):
+                multiplier.start(operand[j : j + limb])
+                for chore in chores[j]:
+                    chore()
+                for i, source in enumerate(multiplier.results(waited=bool(chores[j])), j):
+                    if first or i < known:
+                        asm.chain([ring[i]], [source], carry)
+                        carry = True
+                    else:
+                        asm.do("mov", source, ring[i])
+                        asm.chain([ring[i]] * carry, carry=True)
+        known = HALF
+
+
+def scale(
+    asm: Msp430,
+    multiplier: Multiplier,
+    number: Sequence[str],
+    carried: str,
+    carries_in: bool = False,
+) -> None:
+    """Multiplies by the word in MPY, and adds `carried` if it `carries_in`.
+
+    The result's ninth word is `carried` plus the flag.
+    """
+    flag = False
+    for part in blocks(HALF, multiplier.limb):
+        lowest, *others = words = number[part.start : part.stop]
+        multiplier.start(words)
+        if adds := carries_in or part.start > 0:
+            asm.do("mov", carried, lowest)
+        results = iter(multiplier.results(waited=adds))
+        asm.do("addc" if flag else "add" if adds else "mov", next(results), lowest)
+        flag = adds
+        for word in others:
+            asm.do("mov", next(results), word)
+            asm.chain([word] * flag, carry=True)
+        asm.do("mov", next(results), carried)
+
+
+def add_squares(asm: Msp430, multiplier: Multiplier, total: Sequence[str], pointer: str) -> None:
+    """Adds the squares of the next four words' limbs. `total` may have a word for the carry."""
+    limb = multiplier.limb
+    factor = Words(pointer).first(limb)
+    for part in blocks(HALF, 2 * limb):
+        if limb == 2 or not part.start:
+            multiplier.hold(factor)
+        multiplier.start([f"@{pointer}+"] * limb)
+        if waited := limb == 1 and part.stop < HALF:
+            multiplier.hold(factor)
+        asm.chain(total[part.start : part.stop], multiplier.results(waited), part.start > 0)
+    asm.chain(total[HALF:], carry=True)
+
+
+def complement(asm: Msp430, number: Sequence[str], mask: str) -> None:
+    for word in number:
+        asm.do("xor", mask, word)
