@@ -8292,6 +8292,1578 @@ saltpan_fe25519_cswap:
         .size   saltpan_fe25519_cswap, . - saltpan_fe25519_cswap
 
 /*
+ * saltpan_x25519_step(s, swap, add): one step of the ladder
+ * s is x2, z2, x3, z3, scratch and x1: any 256-bit numbers. Only add is public.
+ * The C calling convention: s in r25:r24, swap in r23:r22, add in r21:r20.
+ * Stack: 142 bytes, besides return addresses.
+ */
+        .section .text.saltpan_x25519_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_x25519_step, @function
+        .global saltpan_x25519_step
+saltpan_asm_x25519_step:
+saltpan_x25519_step:
+        push    r2
+        push    r3
+        push    r4
+        push    r5
+        push    r6
+        push    r7
+        push    r8
+        push    r9
+        push    r10
+        push    r11
+        push    r12
+        push    r13
+        push    r14
+        push    r15
+        push    r16
+        push    r17
+        push    r28
+        push    r29
+        clr     r2
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 121
+        sbci    r29, 0
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+        adiw    r28, 1
+        std     Y+17, r24
+        std     Y+18, r25
+        std     Y+21, r20
+        neg     r22
+        movw    r28, r24
+        movw    r30, r24
+        subi    r30, 192
+        sbci    r31, 255
+        mov     r3, r22
+        ldd     r4, Y+31
+        ldd     r5, Z+31
+        mov     r6, r4
+        eor     r6, r5
+        and     r6, r3
+        eor     r4, r6
+        eor     r5, r6
+        ldd     r6, Y+63
+        ldd     r7, Z+63
+        mov     r8, r6
+        eor     r8, r7
+        and     r8, r3
+        eor     r6, r8
+        eor     r7, r8
+        mov     r16, r4
+        /* the top byte, and the 0 to 3 times 2^255 by which it is out */
+        clr     r17
+        add     r16, r6
+        rol     r17
+        add     r16, r16
+        adc     r17, r17
+        lsr     r16
+        ldi     r18, 19
+        mul     r18, r17
+        mov     r17, r0
+        mov     r18, r4
+        /* the top byte, and the 0 to 3 times 2^255 by which it is out */
+        clr     r19
+        sub     r18, r6
+        rol     r19
+        cpi     r18, 128
+        rol     r19
+        ori     r18, 128
+        ldi     r20, 19
+        mul     r20, r19
+        mov     r19, r0
+        mov     r20, r5
+        /* the top byte, and the 0 to 3 times 2^255 by which it is out */
+        clr     r4
+        add     r20, r7
+        rol     r4
+        add     r20, r20
+        adc     r4, r4
+        lsr     r20
+        ldi     r21, 19
+        mul     r21, r4
+        mov     r4, r0
+        mov     r21, r5
+        /* the top byte, and the 0 to 3 times 2^255 by which it is out */
+        clr     r6
+        sub     r21, r7
+        rol     r6
+        cpi     r21, 128
+        rol     r6
+        ori     r21, 128
+        ldi     r22, 19
+        mul     r22, r6
+        mov     r6, r0
+        /* bytes 0 to 2 */
+        ldd     r0, Y+0
+        ldd     r1, Y+1
+        ldd     r7, Y+2
+        ldd     r8, Z+0
+        ldd     r9, Z+1
+        ldd     r10, Z+2
+        movw    r12, r0
+        eor     r12, r8
+        and     r12, r3
+        eor     r0, r12
+        eor     r8, r12
+        eor     r13, r9
+        and     r13, r3
+        eor     r1, r13
+        eor     r9, r13
+        mov     r11, r7
+        eor     r11, r10
+        and     r11, r3
+        eor     r7, r11
+        eor     r10, r11
+        ldd     r12, Y+32
+        ldd     r13, Y+33
+        ldd     r11, Y+34
+        ldd     r14, Z+32
+        ldd     r15, Z+33
+        ldd     r22, Z+34
+        movw    r24, r12
+        eor     r24, r14
+        and     r24, r3
+        eor     r12, r24
+        eor     r14, r24
+        eor     r25, r15
+        and     r25, r3
+        eor     r13, r25
+        eor     r15, r25
+        mov     r23, r11
+        eor     r23, r22
+        and     r23, r3
+        eor     r11, r23
+        eor     r22, r23
+        movw    r24, r0
+        mov     r23, r7
+        add     r24, r17
+        adc     r25, r2
+        adc     r23, r2
+        rol     r5
+        add     r24, r12
+        adc     r25, r13
+        adc     r23, r11
+        std     Y+0, r24
+        std     Y+1, r25
+        std     Y+2, r23
+        rol     r5
+        sub     r0, r19
+        sbc     r1, r2
+        sbc     r7, r2
+        rol     r5
+        sub     r0, r12
+        sbc     r1, r13
+        sbc     r7, r11
+        std     Y+32, r0
+        std     Y+33, r1
+        std     Y+34, r7
+        movw    r0, r8
+        mov     r7, r10
+        rol     r5
+        add     r0, r4
+        adc     r1, r2
+        adc     r7, r2
+        rol     r5
+        add     r0, r14
+        adc     r1, r15
+        adc     r7, r22
+        std     Z+0, r0
+        std     Z+1, r1
+        std     Z+2, r7
+        rol     r5
+        sub     r8, r6
+        sbc     r9, r2
+        sbc     r10, r2
+        rol     r5
+        sub     r8, r14
+        sbc     r9, r15
+        sbc     r10, r22
+        std     Z+32, r8
+        std     Z+33, r9
+        std     Z+34, r10
+        /* bytes 3 to 6 */
+        ldd     r0, Y+3
+        ldd     r1, Y+4
+        ldd     r6, Y+5
+        ldd     r7, Y+6
+        ldd     r8, Z+3
+        ldd     r9, Z+4
+        ldd     r10, Z+5
+        ldd     r11, Z+6
+        movw    r12, r0
+        eor     r12, r8
+        and     r12, r3
+        eor     r0, r12
+        eor     r8, r12
+        eor     r13, r9
+        and     r13, r3
+        eor     r1, r13
+        eor     r9, r13
+        movw    r12, r6
+        eor     r12, r10
+        and     r12, r3
+        eor     r6, r12
+        eor     r10, r12
+        eor     r13, r11
+        and     r13, r3
+        eor     r7, r13
+        eor     r11, r13
+        ldd     r12, Y+35
+        ldd     r13, Y+36
+        ldd     r14, Y+37
+        ldd     r15, Y+38
+        ldd     r22, Z+35
+        ldd     r23, Z+36
+        ldd     r24, Z+37
+        ldd     r25, Z+38
+        movw    r26, r12
+        eor     r26, r22
+        and     r26, r3
+        eor     r12, r26
+        eor     r22, r26
+        eor     r27, r23
+        and     r27, r3
+        eor     r13, r27
+        eor     r23, r27
+        movw    r26, r14
+        eor     r26, r24
+        and     r26, r3
+        eor     r14, r26
+        eor     r24, r26
+        eor     r27, r25
+        and     r27, r3
+        eor     r15, r27
+        eor     r25, r27
+        movw    r26, r8
+        mov     r4, r10
+        mov     r17, r11
+        sbc     r26, r22
+        sbc     r27, r23
+        sbc     r4, r24
+        sbc     r17, r25
+        ror     r5
+        sbc     r26, r2
+        sbc     r27, r2
+        sbc     r4, r2
+        sbc     r17, r2
+        std     Z+35, r26
+        std     Z+36, r27
+        std     Z+37, r4
+        std     Z+38, r17
+        ror     r5
+        adc     r8, r22
+        adc     r9, r23
+        adc     r10, r24
+        adc     r11, r25
+        ror     r5
+        adc     r8, r2
+        adc     r9, r2
+        adc     r10, r2
+        adc     r11, r2
+        std     Z+3, r8
+        std     Z+4, r9
+        std     Z+5, r10
+        std     Z+6, r11
+        movw    r8, r0
+        movw    r10, r6
+        ror     r5
+        sbc     r8, r12
+        sbc     r9, r13
+        sbc     r10, r14
+        sbc     r11, r15
+        ror     r5
+        sbc     r8, r2
+        sbc     r9, r2
+        sbc     r10, r2
+        sbc     r11, r2
+        std     Y+35, r8
+        std     Y+36, r9
+        std     Y+37, r10
+        std     Y+38, r11
+        ror     r5
+        adc     r0, r12
+        adc     r1, r13
+        adc     r6, r14
+        adc     r7, r15
+        ror     r5
+        adc     r0, r2
+        adc     r1, r2
+        adc     r6, r2
+        adc     r7, r2
+        std     Y+3, r0
+        std     Y+4, r1
+        std     Y+5, r6
+        std     Y+6, r7
+        /* bytes 7 to 10 */
+        ldd     r0, Y+7
+        ldd     r1, Y+8
+        ldd     r6, Y+9
+        ldd     r7, Y+10
+        ldd     r8, Z+7
+        ldd     r9, Z+8
+        ldd     r10, Z+9
+        ldd     r11, Z+10
+        movw    r12, r0
+        eor     r12, r8
+        and     r12, r3
+        eor     r0, r12
+        eor     r8, r12
+        eor     r13, r9
+        and     r13, r3
+        eor     r1, r13
+        eor     r9, r13
+        movw    r12, r6
+        eor     r12, r10
+        and     r12, r3
+        eor     r6, r12
+        eor     r10, r12
+        eor     r13, r11
+        and     r13, r3
+        eor     r7, r13
+        eor     r11, r13
+        ldd     r12, Y+39
+        ldd     r13, Y+40
+        ldd     r14, Y+41
+        ldd     r15, Y+42
+        ldd     r22, Z+39
+        ldd     r23, Z+40
+        ldd     r24, Z+41
+        ldd     r25, Z+42
+        movw    r26, r12
+        eor     r26, r22
+        and     r26, r3
+        eor     r12, r26
+        eor     r22, r26
+        eor     r27, r23
+        and     r27, r3
+        eor     r13, r27
+        eor     r23, r27
+        movw    r26, r14
+        eor     r26, r24
+        and     r26, r3
+        eor     r14, r26
+        eor     r24, r26
+        eor     r27, r25
+        and     r27, r3
+        eor     r15, r27
+        eor     r25, r27
+        movw    r26, r0
+        mov     r4, r6
+        mov     r17, r7
+        adc     r26, r2
+        adc     r27, r2
+        adc     r4, r2
+        adc     r17, r2
+        rol     r5
+        adc     r26, r12
+        adc     r27, r13
+        adc     r4, r14
+        adc     r17, r15
+        std     Y+7, r26
+        std     Y+8, r27
+        std     Y+9, r4
+        std     Y+10, r17
+        rol     r5
+        sbc     r0, r2
+        sbc     r1, r2
+        sbc     r6, r2
+        sbc     r7, r2
+        rol     r5
+        sbc     r0, r12
+        sbc     r1, r13
+        sbc     r6, r14
+        sbc     r7, r15
+        std     Y+39, r0
+        std     Y+40, r1
+        std     Y+41, r6
+        std     Y+42, r7
+        movw    r0, r8
+        movw    r6, r10
+        rol     r5
+        adc     r0, r2
+        adc     r1, r2
+        adc     r6, r2
+        adc     r7, r2
+        rol     r5
+        adc     r0, r22
+        adc     r1, r23
+        adc     r6, r24
+        adc     r7, r25
+        std     Z+7, r0
+        std     Z+8, r1
+        std     Z+9, r6
+        std     Z+10, r7
+        rol     r5
+        sbc     r8, r2
+        sbc     r9, r2
+        sbc     r10, r2
+        sbc     r11, r2
+        rol     r5
+        sbc     r8, r22
+        sbc     r9, r23
+        sbc     r10, r24
+        sbc     r11, r25
+        std     Z+39, r8
+        std     Z+40, r9
+        std     Z+41, r10
+        std     Z+42, r11
+        /* bytes 11 to 14 */
+        ldd     r0, Y+11
+        ldd     r1, Y+12
+        ldd     r6, Y+13
+        ldd     r7, Y+14
+        ldd     r8, Z+11
+        ldd     r9, Z+12
+        ldd     r10, Z+13
+        ldd     r11, Z+14
+        movw    r12, r0
+        eor     r12, r8
+        and     r12, r3
+        eor     r0, r12
+        eor     r8, r12
+        eor     r13, r9
+        and     r13, r3
+        eor     r1, r13
+        eor     r9, r13
+        movw    r12, r6
+        eor     r12, r10
+        and     r12, r3
+        eor     r6, r12
+        eor     r10, r12
+        eor     r13, r11
+        and     r13, r3
+        eor     r7, r13
+        eor     r11, r13
+        ldd     r12, Y+43
+        ldd     r13, Y+44
+        ldd     r14, Y+45
+        ldd     r15, Y+46
+        ldd     r22, Z+43
+        ldd     r23, Z+44
+        ldd     r24, Z+45
+        ldd     r25, Z+46
+        movw    r26, r12
+        eor     r26, r22
+        and     r26, r3
+        eor     r12, r26
+        eor     r22, r26
+        eor     r27, r23
+        and     r27, r3
+        eor     r13, r27
+        eor     r23, r27
+        movw    r26, r14
+        eor     r26, r24
+        and     r26, r3
+        eor     r14, r26
+        eor     r24, r26
+        eor     r27, r25
+        and     r27, r3
+        eor     r15, r27
+        eor     r25, r27
+        movw    r26, r8
+        mov     r4, r10
+        mov     r17, r11
+        sbc     r26, r22
+        sbc     r27, r23
+        sbc     r4, r24
+        sbc     r17, r25
+        ror     r5
+        sbc     r26, r2
+        sbc     r27, r2
+        sbc     r4, r2
+        sbc     r17, r2
+        std     Z+43, r26
+        std     Z+44, r27
+        std     Z+45, r4
+        std     Z+46, r17
+        ror     r5
+        adc     r8, r22
+        adc     r9, r23
+        adc     r10, r24
+        adc     r11, r25
+        ror     r5
+        adc     r8, r2
+        adc     r9, r2
+        adc     r10, r2
+        adc     r11, r2
+        std     Z+11, r8
+        std     Z+12, r9
+        std     Z+13, r10
+        std     Z+14, r11
+        movw    r8, r0
+        movw    r10, r6
+        ror     r5
+        sbc     r8, r12
+        sbc     r9, r13
+        sbc     r10, r14
+        sbc     r11, r15
+        ror     r5
+        sbc     r8, r2
+        sbc     r9, r2
+        sbc     r10, r2
+        sbc     r11, r2
+        std     Y+43, r8
+        std     Y+44, r9
+        std     Y+45, r10
+        std     Y+46, r11
+        ror     r5
+        adc     r0, r12
+        adc     r1, r13
+        adc     r6, r14
+        adc     r7, r15
+        ror     r5
+        adc     r0, r2
+        adc     r1, r2
+        adc     r6, r2
+        adc     r7, r2
+        std     Y+11, r0
+        std     Y+12, r1
+        std     Y+13, r6
+        std     Y+14, r7
+        /* bytes 15 to 18 */
+        ldd     r0, Y+15
+        ldd     r1, Y+16
+        ldd     r6, Y+17
+        ldd     r7, Y+18
+        ldd     r8, Z+15
+        ldd     r9, Z+16
+        ldd     r10, Z+17
+        ldd     r11, Z+18
+        movw    r12, r0
+        eor     r12, r8
+        and     r12, r3
+        eor     r0, r12
+        eor     r8, r12
+        eor     r13, r9
+        and     r13, r3
+        eor     r1, r13
+        eor     r9, r13
+        movw    r12, r6
+        eor     r12, r10
+        and     r12, r3
+        eor     r6, r12
+        eor     r10, r12
+        eor     r13, r11
+        and     r13, r3
+        eor     r7, r13
+        eor     r11, r13
+        ldd     r12, Y+47
+        ldd     r13, Y+48
+        ldd     r14, Y+49
+        ldd     r15, Y+50
+        ldd     r22, Z+47
+        ldd     r23, Z+48
+        ldd     r24, Z+49
+        ldd     r25, Z+50
+        movw    r26, r12
+        eor     r26, r22
+        and     r26, r3
+        eor     r12, r26
+        eor     r22, r26
+        eor     r27, r23
+        and     r27, r3
+        eor     r13, r27
+        eor     r23, r27
+        movw    r26, r14
+        eor     r26, r24
+        and     r26, r3
+        eor     r14, r26
+        eor     r24, r26
+        eor     r27, r25
+        and     r27, r3
+        eor     r15, r27
+        eor     r25, r27
+        movw    r26, r0
+        mov     r4, r6
+        mov     r17, r7
+        adc     r26, r2
+        adc     r27, r2
+        adc     r4, r2
+        adc     r17, r2
+        rol     r5
+        adc     r26, r12
+        adc     r27, r13
+        adc     r4, r14
+        adc     r17, r15
+        std     Y+15, r26
+        std     Y+16, r27
+        std     Y+17, r4
+        std     Y+18, r17
+        rol     r5
+        sbc     r0, r2
+        sbc     r1, r2
+        sbc     r6, r2
+        sbc     r7, r2
+        rol     r5
+        sbc     r0, r12
+        sbc     r1, r13
+        sbc     r6, r14
+        sbc     r7, r15
+        std     Y+47, r0
+        std     Y+48, r1
+        std     Y+49, r6
+        std     Y+50, r7
+        movw    r0, r8
+        movw    r6, r10
+        rol     r5
+        adc     r0, r2
+        adc     r1, r2
+        adc     r6, r2
+        adc     r7, r2
+        rol     r5
+        adc     r0, r22
+        adc     r1, r23
+        adc     r6, r24
+        adc     r7, r25
+        std     Z+15, r0
+        std     Z+16, r1
+        std     Z+17, r6
+        std     Z+18, r7
+        rol     r5
+        sbc     r8, r2
+        sbc     r9, r2
+        sbc     r10, r2
+        sbc     r11, r2
+        rol     r5
+        sbc     r8, r22
+        sbc     r9, r23
+        sbc     r10, r24
+        sbc     r11, r25
+        std     Z+47, r8
+        std     Z+48, r9
+        std     Z+49, r10
+        std     Z+50, r11
+        /* bytes 19 to 22 */
+        ldd     r0, Y+19
+        ldd     r1, Y+20
+        ldd     r6, Y+21
+        ldd     r7, Y+22
+        ldd     r8, Z+19
+        ldd     r9, Z+20
+        ldd     r10, Z+21
+        ldd     r11, Z+22
+        movw    r12, r0
+        eor     r12, r8
+        and     r12, r3
+        eor     r0, r12
+        eor     r8, r12
+        eor     r13, r9
+        and     r13, r3
+        eor     r1, r13
+        eor     r9, r13
+        movw    r12, r6
+        eor     r12, r10
+        and     r12, r3
+        eor     r6, r12
+        eor     r10, r12
+        eor     r13, r11
+        and     r13, r3
+        eor     r7, r13
+        eor     r11, r13
+        ldd     r12, Y+51
+        ldd     r13, Y+52
+        ldd     r14, Y+53
+        ldd     r15, Y+54
+        ldd     r22, Z+51
+        ldd     r23, Z+52
+        ldd     r24, Z+53
+        ldd     r25, Z+54
+        movw    r26, r12
+        eor     r26, r22
+        and     r26, r3
+        eor     r12, r26
+        eor     r22, r26
+        eor     r27, r23
+        and     r27, r3
+        eor     r13, r27
+        eor     r23, r27
+        movw    r26, r14
+        eor     r26, r24
+        and     r26, r3
+        eor     r14, r26
+        eor     r24, r26
+        eor     r27, r25
+        and     r27, r3
+        eor     r15, r27
+        eor     r25, r27
+        movw    r26, r8
+        mov     r4, r10
+        mov     r17, r11
+        sbc     r26, r22
+        sbc     r27, r23
+        sbc     r4, r24
+        sbc     r17, r25
+        ror     r5
+        sbc     r26, r2
+        sbc     r27, r2
+        sbc     r4, r2
+        sbc     r17, r2
+        std     Z+51, r26
+        std     Z+52, r27
+        std     Z+53, r4
+        std     Z+54, r17
+        ror     r5
+        adc     r8, r22
+        adc     r9, r23
+        adc     r10, r24
+        adc     r11, r25
+        ror     r5
+        adc     r8, r2
+        adc     r9, r2
+        adc     r10, r2
+        adc     r11, r2
+        std     Z+19, r8
+        std     Z+20, r9
+        std     Z+21, r10
+        std     Z+22, r11
+        movw    r8, r0
+        movw    r10, r6
+        ror     r5
+        sbc     r8, r12
+        sbc     r9, r13
+        sbc     r10, r14
+        sbc     r11, r15
+        ror     r5
+        sbc     r8, r2
+        sbc     r9, r2
+        sbc     r10, r2
+        sbc     r11, r2
+        std     Y+51, r8
+        std     Y+52, r9
+        std     Y+53, r10
+        std     Y+54, r11
+        ror     r5
+        adc     r0, r12
+        adc     r1, r13
+        adc     r6, r14
+        adc     r7, r15
+        ror     r5
+        adc     r0, r2
+        adc     r1, r2
+        adc     r6, r2
+        adc     r7, r2
+        std     Y+19, r0
+        std     Y+20, r1
+        std     Y+21, r6
+        std     Y+22, r7
+        /* bytes 23 to 26 */
+        ldd     r0, Y+23
+        ldd     r1, Y+24
+        ldd     r6, Y+25
+        ldd     r7, Y+26
+        ldd     r8, Z+23
+        ldd     r9, Z+24
+        ldd     r10, Z+25
+        ldd     r11, Z+26
+        movw    r12, r0
+        eor     r12, r8
+        and     r12, r3
+        eor     r0, r12
+        eor     r8, r12
+        eor     r13, r9
+        and     r13, r3
+        eor     r1, r13
+        eor     r9, r13
+        movw    r12, r6
+        eor     r12, r10
+        and     r12, r3
+        eor     r6, r12
+        eor     r10, r12
+        eor     r13, r11
+        and     r13, r3
+        eor     r7, r13
+        eor     r11, r13
+        ldd     r12, Y+55
+        ldd     r13, Y+56
+        ldd     r14, Y+57
+        ldd     r15, Y+58
+        ldd     r22, Z+55
+        ldd     r23, Z+56
+        ldd     r24, Z+57
+        ldd     r25, Z+58
+        movw    r26, r12
+        eor     r26, r22
+        and     r26, r3
+        eor     r12, r26
+        eor     r22, r26
+        eor     r27, r23
+        and     r27, r3
+        eor     r13, r27
+        eor     r23, r27
+        movw    r26, r14
+        eor     r26, r24
+        and     r26, r3
+        eor     r14, r26
+        eor     r24, r26
+        eor     r27, r25
+        and     r27, r3
+        eor     r15, r27
+        eor     r25, r27
+        movw    r26, r0
+        mov     r4, r6
+        mov     r17, r7
+        adc     r26, r2
+        adc     r27, r2
+        adc     r4, r2
+        adc     r17, r2
+        rol     r5
+        adc     r26, r12
+        adc     r27, r13
+        adc     r4, r14
+        adc     r17, r15
+        std     Y+23, r26
+        std     Y+24, r27
+        std     Y+25, r4
+        std     Y+26, r17
+        rol     r5
+        sbc     r0, r2
+        sbc     r1, r2
+        sbc     r6, r2
+        sbc     r7, r2
+        rol     r5
+        sbc     r0, r12
+        sbc     r1, r13
+        sbc     r6, r14
+        sbc     r7, r15
+        std     Y+55, r0
+        std     Y+56, r1
+        std     Y+57, r6
+        std     Y+58, r7
+        movw    r0, r8
+        movw    r6, r10
+        rol     r5
+        adc     r0, r2
+        adc     r1, r2
+        adc     r6, r2
+        adc     r7, r2
+        rol     r5
+        adc     r0, r22
+        adc     r1, r23
+        adc     r6, r24
+        adc     r7, r25
+        std     Z+23, r0
+        std     Z+24, r1
+        std     Z+25, r6
+        std     Z+26, r7
+        rol     r5
+        sbc     r8, r2
+        sbc     r9, r2
+        sbc     r10, r2
+        sbc     r11, r2
+        rol     r5
+        sbc     r8, r22
+        sbc     r9, r23
+        sbc     r10, r24
+        sbc     r11, r25
+        std     Z+55, r8
+        std     Z+56, r9
+        std     Z+57, r10
+        std     Z+58, r11
+        /* bytes 27 to 30 */
+        ldd     r0, Y+27
+        ldd     r1, Y+28
+        ldd     r6, Y+29
+        ldd     r7, Y+30
+        ldd     r8, Z+27
+        ldd     r9, Z+28
+        ldd     r10, Z+29
+        ldd     r11, Z+30
+        movw    r12, r0
+        eor     r12, r8
+        and     r12, r3
+        eor     r0, r12
+        eor     r8, r12
+        eor     r13, r9
+        and     r13, r3
+        eor     r1, r13
+        eor     r9, r13
+        movw    r12, r6
+        eor     r12, r10
+        and     r12, r3
+        eor     r6, r12
+        eor     r10, r12
+        eor     r13, r11
+        and     r13, r3
+        eor     r7, r13
+        eor     r11, r13
+        ldd     r12, Y+59
+        ldd     r13, Y+60
+        ldd     r14, Y+61
+        ldd     r15, Y+62
+        ldd     r22, Z+59
+        ldd     r23, Z+60
+        ldd     r24, Z+61
+        ldd     r25, Z+62
+        movw    r26, r12
+        eor     r26, r22
+        and     r26, r3
+        eor     r12, r26
+        eor     r22, r26
+        eor     r27, r23
+        and     r27, r3
+        eor     r13, r27
+        eor     r23, r27
+        movw    r26, r14
+        eor     r26, r24
+        and     r26, r3
+        eor     r14, r26
+        eor     r24, r26
+        eor     r27, r25
+        and     r27, r3
+        eor     r15, r27
+        eor     r25, r27
+        movw    r26, r8
+        mov     r4, r10
+        mov     r17, r11
+        sbc     r26, r22
+        sbc     r27, r23
+        sbc     r4, r24
+        sbc     r17, r25
+        sbc     r21, r2
+        lsr     r5
+        sbc     r26, r2
+        sbc     r27, r2
+        sbc     r4, r2
+        sbc     r17, r2
+        sbc     r21, r2
+        std     Z+59, r26
+        std     Z+60, r27
+        std     Z+61, r4
+        std     Z+62, r17
+        lsr     r5
+        adc     r8, r22
+        adc     r9, r23
+        adc     r10, r24
+        adc     r11, r25
+        adc     r20, r2
+        lsr     r5
+        adc     r8, r2
+        adc     r9, r2
+        adc     r10, r2
+        adc     r11, r2
+        adc     r20, r2
+        std     Z+27, r8
+        std     Z+28, r9
+        std     Z+29, r10
+        std     Z+30, r11
+        movw    r8, r0
+        movw    r10, r6
+        lsr     r5
+        sbc     r8, r12
+        sbc     r9, r13
+        sbc     r10, r14
+        sbc     r11, r15
+        sbc     r18, r2
+        lsr     r5
+        sbc     r8, r2
+        sbc     r9, r2
+        sbc     r10, r2
+        sbc     r11, r2
+        sbc     r18, r2
+        std     Y+59, r8
+        std     Y+60, r9
+        std     Y+61, r10
+        std     Y+62, r11
+        lsr     r5
+        adc     r0, r12
+        adc     r1, r13
+        adc     r6, r14
+        adc     r7, r15
+        adc     r16, r2
+        lsr     r5
+        adc     r0, r2
+        adc     r1, r2
+        adc     r6, r2
+        adc     r7, r2
+        adc     r16, r2
+        std     Y+27, r0
+        std     Y+28, r1
+        std     Y+29, r6
+        std     Y+30, r7
+        std     Y+31, r16
+        std     Y+63, r18
+        std     Z+31, r20
+        std     Z+63, r21
+        in      r28, 0x3d
+        in      r29, 0x3e
+        adiw    r28, 1
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r24, 128
+        sbci    r25, 255
+        call    saltpan_avr_sqr
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    1f
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        movw    r22, r24
+        subi    r22, 160
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_avr_mul_again
+1:
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r22, 224
+        sbci    r23, 255
+        call    saltpan_avr_sqr
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    2f
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 224
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        subi    r24, 192
+        sbci    r25, 255
+        call    saltpan_avr_mul_again
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 160
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        adiw    r24, 32
+        call    saltpan_avr_butterfly
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        subi    r24, 192
+        sbci    r25, 255
+        call    saltpan_avr_sqr
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r22, 224
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_avr_sqr
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 96
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 160
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_avr_mul
+2:
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        movw    r22, r24
+        subi    r22, 128
+        sbci    r23, 255
+        adiw    r24, 32
+        call    saltpan_fe25519_sub
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 128
+        sbci    r21, 255
+        movw    r22, r24
+        call    saltpan_avr_mul
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 224
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 128
+        sbci    r23, 255
+        subi    r24, 128
+        sbci    r25, 255
+        call    saltpan_avr_scale
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 224
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 128
+        sbci    r23, 255
+        adiw    r24, 32
+        call    saltpan_avr_mul
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 135
+        sbci    r29, 255
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+        clr     r1
+        pop     r29
+        pop     r28
+        pop     r17
+        pop     r16
+        pop     r15
+        pop     r14
+        pop     r13
+        pop     r12
+        pop     r11
+        pop     r10
+        pop     r9
+        pop     r8
+        pop     r7
+        pop     r6
+        pop     r5
+        pop     r4
+        pop     r3
+        pop     r2
+        ret
+        .size   saltpan_x25519_step, . - saltpan_x25519_step
+
+/*
+ * saltpan_ge25519_double(r): r = 2 r
+ * r is H, E, G, F and two of scratch: any 256-bit numbers.
+ * The C calling convention: r in r25:r24.
+ * Stack: 141 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_double,"ax",@progbits
+        .p2align 1
+        .type   saltpan_ge25519_double, @function
+        .global saltpan_ge25519_double
+saltpan_asm_ge25519_double:
+saltpan_ge25519_double:
+        push    r2
+        push    r3
+        push    r4
+        push    r5
+        push    r6
+        push    r7
+        push    r8
+        push    r9
+        push    r10
+        push    r11
+        push    r12
+        push    r13
+        push    r14
+        push    r15
+        push    r16
+        push    r17
+        push    r28
+        push    r29
+        clr     r2
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 121
+        sbci    r29, 0
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+        adiw    r28, 1
+        std     Y+17, r24
+        std     Y+18, r25
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 160
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 224
+        sbci    r23, 255
+        subi    r24, 128
+        sbci    r25, 255
+        call    saltpan_avr_mul
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 160
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_avr_mul_again
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        subi    r24, 96
+        sbci    r25, 255
+        call    saltpan_avr_mul
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 96
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 128
+        sbci    r23, 255
+        adiw    r24, 32
+        call    saltpan_fe25519_add
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r22, 224
+        sbci    r23, 255
+        adiw    r24, 32
+        call    saltpan_avr_sqr
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r22, 128
+        sbci    r23, 255
+        call    saltpan_avr_sqr
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r22, 96
+        sbci    r23, 255
+        subi    r24, 96
+        sbci    r25, 255
+        call    saltpan_avr_sqr
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r22, 160
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_avr_sqr
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 96
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r24, 192
+        sbci    r25, 255
+        call    saltpan_avr_butterfly
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 224
+        sbci    r21, 255
+        movw    r22, r24
+        adiw    r24, 32
+        call    saltpan_fe25519_sub
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 160
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 160
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_fe25519_add
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 192
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 160
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_fe25519_add
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 135
+        sbci    r29, 255
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+        clr     r1
+        pop     r29
+        pop     r28
+        pop     r17
+        pop     r16
+        pop     r15
+        pop     r14
+        pop     r13
+        pop     r12
+        pop     r11
+        pop     r10
+        pop     r9
+        pop     r8
+        pop     r7
+        pop     r6
+        pop     r5
+        pop     r4
+        pop     r3
+        pop     r2
+        ret
+        .size   saltpan_ge25519_double, . - saltpan_ge25519_double
+
+/*
+ * saltpan_ge25519_add(r, addend, negate, projective): r = addend + (negate ? -r : r)
+ * r is H, E, G, F and two of scratch: any 256-bit numbers. Only projective is public.
+ * The C calling convention: r in r25:r24, addend in r23:r22, negate in r21:r20, projective in r19:r18, or r19:r16 if it is far.
+ * Stack: 139 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_add,"ax",@progbits
+        .p2align 1
+        .type   saltpan_ge25519_add, @function
+        .global saltpan_ge25519_add
+saltpan_asm_ge25519_add:
+saltpan_ge25519_add:
+        push    r2
+        push    r3
+        push    r4
+        push    r5
+        push    r6
+        push    r7
+        push    r8
+        push    r9
+        push    r10
+        push    r11
+        push    r12
+        push    r13
+        push    r14
+        push    r15
+        push    r16
+        push    r17
+        push    r28
+        push    r29
+        clr     r2
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 121
+        sbci    r29, 0
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+        adiw    r28, 1
+        std     Y+17, r24
+        std     Y+18, r25
+        std     Y+19, r22
+        std     Y+20, r23
+        std     Y+21, r18
+        movw    r30, r24
+        adiw    r30, 32
+        neg     r20
+        ldd     r21, Z+31
+        ldi     r16, 37
+        and     r16, r20
+        eor     r21, r20
+        cpi     r21, 128
+        sbc     r0, r0
+        ldi     r17, 19
+        and     r17, r0
+        ori     r21, 128
+        eor     r21, r20
+        std     Z+31, r21
+        /* at most 56, so this also clears the carry */
+        add     r16, r17
+        ldi     r17, 4
+10:
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r16
+        st      Z+, r0
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r2
+        st      Z+, r0
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r2
+        st      Z+, r0
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r2
+        st      Z+, r0
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r2
+        st      Z+, r0
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r2
+        st      Z+, r0
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r2
+        st      Z+, r0
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r2
+        st      Z+, r0
+        clr     r16
+        dec     r17
+        brne    10b
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        subi    r24, 96
+        sbci    r25, 255
+        call    saltpan_avr_mul
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        movw    r22, r24
+        subi    r22, 224
+        sbci    r23, 255
+        call    saltpan_avr_mul_again
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 160
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 224
+        sbci    r23, 255
+        adiw    r24, 32
+        call    saltpan_avr_mul
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 160
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        subi    r24, 192
+        sbci    r25, 255
+        call    saltpan_avr_mul_again
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    1f
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        ldd     r20, Y+19
+        ldd     r21, Y+20
+        subi    r20, 160
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        subi    r24, 192
+        sbci    r25, 255
+        call    saltpan_avr_mul
+1:
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        ldd     r20, Y+19
+        ldd     r21, Y+20
+        subi    r20, 192
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r24, 128
+        sbci    r25, 255
+        call    saltpan_avr_mul
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 128
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 192
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_avr_butterfly
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 224
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 96
+        sbci    r23, 255
+        subi    r24, 128
+        sbci    r25, 255
+        call    saltpan_avr_butterfly
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        ldd     r20, Y+19
+        ldd     r21, Y+20
+        movw    r22, r24
+        subi    r22, 96
+        sbci    r23, 255
+        call    saltpan_avr_mul
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        ldd     r20, Y+19
+        ldd     r21, Y+20
+        subi    r20, 224
+        sbci    r21, 255
+        movw    r22, r24
+        subi    r22, 128
+        sbci    r23, 255
+        subi    r24, 128
+        sbci    r25, 255
+        call    saltpan_avr_mul
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        subi    r20, 128
+        sbci    r21, 255
+        movw    r22, r24
+        adiw    r24, 32
+        call    saltpan_avr_butterfly
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 135
+        sbci    r29, 255
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+        clr     r1
+        pop     r29
+        pop     r28
+        pop     r17
+        pop     r16
+        pop     r15
+        pop     r14
+        pop     r13
+        pop     r12
+        pop     r11
+        pop     r10
+        pop     r9
+        pop     r8
+        pop     r7
+        pop     r6
+        pop     r5
+        pop     r4
+        pop     r3
+        pop     r2
+        ret
+        .size   saltpan_ge25519_add, . - saltpan_ge25519_add
+
+/*
  * saltpan_fe25519_gcd(r): r[0] = 1/r[0] (mod p), by divsteps
  * r[0] < p and r[1] = p, or the other pairs of kernels.h. r[1..4] is scratch.
  * The C calling convention: r in r25:r24.

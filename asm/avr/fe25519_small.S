@@ -3766,6 +3766,292 @@ saltpan_fe25519_cswap:
         .size   saltpan_fe25519_cswap, . - saltpan_fe25519_cswap
 
 /*
+ * saltpan_x25519_step(s, swap, add): one step of the ladder
+ * s is x2, z2, x3, z3, scratch and x1: any 256-bit numbers. Only add is public.
+ * The C calling convention: s in r25:r24, swap in r23:r22, add in r21:r20.
+ * Stack: 142 bytes, besides return addresses.
+ */
+        .section .text.saltpan_x25519_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_x25519_step, @function
+        .global saltpan_x25519_step
+saltpan_asm_x25519_step:
+saltpan_x25519_step:
+        call    saltpan_avr_enter
+        std     Y+17, r24
+        std     Y+18, r25
+        std     Y+21, r20
+        neg     r22
+        movw    r26, r24
+        movw    r30, r24
+        subi    r30, 192
+        sbci    r31, 255
+        ldi     r24, 64
+10:
+        ld      r0, X
+        ld      r1, Z
+        mov     r20, r0
+        eor     r20, r1
+        and     r20, r22
+        eor     r0, r20
+        eor     r1, r20
+        st      X+, r0
+        st      Z+, r1
+        dec     r24
+        brne    10b
+        ldi     r24, 132
+        ldi     r20, 48
+        rcall   1f
+        ldi     r24, 68
+        ldi     r20, 48
+        rcall   2f
+        ldi     r24, 96
+        ldi     r20, 16
+        rcall   1f
+        ldi     r24, 0
+        ldi     r20, 16
+        rcall   2f
+        ldi     r24, 32
+        rcall   3f
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    4f
+        ldi     r24, 136
+        ldi     r20, 0
+        rcall   5f
+4:
+        ldi     r24, 6
+        rcall   3f
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    6f
+        ldi     r24, 68
+        ldi     r20, 48
+        rcall   5f
+        ldi     r24, 100
+        ldi     r20, 64
+        rcall   1f
+        ldi     r24, 68
+        ldi     r20, 64
+        rcall   2f
+        ldi     r24, 68
+        rcall   3f
+        ldi     r24, 102
+        rcall   3f
+        ldi     r24, 102
+        ldi     r20, 80
+        rcall   7f
+6:
+        ldi     r24, 130
+        ldi     r20, 0
+        rcall   1f
+        ldi     r24, 0
+        ldi     r20, 16
+        rcall   7f
+        ldi     r24, 34
+        ldi     r20, 64
+        rcall   8f
+        ldi     r24, 34
+        ldi     r20, 64
+        rcall   7f
+        jmp     saltpan_avr_leave
+1:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_sub
+2:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_add
+3:
+        /* what was in r20 may be secret, and must not reach the branch */
+        clr     r20
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_sqr
+5:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul_again
+7:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul
+8:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_scale
+        .size   saltpan_x25519_step, . - saltpan_x25519_step
+
+/*
+ * saltpan_ge25519_double(r): r = 2 r
+ * r is H, E, G, F and two of scratch: any 256-bit numbers.
+ * The C calling convention: r in r25:r24.
+ * Stack: 141 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_double,"ax",@progbits
+        .p2align 1
+        .type   saltpan_ge25519_double, @function
+        .global saltpan_ge25519_double
+saltpan_asm_ge25519_double:
+saltpan_ge25519_double:
+        call    saltpan_avr_enter
+        std     Y+17, r24
+        std     Y+18, r25
+        ldi     r24, 130
+        ldi     r20, 48
+        rcall   1f
+        ldi     r24, 100
+        ldi     r20, 48
+        rcall   2f
+        ldi     r24, 164
+        ldi     r20, 0
+        rcall   1f
+        ldi     r24, 40
+        ldi     r20, 80
+        rcall   3f
+        ldi     r24, 34
+        rcall   4f
+        ldi     r24, 8
+        rcall   4f
+        ldi     r24, 170
+        rcall   4f
+        ldi     r24, 102
+        rcall   4f
+        ldi     r24, 64
+        ldi     r20, 80
+        rcall   5f
+        ldi     r24, 0
+        ldi     r20, 80
+        rcall   3f
+        ldi     r24, 32
+        ldi     r20, 16
+        rcall   5f
+        ldi     r24, 102
+        ldi     r20, 48
+        rcall   3f
+        ldi     r24, 102
+        ldi     r20, 32
+        rcall   3f
+        jmp     saltpan_avr_leave
+1:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul
+2:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul_again
+3:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_add
+4:
+        /* what was in r20 may be secret, and must not reach the branch */
+        clr     r20
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_sqr
+5:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_sub
+        .size   saltpan_ge25519_double, . - saltpan_ge25519_double
+
+/*
+ * saltpan_ge25519_add(r, addend, negate, projective): r = addend + (negate ? -r : r)
+ * r is H, E, G, F and two of scratch: any 256-bit numbers. Only projective is public.
+ * The C calling convention: r in r25:r24, addend in r23:r22, negate in r21:r20, projective in r19:r18, or r19:r16 if it is far.
+ * Stack: 141 bytes, besides return addresses.
+ */
+        .section .text.saltpan_ge25519_add,"ax",@progbits
+        .p2align 1
+        .type   saltpan_ge25519_add, @function
+        .global saltpan_ge25519_add
+saltpan_asm_ge25519_add:
+saltpan_ge25519_add:
+        call    saltpan_avr_enter
+        std     Y+17, r24
+        std     Y+18, r25
+        std     Y+19, r22
+        std     Y+20, r23
+        std     Y+21, r18
+        movw    r30, r24
+        adiw    r30, 32
+        neg     r20
+        ldd     r21, Z+31
+        ldi     r16, 37
+        and     r16, r20
+        eor     r21, r20
+        cpi     r21, 128
+        sbc     r0, r0
+        ldi     r17, 19
+        and     r17, r0
+        ori     r21, 128
+        eor     r21, r20
+        std     Z+31, r21
+        /* at most 56, so this also clears the carry */
+        add     r16, r17
+        ldi     r17, 32
+10:
+        ld      r0, Z
+        eor     r0, r20
+        sbc     r0, r16
+        st      Z+, r0
+        clr     r16
+        dec     r17
+        brne    10b
+        ldi     r24, 164
+        ldi     r20, 0
+        rcall   1f
+        ldi     r24, 2
+        ldi     r20, 0
+        rcall   2f
+        ldi     r24, 34
+        ldi     r20, 48
+        rcall   1f
+        ldi     r24, 68
+        ldi     r20, 48
+        rcall   2f
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    3f
+        ldi     r24, 68
+        ldi     r20, 176
+        rcall   1f
+3:
+        ldi     r24, 128
+        ldi     r20, 160
+        rcall   1f
+        ldi     r24, 100
+        ldi     r20, 64
+        rcall   4f
+        ldi     r24, 68
+        ldi     r20, 64
+        rcall   5f
+        ldi     r24, 138
+        ldi     r20, 16
+        rcall   4f
+        ldi     r24, 170
+        ldi     r20, 16
+        rcall   5f
+        ldi     r24, 10
+        ldi     r20, 128
+        rcall   1f
+        ldi     r24, 136
+        ldi     r20, 144
+        rcall   1f
+        ldi     r24, 32
+        ldi     r20, 64
+        rcall   4f
+        ldi     r24, 0
+        ldi     r20, 64
+        rcall   5f
+        jmp     saltpan_avr_leave
+1:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul
+2:
+        call    saltpan_avr_unpack
+        jmp     saltpan_avr_mul_again
+4:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_sub
+5:
+        call    saltpan_avr_unpack
+        jmp     saltpan_fe25519_add
+        .size   saltpan_ge25519_add, . - saltpan_ge25519_add
+
+/*
  * saltpan_fe25519_gcd(r): r[0] = 1/r[0] (mod p), by divsteps
  * r[0] < p and r[1] = p, or the other pairs of kernels.h. r[1..4] is scratch.
  * The C calling convention: r in r25:r24.
