@@ -81,8 +81,10 @@
 
 /* At least the stack used below a function that wipes; the tests hold it to that. */
 #ifndef SALTPAN_WIPE_BYTES
-#if defined(SALTPAN_ASM_AVR) || defined(SALTPAN_ASM_MSP430)
+#if defined(SALTPAN_ASM_AVR)
 #define SALTPAN_WIPE_BYTES SALTPAN_IF_TUNED(192, 256)
+#elif defined(SALTPAN_ASM_MSP430)
+#define SALTPAN_WIPE_BYTES SALTPAN_IF_TUNED(176, 256)
 #elif defined(SALTPAN_ASM_ARMV6M)
 #define SALTPAN_WIPE_BYTES SALTPAN_IF_TUNED(256, 384)
 #elif defined(__AVR__) || defined(__MSP430__)

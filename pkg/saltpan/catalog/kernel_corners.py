@@ -1,6 +1,7 @@
 """Operands for the kernels, at the limits where a carry can be lost."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator
 
 from saltpan.catalog.arbitrary import filler
@@ -9,7 +10,7 @@ from saltpan.catalog.record import Case
 from saltpan.spec._encoding import decode, encode
 from saltpan.spec._field25519 import p
 
-R = 2**256
+R, X = 2**256, 2**128
 
 LANDMARKS = {
     "0": 0,
@@ -65,7 +66,7 @@ def one_operand() -> list[Case]:
     return operand_cases(_single_rows(), "a")
 
 
-def two_operands() -> list[Case]:
+def _pair_rows() -> list[Row]:
     pairs = itertools.product(LANDMARKS.items(), repeat=2)
     rows: list[Row] = [(f"{first} and {second}", a, b) for (first, a), (second, b) in pairs]
     for name, value in _patterns(32):
@@ -73,7 +74,29 @@ def two_operands() -> list[Case]:
         rows.append((f"{name}, twice", value, value))
     for (name, a), (_, b) in zip(limb_mixes("a", 32), limb_mixes("b", 32), strict=True):
         rows += [(name, a, b), (f"{name}, and the complement", a, R - 1 - a)]
-    return operand_cases(rows, "ab")
+    return rows
+
+
+def two_operands() -> list[Case]:
+    return operand_cases(_pair_rows(), "ab")
+
+
+def _just_wrapping(factor: int) -> Iterator[tuple[str, int]]:
+    for multiple, above in itertools.product((1, 2, 3, factor - 1), (1, 2, 3)):
+        half = multiple * X // factor + above
+        yield f"{factor} times a half of the product is just over {multiple} * 2^128", half
+
+
+def to_multiply() -> list[Case]:
+    """Also for a reduction that works on 128 bits at a time."""
+    rows = [(name, a * X, b) for name, a in _just_wrapping(38) for b in (X - 1, R - X)]
+    return operand_cases([*_pair_rows(), *rows], "ab")
+
+
+def to_square() -> list[Case]:
+    rows = [(name, math.isqrt(a * X**3 + X**3 // 2)) for name, a in _just_wrapping(19)]
+    rows.append(("both halves are 2^121-1", (2**121 - 1) * (X + 1)))
+    return operand_cases([*_single_rows(), *rows], "a")
 
 
 def to_reduce() -> list[Case]:

@@ -61,16 +61,17 @@ def _extreme_pairs(label: str) -> list[Pair]:
 
 
 def _product_pairs() -> list[Pair]:
-    return list(itertools.product(_PRODUCTS, repeat=2))
+    return list(itertools.product(_PRODUCTS, _PRODUCTS))
+
+
+def _nearest_root(value: int) -> int:
+    return next(root for step in range(99) if (root := square_root(value - step)) is not None)
 
 
 def _root_pairs() -> Iterator[Pair]:
     """Their squares are the nearest to those products."""
-    nearest = (
-        next(root for step in range(99) if (root := square_root(value - step)) is not None)
-        for value in _PRODUCTS
-    )
-    return itertools.product(nearest, repeat=2)
+    roots = list(map(_nearest_root, _PRODUCTS))
+    return itertools.product(roots, roots)
 
 
 def _unmixed(total: int, difference: int) -> Pair:
@@ -89,12 +90,17 @@ def _step_corners() -> list[Case]:
         return family, comment, inputs | _flags(index, "swap", "add")
 
     pairs = zip(_extreme_pairs("first"), _extreme_pairs("second"), strict=True)
-    rows = [("operands", "extreme coordinates", (*first, *second)) for first, second in pairs]
+    rows: list[tuple[str, str, tuple[int, ...]]] = [
+        ("operands", "extreme coordinates", (*first, *second)) for first, second in pairs
+    ]
     rows += [
         ("products", "DA and CB are extreme", (1, 0, *_unmixed(cb, da)))
         for da, cb in _product_pairs()
     ]
     rows += [("squares", "AA and BB are extreme", _unmixed(*roots) * 2) for roots in _root_pairs()]
+    for BB in (0, p):
+        root = _nearest_root((2**272 - BB) // 121666 + 2**226)
+        rows.append(("scaled", "121666 E + BB is just over 2^272", _unmixed(root, 0) * 2))
     plain = (tuple(_numbers(filler(f"state {index}", 128))) for index in range(40))
     rows += [("plain", "coordinates with no pattern", state) for state in plain]
     return numbered(aim(index, *row) for index, row in enumerate(rows))
