@@ -33,19 +33,22 @@ def test_the_corner_cases_have_zero_and_the_longest_runs():
 
 def test_every_batch_of_15_steps_fits_the_16_bit_kernels():
     """They negate the matrix. A delta of over 15 in size acts within a batch as one of 15 does."""
-    states = {(twice_delta, 1, 0, 0, 1) for twice_delta in range(-31, 32, 2)}
-    for _ in range(15):
-        states = {after for state in states for after in steps_from(*state)}
-    rows = {row for _, u, v, q, r in states for row in ((u, v), (q, r))}
-    assert max(max(a, 0) + max(b, 0) for a, b in rows) == 2**15
-    assert min(min(a, 0) + min(b, 0) for a, b in rows) >= -(2**14)
+    rows = set()
 
+    def walk(steps, twice_delta, upper, lower):
+        """A row is held as one complex number."""
+        if not steps:
+            return rows.update((upper, lower))
+        walk(steps - 1, twice_delta + 2, 2 * upper, lower)
+        if twice_delta > 0:
+            twice_delta, upper, lower = -twice_delta, lower, -upper
+        return walk(steps - 1, twice_delta + 2, 2 * upper, lower + upper)
 
-def steps_from(twice_delta, u, v, q, r):
-    yield twice_delta + 2, 2 * u, 2 * v, q, r
-    if twice_delta > 0:
-        twice_delta, u, v, q, r = -twice_delta, q, r, -u, -v
-    yield twice_delta + 2, 2 * u, 2 * v, q + u, r + v
+    for twice_delta in range(-31, 32, 2):
+        walk(15, twice_delta, 1, 1j)
+    sums = [part for row in rows for part in (row.real, row.imag, row.real + row.imag)]
+    assert max(sums) == 2**15
+    assert min(sums) >= -(2**14)
 
 
 @pytest.mark.parametrize("limb_bits", [16, 32])

@@ -193,12 +193,15 @@ def test_curve41417_limits():
 
 @pytest.mark.parametrize("target", CHIPS)
 def test_assembly_replaces_every_kernel_except_in_the_portable_profile(target):
+    # AVR's ladder step and doubling call these two.
+    borrowed = {"fe25519_add", "fe25519_sub"} if "avr" in target else set()
     for name, operation in OPERATIONS.items():
         if name in CONTRACTS and (target != "avr-328p" or "25519" in name):
-            assert ready(target, "fast").assembly_kernels(operation) == [name]
+            linked = set(ready(target, "fast").assembly_kernels(operation))
+            assert linked - (borrowed - {name}) == {name}
     assert "mul256" in ready(target, "fast").assembly_kernels(OPERATIONS["sc25519_reduce"])
-    in_x25519 = [f"fe25519_{name}" for name in ("add", "cswap", "mul", "mul121666", "sqr", "sub")]
-    assert ready(target, "small").assembly_kernels(OPERATIONS["x25519"]) == in_x25519
+    in_x25519 = set(ready(target, "small").assembly_kernels(OPERATIONS["x25519"]))
+    assert in_x25519 == {"fe25519_gcd", "fe25519_mul", "x25519_step", *borrowed}
     assert ready(target, "portable").assembly_kernels(OPERATIONS["x25519"]) == []
 
 
