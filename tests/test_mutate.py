@@ -117,7 +117,9 @@ def test_the_found_files_are_few_and_hold_the_specifications_results():
         assert path.read_text() == render(OPERATIONS[path.stem], cases, cases[0].source)
 
 
-FRAMED = ["fe25519_mul", "fe25519_sqr", "sha512_compress", "salsa20_core"]
+IN_PLACE = ["x25519_step", "ge25519_double", "ge25519_add"]
+FRAMED = ["fe25519_mul", "fe25519_sqr", "sha512_compress", "salsa20_core", *IN_PLACE]
+ALL_ADDRESSES = ("saltpan_salsa20_core", "saltpan_avr_unpack")
 FRAMED_FIELDS = [f"fe{size}_{kind}" for size in (192, 224, 256, 41417) for kind in ("mul", "sqr")]
 
 
@@ -129,18 +131,25 @@ FRAMED_FIELDS = [f"fe{size}_{kind}" for size in (192, 224, 256, 41417) for kind 
     ],
 )
 def test_avrs_address_carries_are_right_and_caught_once_the_stack_moves(name, profile):
-    """The first input byte lowers the stack, and with it Salsa20's output."""
+    """The first input byte lowers the stack, and with it Salsa20's output, or the points."""
     operation = OPERATIONS[name]
     call = operation.call
     if name == "salsa20_core":
         call = "saltpan_salsa20_core((uint32_t *)room, block);\nharness_copy(out, room, 64);"
-    room = f"uint8_t room[64 + *(const uint8_t *){operation.inputs[0].name}];\n"
+    if name in IN_PLACE:
+        call = call.replace("out, addend", "out, (void *)(room + 192)")
+        call = f"{{ void *out = room;\n{call} }}\nharness_copy(out, room, 192);"
+        call = "harness_copy(room + 192, addend, 128);\n" * (name == "ge25519_add") + call
+    room = f"uint8_t room[320 + *(const uint8_t *){operation.inputs[0].name}];\n"
     room += '__asm__ volatile("" : : "r"(room) : "memory");\n'
     cases = [Case("random", arbitrary_inputs(operation, str(index))) for index in range(24)]
-    fates = mutate(ready("avr", profile), [(replace(operation, call=room + call), cases)])
-    addressing = [m for m in fates if m.instruction == "sbci" or name == "salsa20_core"]
-    assert addressing
-    assert not any(fates[mutant] for mutant in addressing)
+    fates = mutate(
+        ready("avr", profile),
+        [(replace(operation, call=room + call), cases)],
+        lambda mutant: mutant.instruction == "sbci" or mutant.function in ALL_ADDRESSES,
+    )
+    assert fates
+    assert not any(fates.values())
 
 
 def script(*arguments):

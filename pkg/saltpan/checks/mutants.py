@@ -1,7 +1,7 @@
 """Measures the corner cases: drops one carry at a time from a built kernel, and runs them."""
 
 import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from saltpan._errors import Error, Fault
@@ -74,7 +74,9 @@ class _Trial:
 
 
 def mutate(
-    setup: Setup, kernels: Iterable[tuple[Operation, Sequence[Case]]]
+    setup: Setup,
+    kernels: Iterable[tuple[Operation, Sequence[Case]]],
+    wanted: Callable[[Mutant], bool] = lambda _: True,
 ) -> dict[Mutant, Survivor | None]:
     """Every mutant, with None if it was caught: for shared code, by any kernel that links it."""
     fates: dict[Mutant, Survivor | None] = {}
@@ -87,7 +89,7 @@ def mutate(
                 address = consumer.address
                 start, name = functions[bisect.bisect(functions, address, key=lambda f: f[0]) - 1]
                 mutant = Mutant(name, address - start, consumer.name)
-                if mutant in fates and fates[mutant] is None:
+                if not wanted(mutant) or (mutant in fates and fates[mutant] is None):
                     continue
                 trial = trial or _Trial(session, operation, cases)
                 seen = tuple(value for value in (0, 1) if (address, value) in trial.first)
