@@ -45,18 +45,18 @@ def test_measure():
 def test_the_cycle_limit_is_exact_and_the_target_outlives_a_fault():
     ready("msp430")
     with saltpan.open_target("msp430") as target:
-        cycles = target.measure("mul256", a=SCALAR, b=SCALAR).cycles
+        cycles = target.measure("fe25519_add", a=SCALAR, b=SCALAR).cycles
     with saltpan.open_target("msp430", max_cycles=cycles) as target:
         for _ in range(2):
             with pytest.raises(saltpan.Fault) as caught:
                 target.call("fe25519_mul", a=SCALAR, b=SCALAR)
             assert caught.value.kind == "hang"
-        assert target.measure("mul256", a=SCALAR, b=SCALAR).cycles == cycles
+        assert target.measure("fe25519_add", a=SCALAR, b=SCALAR).cycles == cycles
     with (
         saltpan.open_target("msp430", max_cycles=cycles - 1) as target,
         pytest.raises(saltpan.Fault),
     ):
-        target.call("mul256", a=SCALAR, b=SCALAR)
+        target.call("fe25519_add", a=SCALAR, b=SCALAR)
 
 
 @pytest.mark.parametrize(

@@ -158,7 +158,8 @@ def test_reading_the_library_finds_every_consumer_that_runs(target):
     with Session(setup) as session:
         search = Search(session, operation, "seed")
         search.attempt(operation.corner_cases()[0])
-    ran = {site for site, _ in search.seen}
+    # An odd site is a read of SUMEXT, which counts only if it runs.
+    ran = {site for site, _ in search.seen if site % 2 == 0}
     assert len(ran) > 500
     assert ran <= {item.address for item in consumers(setup.build(operation).path)}
 

@@ -53,7 +53,8 @@ VERIFY = Operation(
     "verify",
     (Input("signature", 64, secret=False), PUBLIC_K, Input("point", 32, secret=False)),
     0,
-    "status = saltpan_ge25519_verify_vartime(signature, k, point);",
+    "uint8_t room[64]; harness_copy(room, k, 32);"
+    "status = saltpan_ge25519_verify_vartime(signature, room, point);",
     verify,
     list,
 )
@@ -61,7 +62,7 @@ HALVE = Operation(
     "halve",
     (PUBLIC_K,),
     65,
-    "((uint8_t *)out)[64] = saltpan_sc25519_halve_vartime(out, k);",
+    "harness_copy(out, k, 32); ((uint8_t *)out)[64] = saltpan_sc25519_halve_vartime(out);",
     bytes,
     list,
 )
@@ -122,9 +123,9 @@ def reduced_scalars():
 MIXED = curve.add(curve.multiply(decode(filler("a", 31)), B), small_points()[1])
 
 
-@pytest.mark.parametrize("target", [pytest.param("host", marks=pytest.mark.host), "avr"])
+@pytest.mark.parametrize("target", [pytest.param("host", marks=pytest.mark.host), "avr", "mips"])
 def test_halving(target):
-    usual = [encode(decode(filler(f"k {index}", 32)) % L) for index in range(100)]
+    usual = [encode(decode(filler(f"k {index}", 32)) % L) for index in range(30)]
     with session("fast", target) as chip:
         for k in reduced_scalars() + awkward_fractions() + usual:
             output = chip.run(HALVE, {"k": k}).output

@@ -12,16 +12,16 @@
 #define SALTPAN_POINTS SALTPAN_BASE_TABLES
 #define SALTPAN_TERMS (2 * SALTPAN_POINTS)
 
-/* A point as saltpan_ge25519_add takes it, with its factor. */
+/* A point as saltpan_ge25519_add takes it, and then its triple, which also has a factor. */
 typedef struct {
-    saltpan_u256 part[4];
-} saltpan_ge25519_addend;
+    saltpan_u256 part[3 + 4];
+} saltpan_multiples;
 
 /* A multiple of a point. Its signed digits are found from the top down, and so not stored. */
 typedef struct {
     const uint8_t *scalar;
-    const saltpan_ge25519_addend *multiples; /* the point and its triple, or NULL for flash */
-    uint8_t first_entry;                     /* in saltpan_base_multiples */
+    const saltpan_multiples *multiples; /* or NULL, for those in flash */
+    uint8_t first_entry;                /* in saltpan_base_multiples */
     uint8_t negative;
     int8_t digit;   /* what is still to be added, in units of 2^position */
     uint8_t inside; /* positions left in the current window */
@@ -95,7 +95,7 @@ static SALTPAN_NOINLINE int saltpan_ge25519_decode_vartime(saltpan_u256 *r, cons
 
 /* The factor is 2 F G. */
 SALTPAN_SECTION(ge25519_keep)
-static SALTPAN_NOINLINE void saltpan_ge25519_keep(saltpan_u256 *r, saltpan_ge25519_addend *out)
+static SALTPAN_NOINLINE void saltpan_ge25519_keep(saltpan_u256 *r, saltpan_u256 *out)
 {
     MUL(T, E, F);
     MUL(Z, G, H);
@@ -107,13 +107,13 @@ static SALTPAN_NOINLINE void saltpan_ge25519_keep(saltpan_u256 *r, saltpan_ge255
     ADD(T, T, T);
     MUL(Z, F, G);
     ADD(Z, Z, Z);
-    saltpan_u256_copy(out->part, r + X, 4);
+    saltpan_u256_copy(out, r + X, 4);
 }
 
 /* Makes the term a multiple of minus the point. Returns -1 if that is none, or has small order. */
 SALTPAN_SECTION(term_prepare_vartime)
 static SALTPAN_NOINLINE int saltpan_term_prepare_vartime(saltpan_u256 *r, saltpan_term *term,
-                                                         saltpan_ge25519_addend multiples[2],
+                                                         saltpan_multiples *multiples,
                                                          const uint8_t *point)
 {
     int negated = saltpan_ge25519_decode_vartime(r, point);
@@ -122,12 +122,12 @@ static SALTPAN_NOINLINE int saltpan_term_prepare_vartime(saltpan_u256 *r, saltpa
     }
     term->negative = (uint8_t)negated ^ 1;
     term->multiples = multiples;
-    saltpan_ge25519_keep(r, multiples);
+    saltpan_ge25519_keep(r, multiples->part);
     if (saltpan_ge25519_had_small_order(r)) {
         return -1;
     }
     saltpan_ge25519_add(r, multiples->part, 0, 0);
-    saltpan_ge25519_keep(r, multiples + 1);
+    saltpan_ge25519_keep(r, multiples->part + 3);
     return 0;
 }
 
@@ -180,6 +180,9 @@ static SALTPAN_NOINLINE uint8_t saltpan_ge25519_walk_vartime(saltpan_u256 *r, sa
     r[H].limb[0] = r[G].limb[0] = r[F].limb[0] = 1;
     for (uint8_t position = bits;; position--) {
         for (saltpan_term *term = terms; term < terms + SALTPAN_TERMS; term++) {
+            if (SALTPAN_POINTS > 1 && term > terms && position > 128) {
+                break; /* only the first scalar can be that long */
+            }
             int8_t digit = saltpan_next_digit_vartime(term, position);
             if (!digit) {
                 continue;
@@ -188,7 +191,7 @@ static SALTPAN_NOINLINE uint8_t saltpan_ge25519_walk_vartime(saltpan_u256 *r, sa
             uint8_t index = (uint8_t)(digit < 0 ? -digit : digit) >> 1;
             const saltpan_u256 *addend = r + T;
             if (term->multiples) {
-                addend = term->multiples[index].part;
+                addend = index ? term->multiples->part + 3 : term->multiples->part;
             } else {
                 /* As a sum, so that no multiply helper need be linked. */
                 unsigned entry = term->first_entry + index;
@@ -212,47 +215,50 @@ static SALTPAN_NOINLINE uint8_t saltpan_ge25519_walk_vartime(saltpan_u256 *r, sa
 #if defined(SALTPAN_SMALL)
 /* R is not decoded: it must be the encoding of [S]B - [k]A. */
 SALTPAN_SECTION(ge25519_verify_vartime)
-SALTPAN_NOINLINE int saltpan_ge25519_verify_vartime(const uint8_t *signature, const uint8_t *k,
+SALTPAN_NOINLINE int saltpan_ge25519_verify_vartime(const uint8_t *signature, uint8_t *k,
                                                     const uint8_t *public_key)
 {
     saltpan_term terms[SALTPAN_TERMS];
     saltpan_u256 r[SALTPAN_REGISTERS];
-    saltpan_ge25519_addend multiples[2];
-    uint8_t *R = (uint8_t *)multiples;
+    saltpan_multiples multiples;
     saltpan_wipe(terms, sizeof terms);
     terms[0].scalar = k;
     terms[1].scalar = signature + 32;
-    if (saltpan_term_prepare_vartime(r, terms, multiples, public_key)) {
+    if (saltpan_term_prepare_vartime(r, terms, &multiples, public_key)) {
         return -1;
     }
     uint8_t negated = saltpan_ge25519_walk_vartime(r, terms, 253);
-    saltpan_ge25519_encode(R, r);
-    R[31] ^= (uint8_t)(negated << 7);
-    return saltpan_ge25519_had_small_order(r) ? -1 : saltpan_compare(R, signature, 32);
+    saltpan_ge25519_encode(k, r);
+    k[31] ^= (uint8_t)(negated << 7);
+    return saltpan_ge25519_had_small_order(r) ? -1 : saltpan_compare(k, signature, 32);
 }
 #else
-/* Whether [u]B + [v]B' - [c]A - [m]R is the neutral point, given |c|, m, u and v; B' = [2^128]B. */
+/*
+ * Whether [u]B + [v]B' - [c]A - [m]R is the neutral point, for B' = [2^128]B. `cm` has |c| and m in
+ * 32 bytes each, and `uv` the others in 17.
+ */
 SALTPAN_SECTION(ge25519_cancels_vartime)
-static SALTPAN_NOINLINE int saltpan_ge25519_cancels_vartime(const uint8_t *scalars,
-                                                            uint8_t negative, const uint8_t *A,
+static SALTPAN_NOINLINE int saltpan_ge25519_cancels_vartime(const uint8_t *cm, uint8_t negative,
+                                                            const uint8_t *uv, const uint8_t *A,
                                                             const uint8_t *R)
 {
     saltpan_term terms[SALTPAN_TERMS];
     saltpan_u256 r[SALTPAN_REGISTERS];
-    saltpan_ge25519_addend multiples[2 * SALTPAN_POINTS];
+    saltpan_multiples multiples[2];
     saltpan_wipe(terms, sizeof terms);
+    terms[0].scalar = cm;
+    terms[1].scalar = cm + 32;
+    terms[2].scalar = uv;
+    terms[3].scalar = uv + 17;
+    terms[3].first_entry = SALTPAN_BASE_ENTRIES;
     if (saltpan_term_prepare_vartime(r, terms, multiples, A) ||
-        saltpan_term_prepare_vartime(r, terms + 1, multiples + 2, R)) {
+        saltpan_term_prepare_vartime(r, terms + 1, multiples + 1, R)) {
         return 0;
     }
-    for (uint8_t i = 0; i < SALTPAN_TERMS; i++) {
-        terms[i].scalar = scalars + 32 * i;
-    }
     terms[0].negative ^= negative;
-    terms[3].first_entry = SALTPAN_BASE_ENTRIES;
 
     uint8_t bits = 253;
-    while (bits > 128 && !saltpan_scalar_bit(scalars, bits - 1)) {
+    while (bits > 128 && !saltpan_scalar_bit(cm, bits - 1)) {
         bits--;
     }
     saltpan_ge25519_walk_vartime(r, terms, bits);
@@ -265,16 +271,14 @@ static SALTPAN_NOINLINE int saltpan_ge25519_cancels_vartime(const uint8_t *scala
  * to 8 L, the order of the whole group, so the verdict is the same even for points of mixed order.
  */
 SALTPAN_SECTION(ge25519_verify_vartime)
-SALTPAN_NOINLINE int saltpan_ge25519_verify_vartime(const uint8_t *signature, const uint8_t *k,
+SALTPAN_NOINLINE int saltpan_ge25519_verify_vartime(const uint8_t *signature, uint8_t *k,
                                                     const uint8_t *public_key)
 {
-    uint8_t c[4 * 32];
-    uint8_t *m = c + 32, *u = c + 64, *v = c + 96;
-    uint8_t negative = saltpan_sc25519_halve_vartime(c, k);
-    saltpan_wipe(u, 64);
-    saltpan_sc25519_muladd(u, m, signature + 32, u);
-    saltpan_move(v, u + 16, 16);
-    saltpan_wipe(u + 16, 16);
-    return saltpan_ge25519_cancels_vartime(c, negative, public_key, signature) ? 0 : -1;
+    uint8_t uv[2 * 17], negative = saltpan_sc25519_halve_vartime(k);
+    saltpan_wipe(uv, sizeof uv);
+    saltpan_sc25519_muladd(uv, k + 32, signature + 32, uv);
+    saltpan_move(uv + 17, uv + 16, 16);
+    uv[16] = 0;
+    return saltpan_ge25519_cancels_vartime(k, negative, uv, public_key, signature) ? 0 : -1;
 }
 #endif

@@ -14,9 +14,9 @@ void saltpan_sc25519_muladd(uint8_t *out, const uint8_t *a, const uint8_t *b, co
 int saltpan_sc25519_is_reduced(const uint8_t *a);
 
 /*
- * For a public k < L: out = |c| and then m, in 32 bytes each, where c = m k (mod 8 L). m is odd and
- * below 2^128; |c| is at most k, and rarely much over 2^128. Returns 1 if c is to be negative.
+ * Replaces a public k < L with |c| and then m, in 32 bytes each, where c = m k (mod 8 L). m is odd
+ * and below 2^128; |c| is at most k, and rarely much over 2^128. Returns 1 if c is to be negative.
  */
-uint8_t saltpan_sc25519_halve_vartime(uint8_t *out, const uint8_t *k);
+uint8_t saltpan_sc25519_halve_vartime(uint8_t *k);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "bytes.h"
 #include "constant_time.h"
+#include "integer.h"
 #include "tables.h"
 #include "watchdog.h"
 
@@ -52,12 +53,14 @@ static SALTPAN_NOINLINE int saltpan_is_less_vartime(const uint8_t *a, const uint
 }
 
 SALTPAN_SECTION(sc25519_halve_vartime)
-SALTPAN_NOINLINE uint8_t saltpan_sc25519_halve_vartime(uint8_t *out, const uint8_t *k)
+SALTPAN_NOINLINE uint8_t saltpan_sc25519_halve_vartime(uint8_t *k)
 {
     saltpan_euclid_row rows[2], *larger = rows, *smaller = rows + 1;
+    saltpan_u256 order;
     saltpan_wipe(rows, sizeof rows);
-    saltpan_flash_read(out, 32, SALTPAN_FLASH(saltpan_sc25519_constants) + 32u * SALTPAN_L);
-    saltpan_add_shifted_vartime(larger->remainder, out, 3, 0, 32);
+    saltpan_flash_read(&order, 32, SALTPAN_FLASH(saltpan_sc25519_constants) + 32u * SALTPAN_L);
+    saltpan_u256_store(k + 32, &order);
+    saltpan_add_shifted_vartime(larger->remainder, k + 32, 3, 0, 32);
     saltpan_move(smaller->remainder, k, 32);
     smaller->factor[0] = 1;
     larger->bits = smaller->bits = 256;
@@ -81,7 +84,7 @@ SALTPAN_NOINLINE uint8_t saltpan_sc25519_halve_vartime(uint8_t *out, const uint8
 
     /* The two factors are prime to each other, so one is odd. */
     const saltpan_euclid_row *chosen = smaller->factor[0] & 1 ? smaller : larger;
-    saltpan_move(out, chosen, 64);
+    saltpan_move(k, chosen, 64);
     return chosen == rows;
 }
 
