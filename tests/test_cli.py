@@ -112,8 +112,8 @@ def test_a_failure_shows_shrunk_inputs_and_a_line_that_repeats_it(target, broken
 
 
 def test_a_forgery_that_gets_through_is_shown_as_accepted(broken_checkout):
-    source = broken_checkout["cwd"] / "csrc" / "lib" / "ed25519.c"
-    source.write_text(source.read_text().replace("compare(R, signature, 32)", "compare(R, R, 32)"))
+    source = broken_checkout["cwd"] / "csrc" / "lib" / "ge25519_verify.c"
+    source.write_text(source.read_text().replace("SUB(X, H, F);", "SUB(X, H, H);"))
     done = saltpan_command("check", "ed25519_verify", "-t", "host", "--cases", 0, **broken_checkout)
     assert done.returncode == 1
     assert re.search(r"expected +rejected\n +actual +accepted, with an empty result", done.stdout)

@@ -10,7 +10,7 @@ import pytest
 
 from exports import export, run, symbols, talk
 from saltpan import __version__, spec
-from support import need_program, ready
+from support import committed, need_program, ready
 
 BOARDS = {"uno": "atmega328p", "mega:cpu=atmega2560": "atmega2560"}
 SECRET, PEER, IMAGE = map(random.Random(1).randbytes, (32, 32, 300))
@@ -103,7 +103,7 @@ def test_link_time_optimisation_leaves_the_cycles_the_same_for_each_secret(board
     elf, _ = build(tmp_path, board, "KeyExchange", lambda _: TIMED)
     secrets = ("a" * 32, "p" * 32, "hagnokcifdbelpjm" * 2)
     [cycles] = {talk(BOARDS[board], elf, secret).cycles for secret in secrets}
-    assert cycles > 20_000_000
+    assert cycles > committed("avr", "fast", "x25519")["cycles"]
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from saltpan.vectors import found, render
 from support import ROOT, probe_code, probe_operation, ready
 
 ADD = OPERATIONS["fe25519_add"]
+IN_PLACE = ["x25519_step", "ge25519_double", "ge25519_add"]
 
 PLAIN_FORMS = {
     "avr": {
@@ -65,8 +66,8 @@ def test_a_mutant_is_what_the_assembler_makes_of_the_plain_form(target, tmp_path
 @pytest.mark.parametrize(
     ("target", "profile", "files", "mnemonics"),
     [
-        ("avr", "fast", "avr/*_fast.S avr/curves.S", "adc|sbci?|cpc|ro[lr]|brc[cs]"),
-        ("avr", "small", "avr/*_small.S", "adc|sbci?|cpc|ro[lr]|brc[cs]"),
+        ("avr", "fast", "avr/*_fast.S avr/curves.S", "adc|sbci?|cpc|ro[lr]|brc[cs]|brsh"),
+        ("avr", "small", "avr/*_small.S", "adc|sbci?|cpc|ro[lr]|brc[cs]|brsh"),
         ("cortex-m0", "fast", "armv6m/*.S", "adcs|sbcs|bc[cs]"),
         ("msp430x32", "fast", "msp430/*_mpy32.S", "addc|subc|r[lr]c"),
     ],
@@ -113,11 +114,10 @@ def test_the_found_files_are_few_and_hold_the_specifications_results():
     assert paths
     for path in paths:
         cases = found.found_cases(OPERATIONS[path.stem])
-        assert 0 < len(cases) <= (24 if path.stem in field_kernels.NAMES else 12)
+        assert 0 < len(cases) <= (24 if path.stem in (*field_kernels.NAMES, *IN_PLACE) else 12)
         assert path.read_text() == render(OPERATIONS[path.stem], cases, cases[0].source)
 
 
-IN_PLACE = ["x25519_step", "ge25519_double", "ge25519_add"]
 FRAMED = ["fe25519_mul", "fe25519_sqr", "sha512_compress", "salsa20_core", *IN_PLACE]
 ALL_ADDRESSES = ("saltpan_salsa20_core", "saltpan_avr_unpack")
 FRAMED_FIELDS = [f"fe{size}_{kind}" for size in (192, 224, 256, 41417) for kind in ("mul", "sqr")]
