@@ -32,7 +32,17 @@ def installed(folder, requirement):
     run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
     programs = folder / "venv" / "bin"
     pip = (sys.executable, "-m", "pip", "--python", programs / "python")
-    run(*pip, "install", "--no-compile", "--disable-pip-version-check", requirement, cwd=folder)
+    # The wheel is built with the usual flags. For the others that would only take longer.
+    quick = os.environ | {"CFLAGS": "-O0"}
+    run(
+        *pip,
+        "install",
+        "--no-compile",
+        "--disable-pip-version-check",
+        requirement,
+        cwd=folder,
+        env=quick,
+    )
     shutil.rmtree(folder / "source", ignore_errors=True)
     environment = os.environ | {"SALTPAN_CACHE": str(folder / "cache"), "PYTHONPATH": ""}
     return lambda name, *arguments: run(programs / name, *arguments, cwd=folder, env=environment)

@@ -40,6 +40,8 @@ HOST = [marked("host", "fast"), marked("host", "small")]
 # The other curves' kernels hardly vary with the profile, nor in portable C with the size.
 ASSEMBLY = [(target, "fast") for target in CHIPS if target != "avr-328p"]
 SAMPLE = ["fe160_mul", "fe256_sub", "fe41417_mul"]
+# Slow in portable C, where the host runs all their cases, with limbs of both sizes.
+COMPOSED = ["fe25519_gcd", "x25519_step", "ge25519_double", "ge25519_add"]
 # Each stands for its `public` or `base` too.
 EXCHANGES = [name for name in PUBLIC if name not in NACL and "point" in OPERATIONS[name].call]
 
@@ -62,6 +64,8 @@ def test_kernel_is_right_and_takes_one_path(target, profile, name):
     operation = OPERATIONS[name]
     cases = [case.inputs for case in operation.corner_cases()]
     cases += [arbitrary_inputs(operation, str(index)) for index in range(30)]
+    if (target, profile) in PORTABLE and name in COMPOSED:
+        cases = cases[::5]
     paths = defaultdict(set)
     # Under interrupts, so that a kernel must also keep off the free stack and guard the multiplier.
     with Session(ready(target, profile), Options(interrupts=True)) as session:

@@ -149,7 +149,7 @@ def test_the_page_of_bench(tmp_path):
     assert page.count("svg") == 3
     published = [f"{figure} published" for figure in ("13,900,397", "17,710", "494", "7,900")]
     ours = [f"{row[name]:,}" for name in ("cycles", "flash_bytes", "stack_bytes")]
-    assert {*published, *ours, "saltpan_fe25519_sqr", "ATmega2560"} <= set(page.texts)
+    assert {*published, *ours, "saltpan_x25519_step", "ATmega2560"} <= set(page.texts)
     for named in (r"avr-gcc .*\d\.\d", "-mcpu=cortex-m0 .*-Os", "simavr", r"unicorn \d", "16 MHz"):
         assert re.search(named, "".join(page.texts))
 

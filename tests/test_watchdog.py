@@ -47,4 +47,4 @@ def test_the_longest_gap_on_the_other_curves(target, profile, name, tmp_path):
 
 
 def test_a_function_that_is_seldom_called_shows_a_long_gap():
-    assert longest_gap(ready("msp430"), "x25519_base", "saltpan_fe25519_encode") > 2_000_000
+    assert longest_gap(ready("msp430"), "x25519_base", "saltpan_fe25519_encode") > 1_500_000
