@@ -140,7 +140,8 @@ def test_avrs_address_carries_are_right_and_caught_once_the_stack_moves(name, pr
         call = call.replace("out, addend", "out, (void *)(room + 192)")
         call = f"{{ void *out = room;\n{call} }}\nharness_copy(out, room, 192);"
         call = "harness_copy(room + 192, addend, 128);\n" * (name == "ge25519_add") + call
-    room = f"uint8_t room[{320 if name in IN_PLACE else 64} + *(const uint8_t *){operation.inputs[0].name}];\n"
+    least = 320 if name in IN_PLACE else 64
+    room = f"uint8_t room[{least} + *(const uint8_t *){operation.inputs[0].name}];\n"
     room += '__asm__ volatile("" : : "r"(room) : "memory");\n'
     cases = [Case("random", arbitrary_inputs(operation, str(index))) for index in range(24)]
     fates = mutate(
