@@ -8,9 +8,10 @@ is signed. d and e are on the stack.
 
 from gen.armv6m import calls, frames
 from gen.listing import Listing
+from saltpan.catalog.inversion import STEPS
+from saltpan.spec._field25519 import p
 
-STEPS, BATCH = 588, 14
-_P = 2**255 - 19
+BATCH = 14
 
 # The limb of f and g that has the last bits that matter. The one above it is written, never read.
 _LAST_LIMB = STEPS // 16
@@ -287,7 +288,7 @@ def kernel(product_stack_bytes: int) -> str:
     asm = frames.saving_all(body)
     asm.op(".balign", 4)
     asm.raw("3:")
-    words = [pow(2, -STEPS, _P) >> 32 * index & 0xFFFFFFFF for index in range(8)]
+    words = [pow(2, -STEPS, p) >> 32 * index & 0xFFFFFFFF for index in range(8)]
     assert words[0] ^ 0xFFFFFFFF >= 37
     for word in words:
         asm.op(".word", f"{word:#010x}")

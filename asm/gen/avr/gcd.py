@@ -14,8 +14,9 @@ from gen.avr import gcd_update as update
 from gen.avr.calls import OUT, ZERO, kernel
 from gen.avr.gcd_update import COUNT, FIRST_ROW, SECOND_ROW, STRIDE
 from gen.avr.machine import CALLEE_SAVED, PRODUCT, Avr, Pointer, X, Y, Z
+from saltpan.catalog.inversion import STEPS
 
-BATCHES = 40
+BATCHES = -(-STEPS // 15)
 
 # delta - 1/2, and how many batches come after this one.
 DELTA, LATER = (24, 25), 31

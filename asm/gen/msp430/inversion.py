@@ -13,10 +13,11 @@ from gen.msp430.arithmetic import Arithmetic
 from gen.msp430.field import sign_complement
 from gen.msp430.frames import FIRST, OUT, SECOND, Subroutine, kernel
 from gen.msp430.machine import SP, Msp430, Variant, Words
+from saltpan.catalog.inversion import STEPS
+from saltpan.spec._field25519 import p
 
-_P = 2**255 - 19
-_STEPS, _UNROLLED = 15, 3
-_BATCHES = -(-588 // _STEPS)
+_BATCH, _UNROLLED = 15, 3
+_BATCHES = -(-STEPS // _BATCH)
 _DIGITS, _BIAS = 16, 0x8000
 _PAIR_BYTES = 4
 
@@ -125,7 +126,7 @@ def _steps(asm: Msp430, f: str, g: str) -> None:
     """
     asm.copy(_MATRIX, ["#-1", "#0", "#0", "#-1"])
     delta, sign_bit = asm.load(_DELTA), asm.load("#0x8000")
-    counter = asm.load(f"#{_STEPS // _UNROLLED}")
+    counter = asm.load(f"#{_BATCH // _UNROLLED}")
     even, swap, term = asm.take(), asm.take(), asm.take()
     with asm.loop(counter):
         for _ in range(_UNROLLED):
@@ -173,7 +174,7 @@ def _finish(asm: Msp430, shared: Arithmetic) -> None:
         asm.do("add", f"#{_PAIR_BYTES}", digits)
         asm.do("add", "#2", out)
     asm.do("xor", "#0x8000", Words(out)[-1])
-    factor = pow(2, -_STEPS * _BATCHES, _P)
+    factor = pow(2, -_BATCH * _BATCHES, p)
     asm.copy(Words(out).first(_DIGITS), [f"#{factor >> 16 * i & 0xFFFF}" for i in range(_DIGITS)])
 
     asm.note("f is 1 or -1, unless d is 0. With the bias, the top bit is set for 1")

@@ -1,5 +1,6 @@
 """Records for the ladder's step and the Edwards group law, on any numbers at all."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 
@@ -53,6 +54,7 @@ def _add(point: bytes, addend: bytes, negate: bytes, projective: bytes) -> bytes
     return _residues(B + A, B - A, D + C, D - C)
 
 
+@functools.cache
 def _extreme_pairs(label: str) -> list[Pair]:
     """Every two landmarks, and a sample of the other operands of a sum."""
     pairs = [(decode(case.inputs["a"]), decode(case.inputs["b"])) for case in two_operands()]
