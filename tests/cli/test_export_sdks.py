@@ -1,5 +1,6 @@
 """The exports for Zephyr and the Pico SDK, built in small stand-ins for those SDKs."""
 
+import json
 import re
 
 import pytest
@@ -25,7 +26,8 @@ string(APPEND CMAKE_C_FLAGS " ${CHIP}")
 add_subdirectory(saltpan)
 target_link_libraries(firmware saltpan::saltpan)
 """
-# As in Zephyr, the chip's flags reach a module only through one interface library.
+# As in Zephyr, the chip's and the application's flags reach a module only through one interface
+# library, and the module's own options follow them through another.
 ZEPHYR = """
 add_library(zephyr_interface INTERFACE)
 separate_arguments(CHIP)
@@ -44,7 +46,9 @@ function(zephyr_library_sources)
   target_sources(${current} PRIVATE ${ARGV})
 endfunction()
 function(zephyr_library_compile_options)
-  target_compile_options(${current} PRIVATE ${ARGV})
+  add_library(late INTERFACE)
+  target_compile_options(late INTERFACE ${ARGV})
+  target_link_libraries(${current} late)
 endfunction()
 function(zephyr_library_compile_definitions)
   target_compile_definitions(${current} PRIVATE ${ARGV})
@@ -53,8 +57,8 @@ add_subdirectory(saltpan/zephyr)
 """
 
 
-def linked(folder, form, core, *settings):
-    """Builds a program against the export, and returns its symbols."""
+def configure(folder, form, core, *settings):
+    """Sets up the build of a program against the export."""
     compiler, flags = CORES[core]
     need_program("cmake")
     need_program(compiler)
@@ -74,6 +78,11 @@ def linked(folder, form, core, *settings):
         *settings,
     ]
     run("cmake", "-B", "build", *(f"-D{option}" for option in options), cwd=folder)
+
+
+def linked(folder, form, core, *settings):
+    """Builds a program against the export, and returns its symbols."""
+    configure(folder, form, core, *settings)
     run("cmake", "--build", "build", cwd=folder)
     return symbols(folder / "build" / "firmware")
 
@@ -98,6 +107,15 @@ def test_the_zephyr_module_follows_its_settings(portable, tmp_path):
         settings += ["CONFIG_SALTPAN_PORTABLE=y", "CONFIG_SALTPAN_WATCHDOG=feed"]
     names = linked(tmp_path, "zephyr", "rp2350", *settings)
     assert (has_assembly(names), "feed" in names) == (not portable, portable)
+
+
+def test_the_zephyr_module_overrides_flags_that_follow_the_same_ones_as_its_own(tmp_path):
+    # Zephyr's default level is -Os, and EXTRA_CFLAGS come after it.
+    settings = ("CONFIG_SALTPAN=y", "CHIP=-Os -fno-lto -O3 -flto")
+    configure(tmp_path, "zephyr", "rp2040", *settings, "CMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    entries = json.loads((tmp_path / "build" / "compile_commands.json").read_text())
+    (line,) = (entry["command"] for entry in entries if entry["file"].endswith("saltpan.c"))
+    assert re.findall(r" (-O\w|-f(?:no-)?lto)\b", line)[-2:] == ["-Os", "-fno-lto"]
 
 
 def test_the_zephyr_module_names_its_files_and_passes_on_each_setting(tmp_path):

@@ -12,8 +12,9 @@ endif()
 
 zephyr_library_named(saltpan)
 zephyr_library_sources(../saltpan.c ../saltpan_asm.S)
-# The build that was checked, whatever the application's level.
-zephyr_library_compile_options(-Os -fno-lto)
+# The build that was checked, whatever the application's level. Without SHELL:, CMake drops this -Os
+# as a repeat of Zephyr's, and a level in EXTRA_CFLAGS or CONFIG_COMPILER_OPT wins.
+zephyr_library_compile_options("SHELL:-Os -fno-lto")
 
 foreach(setting PORTABLE SOFTWARE_MULTIPLY)
   if(CONFIG_SALTPAN_${setting})
