@@ -23,6 +23,7 @@ int main(void) { return saltpan_x25519(bytes, bytes, bytes); }
 """
 PICO = """
 string(APPEND CMAKE_C_FLAGS " ${CHIP}")
+add_compile_options(${OPTIONS})
 add_subdirectory(saltpan)
 target_link_libraries(firmware saltpan::saltpan)
 """
@@ -109,10 +110,14 @@ def test_the_zephyr_module_follows_its_settings(portable, tmp_path):
     assert (has_assembly(names), "feed" in names) == (not portable, portable)
 
 
-def test_the_zephyr_module_overrides_flags_that_follow_the_same_ones_as_its_own(tmp_path):
+@pytest.mark.parametrize(
+    ("form", "flags"),
+    [("zephyr", "CHIP=-Os -fno-lto -O3 -flto"), ("pico", "OPTIONS=-Os;-fno-lto;-O3;-flto")],
+)
+def test_the_level_is_kept_when_a_project_sets_it_and_then_another(form, flags, tmp_path):
     # Zephyr's default level is -Os, and EXTRA_CFLAGS come after it.
-    settings = ("CONFIG_SALTPAN=y", "CHIP=-Os -fno-lto -O3 -flto")
-    configure(tmp_path, "zephyr", "rp2040", *settings, "CMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    settings = ("CONFIG_SALTPAN=y", "CMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    configure(tmp_path, form, "rp2040", flags, *settings)
     entries = json.loads((tmp_path / "build" / "compile_commands.json").read_text())
     (line,) = (entry["command"] for entry in entries if entry["file"].endswith("saltpan.c"))
     assert re.findall(r" (-O\w|-f(?:no-)?lto)\b", line)[-2:] == ["-Os", "-fno-lto"]

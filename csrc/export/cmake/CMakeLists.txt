@@ -21,8 +21,9 @@ if(NOT MSVC)
   target_sources(saltpan PRIVATE saltpan_asm.S)
   set_source_files_properties(saltpan_asm.S PROPERTIES
     LANGUAGE C COMPILE_OPTIONS -xassembler-with-cpp)
-  # The build that was checked, whatever the project's build type.
-  target_compile_options(saltpan PRIVATE -Os -fno-lto)
+  # The build that was checked, whatever the project's build type. Without SHELL:, CMake drops a
+  # flag that the project has already given, even if another has overridden it since.
+  target_compile_options(saltpan PRIVATE "SHELL:-Os -fno-lto")
   set_target_properties(saltpan PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
   if(NOT APPLE)
     target_link_options(saltpan INTERFACE LINKER:--gc-sections)
