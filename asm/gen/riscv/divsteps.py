@@ -124,6 +124,17 @@ def find_matrix(asm: Listing) -> None:
     asm.op("bgez", shift, again)
 
 
+def take_sign(asm: Listing) -> str:
+    """Sets the matrix's first row to (the sign of f, 0), and returns the sign's register."""
+    asm.note("f is 1 or -1, unless d is 0; d is multiplied by it")
+    sign, other = MATRIX[0]
+    asm.op("lw", sign, f"{PAIR_BYTES - 8}({R})")
+    asm.op("li", other, 0)
+    asm.op("srai", sign, sign, 31)
+    asm.op("ori", sign, sign, 1)
+    return sign
+
+
 def scale_matrix(asm: Listing) -> None:
     for scaled_row, row in zip(_SCALED_MATRIX, MATRIX, strict=True):
         for scaled, entry in zip(scaled_row, row, strict=True):

@@ -16,7 +16,6 @@ from gen.riscv.divsteps import (
     LIMB_MASK,
     LIMBS,
     LOW,
-    MATRIX,
     PAIR,
     PAIR_BYTES,
     SPARE,
@@ -63,16 +62,6 @@ def _update(asm: Listing, modular: bool) -> None:
     store(asm, CARRIES, PAIR, -8)
 
 
-def _take_sign(asm: Listing) -> None:
-    asm.note("f is 1 or -1, unless d is 0; d is multiplied by it")
-    sign, other = MATRIX[0]
-    asm.op("lw", sign, f"{PAIR_BYTES - 8}({R})")
-    asm.op("li", other, 0)
-    asm.op("srai", sign, sign, 31)
-    asm.op("ori", sign, sign, 1)
-    divsteps.scale_matrix(asm)
-
-
 def _finish(asm: Listing) -> None:
     asm.note("a negative d gains m")
     limbs, carry, negative = (*calls.ARGUMENTS, "t1", "t2"), "t0", "t3"
@@ -106,7 +95,8 @@ def kernel() -> str:
     asm.op("addi", BATCHES_LEFT, BATCHES_LEFT, -1)
     asm.op("bgtz", BATCHES_LEFT, next_batch)
     asm.op("bltz", BATCHES_LEFT, "2f")
-    _take_sign(asm)
+    divsteps.take_sign(asm)
+    divsteps.scale_matrix(asm)
     asm.op("j", division)
     asm.raw("2:")
     _finish(asm)

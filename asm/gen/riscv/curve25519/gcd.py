@@ -18,7 +18,6 @@ from gen.riscv.divsteps import (
     LIMB_MASK,
     LIMBS,
     LOW,
-    MATRIX,
     PAIR,
     PAIR_BYTES,
     SPARE,
@@ -67,12 +66,7 @@ def _apply_to(asm: Listing, pair: int) -> None:
 
 
 def _finish(asm: Listing) -> None:
-    asm.note("f is 1 or -1, unless d is 0; d is multiplied by it")
-    sign, other = MATRIX[0]
-    asm.op("lw", sign, f"{PAIR_BYTES - 8}({R})")
-    asm.op("li", other, 0)
-    asm.op("srai", sign, sign, 31)
-    asm.op("ori", sign, sign, 1)
+    sign = divsteps.take_sign(asm)
     asm.op("slli", sign, sign, BATCH)
     _apply_to(asm, 1)
 
