@@ -10,35 +10,18 @@ from saltpan.catalog.common.arbitrary import arbitrary_inputs, filler
 from saltpan.engines.base import Options
 from saltpan.engines.session import Session
 from saltpan.model.conditions import Conditions
-from saltpan.model.operation import Operation
-from saltpan.model.signature import Input, Output, Signature
 from saltpan.spec import _salsa20
-from saltpan.spec._encoding import decode, encode
+from saltpan.spec._encoding import encode
+from stream_ciphers import LENGTH, xor_anywhere
 from support import ready, with_source
 
 pytestmark = pytest.mark.parametrize("target", ["cortex-m3", "cortex-m4"])
 
-LENGTH = 300
-# The message lies 128 bytes into a buffer, and its ciphertext `place` bytes.
-SALSA20_ANYWHERE = Operation(
-    "salsa20_anywhere",
-    Signature(
-        Input("key", 32, secret=True),
-        Input("nonce", 8, secret=False),
-        Input("block", 8, secret=False),
-        Input("place", 1, secret=False),
-        Input("message", LENGTH, secret=True),
-        Output(LENGTH),
-    ),
-    f"""
-        uint32_t space[{(256 + LENGTH) // 4}];
-        uint8_t *from = (uint8_t *)space + 128, *to = (uint8_t *)space + *(const uint8_t *)place;
-        harness_copy(from, message, {LENGTH});
-        saltpan_salsa20_xor_from(to, from, {LENGTH}, nonce, harness_uint64(block), key);
-        harness_copy(out, to, {LENGTH});
-    """,
-    lambda key, nonce, block, place, message: _salsa20.xor_from(key, nonce, decode(block), message),
-    list,
+SALSA20_ANYWHERE = xor_anywhere(
+    "salsa20",
+    8,
+    f"saltpan_salsa20_xor_from(to, from, {LENGTH}, nonce, first, key), 1",
+    _salsa20.xor_from,
 )
 
 

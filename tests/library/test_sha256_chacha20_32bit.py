@@ -14,35 +14,18 @@ from saltpan.model.operation import Operation
 from saltpan.model.signature import Input, Output, Signature
 from saltpan.spec._chacha20 import chacha20_encrypt
 from saltpan.spec._encoding import decode, encode
+from stream_ciphers import LENGTH, xor_anywhere
 from support import ready, with_source
 
 # The Cortex-M3 runs the Cortex-M4's code.
 M3 = pytest.param("cortex-m3", marks=pytest.mark.slow)
 pytestmark = pytest.mark.parametrize("target", ["cortex-m0", M3, "cortex-m4", "riscv32"])
 
-LENGTH = 300
-# The message lies 128 bytes into a buffer, and its ciphertext `place` bytes.
-CHACHA20_ANYWHERE = Operation(
-    "chacha20_anywhere",
-    Signature(
-        Input("key", 32, secret=True),
-        Input("nonce", 12, secret=False),
-        Input("block", 8, secret=False),
-        Input("place", 1, secret=False),
-        Input("message", LENGTH, secret=True),
-        Output(LENGTH),
-    ),
-    f"""
-        uint32_t space[{(256 + LENGTH) // 4}];
-        uint8_t *from = (uint8_t *)space + 128, *to = (uint8_t *)space + *(const uint8_t *)place;
-        harness_copy(from, message, {LENGTH});
-        uint32_t first = (uint32_t)harness_uint64(block);
-        if (saltpan_chacha20_xor_from(to, from, {LENGTH}, nonce, first, key) == 0) {{
-            harness_copy(out, to, {LENGTH});
-        }}
-    """,
-    lambda key, nonce, block, place, message: chacha20_encrypt(key, decode(block), nonce, message),
-    list,
+CHACHA20_ANYWHERE = xor_anywhere(
+    "chacha20",
+    12,
+    f"saltpan_chacha20_xor_from(to, from, {LENGTH}, nonce, (uint32_t)first, key) == 0",
+    lambda key, nonce, first, message: chacha20_encrypt(key, first, nonce, message),
 )
 # The context starts as if so many bits had been hashed. The result is its count after the message.
 SHA256_COUNT = Operation(
