@@ -62,13 +62,17 @@ def _points(name: str, points: list[Point]) -> str:
     return table(name, f"saltpan_u256 saltpan_{name}[{len(points)}][3]", lines)
 
 
-def _curve_tables(sizes: TableSizes) -> list[str]:
+def _base_multiples(sizes: TableSizes) -> str:
     odd = range(1, 2 ** (sizes.base_window - 1), 2)
     multiples = [_base_times(n << 128 * half) for half in range(sizes.base_tables) for n in odd]
+    return _points("base_multiples", multiples)
+
+
+def _curve_tables(sizes: TableSizes) -> list[str]:
     return [
         _points("combs", list(_comb_points(sizes))),
         u256_table("comb_start", _comb_start(sizes)),
-        _points("base_multiples", multiples),
+        _base_multiples(sizes),
     ]
 
 
@@ -82,7 +86,7 @@ def _tiny_tables() -> list[str]:
         u256_table("tiny_curve", [SQRT_MINUS_1, d, *affine(B)]),
         u256_table("tiny_comb", [d, x, y, *entries]),
         # Only the check of table_select links this.
-        _curve_tables(SMALL)[-1],
+        _base_multiples(SMALL),
     ]
 
 
