@@ -14,7 +14,6 @@ from gen.core.contracts import CONTRACTS  # noqa: E402
 from saltpan import Error, MissingTool, catalog  # noqa: E402
 from saltpan.catalog import SIZED_KERNELS  # noqa: E402
 from saltpan.engines.setup import Setup  # noqa: E402
-from saltpan.model.operation import Operation  # noqa: E402
 from saltpan.runner.mutants import Mutant, Survivor, mutate  # noqa: E402
 from saltpan.runner.workers import workers  # noqa: E402
 from saltpan.vectors.found import corner_cases  # noqa: E402
@@ -40,21 +39,15 @@ LEAST_PERCENT = 98
 Fates = dict[Mutant, Survivor | None]
 
 
-def in_assembly(setup: Setup, operation: Operation) -> bool:
-    """Where a chip takes a kernel from the C, its carries are the compiler's and not ours."""
-    if setup.part.family.builder:
-        return not setup.lacks(operation)
-    return operation.name in setup.assembly_kernels(operation)
-
-
 def fates_in(build: tuple[str, str], kernels: list[str]) -> Fates:
     """Mutates the kernels. Maps each mutant to None if it was caught, or else to its survivor."""
     # Both profiles share these kernels, so they are mutated only in `fast`.
     shared = SIZED_KERNELS if build[1] == "small" else ()
     operations = (catalog.OPERATIONS.find(name) for name in kernels if name not in shared)
     setup = Setup.of(*build)
+    # Where a chip takes a kernel from the C, its carries are the compiler's and not ours.
     return mutate(
-        setup, ((each, corner_cases(each)) for each in operations if in_assembly(setup, each))
+        setup, ((each, corner_cases(each)) for each in operations if setup.in_assembly(each))
     )
 
 

@@ -43,7 +43,7 @@ class LinkedKernel:
 def link_kernels(build: tuple[str, str], names: Iterable[str]) -> dict[str, LinkedKernel]:
     setup, linked = Setup.of(*build), {}
     for operation in map(catalog.OPERATIONS.find, names):
-        if mutate.in_assembly(setup, operation):
+        if setup.in_assembly(operation):
             program = setup.build(operation)
             image, code = program.image, program.layout.code
             linked[operation.name] = LinkedKernel(

@@ -92,7 +92,7 @@ def test_every_consumer_in_the_source_is_a_mutant(target, profile, files, mnemon
     names = [name for name in CONTRACTS if profile == "fast" or name not in SIZED_KERNELS]
     setup = ready(target, profile)
     kernels = [OPERATIONS[name] for name in names]
-    fates = mutate(setup, [(k, []) for k in kernels if k.name in setup.assembly_kernels(k)])
+    fates = mutate(setup, [(k, []) for k in kernels if setup.in_assembly(k)])
     assert len(fates) == len(re.findall(rf"(?m)^ +({mnemonics}) ", text)) > 0
     assert all(fates.values())
 
