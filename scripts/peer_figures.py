@@ -78,6 +78,7 @@ PEERS = (
     Peer("p256-m", "p256_verify", "cortex-m0", 102_472_836, 2_426, 744, "tiny"),
     Peer("liblithium", "x25519", "avr", 89_222_388, 1_932, 363, "tiny"),
     Peer("liblithium", "x25519", "cortex-m0", 26_490_523, 1_244, 512, "tiny"),
+    Peer("compact25519", "ed25519_verify", "cortex-m0", 223_032_338, 4_674, 1_264, "tiny"),
     Peer("pqm4", "sha512", "cortex-m4", 79_100, 4_914, 684),
     Peer("wolfSSL", "sha512", "cortex-m4", 125_641, 14_418, 268),
     Peer("wolfSSL", "poly1305", "cortex-m4", 5_793, 856, 88),
