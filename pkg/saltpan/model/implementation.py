@@ -46,6 +46,8 @@ class Implementation:
     bindings: tuple[Binding, ...] = ()
     watchdog: Watchdog | None = None
     public: tuple[Public, ...] = ()
+    # A linked image that holds the functions, in place of `sources`.
+    elf: Path | None = None
 
     @property
     def ours(self) -> bool:
