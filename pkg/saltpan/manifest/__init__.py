@@ -58,6 +58,8 @@ class Manifest:
     # Whether it lists its targets.
     names_targets: bool
     known: tuple[Known, ...]
+    # The registry that it was read with, and the operations that it defines.
+    registry: Registry
 
     def for_target(self, target: str) -> Implementation:
         if target not in self.code:
@@ -102,7 +104,7 @@ def read_manifest(path: Path, registry: Registry) -> Manifest:
         top.refuse("sources", "is missing")
     operations = tuple(binding.operation for binding in bindings)
     known = (entry for table in top.tables("known") for entry in _known(table, operations, code))
-    return Manifest(top.path, name, operations, code, bool(named), tuple(known))
+    return Manifest(top.path, name, operations, code, bool(named), tuple(known), registry)
 
 
 def _with_additions(code: Implementation, table: Table) -> Implementation:
