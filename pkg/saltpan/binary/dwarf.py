@@ -5,6 +5,7 @@ pyelftools has a reader, but refuses the two-byte addresses of the MSP430 and of
 
 import functools
 import os
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -13,7 +14,9 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 # If another compiler's tables cannot be read, messages do without them.
-FAILURES = (OSError, ELFError, LookupError, ValueError, ZeroDivisionError)
+FAILURES = (OSError, ELFError, LookupError, ValueError, ArithmeticError, zlib.error)
+# Damage can make a number or a string as long as its section, and reading it quadratic.
+_MOST_BITS, _LONGEST_STRING = 128, 1 << 14
 
 # The forms that both the line tables and the entries use.
 STRING, UNSIGNED = 0x08, 0x0F
@@ -45,12 +48,15 @@ class Reader:
     def leb128(self, signed: bool = False) -> int:
         value, bits, byte = 0, 0, 0x80
         while byte & 0x80:
+            if bits > _MOST_BITS:
+                raise ValueError
             byte = self.data[self.at]
             value, bits, self.at = value | (byte & 0x7F) << bits, bits + 7, self.at + 1
         return value - (1 << bits) if signed and byte & 0x40 else value
 
     def string(self) -> str:
-        return os.fsdecode(self.take(self.data.index(0, self.at) + 1 - self.at)[:-1])
+        end = self.data.index(0, self.at, self.at + _LONGEST_STRING)
+        return os.fsdecode(self.take(end + 1 - self.at)[:-1])
 
 
 class Sections:
@@ -67,8 +73,8 @@ class Sections:
     def units(self, name: str) -> Iterator[tuple[int, Reader]]:
         """Yields each unit's offset in the section, and what follows its length."""
         section = self.reader(name)
-        while not section.finished:
-            yield section.at, section.part(section.number(4))
+        while not section.finished and (length := section.number(4)):
+            yield section.at - 4, section.part(length)
 
 
 sections_of = functools.lru_cache(maxsize=16)(Sections)

@@ -1,25 +1,24 @@
 """Which functions have a prologue that a compiler wrote."""
 
-from elftools.dwarf.callframe import FDE
-from elftools.elf.elffile import ELFFile
+import contextlib
 
+from saltpan.binary.dwarf import FAILURES, sections_of
 from saltpan.binary.image import Image
 
-_CFA_NOP = 0
+_COMMON_ENTRY, _CFA_NOP = 0xFFFFFFFF, b"\0"
 
 
 def compiled_functions(image: Image) -> list[range]:
     """Those that are not from assembly, and whose call frame information describes a frame.
 
-    A naked function has no such description.
+    A naked function has no such description. The image must have addresses of four bytes.
     """
-    with image.path.open("rb") as file:
-        dwarf = ELFFile(file).get_dwarf_info(relocate_dwarf_sections=False)
-        entries = dwarf.CFI_entries() if dwarf.has_CFI() else []
-    functions = (
-        range(entry["initial_location"], entry["initial_location"] + entry["address_range"])
-        for entry in entries
-        if isinstance(entry, FDE) and any(each.opcode != _CFA_NOP for each in entry.instructions)
-    )
+    functions = []
+    with contextlib.suppress(*FAILURES):
+        for _, entry in sections_of(image.path).units(".debug_frame"):
+            if entry.number(4) != _COMMON_ENTRY:
+                start, size = entry.number(4), entry.number(4)
+                if entry.data[entry.at :].strip(_CFA_NOP):
+                    functions.append(range(start, start + size))
     lines = ((function, image.line_at(function.start)) for function in functions)
     return [function for function, line in lines if line and ".s:" not in line.lower()]

@@ -119,7 +119,7 @@ def _symbols(elf: ELFFile) -> Iterator[tuple[str, int, int, int, int]]:
             order + ("IBxHQQ" if wide else "IIIBxH"), table.data()
         ):
             value, size, info, section = rest[2:] + rest[:2] if wide else rest
-            name = strings[start:].partition(b"\0")[0].decode(errors="replace")
+            name = strings[start : strings.find(0, start)].decode(errors="replace")
             yield name, value, size, info, section
 
 
