@@ -12,6 +12,10 @@ class Rejected(Error):
     """The operation refused its inputs. That is a result, not a malfunction."""
 
 
+class BadUsage(Error, ValueError):
+    """An option has a value that it cannot have, or some options do not go together."""
+
+
 class MissingTool(Error):
     """A compiler or simulator is not installed. The message gives the command that installs it."""
 

@@ -4,8 +4,9 @@ Whatever reads a user's file, or learns that a compiler did, calls `protect` wit
 written last, so the command stops with the file intact.
 """
 
+import contextlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from saltpan._errors import Error
@@ -13,7 +14,8 @@ from saltpan._errors import Error
 # A device and an inode: the same through any link or spelling.
 Identity = tuple[int, int]
 
-_reserved: dict[Identity, str] = {}
+# The outputs of each run. A script may have several under way, in threads.
+_runs: dict[object, Mapping[Identity, str]] = {}
 
 
 def identity(file: str | Path | int) -> Identity | None:
@@ -25,22 +27,33 @@ def identity(file: str | Path | int) -> Identity | None:
 
 
 def reserved() -> dict[Identity, str]:
-    return dict(_reserved)
+    return {key: label for outputs in list(_runs.values()) for key, label in outputs.items()}
 
 
 def reserve(outputs: Mapping[Identity, str]) -> None:
-    """Replaces the list of outputs. The values are how the user named each, for messages."""
-    _reserved.clear()
-    _reserved.update(outputs)
+    """Sets the outputs of a whole process. The values are how the user named each."""
+    _runs.clear()
+    _runs[None] = outputs
+
+
+@contextlib.contextmanager
+def reserving(outputs: Mapping[Identity, str]) -> Iterator[None]:
+    """Adds outputs for as long as the context lasts."""
+    run = object()
+    _runs[run] = outputs
+    try:
+        yield
+    finally:
+        del _runs[run]
 
 
 def protect(paths: Iterable[str | Path]) -> None:
     """Raises Error if one of these inputs is an output too."""
-    if not _reserved:
+    if not (outputs := reserved()):
         return
     for path in paths:
-        if (key := identity(path)) and key in _reserved:
+        if (key := identity(path)) and key in outputs:
             raise Error(
-                f"{_reserved[key]} would write over {path}, which this command reads."
+                f"{outputs[key]} would write over {path}, which this command reads."
                 " Nothing was written: give the output a file of its own."
             )

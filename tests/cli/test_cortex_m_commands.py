@@ -9,7 +9,6 @@ import pytest
 import saltpan
 from saltpan._errors import BuildError, Fault
 from saltpan.arch.parts import PARTS
-from saltpan.cli import bench
 from saltpan.engines.setup import Setup
 from support import probe_code, probe_operation, ready, run_probe, user_code
 from vector_files import command
@@ -49,7 +48,7 @@ def test_a_bench_of_every_target_has_cycles_in_every_row(monkeypatch):
         raise Planned({setup.target for setup, _ in requests})
 
     ready("cortex-m4")
-    monkeypatch.setattr(bench, "benchmark", stop)
+    monkeypatch.setattr("saltpan.runner.bench_run.benchmark", stop)
     with pytest.raises(Planned) as planned:
         command("bench", "hsalsa20")
     assert planned.value.args[0] & {"cortex-m4", "cortex-m23", "cortex-m33"} == {"cortex-m4"}

@@ -79,7 +79,7 @@ def test_a_files_cases_fail_but_not_on_a_target_that_nobody_named(command, monke
     assert command("vectors poly1305 --count 1 -o v.json")[0] == 0
     assert command("check --vectors v.json -t host -t pic24")[0] == 1
     parts = saltpan.arch.parts.PARTS
-    monkeypatch.setattr("saltpan.cli.selection.PARTS", {n: parts[n] for n in ("host", *PICS)})
+    monkeypatch.setattr("saltpan.runner.selection.PARTS", {n: parts[n] for n in ("host", *PICS)})
     status, said = command("check --vectors v.json --strict")
     assert (status, "On pic24, dspic, not available" in said) == (0, True)
 

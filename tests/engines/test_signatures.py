@@ -188,7 +188,7 @@ def test_scratch_can_grow_with_each_free_length(tmp_path):
 
 
 def test_run_repeats_a_finding_and_prints_each_output(tmp_path, monkeypatch):
-    monkeypatch.setattr("saltpan.cli.selection.OPERATIONS", REGISTRY)
+    monkeypatch.setattr("saltpan.runner.selection.OPERATIONS", REGISTRY)
     monkeypatch.setattr(options.OPERATION_NAME, "choices", click.Choice(list(REGISTRY)).choices)
     inputs = {"key": bytes(4), "aad": b"\1", "message": b"\x10\x20", "start": 257}
     with Session(specimen(tmp_path, "cortex-m0", "WRONG_TAG")) as session:

@@ -14,7 +14,7 @@ from typing import Literal, TextIO
 import click
 
 from saltpan import _outputs
-from saltpan._errors import Error
+from saltpan._errors import BadUsage, Error
 from saltpan._sources import ASM, LIB
 
 # Text may come in pieces.
@@ -62,19 +62,25 @@ def _explained(path: Path) -> Iterator[None]:
 
 def _require_replaceable(label: str, final: Path) -> None:
     if not (os.path.isdir(final.parent) and os.access(final.parent, os.W_OK)):
-        raise click.UsageError(f"{label}: {final.parent} is not a folder that can be written to")
+        raise BadUsage(f"{label}: {final.parent} is not a folder that can be written to")
     if final.exists() and any(map(final.is_relative_to, _OUR_OWN)):
-        raise click.UsageError(f"{label} would write over one of saltpan's own sources")
+        raise BadUsage(f"{label} would write over one of saltpan's own sources")
 
 
 def reserve(options: Mapping[str, Path | None]) -> None:
-    """Takes a command's outputs, by their options. From now on, reading one of them is an error.
+    """Like `reserving`, until the running command ends."""
+    click.get_current_context().with_resource(reserving(options))
+
+
+def reserving(options: Mapping[str, Path | None]) -> contextlib.AbstractContextManager[None]:
+    """Takes a run's outputs, by their options. Within the context, reading one is an error.
 
     Refuses at once one that cannot be written, and two that are the same file.
     """
     outputs = {f"{option} {path}": path for option, path in options.items() if path}
     existing: dict[_outputs.Identity, str] = {}
-    with contextlib.suppress(OSError):
+    # A script's standard output may be closed, or None.
+    with contextlib.suppress(OSError, ValueError, AttributeError):
         if key := _outputs.identity(sys.stdout.fileno()):
             existing[key] = "standard output"
     replaced: dict[str, Path] = {}
@@ -91,11 +97,8 @@ def reserve(options: Mapping[str, Path | None]) -> None:
         if key := _outputs.identity(final):
             existing[key] = label
         if (other := taken.setdefault(key or os.path.normcase(final), label)) != label:
-            raise click.UsageError(
-                f"one file is named twice, as {other} and as {label}: give each its own"
-            )
-    _outputs.reserve(existing)
-    click.get_current_context().call_on_close(lambda: _outputs.reserve({}))
+            raise BadUsage(f"one file is named twice, as {other} and as {label}: give each its own")
+    return _outputs.reserving(existing)
 
 
 def _open(file: Path | int, mode: Literal["w", "x"] = "w", permissions: int = 0o666) -> TextIO:

@@ -1,6 +1,5 @@
 """`saltpan check --responses`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -11,12 +10,9 @@ from saltpan.cli import output
 from saltpan.cli.files import write_file
 from saltpan.cli.output import Status
 from saltpan.model.finding import labelled
-from saltpan.model.operation import Operation
-from saltpan.model.registry import Registry
 from saltpan.report import documents, junit, pages, terminal
-from saltpan.vectors.names import Renaming
-from saltpan.vectors.reading import read_files
-from saltpan.vectors.responses import read_responses
+from saltpan.runner.check_run import CheckOptions, run_grading
+from saltpan.runner.selection import Selection
 
 _APPLY = ("names", "files", "renaming", "responses", "strict")
 _SHOWN_IN_FULL = 10
@@ -50,29 +46,15 @@ def _print(grades: grading.Grades) -> None:
 
 
 def grade(
-    registry: Registry,
-    files: Sequence[Path],
+    selection: Selection,
+    asked: CheckOptions,
     path: Path,
-    named: Sequence[Operation],
-    renaming: Renaming,
-    strict: bool,
     json_file: Path | None,
     junit_file: Path | None,
     html_file: Path | None,
 ) -> Status:
     _refuse_other_options()
-    if not files:
-        raise click.UsageError("--responses needs --vectors: the file that the device was given")
-    if any(file.exists() and path.exists() and path.samefile(file) for file in files):
-        raise click.UsageError(f"{path} cannot be both the vectors and the device's answers")
-    readings = read_files(files, registry, named, renaming)
-    outputs = {registry[vector.op].gives for each in readings for vector in each.vectors}
-    responses = read_responses(
-        path, registry, outputs.pop() if len(outputs) == 1 else "output", renaming
-    )
-    renaming.require_used()
-    output.print_remarks(readings)
-    grades = grading.grade(registry, readings, responses, path, strict)
+    grades = run_grading(selection, asked, path, output.Printing())
     _print(grades)
     if json_file:
         write_file(json_file, documents.of_grades(grades))

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from saltpan._errors import BadUsage
 from saltpan.arch.chip import KB
 from saltpan.arch.parts import PARTS, PROFILES
 from saltpan.arch.toolchain import LEVELS
@@ -44,6 +45,13 @@ class SingleValued(click.Command):
                     context,
                 )
         return super().parse_args(context, arguments)
+
+    def invoke(self, context: click.Context) -> Any:
+        """Shows saltpan's own usage errors as click shows its own."""
+        try:
+            return super().invoke(context)
+        except BadUsage as error:
+            raise click.UsageError(str(error), context) from None
 
 
 def _size(text: str) -> int:

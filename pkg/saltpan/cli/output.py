@@ -5,6 +5,7 @@ import enum
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from saltpan.cli.files import ReaderLeft, write_file
 from saltpan.cli.streams import output_error
+from saltpan.runner.watcher import Watcher
 from saltpan.vectors.reading import Reading
 
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -53,6 +55,17 @@ def progress(title: str, total: int, hidden: bool = False) -> Iterator[Callable[
                 click.echo(f"{title}: {bar.tasks[0].percentage:.0f}%", err=True)
 
         yield advance
+
+
+class Printing(Watcher):
+    def remark(self, text: str) -> None:
+        click.echo(text, err=True)
+
+    def checking(self, subject: str) -> None:
+        click.echo(f"Checking {subject}\n")
+
+    def progress(self, title: str, total: int) -> AbstractContextManager[Callable[[int], None]]:
+        return progress(title, total)
 
 
 def print_remarks(readings: Iterable[Reading]) -> None:

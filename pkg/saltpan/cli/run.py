@@ -14,13 +14,13 @@ from saltpan.arch.parts import caveats
 from saltpan.checks.results import judge_as_built
 from saltpan.cli import options
 from saltpan.cli.output import Status
-from saltpan.cli.selection import Selection
 from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup
 from saltpan.model import signature
 from saltpan.model.conditions import PLAIN, Changes, Conditions
 from saltpan.model.operation import Case, Operation, Result, in_words, show
 from saltpan.model.signature import Inputs
+from saltpan.runner.selection import Selection
 
 _LONGEST = 1 << 28
 _MOST_PIECES = 1 << 20

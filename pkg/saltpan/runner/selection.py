@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import click
-
-from saltpan._errors import MissingTool, TooBig
+from saltpan._errors import BadUsage, MissingTool, TooBig
 from saltpan._outputs import protect
 from saltpan.arch.parts import PARTS
 from saltpan.arch.toolchain import NoCompiler
@@ -38,7 +36,7 @@ class Selection:
     @cached_property
     def manifest(self) -> Manifest | None:
         if self.impl and self.profile != "fast":
-            raise click.UsageError("--profile is for saltpan's library: use the manifest's defines")
+            raise BadUsage("--profile is for saltpan's library: use the manifest's defines")
         return read_manifest(self.impl, self.registry) if self.impl else None
 
     @property
@@ -57,7 +55,7 @@ class Selection:
     def operations(self) -> list[Operation]:
         offered = self.manifest.operations if self.manifest else self.registry
         if lacking := [name for name in self.names if name not in offered]:
-            raise click.UsageError(
+            raise BadUsage(
                 f"{self.impl} has no {', '.join(lacking)}: its operations are {', '.join(offered)}"
             )
         return [self.registry[name] for name in dict.fromkeys(self.names or offered)]
@@ -80,7 +78,7 @@ class Selection:
                     reasons[cc] = str(error)
                     no_compiler |= isinstance(error, NoCompiler)
             if not found and self.targets:
-                raise click.UsageError("; ".join(dict.fromkeys(reasons.values())))
+                raise BadUsage("; ".join(dict.fromkeys(reasons.values())))
             # A compiler may be meant for another target, but a level that it lacks is a gap.
             used = {setup.variant.cc for setup in found}
             if gaps := [reason for cc, reason in reasons.items() if cc in used or not found]:
@@ -93,7 +91,7 @@ class Selection:
             refusals |= reasons
         for cc, reason in refusals.items():
             if all(setup.variant.cc != cc for setup in setups):
-                raise click.UsageError(reason)
+                raise BadUsage(reason)
         return list(dict.fromkeys(setups)), not_run
 
     def runnable(self, setups: Sequence[Setup]) -> tuple[list[Setup], list[NotRun]]:
