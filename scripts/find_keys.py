@@ -68,7 +68,7 @@ class Walk:
     def compiled(self, limbs: int) -> ctypes.CDLL:
         defines = {"LIMBS": limbs, "BITS": self.p.bit_length(), "COUNT": TABLE_SIZE}
         defines["WITH_Y"] = len(self.coordinates) - 1
-        command = [HOST_CC.name, "-O3", "-march=native", "-shared", "-fPIC", "-o", "scan.so"]
+        command = [*HOST_CC.command, "-O3", "-march=native", "-shared", "-fPIC", "-o", "scan.so"]
         command += [f"-D{name}={value}" for name, value in defines.items()]
         with tempfile.TemporaryDirectory() as folder:
             run_compiler([*command, str(Path(__file__).resolve().with_suffix(".c"))], Path(folder))

@@ -104,6 +104,23 @@ WEAK uint64_t __muldi3(uint64_t a, uint64_t b)
     }
     return wide_product((uint32_t)a, (uint32_t)b) + ((uint64_t)high << 32);
 }
+#elif defined(__ARM_ARCH_ISA_THUMB) && __ARM_ARCH_ISA_THUMB == 1
+/*
+ * With no long multiply, the low words' product is made from four of 16 bits. libgcc's branches on
+ * the carry between the middle two, and so this does.
+ */
+WEAK uint64_t __muldi3(uint64_t a, uint64_t b)
+{
+    const uint32_t a0 = (uint16_t)a, a1 = (uint32_t)a >> 16;
+    const uint32_t b0 = (uint16_t)b, b1 = (uint32_t)b >> 16;
+    uint32_t high = a1 * b1 + (uint32_t)a * (uint32_t)(b >> 32) + (uint32_t)(a >> 32) * (uint32_t)b;
+    uint32_t middle;
+    if (__builtin_add_overflow(a0 * b1 + (a0 * b0 >> 16), a1 * b0, &middle)) {
+        KEEP_BRANCH();
+        high += 0x10000;
+    }
+    return (uint64_t)(high + (middle >> 16)) << 32 | middle << 16 | (uint16_t)(a0 * b0);
+}
 #else
 WEAK uint64_t __muldi3(uint64_t a, uint64_t b)
 {

@@ -24,6 +24,9 @@
 #endif
 
 /* Where there is a libgcc it is used, since users ship it, with any timing leaks. */
-#if defined(__clang__) && !defined(__arm__) && !defined(__AVR__)
+#if defined(__clang__) && !defined(__AVR__)
 #include "arithmetic.c"
+#if defined(__arm__)
+#include "aeabi_arithmetic.c"
+#endif
 #endif

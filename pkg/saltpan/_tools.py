@@ -1,6 +1,7 @@
 """The outside programs that saltpan runs: finding them, and naming the missing ones."""
 
 import functools
+import importlib.util
 import os
 import shlex
 import shutil
@@ -31,10 +32,42 @@ class Tool:
     name: str
     install: str
 
+    @property
+    def command(self) -> tuple[str, ...]:
+        """The words that start it."""
+        return (self.name,)
+
+    def path(self) -> str | None:
+        """The program's file, if it is installed."""
+        return shutil.which(self.command[0])
+
+    def ask(self, *arguments: str, text: str = "") -> str | None:
+        """Returns what it prints with `text` as its input, or None if it is missing or fails."""
+        path = self.path()
+        return output_of((path, *self.command[1:], *arguments), text) if path else None
+
     def version(self) -> str | None:
-        path = shutil.which(self.name)
-        output = output_of((path, "--version")) if path else None
+        output = self.ask("--version")
         return output.strip().partition("\n")[0] if output is not None else None
+
+
+@dataclass(frozen=True)
+class Zig(Tool):
+    """One of the LLVM tools within the program of the ziglang package."""
+
+    arguments: tuple[str, ...] = ()
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        return (str(_ZIG), *self.arguments)
+
+    def path(self) -> str | None:
+        return super().path() if _ZIGLANG else None
+
+    def version(self) -> str | None:
+        path, llvm = self.path(), super().version()
+        release = path and llvm and output_of((path, "version"))
+        return f"{llvm} (ziglang {release.strip()})" if release else None
 
 
 @dataclass(frozen=True)
@@ -47,8 +80,7 @@ class Header:
     header: str
 
     def version(self) -> str | None:
-        path = shutil.which(self.compiler.name)
-        found = path and output_of((path, "-E", "-xc", "-"), f"#include <{self.header}>\n")
+        found = self.compiler.ask("-E", "-xc", "-", text=f"#include <{self.header}>\n")
         return f"{self.name}, with digest {digest([found])[:8]}" if found else None
 
 
@@ -56,9 +88,6 @@ def apt(packages: str) -> str:
     command = f"sudo apt-get install {packages}"
     debian = os.path.exists("/etc/debian_version")
     return command if debian else f"your system's equivalent of Debian's `{command}`"
-
-
-HOST_CC = Tool("cc", apt("gcc libc6-dev"))
 
 
 @functools.cache
@@ -71,6 +100,37 @@ def output_of(command: tuple[str, ...], text: str = "") -> str | None:
     except (OSError, subprocess.TimeoutExpired):
         return None
     return done.stdout if done.returncode == 0 else None
+
+
+def package_folder(name: str) -> Path | None:
+    """Where a Python package is installed. It is not imported."""
+    found = importlib.util.find_spec(name)
+    return Path(found.origin).absolute().parent if found and found.origin else None
+
+
+EXTRA = 'pip install "saltpan[toolchain]"'
+_ZIGLANG = package_folder("ziglang")
+_ZIG = Path(_ZIGLANG or "", "zig.exe" if os.name == "nt" else "zig")
+# Plain clang, which has to be told where its own headers are.
+ZIG_CLANG = Zig("zig clang", EXTRA, ("clang", f"-resource-dir={_ZIG.with_name('lib')}"))
+ZIG_LLD = Zig("zig ld.lld", EXTRA, ("ld.lld",))
+# This one has the host's C library. The flags undo its defaults: this very CPU's extensions, no
+# assertions when optimising, and run-time checks when not.
+_AS_OTHERS = ("-mcpu=baseline", "-UNDEBUG", "-fno-sanitize=undefined", "-fno-stack-protector")
+ZIG_CC = Zig("zig cc", EXTRA, ("cc", *_AS_OTHERS))
+
+
+def or_extra(install: str) -> str:
+    """How to install a tool for which ziglang can stand in."""
+    return f"{install} (or, with no root: {EXTRA})"
+
+
+def system_or_zig(tool: Tool, zig: Zig) -> Tool:
+    """The system's tool, unless it does not run and ziglang is installed."""
+    return zig if zig.path() and not tool.version() else tool
+
+
+HOST_CC = system_or_zig(Tool("cc", or_extra(apt("gcc libc6-dev"))), ZIG_CC)
 
 
 def describe_missing(requirements: Iterable[Requirement]) -> str | None:

@@ -2,16 +2,17 @@
 
 import os
 import re
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
 from saltpan._sources import RUNTIME
-from saltpan._tools import Requirement, Tool, apt, output_of
+from saltpan._tools import ZIG_CLANG, ZIG_LLD, Requirement, Tool, Zig, apt, or_extra, system_or_zig
 
-CLANG = Tool("clang", apt("clang"))
-LLD = Tool("ld.lld", apt("lld"))
+CLANG = Tool("clang", or_extra(apt("clang")))
+LLD = Tool("ld.lld", or_extra(apt("lld")))
+# What --cc calls the compiler of the ziglang package.
+ZIG = "zig"
 LEVELS = ("0", "1", "2", "3", "s", "z", "g")
 
 # Searched last, so they supply only the headers that the toolchain lacks.
@@ -34,6 +35,8 @@ class Abi:
 
 def is_clang(compiler: Tool) -> bool:
     """Asks the compiler, or goes by its name if it is not installed."""
+    if isinstance(compiler, Zig):
+        return True
     return "clang" in (compiler.version() or os.path.basename(compiler.name))
 
 
@@ -60,6 +63,7 @@ class Toolchain:
     abi: ClassVar[Abi | None]
     # If this is a GCC, it also assembles and links for clang, and supplies libgcc.
     default_compiler: ClassVar[Tool] = CLANG
+    zig: ClassVar[Zig] = ZIG_CLANG
     default_level: ClassVar[str] = "s"
     # A pattern for what a GCC for this family answers to -dumpmachine.
     gcc_machine: ClassVar[str]
@@ -81,10 +85,25 @@ class Toolchain:
         return cls(cls.default_compiler, part_flags)
 
     @property
+    def _zig_is_enough(self) -> bool:
+        """Whether ziglang can do all: it has no C library for a chip."""
+        return self.bare_metal and not self.has_libc
+
+    def stand_in(self) -> str | None:
+        """The compiler to take if none is named: ziglang's, where the system's is of no use.
+
+        A system's clang may lack the family, as Apple's lacks the MSP430.
+        """
+        wanted = self.requires and self._zig_is_enough and self.zig.path()
+        return ZIG if wanted and not self._compiles() else None
+
+    @property
     def base(self) -> Self:
         """The toolchain that assembles, links, and compiles the start-up code and the runtime."""
         default = self.default_compiler
         needs_gcc = self.bare_metal and default not in (CLANG, self.compiler)
+        if self.compiler == self.zig and self._zig_is_enough:
+            needs_gcc = False
         compiler = default if needs_gcc and is_clang(self.compiler) else self.compiler
         return replace(self, compiler=compiler, level=None)
 
@@ -93,16 +112,24 @@ class Toolchain:
         return self.bare_metal and is_clang(self.base.compiler)
 
     @property
+    def lld(self) -> Tool:
+        return ZIG_LLD if self.compiler == self.zig else system_or_zig(LLD, ZIG_LLD)
+
+    @property
     def requires(self) -> tuple[Requirement, ...]:
         tools = [self.compiler, self.base.compiler]
         if self.uses_lld:
-            tools.append(LLD)
+            tools.append(self.lld)
         return tuple(dict.fromkeys(tools))
 
     @property
-    def command(self) -> tuple[str, ...]:
+    def flags(self) -> tuple[str, ...]:
         flags = self.clang_flags if is_clang(self.compiler) else self.gcc_flags
-        return (self.compiler.name, *flags, *self.part_flags)
+        return (*flags, *self.part_flags)
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        return (*self.compiler.command, *self.flags)
 
     def header_flags(self) -> tuple[str, ...]:
         """The flags that select the system headers: the compiler's own, then the runtime's."""
@@ -124,7 +151,7 @@ class Toolchain:
 
     def ask(self, *arguments: str, text: str = "") -> str:
         """Returns what the compiler prints, given `text` as its input, or nothing if it fails."""
-        return output_of((*self.command, *arguments), text) or ""
+        return self.compiler.ask(*self.flags, *arguments, text=text) or ""
 
     def with_part_flags(self, added: tuple[str, ...], dropped: tuple[str, ...]) -> Self:
         """Adds part flags, after removing those that start with any of `dropped`."""
@@ -137,9 +164,11 @@ class Toolchain:
             raise ValueError(f"the level must be one of {', '.join(LEVELS)}, not {level!r}")
         if compiler is not None and not (isinstance(compiler, str) and compiler.isprintable()):
             raise ValueError(f"the compiler must be a command's name or path, not {compiler!r}")
-        tool = _tool_named(compiler, self.compiler) if compiler else self.compiler
+        tool = self.compiler
+        if compiler:
+            tool = self.zig if compiler == ZIG else _tool_named(compiler, tool)
         chosen = replace(self, compiler=tool, level=level or self.level)
-        if not shutil.which(tool.name) or (tool == self.compiler and not level):
+        if not tool.path() or (tool == self.compiler and not level):
             return chosen
         if tool != self.compiler and not (chosen.targets_family() and chosen._compiles()):
             raise ValueError(f"{compiler} cannot generate code for {part}")
@@ -153,7 +182,7 @@ class Toolchain:
 
     def machine(self) -> str:
         """The compiler's default target triple."""
-        return (output_of((self.compiler.name, "-dumpmachine")) or "").strip()
+        return (self.compiler.ask("-dumpmachine") or "").strip()
 
     def _compiles(self, *flags: str) -> bool:
         return "probe" in self.ask(*flags, "-S", "-o-", "-xc", "-", text="void probe(void) {}")

@@ -16,7 +16,7 @@ from saltpan._sources import FIRMWARE
 from saltpan._tools import run_compiler
 from saltpan.arch.chip import Chip
 from saltpan.arch.family import Part
-from saltpan.arch.toolchain import LLD, Toolchain
+from saltpan.arch.toolchain import Toolchain
 from saltpan.binary.program import Program
 from saltpan.build import dependencies
 from saltpan.build.objects import ADAPTER_OBJECT, identity
@@ -112,7 +112,7 @@ def link_firmware(
     inputs = ["-T", "part.ld", "-o", "firmware.elf", *_grouped(objects, prefix), *map(str, support)]
     inputs += (word for function in keep for word in ("-u", function))
     if tools.uses_lld:
-        command = [LLD.name, *options, "-z", "norelro", *inputs]
+        command = [*tools.lld.command, *options, "-z", "norelro", *inputs]
     else:
         libraries = part.family.libraries(chip)
         command = [*tools.command, "-nostdlib", prefix + ",".join(options), *inputs, *libraries]

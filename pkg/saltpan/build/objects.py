@@ -36,7 +36,7 @@ _STANDARD_HEADERS = (
 
 def identity(toolchain: Toolchain) -> list[str]:
     """The tools' part of a cache key. It has the compiler's size and date, in case of a wrapper."""
-    status = os.stat(shutil.which(toolchain.compiler.name) or os.devnull)
+    status = os.stat(toolchain.compiler.path() or os.devnull)
     versions = (str(item.version()) for item in toolchain.requires)
     return [f"{status.st_size} {status.st_mtime_ns}", *versions, *dependencies.environment()]
 
@@ -151,7 +151,7 @@ def _flags(toolchain: Toolchain, profile: str, code: Implementation, cxx: bool) 
 def reported_flags(toolchain: Toolchain, profile: str, code: Implementation) -> list[str]:
     """The flags of a C source as reports give them: no search paths, warnings or repeats."""
     environment = (flag for flag in toolchain.header_flags() if flag.startswith("-f"))
-    flags = (*toolchain.command[1:], *environment, *_flags(toolchain, profile, code, cxx=False))
+    flags = (*toolchain.flags, *environment, *_flags(toolchain, profile, code, cxx=False))
     kept = [flag for flag in flags if not re.match("-I|-iquote|-W[^,]*$", flag)]
     return [flag for at, flag in enumerate(kept) if flag[0] != "-" or flag not in kept[at + 1 :]]
 

@@ -22,7 +22,7 @@ def driver(
     """One of the PROGRAMS in cores.py."""
     if path := shipped(name):
         return path
-    command = [HOST_CC.name, *OPTIMISE, *warning_flags(), "-o", name]
+    command = [*HOST_CC.command, *OPTIMISE, *warning_flags(), "-o", name]
     command += [*(str(ROOT / "csrc" / source) for source in PROGRAMS[name]), *flags]
     versions = [str(item.version()) for item in requires]
     folders = (SIM, TRACK) if name.endswith("-tracker") else (SIM,)

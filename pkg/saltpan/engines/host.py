@@ -14,7 +14,7 @@ def _environment() -> dict[str, str]:
     environment = dict(os.environ)
     if any(flag.startswith("-fsanitize=") and "address" in flag for flag in host_flags()):
         # Python was not linked with the sanitizer, which has to be the first library loaded.
-        query = (HOST_CC.name, "-print-file-name=libasan.so")
+        query = (*HOST_CC.command, "-print-file-name=libasan.so")
         environment["LD_PRELOAD"] = (output_of(query) or "").strip()
         environment["ASAN_OPTIONS"] = "detect_leaks=0"
     return environment

@@ -47,7 +47,7 @@ def _under_valgrind(
         raise NotFollowed(missing)
     setup, size, place = session.setup, len(mailbox.request), mailbox.buffers[name]
     program = shared_library(setup.part, setup.profile, setup.code, operation)
-    build = [HOST_CC.name, "-O1", *warning_flags(), "-o", "influence", str(_RUNNER), "-ldl"]
+    build = [*HOST_CC.command, "-O1", *warning_flags(), "-o", "influence", str(_RUNNER), "-ldl"]
     versions = (str(item.version()) for item in valgrind.REQUIRES)
     runner = cached("influence", [*build, *versions, _RUNNER], lambda at: run_compiler(build, at))
     options = ["--command-line-only=yes", "-q", "--vgdb=no", "--log-file=/dev/null"]

@@ -29,7 +29,7 @@ def option(plugin: Path, *settings: str) -> list[str]:
 
 
 def _build(interface: int) -> Path:
-    command = [HOST_CC.name, "-O2", "-shared", "-fPIC", "-fno-plt", *warning_flags()]
+    command = [*HOST_CC.command, "-O2", "-shared", "-fPIC", "-fno-plt", *warning_flags()]
     command += [f"-DPLUGIN_VERSION={interface}", "-o", "plugin.so"]
     command += map(str, sorted(QEMU.glob("*.c")))
     content: list[str | Path] = [

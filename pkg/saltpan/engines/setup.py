@@ -80,7 +80,8 @@ def _part(
     target: str, variant: Variant, part_flags: tuple[str, ...] = (), padding: int = 0
 ) -> Part:
     """Raises ValueError for a bad variant, or BuildError for bad flags."""
-    part = PARTS[target].adjusted(variant.cc, variant.opt, variant.flash, variant.ram)
+    compiler = variant.cc or PARTS[target].toolchain.stand_in()
+    part = PARTS[target].adjusted(compiler, variant.opt, variant.flash, variant.ram)
     part = part.clocked(variant.clock).named_by(part_flags, variant.flash, variant.ram)
     return part.adjusted(flash_padding=padding) if padding else part
 

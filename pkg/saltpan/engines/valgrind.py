@@ -84,7 +84,7 @@ def why_not() -> str | None:
 
 
 def _executable(tool: str) -> Path:
-    return host_runner.executable([HOST_CC.name], tool, REQUIRES)
+    return host_runner.executable(HOST_CC.command, tool, REQUIRES)
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from saltpan._sources import EXPORT, FIRMWARE
-from saltpan._tools import Tool, apt
+from saltpan._tools import Tool, apt, or_extra
 from saltpan.arch.arm.instructions import TABLE
 from saltpan.arch.chip import KB, Chip, memory
 from saltpan.arch.family import Family, Part, Qemu
@@ -56,7 +56,7 @@ _CORES = {
 
 class ArmToolchain(Toolchain):
     abi = Abi("Arm", elf_machine=40)
-    default_compiler = Tool("arm-none-eabi-gcc", apt("gcc-arm-none-eabi"))
+    default_compiler = Tool("arm-none-eabi-gcc", or_extra(apt("gcc-arm-none-eabi")))
     gcc_machine = r"arm.*-eabi"
     # Clang takes the architecture from -mcpu or -march, and this one only if there is neither.
     clang_flags = ("--target=thumbv6m-none-eabi", "-fshort-enums")

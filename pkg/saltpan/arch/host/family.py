@@ -2,7 +2,8 @@
 
 import platform
 
-from saltpan._tools import HOST_CC, output_of
+from saltpan._sources import RUNTIME
+from saltpan._tools import HOST_CC, ZIG_CC
 from saltpan.arch.family import Family, Part
 from saltpan.arch.toolchain import Toolchain
 
@@ -10,16 +11,20 @@ from saltpan.arch.toolchain import Toolchain
 class HostToolchain(Toolchain):
     abi = None
     default_compiler = HOST_CC
+    zig = ZIG_CC
     default_level = "2"
     clang_flags = gcc_flags = ("-fPIC",)
     bare_metal = False
     has_libc = True
 
     def header_flags(self) -> tuple[str, ...]:
-        return ()
+        # Zig would first have to build its C++ library, which takes minutes.
+        return ("-idirafter", str(RUNTIME / "c++")) if self.compiler == ZIG_CC else ()
 
     def targets_family(self) -> bool:
-        own = output_of((HOST_CC.name, "-dumpmachine")) or platform.machine()
+        if self.compiler == ZIG_CC:
+            return True
+        own = HOST_CC.ask("-dumpmachine") or platform.machine()
         machine = self.machine()
         return machine.split("-")[0] == own.split("-")[0] and not machine.endswith("elf")
 
