@@ -39,6 +39,25 @@ def test_leaving_does_not_wait_for_a_result_that_was_half_sent():
     assert (done.stdout, done.stderr) == (b"left\n", b"")
 
 
+# With a second thread, Linux cannot fork either.
+UNGUARDED = """
+import threading, time
+from saltpan.model.registry import Registry
+from saltpan.runner.workers import workers
+
+print("started")
+threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
+with workers(Registry(), 1) as pool:
+    print(pool.submit(int, "7").result())
+"""
+
+
+def test_a_script_without_a_guard_runs_once(tmp_path):
+    (script := tmp_path / "script.py").write_text(UNGUARDED)
+    done = subprocess.run([sys.executable, script], capture_output=True, timeout=60)
+    assert (done.stdout, done.stderr) == (b"started\n7\n", b"")
+
+
 def test_an_exception_reaches_the_caller_and_the_worker_goes_on():
     with workers(Registry(), 1) as pool:
         with pytest.raises(ValueError, match="invalid literal"):

@@ -14,6 +14,7 @@ import queue
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -29,6 +30,11 @@ from saltpan.model.registry import Registry
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+# Its ends are of another class on Windows, with the same methods.
+_pipe: Callable[..., tuple[Any, Any]] = multiprocessing.Pipe
+# How long workers that were told to stop have, before they are killed.
+_SECONDS_TO_STOP = 2
 
 
 def cores() -> int:
@@ -69,20 +75,28 @@ def _exit_now(*_: object) -> None:
     os._exit(1)
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        _exit_now()
+def _exit_when_closed(lifeline: Connection) -> None:
+    """The parent closes the other end, or dies. Windows has no signal that would say either."""
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    _exit_now()
 
 
-def _serve(channel: _Channel, outputs: dict[Identity, str]) -> None:
+def _serve(
+    channel: _Channel,
+    outputs: dict[Identity, str],
+    lifeline: Connection,
+    parents_end: Connection | None,
+) -> None:
     """A worker's main function: answers each call with its result and its exception."""
+    if parents_end:
+        parents_end.close()
     reserve(outputs)
     # What it starts with lasts for good, so the collector need not go through that again.
     gc.freeze()
     signal.signal(signal.SIGINT, _exit_now)
     signal.signal(signal.SIGTERM, _exit_now)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
     # Otherwise Hypothesis leaves a folder wherever the user happens to be.
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(cache_folder() / "hypothesis")
     # The pipe fails only if the parent has gone.
@@ -118,14 +132,23 @@ class _Pool(Executor):
         self._threads = ThreadPoolExecutor(size)
         self._idle: queue.SimpleQueue[_Channel] = queue.SimpleQueue()
         self._processes: list[multiprocessing.process.BaseProcess] = []
+        self._lifeline, self._our_end = _pipe(duplex=False)
 
     def start(self, registry: Registry) -> None:
         # A fork saves each worker its imports, but is safe only before there is a second thread.
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
-        context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
+        forks = sys.platform == "linux" and threading.active_count() == 1
+        context: Any
+        if forks:
+            context = multiprocessing.get_context("fork")
+        else:
+            from loky.backend import get_context
+
+            # Unlike Python's "spawn", it does not run the caller's script again in each worker.
+            context = get_context("loky")
+        shared = (reserved(), self._lifeline, self._our_end if forks else None)
         for _ in range(self._size):
-            ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(_Channel(theirs, registry), reserved()))
+            ours, theirs = _pipe()
+            process = context.Process(target=_serve, args=(_Channel(theirs, registry), *shared))
             # With our copy of its end closed, reading from a worker that has died fails at once.
             with _ctrl_c_blocked(), theirs:
                 process.start()
@@ -160,11 +183,17 @@ class _Pool(Executor):
     def terminate(self) -> None:
         """Ends the workers, whatever they are doing."""
         self._threads.shutdown(wait=False, cancel_futures=True)
+        self.close()
+        deadline = time.monotonic() + _SECONDS_TO_STOP
         for process in self._processes:
+            process.join(max(0, deadline - time.monotonic()))
             process.terminate()
-        for process in self._processes:
             process.join()
         self._threads.shutdown()
+
+    def close(self) -> None:
+        self._lifeline.close()
+        self._our_end.close()
 
 
 @contextlib.contextmanager
@@ -178,3 +207,4 @@ def workers(registry: Registry, most: int | None = None) -> Iterator[Executor]:
     except BaseException:
         pool.terminate()
         raise
+    pool.close()
