@@ -1,6 +1,5 @@
 """The code of a host library: where an instruction came from, how it reads, and its opposite."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from saltpan._tools import Tool, apt, output_of
-from saltpan.model.finding import Place
+from saltpan.model.finding import Place, SourceLine
 
 ADDR2LINE = Tool("addr2line", apt("binutils"))
 _LINES_AROUND = 4
@@ -29,8 +28,9 @@ def places(path: Path, stack: Sequence[int]) -> tuple[Place, ...]:
     found = []
     for function, where in zip(lines[::2], lines[1::2], strict=False):
         name = re.sub(r"\(anonymous namespace\)::|\(.*|\..*", "", function)
-        line = re.match(r"[^?].*:[1-9]\d*", os.path.basename(where))
-        found.append(Place(None, None if name == "??" else name, line[0] if line else None))
+        parts = re.match(r"([^?].*):([1-9]\d*)", where)
+        line = SourceLine.of(parts[1], int(parts[2])) if parts else None
+        found.append(Place(None, None if name == "??" else name, line))
     return tuple(found)
 
 

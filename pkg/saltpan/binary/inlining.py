@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from saltpan.binary import lines, names
 from saltpan.binary.dwarf import FAILURES, STRING, STRING_TABLES, UNSIGNED, Reader, sections_of
+from saltpan.model.finding import SourceLine
 
 _INLINED_SUBROUTINE, _SUBPROGRAM = 0x1D, 0x2E
 
@@ -212,7 +213,7 @@ def calls_at(path: Path, address: int) -> list[Call]:
         for code, entry in reversed(unit.inlined):
             if any(address in part for part in code):
                 file, line = (entry.values.get(each, 0) for each in (_CALL_FILE, _CALL_LINE))
-                place = f"{table.files[file]}:{line}" if line else None
+                place = SourceLine.of(table.files[file], line) if line else None
                 calls.append(Call(_name(units, unit, entry), place))
         return calls
     return []

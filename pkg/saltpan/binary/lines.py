@@ -4,7 +4,7 @@ import bisect
 import contextlib
 import functools
 import itertools
-import os
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -18,13 +18,14 @@ from saltpan.binary.dwarf import (
     Sections,
     sections_of,
 )
+from saltpan.model.finding import SourceLine
 
 # The first address, the one past the last, and "file:line".
 Row = tuple[int, int, str]
 
 _COPY, _ADVANCE_PC, _ADVANCE_LINE, _SET_FILE, _CONST_ADD_PC, _FIXED_ADVANCE_PC = 1, 2, 3, 4, 8, 9
 _END_SEQUENCE, _SET_ADDRESS = 1, 2
-_PATH = 1
+_PATH, _FOLDER = 1, 2
 # The other forms in which DWARF 5 lists folders and files.
 _SIZES = {0x0B: 1, 0x05: 2, 0x06: 4, 0x07: 8, 0x1E: 16}
 
@@ -34,7 +35,7 @@ class Unit(NamedTuple):
 
     # In .debug_line.
     offset: int
-    # Without their folders, by number.
+    # By number. A relative path is from the folder in which the compiler ran.
     files: list[str]
     # By address.
     rows: list[Row]
@@ -44,35 +45,39 @@ class Unit(NamedTuple):
         return self.rows[index - 1][2] if index and address < self.rows[index - 1][1] else None
 
 
-def _paths(header: Reader, sections: Sections) -> Iterator[str]:
-    """Reads one of DWARF 5's two lists, of folders or of files."""
+def _paths(header: Reader, sections: Sections) -> Iterator[tuple[int, str]]:
+    """Reads DWARF 5's list of folders or of files: each one's folder by number, and its name."""
     fields = [(header.leb128(), header.leb128()) for _ in range(header.number())]
     for _ in range(header.leb128() if fields else 0):
+        folder, name = 0, ""
         for content, form in fields:
-            value: object
+            value: str | int
             if form in STRING_TABLES:
                 value = sections.reader(STRING_TABLES[form], header.number(4)).string()
             elif form == STRING:
                 value = header.string()
             else:
-                value = header.leb128() if form == UNSIGNED else header.take(_SIZES[form])
+                value = header.leb128() if form == UNSIGNED else header.number(_SIZES[form])
             if content == _PATH:
-                yield str(value)
+                name = str(value)
+            elif content == _FOLDER and isinstance(value, int):
+                folder = value
+        yield folder, name
 
 
 def _files(header: Reader, version: int, sections: Sections) -> list[str]:
-    """Returns the file names, indexed by their numbers. The folders before them are skipped."""
+    """Returns the paths of the files, indexed by their numbers."""
     if version >= 5:
-        list(_paths(header, sections))
-        return list(_paths(header, sections))
-    while header.string():
-        pass
-    files = [""]
-    while name := header.string():
-        files.append(name)
-        for _ in ("folder", "time", "size"):
-            header.leb128()
-    return files
+        names = [name for _, name in _paths(header, sections)]
+        folders = {number: posixpath.join(names[0], name) for number, name in enumerate(names)}
+        files = list(_paths(header, sections))
+    else:
+        folders, files = dict(enumerate(iter(header.string, ""), 1)), [(0, "")]
+        while name := header.string():
+            files.append((header.leb128(), name))
+            for _ in ("time", "size"):
+                header.leb128()
+    return [posixpath.join(folders.get(folder, ""), name) for folder, name in files]
 
 
 def _states(unit: Reader, sections: Sections, files: list[str]) -> Iterator[tuple[int, str | None]]:
@@ -88,7 +93,7 @@ def _states(unit: Reader, sections: Sections, files: list[str]) -> Iterator[tupl
     header.take(2 if version >= 4 else 1)
     line_base, line_range, first_special = header.number(signed=True), *header.take(2)
     operands = header.take(max(0, first_special - 1))
-    files += map(os.path.basename, _files(header, version, sections))
+    files += _files(header, version, sections)
 
     address, file, line = 0, 1, 1
     while not unit.finished:
@@ -117,7 +122,7 @@ def _states(unit: Reader, sections: Sections, files: list[str]) -> Iterator[tupl
             for _ in range(operands[opcode - 1]):
                 unit.leb128()
         if opcode >= first_special or opcode == _COPY:
-            yield address, f"{files[file]}:{line}" if line else ""
+            yield address, SourceLine.of(files[file], line) if line else ""
 
 
 def _rows(states: Iterator[tuple[int, str | None]]) -> Iterator[Row]:

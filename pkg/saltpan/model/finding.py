@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from saltpan._repeats import with_repeats
 from saltpan.model.binding import PROMISES
@@ -67,6 +68,21 @@ class Origin:
     options: tuple[str, ...] = field(compare=False)
 
 
+class SourceLine(str):
+    """The text "file:line", without the folder. It also keeps the path as the build recorded it."""
+
+    path: str
+    number: int
+
+    @classmethod
+    def of(cls, path: str, number: int) -> Self:
+        # An image may have been built on Windows.
+        path = path.replace("\\", "/")
+        line = cls(f"{path.rpartition('/')[2]}:{number}")
+        line.path, line.number = path, number
+        return line
+
+
 @dataclass(frozen=True)
 class Place:
     """An instruction, as far as the build can name it."""
@@ -74,7 +90,7 @@ class Place:
     # None on the host, where it changes from run to run.
     address: int | None
     function: str | None
-    # As "file:line".
+    # As "file:line". One that a build gave is a SourceLine.
     line: str | None
 
     @property
