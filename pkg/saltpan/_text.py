@@ -19,19 +19,27 @@ def nearby(path: Path) -> str:
     return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
 
 
-def decode(data: bytes, path: Path, errors: str = "surrogateescape") -> str:
-    """Raises BadFile. By default, a byte with no meaning in Windows-1252 is kept as an escape."""
+def encoding_of(data: bytes, path: Path) -> str:
+    """Raises BadFile."""
     # Imported here, since setup.py imports this package before its dependencies are installed.
     import chardet
 
     plain = data.translate(_CONTROLS_AS_SPACES)
     found = chardet.detect(plain, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    del plain
     if not (encoding := found["encoding"]):
         raise BadFile(f"{path}, line 1: {NOT_TEXT}")
+    return encoding
+
+
+def not_valid(encoding: str) -> str:
+    return f"damaged or cut off: not valid {encoding.upper()}"
+
+
+def decode(data: bytes, path: Path, errors: str = "surrogateescape") -> str:
+    """Raises BadFile. By default, a byte with no meaning in Windows-1252 is kept as an escape."""
+    encoding = encoding_of(data, path)
     try:
         return data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        cause = f"damaged or cut off: not valid {encoding.upper()}"
-        raise BadFile(f"{path}, line {line}: {cause}") from None
+        raise BadFile(f"{path}, line {line}: {not_valid(encoding)}") from None

@@ -40,9 +40,15 @@ class Unavailable(NotRun):
         return cls(f"not available: {reason}", part.name, part.engines[0], op, None, asked)
 
 
+@dataclass(frozen=True)
+class Foreign(NotRun):
+    """A published suite's cases for something that saltpan does not have. Only --strict fails."""
+
+
 def skipped_in(readings: Iterable[Reading]) -> list[NotRun]:
     return [
-        NotRun(f"{reading.path}: {reason}", cases=count)
+        kind(f"{reading.path}: {reason}", cases=count)
         for reading in readings
-        for reason, count in reading.skipped.items()
+        for kind, counts in ((Foreign, reading.foreign), (NotRun, reading.skipped))
+        for reason, count in counts.items()
     ]

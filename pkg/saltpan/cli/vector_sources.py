@@ -26,6 +26,7 @@ _FEWEST_TO_SHARE = 10_000
 _BATCH = 1000
 # Each takes some 50 MB, and with more the writer would soon hold them up.
 _MOST_WORKERS = 2
+_FAMILIES_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -45,18 +46,23 @@ def _chosen(only: Sequence[str], case: Case, kind: str = "") -> bool:
 
 
 def _require_matches(only: Sequence[str], cases: Iterable[Case], kinds: Iterable[str]) -> None:
-    names = {name.casefold() for case in cases for name in (case.family, case.id)} | set(kinds)
-    if unknown := [name for name in only if name not in names]:
+    names = (name.casefold() for case in cases for name in (case.family, case.id))
+    found = {name for name in itertools.chain(names, kinds) if name in only}
+    if unknown := [name for name in only if name not in found]:
         raise click.UsageError(f"--only {unknown[0]}: no case, family or kind has that name")
 
 
-def _too_long(cases: Sequence[Case], longest: int | None) -> list[str]:
-    families = Counter(case.family or case.id for case in cases)
-    counts = ", ".join(f"{count} {name}" for name, count in itertools.islice(families.items(), 12))
-    if len(families) > 12:
-        counts += ", ..."
-    line = f"Left out {len(cases):,} case(s) with a message of over {longest} bytes: {counts}."
-    return [line] if cases else []
+def _count_family(families: Counter[str], case: Case) -> None:
+    """Families after the first few are counted together, under no name."""
+    name = case.family or case.id
+    families[name if name in families or len(families) < _FAMILIES_NAMED else ""] += 1
+
+
+def _too_long(families: Counter[str], longest: int | None) -> list[str]:
+    counts = ", ".join(f"{count} {name}" if name else "..." for name, count in families.items())
+    total = families.total()
+    line = f"Left out {total:,} case(s) with a message of over {longest} bytes: {counts}."
+    return [line] if total else []
 
 
 def _batch(recipe: Recipe, numbers: Sequence[int]) -> list[Vector]:
@@ -87,7 +93,9 @@ def generated(recipe: Recipe, count: int, only: Sequence[str]) -> Supply:
         numbers = sorted(singles.values())
     wanted = {k: [c for c in cases if _chosen(only, c, k)] for k, cases in listed.items()}
     kept = {kind: list(filter(recipe.fits, cases)) for kind, cases in wanted.items()}
-    long = [case for cases in wanted.values() for case in cases if not recipe.fits(case)]
+    long = Counter[str]()
+    for case in itertools.filterfalse(recipe.fits, itertools.chain(*wanted.values())):
+        _count_family(long, case)
 
     def vectors() -> Generator[Vector, None, None]:
         with Panel() as panel:
@@ -136,24 +144,27 @@ def converted(
     renaming.require_used()
     if only:
         _require_matches(only, (case for _, case in reading.cases()), ())
-    kept, long = [], []
-    for vector, (op, case) in zip(reading.vectors, reading.cases(), strict=True):
+    # For each case, whether it is kept.
+    kept, counts, long = bytearray(len(reading.vectors)), Counter[str](), Counter[str]()
+    for index, (op, case) in enumerate(reading.cases()):
         operation = registry[op]
         if not _chosen(only, case):
             continue
         if objection := doubt(operation, case):
             raise BadFile(objection)
         if operation.signature.fits(case.inputs, longest):
-            kept.append(vector)
+            kept[index] = True
+            counts[op] += 1
         else:
-            long.append(case)
-    counts = Counter(vector.op for vector in kept)
+            _count_family(long, case)
+    left_out = reading.foreign + reading.skipped
     remarks = [
         f"Converted {', '.join(f'{count:,} case(s) of {op}' for op, count in counts.items())}.",
-        *(f"Left out {count:,} case(s): {reason}." for reason, count in reading.skipped.items()),
+        *(f"Left out {count:,} case(s): {reason}." for reason, count in left_out.items()),
         *_too_long(long, longest),
         *reading.remarks(),
     ]
     operations = tuple(registry[op] for op in counts)
-    vectors = (each for each in kept)
-    return Supply(operations, reading.credit, len(kept), vectors, remarks, reading.skipped.total())
+    vectors = (each for each in itertools.compress(reading.vectors, kept))
+    skipped = reading.skipped.total()
+    return Supply(operations, reading.credit, counts.total(), vectors, remarks, skipped)

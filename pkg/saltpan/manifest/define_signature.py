@@ -40,7 +40,9 @@ def _require_free(inputs: Table, name: str) -> None:
     if name.startswith(("harness_", "saltpan_")):
         inputs.refuse(name, "starts as saltpan's own names do: choose another name")
     if name == "out_len" or (name.endswith("_len") and name[:-4] in inputs.values):
-        inputs.refuse(name, f"is what a call has for the length of {name[:-4]}: choose another name")
+        inputs.refuse(
+            name, f"is what a call has for the length of {name[:-4]}: choose another name"
+        )
     if twin := next((n for n in inputs.values if n != name and alike(n, name)), None):
         inputs.refuse(name, f"a vector file could not tell it from {twin}: choose another name")
 
@@ -78,7 +80,9 @@ def _output(table: Table, inputs: list[Input | Integer]) -> Output:
         size = int(text)
     if not found or (name and name not in follows) or abs(size) > _MOST_BYTES:
         example = f', or a sum such as "{next(iter(follows))} + 16"' if follows else ""
-        table.refuse("result", f"must be a length from 0 to {_MOST_BYTES:,}{example}, not {result!r}")
+        table.refuse(
+            "result", f"must be a length from 0 to {_MOST_BYTES:,}{example}, not {result!r}"
+        )
     return Output(size, follows[name] if name else None)
 
 

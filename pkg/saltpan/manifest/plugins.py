@@ -67,7 +67,9 @@ def _load(name: str) -> Family:
         file = importlib.import_module(entry.module).__file__
     if not isinstance(definition, Definition):
         refuse(f"must be a saltpan.Definition, not a {type(definition).__name__}")
-    given = {field.name: getattr(definition, field.name) for field in dataclasses.fields(Definition)}
+    given = {
+        field.name: getattr(definition, field.name) for field in dataclasses.fields(Definition)
+    }
     values = {key: _as_in_toml(value) for key, value in given.items() if value is not None}
 
     def find(table: Table, key: str) -> tuple[str, Any]:

@@ -62,7 +62,7 @@ def _vectors(
     offered, files, renaming = selection.operations(), options.files, options.renaming
     if not files:
         renaming.require_used()
-        return vectors.known_answers(selection.registry), []
+        return {**vectors.known_answers(selection.registry)}, []
     readings = read_files(files, selection.registry, offered if selection.names else (), renaming)
     renaming.require_used()
     _remark_on(readings, watcher)
@@ -137,7 +137,7 @@ def run_grading(
         raise BadUsage(f"{path} cannot be both the vectors and the device's answers")
     named = selection.operations() if selection.names else []
     readings = read_files(files, registry, named, renaming)
-    outputs = {registry[vector.op].gives for each in readings for vector in each.vectors}
+    outputs = {registry[op].gives for each in readings for op in each.counts}
     responses = read_responses(
         path, registry, outputs.pop() if len(outputs) == 1 else "output", renaming
     )

@@ -47,6 +47,8 @@ _BUDGET = 400_000_000
 _JOB_CYCLES = 80_000_000
 _SHRINKING_CYCLES = 500_000_000
 _THOROUGH_FACTOR = 4
+_LARGEST_JOB = 500
+_MANY_JOBS = 1000
 # To weigh a job whose check chooses its own cases.
 _OWN_CASES = 4
 
@@ -175,7 +177,7 @@ class Plan:
 
 
 def _job_size(quota: Quota) -> int:
-    return max(1, min(500, _JOB_CYCLES // quota.cost))
+    return max(1, min(_LARGEST_JOB, _JOB_CYCLES // quota.cost))
 
 
 def _job_maker(setup: Setup, operation: Operation, quota: Quota) -> partial[Job]:
@@ -186,6 +188,8 @@ def _job_maker(setup: Setup, operation: Operation, quota: Quota) -> partial[Job]
 def listed_jobs(
     setup: Setup, operation: Operation, quota: Quota, check: str, cases: Sequence[Case]
 ) -> Iterator[Job]:
-    for start in range(0, len(cases), _job_size(quota)):
-        part = cases[start : start + _job_size(quota)]
+    # Each job takes memory until the run ends, so a long file has large ones, however slow.
+    size = max(_job_size(quota), min(_LARGEST_JOB, len(cases) // _MANY_JOBS))
+    for start in range(0, len(cases), size):
+        part = cases[start : start + size]
         yield _job_maker(setup, operation, quota)(check, len(part), part)

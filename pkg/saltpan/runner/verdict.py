@@ -7,7 +7,7 @@ from functools import cached_property
 
 from saltpan._errors import TooBig
 from saltpan.catalog.common import references
-from saltpan.checks.not_run import NotRun, Unavailable
+from saltpan.checks.not_run import Foreign, NotRun, Unavailable
 from saltpan.engines.setup import Setup
 from saltpan.manifest import Known
 from saltpan.model.finding import Finding
@@ -82,7 +82,8 @@ class Verdict:
     def _skipped_cases(self) -> bool:
         """Whether a case of the vector files was left out.
 
-        It does not count if a target that nobody chose lacks an operation that another ran.
+        It does not count if a target that nobody chose lacks an operation that another ran,
+        nor if it is in a published suite's section for something that saltpan does not have.
         """
         ran = {op for (_, op), row in self.report.rows.items() if row.compared.total()}
         in_other_shards = {
@@ -92,7 +93,7 @@ class Verdict:
             if (setup, operation.name) not in self.report.rows
         }
         return any(
-            entry.cases
+            (entry.cases and not isinstance(entry, Foreign))
             or (isinstance(entry, Unavailable) and entry.asked)
             or (entry.op and entry.op not in ran | in_other_shards)
             for entry in self.not_run
@@ -123,7 +124,7 @@ class Verdict:
         """The sources of the answers that the results were compared with."""
         vectors = self.request.vectors
         answered = {op for (_, op), row in self.report.rows.items() if row.compared["known"]}
-        sources = (case.source for op in vectors if op in answered for case in vectors[op])
+        sources = {case.source: None for op in vectors if op in answered for case in vectors[op]}
         names = (name for name, why in _references(self.request, self.report) if not why)
         return list(dict.fromkeys(["the specification", *sources, *names]))
 

@@ -1,6 +1,7 @@
 """Making, reading and writing test vectors; docs/reference/vectors.md is the manual. Internal."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from saltpan._errors import BadFile
@@ -10,13 +11,14 @@ from saltpan.model.registry import Registry
 from saltpan.vectors.formats import native
 from saltpan.vectors.formats.style import Style
 from saltpan.vectors.reading import Reading, read_file
-from saltpan.vectors.vector import specified
+from saltpan.vectors.spool import Spool, Store
+from saltpan.vectors.vector import size_of, specified
 
 # Cases by the name of their operation.
-Vectors = dict[str, list[Case]]
+Vectors = dict[str, Sequence[Case]]
 
 
-def known_answers(registry: Registry) -> Vectors:
+def known_answers(registry: Registry) -> dict[str, list[Case]]:
     """The standards' values, which every installation carries."""
     paths = sorted(VECTORS.glob("standards/*.json"))
     if not paths:
@@ -24,16 +26,18 @@ def known_answers(registry: Registry) -> Vectors:
     return read(paths, registry)
 
 
-def read(paths: Iterable[Path], registry: Registry) -> Vectors:
-    return by_operation(read_file(path, registry) for path in paths)
+def read(paths: Iterable[Path], registry: Registry) -> dict[str, list[Case]]:
+    found = by_operation(read_file(path, registry) for path in paths)
+    return {op: list(cases) for op, cases in found.items()}
 
 
 def by_operation(readings: Iterable[Reading]) -> Vectors:
-    vectors: Vectors = {}
+    store = Store()
+    vectors: defaultdict[str, Spool[Case]] = defaultdict(lambda: Spool(store))
     for reading in readings:
         for op, case in reading.cases():
-            vectors.setdefault(op, []).append(case)
-    return vectors
+            vectors[op].append(case, size_of(case))
+    return dict(vectors)
 
 
 def render(registry: Registry, operation: Operation, cases: Iterable[Case], source: str) -> str:

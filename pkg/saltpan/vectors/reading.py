@@ -1,6 +1,6 @@
-"""Reads a vector file of any format, whole."""
+"""Reads a vector file of any format. Its cases wait in a temporary file, until all are checked."""
 
-import gc
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +12,9 @@ from saltpan.model.registry import Registry
 from saltpan.vectors.formats import find_records
 from saltpan.vectors.names import Renaming
 from saltpan.vectors.records import Interpreter
-from saltpan.vectors.source import Skipped, Source, tidy
-from saltpan.vectors.vector import Vector, as_case
+from saltpan.vectors.source import Record, Skipped, Source, tidy
+from saltpan.vectors.spool import Spool
+from saltpan.vectors.vector import Vector, as_case, size_of
 
 
 @dataclass
@@ -21,14 +22,20 @@ class Reading:
     path: Path
     # Whom the file credits with its cases.
     credit: str = ""
-    vectors: list[Vector] = field(default_factory=list)
+    vectors: Spool[Vector] = field(default_factory=Spool)
+    # How many of those each operation has.
+    counts: Counter[str] = field(default_factory=Counter)
     # For each of those, the line where it starts, and its place among all the cases, from 1.
-    lines: list[int] = field(default_factory=list)
-    numbers: list[int] = field(default_factory=list)
+    lines: "array[int]" = field(default_factory=lambda: array("I"))
+    numbers: "array[int]" = field(default_factory=lambda: array("I"))
     # Cases that saltpan cannot run, by the reason.
     skipped: Counter[str] = field(default_factory=Counter)
+    # The same for a published suite's sections on what saltpan does not have.
+    foreign: Counter[str] = field(default_factory=Counter)
+    # Cases that were changed so that they can run, by what was done.
+    adapted: Counter[str] = field(default_factory=Counter)
     # Cases that were not asked for.
-    others: list[Vector] = field(default_factory=list)
+    others: Spool[Vector] = field(default_factory=Spool)
     unused_fields: list[str] = field(default_factory=list)
 
     def place(self, index: int) -> str:
@@ -45,6 +52,7 @@ class Reading:
             f"{self.path}: {count:,} case(s) of {op} were not asked for."
             for op, count in Counter(vector.op for vector in self.others).items()
         ]
+        lines += (f"{self.path}: {n:,} case(s) {how}." for how, n in self.adapted.items())
         if self.unused_fields:
             unused = ", ".join(tidy(name)[:30] for name in self.unused_fields[:20])
             lines.append(f"{self.path}: these fields were not used: {unused}.")
@@ -58,21 +66,7 @@ def read_file(
     renaming: Renaming | None = None,
 ) -> Reading:
     """The cases of the operations named, or of all. Raises BadFile, also if it has none at all."""
-    # Nearly all that is made here is kept, so the collector would only go over it again and again.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return _read(path, registry, named, renaming or Renaming())
-    except MemoryError:
-        raise BadFile(f"{path}: too large for the memory that is free") from None
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _read(
-    path: Path, registry: Registry, named: Sequence[Operation], renaming: Renaming
-) -> Reading:
+    renaming = renaming or Renaming()
     source = Source(path)
     interpreter, reading = Interpreter(source, registry, named, renaming), Reading(path)
     wanted = {operation.name for operation in named}
@@ -80,20 +74,22 @@ def _read(
         formats = "JSON, Wycheproof, rsp, CSV with a header, sign.input or eSTREAM"
         raise source.error(1, None, f"in no format that saltpan reads: {formats}")
     for number, record in enumerate(records, 1):
-        if isinstance(record, Skipped):
-            reading.skipped[record.reason] += 1
-        elif isinstance(vector := interpreter.vector(record, number), Skipped):
-            reading.skipped[vector.reason] += 1
+        vector = record if isinstance(record, Skipped) else interpreter.vector(record, number)
+        if isinstance(vector, Skipped):
+            (reading.foreign if vector.foreign else reading.skipped)[vector.reason] += 1
         elif wanted and vector.op not in wanted:
-            reading.others.append(vector)
-        else:
-            reading.vectors.append(vector)
+            reading.others.append(vector, size_of(vector))
+        elif isinstance(record, Record):
+            reading.vectors.append(vector, size_of(vector))
+            reading.counts[vector.op] += 1
             reading.lines.append(record.line)
             reading.numbers.append(number)
     reading.credit, reading.unused_fields = source.credit, interpreter.unused()
+    reading.adapted = source.adapted
     if not reading.vectors and not reading.others:
-        counts = (f"\n  {count:,} case(s): {why}" for why, count in reading.skipped.most_common(30))
-        what = "no case that saltpan can run" if reading.skipped else "no cases"
+        unusable = reading.skipped + reading.foreign
+        counts = (f"\n  {count:,} case(s): {why}" for why, count in unusable.most_common(30))
+        what = "no case that saltpan can run" if unusable else "no cases"
         raise BadFile(f"{path}: it has {what}{''.join(counts)}")
     return reading
 
@@ -103,7 +99,7 @@ def read_files(
 ) -> list[Reading]:
     """Reads each file once. Raises BadFile if a named operation has a case in none of them."""
     readings = [read_file(path, registry, named, renaming) for path in dict.fromkeys(paths)]
-    found = {vector.op for reading in readings for vector in reading.vectors}
+    found = {op for reading in readings for op in reading.counts}
     if absent := [operation.name for operation in named if operation.name not in found]:
         held = dict.fromkeys(vector.op for reading in readings for vector in reading.others)
         raise BadFile(

@@ -10,7 +10,17 @@ from saltpan.model.registry import Registry
 from saltpan.model.signature import Input, Inputs, Integer, IntegerOutput, Signature, as_bytes
 from saltpan.vectors import names
 from saltpan.vectors.names import Layout, Renaming
-from saltpan.vectors.source import DATA, LONGEST_LINE, Record, Skipped, Source, lacking, tidy
+from saltpan.vectors.source import (
+    DATA,
+    LONGEST_LINE,
+    TOO_LONG,
+    Record,
+    Skipped,
+    Source,
+    lacking,
+    tidy,
+)
+from saltpan.vectors.spool import Spool
 from saltpan.vectors.vector import Vector, Verdict, expected_columns
 
 
@@ -30,7 +40,7 @@ class Fields:
 
     def text(self, role: str) -> str:
         value = self.raw(role)
-        if isinstance(value, dict | list):
+        if isinstance(value, dict | list | Spool):
             self.refuse(role, "must be a string")
         return "" if value is None else tidy(str(value))
 
@@ -41,7 +51,7 @@ class Fields:
         if not isinstance(value, str):
             self.refuse(role, "must be a string of hex digits")
         if len(value) > LONGEST_LINE:
-            self.refuse(role, f"longer than the limit of {LONGEST_LINE:,} characters")
+            self.refuse(role, TOO_LONG)
         try:
             return parse_hex(value)
         except ValueError as error:

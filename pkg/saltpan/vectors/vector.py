@@ -47,6 +47,12 @@ def expected_values(signature: Signature, vector: Vector) -> dict[str, bytes | i
     return {column: values[output.name] for column, output in expected_columns(signature).items()}
 
 
+def size_of(case: Vector | Case) -> int:
+    """Roughly the bytes that it takes in memory. An output is seldom longer than the inputs."""
+    values = (len(value) for value in case.inputs.values() if isinstance(value, bytes))
+    return 512 + len(case.comment) + 2 * sum(values)
+
+
 def allowed(vector: Vector) -> tuple[Result, ...]:
     return (vector.expected, None) if vector.result == "either" else (vector.expected,)
 

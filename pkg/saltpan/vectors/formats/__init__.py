@@ -21,7 +21,8 @@ from saltpan.vectors.formats.style import Writer
 from saltpan.vectors.formats.wycheproof import reader as wycheproof_reader
 from saltpan.vectors.formats.wycheproof import writer as wycheproof_writer
 from saltpan.vectors.names import ABOUT, Renaming, plain, words
-from saltpan.vectors.source import HEAD, Records, Source, holds_data
+from saltpan.vectors.source import Records, Source, holds_data
+from saltpan.vectors.spool import Spool
 
 
 @dataclass(frozen=True)
@@ -63,18 +64,16 @@ def find_records(
     source: Source, registry: Registry, renaming: Renaming, answers: bool = False
 ) -> Records | None:
     """The content alone decides the format. `answers` is for a device's, which go by id."""
-    start = _JSON.search(source.text, 0, HEAD)
-    title = source.text[: start.start()].split("\n") if start else []
+    start = _JSON.search(source.head)
+    title = source.head[: start.start()].split("\n") if start else []
     if start and not any(map(holds_data, title)):
-        if start.start():
-            source.text = "\n" * (len(title) - 1) + source.text[start.start() :]
-        top = json_tree.parse(source)
+        top = json_tree.parse(source, first_line=len(title))
         if wycheproof_reader.recognises(top):
             return wycheproof_reader.read(source, registry, top)
-        if answers and not any(isinstance(value, list) for value in top.values()):
+        if answers and not any(isinstance(value, list | Spool) for value in top.values()):
             return native.read_pairs(top)
         return native.read(source, top)
-    if _WRITE_ONLY.search(source.text, 0, HEAD):
+    if _WRITE_ONLY.search(source.head):
         raise BadFile(f"{source.path}: saltpan writes C headers and memh, but does not read them")
     if estream.recognises(source):
         return estream.read(source, registry)

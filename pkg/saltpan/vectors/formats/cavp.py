@@ -9,7 +9,7 @@ from saltpan.model.operation import Operation
 from saltpan.model.registry import Registry
 from saltpan.vectors.names import operations_called, plain
 from saltpan.vectors.records import Fields
-from saltpan.vectors.source import HEAD, Record, Records, Source, lacking
+from saltpan.vectors.source import Record, Records, Source, lacking
 
 # The line after the tool's version, or one in the form of the hashes' titles.
 _TITLE = re.compile(
@@ -32,7 +32,7 @@ class Title:
 
 
 def title(source: Source) -> Title | None:
-    head = source.text[:HEAD]
+    head = source.head
     if not (found := _TITLE.search(head)):
         return None
     line = (found["after"] or found["alone"])[:200]

@@ -15,7 +15,6 @@ from saltpan.vectors.names import operations_called, plain
 from saltpan.vectors.records import Fields
 from saltpan.vectors.source import (
     DATA,
-    HEAD,
     MOST_FIELDS,
     Record,
     Records,
@@ -43,7 +42,7 @@ class _Entry:
 
 
 def recognises(source: Source) -> bool:
-    return bool(_START.search(source.text, 0, HEAD))
+    return bool(_START.search(source.head))
 
 
 def _entries(source: Source) -> Iterator[_Entry]:

@@ -51,5 +51,5 @@ def read(source: Source, top: Object) -> Records:
 
 def read_pairs(top: Object) -> Records:
     """An object that has each answer under the id of its case."""
-    for (name, answer), line in zip(top.items(), top.key_lines(), strict=False):
+    for (name, answer), line in zip(top.items(), top.key_lines, strict=False):
         yield Record({"id": name, "answer": answer}, line)

@@ -1,6 +1,7 @@
 """Lines of NAME = VALUE under [sections], as in NIST's CAVP response files."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -11,7 +12,6 @@ from saltpan.vectors.formats.style import Style
 from saltpan.vectors.names import ABOUT, operations_called, plain, words
 from saltpan.vectors.source import (
     FORMAT,
-    HEAD,
     MARK,
     MOST_FIELDS,
     Record,
@@ -24,6 +24,7 @@ from saltpan.vectors.source import (
 from saltpan.vectors.vector import Vector
 
 _END = "# End of vectors"
+_LINES_AFTER_THE_END = 1000
 _ASSIGNMENT = re.compile(r"([^\W\d][\w .()/-]{0,60}?)\s*=\s*(.*)")
 _SECTION = re.compile(r"\[([^\]]*)\]")
 # A section may also be a mere heading. These are taken for the names of algorithms.
@@ -52,7 +53,7 @@ def write(vectors: Iterable[Vector], style: Style) -> Iterator[str]:
 
 def recognises(source: Source, before: int | None) -> bool:
     """`before` is the line of the first data, if that may be a row of a table."""
-    for number, line in source.lines(HEAD):
+    for number, line in source.lines(head=True):
         if number >= (before or 0) and _ASSIGNMENT.fullmatch(line.strip()):
             return True
         # Unless it goes on from the line above.
@@ -137,10 +138,11 @@ def _records(source: Source, registry: Registry, strict: bool) -> Iterator[tuple
 
 def read(source: Source, registry: Registry) -> Records:
     if source.is_marked():
-        if _END.lower() not in source.text[-HEAD:].lower():
+        ending = deque(source.lines(), _LINES_AFTER_THE_END)
+        if not any(_END.lower() in line.lower() for _, line in ending):
             cause = f"cut off: a file that saltpan wrote ends with {_END!r}"
-            raise source.error(source.line_at(len(source.text) - 1), None, cause)
-        if credit := re.search(r"(?m)^# source: (.+)", source.text[:HEAD]):
+            raise source.error(ending[-1][0], None, cause)
+        if credit := re.search(r"(?m)^# source: (.+)", source.head):
             source.credit = tidy(credit[1])
     title = cavp.title(source)
     if title and plain(title.algorithm) == plain(cavp.CDH):

@@ -5,7 +5,7 @@ import re
 from saltpan.model.file_layouts import SignInput
 from saltpan.model.registry import Registry
 from saltpan.vectors.records import Fields
-from saltpan.vectors.source import HEAD, Record, Records, Source, holds_data, lacking
+from saltpan.vectors.source import Record, Records, Source, holds_data, lacking
 
 _NAMES = ("secret_key", "public_key", "message", "signed_message")
 # Two values that are far too long to be bytes between colons.
@@ -13,7 +13,7 @@ _LINE = re.compile(r"(?im)^[0-9a-fx ]{40,600}+:[0-9a-fx ]{20,300}+:")
 
 
 def recognises(source: Source) -> bool:
-    return bool(_LINE.search(source.text, 0, HEAD))
+    return bool(_LINE.search(source.head))
 
 
 def read(source: Source, registry: Registry) -> Records:

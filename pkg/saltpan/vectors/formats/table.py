@@ -79,7 +79,7 @@ def find_header(source: Source, registry: Registry, renaming: Renaming) -> Heade
     """Finds the header: the last of the lines above the data that have the most known names."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     known, best, first_row = known_names(registry) | renaming.names(), None, None
-    for number, line in source.lines(HEAD):
+    for number, line in source.lines(head=True):
         if holds_data(line):
             if line.lstrip().startswith("#"):
                 continue

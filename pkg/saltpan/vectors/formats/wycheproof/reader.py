@@ -35,11 +35,11 @@ def recognises(top: Object) -> bool:
 
 
 def read(source: Source, registry: Registry, top: Object) -> Records:
-    algorithm, groups = top.find("algorithm", str) or "", top.objects("testGroups")
-    count = sum(len(group.objects("tests")) for group in groups)
+    algorithm = top.find("algorithm", str) or ""
+    count = sum(len(group.require("tests", list)) for group in top.objects("testGroups"))
     if top.find("numberOfTests", int) not in (None, count):
         top.refuse("numberOfTests", f"the file has {count:,} tests. If that is meant, say so here")
-    for group in groups:
+    for group in top.objects("testGroups"):
         for test in group.objects("tests"):
             yield from _Test(source, registry, algorithm, group, test).records()
 
