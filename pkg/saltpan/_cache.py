@@ -40,6 +40,17 @@ def shrink() -> None:
     space.shrink(cache_folder() / "builds")
 
 
+@contextlib.contextmanager
+def kept_in_bounds() -> Iterator[None]:
+    """For a whole run. A bad limit is refused before any work is done."""
+    space.limit()
+    try:
+        yield
+    finally:
+        # The workers have ended, and so no longer hold what they used.
+        shrink()
+
+
 def _entry(product: str, content: Iterable[str | Path]) -> Path:
     """Returns the folder for that content, and keeps it from being pruned while we run."""
     entry = cache_folder() / "builds" / space.entry_name(Path(product).stem, digest(content))

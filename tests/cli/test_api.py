@@ -106,7 +106,7 @@ def test_a_missing_tool_is_named_with_its_install_command(monkeypatch, tmp_path)
 def test_every_exception_derives_from_error_and_crosses_processes():
     public = [getattr(saltpan, name) for name in saltpan.__all__]
     errors = [item for item in public if isinstance(item, type) and issubclass(item, Exception)]
-    assert len(errors) == 7
+    assert len(errors) == 9
     assert all(issubclass(error, saltpan.Error) for error in errors)
     assert str(pickle.loads(pickle.dumps(saltpan.Fault("hang", "why")))) == "hang: why"
     assert pickle.loads(pickle.dumps(saltpan.MessageTooLong("why", 7))).limit == 7

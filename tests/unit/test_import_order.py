@@ -33,7 +33,7 @@ LAYERS = [
     "public",
 ]
 # The top-level modules that users import or run. The other top-level modules are the helpers.
-PUBLIC = {"__init__", "__main__", "_api", "pytest_plugin", "strategies"}
+PUBLIC = {"__init__", "__main__", "_api", "_results", "_scripts", "pytest_plugin", "strategies"}
 
 
 def read_imports(package):

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 import multiprocessing
 import threading
 
@@ -95,7 +94,7 @@ def test_its_vectors_are_written_and_read_back(form, tmp_path):
 
 def test_it_is_measured():
     measured = benchmark(REGISTRY, [(ready("cortex-m0"), NAME)], no_meter)
-    [row] = json.loads(documents.of_bench(measured, []))["rows"]
+    [row] = documents.bench_tables(measured)["rows"]
     assert (row["op"], row["message_bytes"]) == (NAME, 64)
     assert row["cycles"] > 10_000
     assert figure_tables.operations(measured).rows[0][0] == NAME

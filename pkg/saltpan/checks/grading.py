@@ -70,6 +70,10 @@ class Grades:
             return f"FAILED: {self.summary}."
         return f"FAILED under --strict: {self.summary}." if self.strict and self.not_run else None
 
+    @property
+    def conclusion(self) -> str:
+        return self.failure or f"Passed: {self.summary}."
+
 
 def _match(
     registry: Registry,

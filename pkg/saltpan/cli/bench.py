@@ -1,19 +1,17 @@
 """`saltpan bench`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from saltpan._errors import BuildError
 from saltpan.catalog.common import published
-from saltpan.checks.not_run import NotRun
 from saltpan.cli import options, output
-from saltpan.cli.files import reserve, write_file
 from saltpan.cli.output import Status
-from saltpan.report import documents, figure_tables, pages, terminal
-from saltpan.runner.baseline import Comparison
-from saltpan.runner.bench_run import LONGEST_MESSAGE, run_bench
+from saltpan.cli.report_files import ReportFiles
+from saltpan.report import figure_tables, terminal
+from saltpan.runner.bench_run import LONGEST_MESSAGE, Benched, run_bench
 from saltpan.runner.benchmark import Benchmark
 from saltpan.runner.causes import by_cause
 from saltpan.runner.selection import Selection
@@ -53,27 +51,19 @@ def bench(
     gives a finding in place of figures.
     """
     selection = Selection(**chosen)
-    reserve({"--json": json_file, "--html": html_file})
-    benched = run_bench(
-        selection, message_bytes, profile_functions, baseline_file, output.Printing()
-    )
-    measured, not_run, comparison = benched.measured, benched.not_run, benched.comparison
-    failure = benched.failure
-    _print(measured, not_run, comparison)
-    if failure or comparison:
-        text = failure or f"Passed: {comparison and comparison.summary}."
-        click.secho(f"\n{text}", fg="red" if failure else "green", bold=True)
-    if json_file:
-        write_file(json_file, documents.of_bench(measured, not_run))
-    if html_file:
-        page = pages.of_bench(selection.subject, measured, not_run, comparison, failure)
-        write_file(html_file, page)
-    if benched.unbuilt:
-        raise benched.unbuilt
-    return Status.FAILED if failure else Status.PASSED
+    reports = ReportFiles(json_file, html_file)
+    with reports.reserved():
+        benched = run_bench(
+            selection, message_bytes, profile_functions, baseline_file, output.Printing()
+        )
+        _print(benched)
+        reports.write_bench(benched)
+    if errors := benched.build_errors:
+        raise BuildError("\n".join(errors))
+    return Status.FAILED if benched.failure else Status.PASSED
 
 
-def _print(measured: Benchmark, not_run: Sequence[NotRun], comparison: Comparison | None) -> None:
+def _print_figures(measured: Benchmark) -> None:
     terminal.print_table(*figure_tables.operations(measured))
     if measured.libraries:
         click.echo("\nAll of NaCl, in one link:")
@@ -84,8 +74,17 @@ def _print(measured: Benchmark, not_run: Sequence[NotRun], comparison: Compariso
     click.echo()
     for text in (figure_tables.method(measured), *measured.caveats, f"Paper: {published.SOURCES}"):
         click.echo(click.wrap_text(text, 100))
-    terminal.print_not_run(not_run)
+
+
+def _print(benched: Benched) -> None:
+    measured, comparison, failure = benched.measured, benched.comparison, benched.failure
+    if measured.rows:
+        _print_figures(measured)
+    terminal.print_not_run(benched.not_run)
     for cause in by_cause(measured.findings):
         terminal.print_finding(cause)
     for title, lines in (comparison.details() if comparison else {}).items():
         click.echo("\n  ".join([f"\n{title}:", *lines]))
+    if failure or comparison:
+        text = failure or f"Passed: {comparison and comparison.summary}."
+        click.secho(f"\n{text}", fg="red" if failure else "green", bold=True)

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from saltpan.cli import options, output
-from saltpan.cli.files import reserve, write_file
-from saltpan.cli.grade import grade
 from saltpan.cli.output import Status
-from saltpan.report import check_text, documents, junit, pages
-from saltpan.runner.check_run import MOST_CASES, CheckOptions, run_check
+from saltpan.cli.report_files import ReportFiles
+from saltpan.report import check_text
+from saltpan.report.grades_text import print_grades
+from saltpan.runner.check_run import MOST_CASES, CheckOptions, run_check, run_grading
 from saltpan.runner.selection import Selection
 from saltpan.vectors.names import Renaming
 
@@ -57,6 +57,7 @@ def _shard(text: str) -> tuple[int, int]:
 @options.json_file
 @options.output_file("--junit", "junit_file", help="Also write the results as JUnit XML.")
 @options.html_file
+@options.output_file("--sarif", "sarif_file", help="Also write the findings for code review.")
 def check(
     files: tuple[Path, ...],
     renaming: Renaming,
@@ -69,6 +70,7 @@ def check(
     json_file: Path | None,
     junit_file: Path | None,
     html_file: Path | None,
+    sarif_file: Path | None,
     **chosen: Any,
 ) -> Status:
     """Cross-check the library, or your own code, against the specification, the RFCs and libsodium.
@@ -78,18 +80,17 @@ def check(
     """
     selection = Selection(**chosen)
     asked = CheckOptions(files, renaming, seed, cases, thorough, strict, shard, bool(html_file))
-    reserve({"--json": json_file, "--junit": junit_file, "--html": html_file})
-    if responses:
-        return grade(selection, asked, responses, json_file, junit_file, html_file)
-    checked = run_check(selection, asked, output.Printing())
-    verdict = checked.verdict
-    check_text.print_verdict(verdict)
-    if json_file:
-        write_file(json_file, documents.of_check(verdict))
-    if junit_file:
-        write_file(junit_file, junit.of_check(verdict))
-    if html_file:
-        write_file(html_file, pages.of_check(checked.subject, verdict, checked.measured))
+    reports = ReportFiles(json_file, html_file, junit_file, sarif_file)
+    with reports.reserved():
+        if responses:
+            grades = run_grading(selection, asked, responses, output.Printing())
+            print_grades(grades)
+            reports.write_grades(grades, responses)
+            return Status.FAILED if grades.failure else Status.PASSED
+        checked = run_check(selection, asked, output.Printing())
+        verdict = checked.verdict
+        check_text.print_verdict(verdict)
+        reports.write_check(checked)
     if verdict.unbuilt:
         raise verdict.unbuilt
     return Status.FAILED if verdict.failure else Status.PASSED

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from saltpan import _cache, _cache_space
+from saltpan import _cache
 from saltpan._errors import Error, MissingTool
 from saltpan._version import __version__
 from saltpan.cli import bench, check, doctor, export, init, key, run, streams, vectors
@@ -37,13 +37,8 @@ class _Commands(click.Group):
         # Being told to stop unwinds as Ctrl-C does, so that no simulator is left running.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            # A bad setting is refused before any work is done.
-            _cache_space.limit()
-            try:
+            with _cache.kept_in_bounds():
                 sys.exit(super().invoke(context))
-            finally:
-                # The workers have ended, and so no longer hold what they used.
-                _cache.shrink()
         except Error as error:
             click.echo(f"Error: {error}", err=True)
             sys.exit(_STATUSES.get(type(error), Status.BAD_INPUT))

@@ -4,6 +4,7 @@ import itertools
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from typing import Any
 
 from saltpan.checks.grading import DEVICE, Grades
 from saltpan.checks.not_run import NotRun
@@ -11,6 +12,7 @@ from saltpan.engines.setup import Setup
 from saltpan.model.finding import Finding, Origin
 from saltpan.model.operation import show
 from saltpan.model.signature import Inputs, for_json
+from saltpan.runner.bench_run import Benched
 from saltpan.runner.benchmark import Benchmark
 from saltpan.runner.campaign import Row
 from saltpan.runner.causes import Cause, by_cause
@@ -90,7 +92,7 @@ def _result(setup: Setup, op: str, row: Row, rules: list[str] | None) -> dict[st
     }
 
 
-def _figures(row: Figures | LibrarySize) -> dict[str, object]:
+def figures(row: Figures | LibrarySize) -> dict[str, Any]:
     fields = asdict(row) | row.departures
     del fields["departures"]
     if isinstance(row, Figures):
@@ -106,8 +108,8 @@ def _builds(setups: Iterable[Setup]) -> list[dict[str, object]]:
 
 def bench_tables(measured: Benchmark) -> dict[str, list[dict[str, object]]]:
     return {
-        "rows": list(map(_figures, measured.rows)),
-        "libraries": list(map(_figures, measured.libraries.values())),
+        "rows": list(map(figures, measured.rows)),
+        "libraries": list(map(figures, measured.libraries.values())),
     }
 
 
@@ -121,13 +123,19 @@ def _document(findings: Iterable[object], not_run: Iterable[NotRun], **fields: o
     return json.dumps(document, indent=1) + "\n"
 
 
-def of_bench(measured: Benchmark, not_run: Iterable[NotRun]) -> str:
+def of_bench(benched: Benched) -> str:
+    measured = benched.measured
     fields = bench_tables(measured) | {
         "caveats": measured.caveats,
         "builds": _builds(measured.setups),
+        "failed_builds": [
+            _where(setup.origin, op=op) | {"message": message}
+            for (setup, op), message in measured.failed_builds.items()
+        ],
+        "passed": not benched.failure,
     }
     findings = _with_causes(measured.findings, by_cause(measured.findings), itertools.count(1))
-    return _document(findings, not_run, **fields)
+    return _document(findings, benched.not_run, **fields)
 
 
 def of_check(verdict: Verdict) -> str:

@@ -8,7 +8,7 @@ from saltpan._errors import BadFile
 from saltpan.arch.parts import PARTS, PROFILES
 from saltpan.engines.setup import Setup
 from saltpan.model.registry import Registry
-from saltpan.runner.benchmark import Benchmark
+from saltpan.runner.benchmark import WHOLE_LIBRARY, Benchmark
 from saltpan.runner.figures import Figures, LibrarySize, message_length
 from saltpan.vectors.formats.json_tree import Object, parse
 from saltpan.vectors.source import Source, tidy
@@ -16,7 +16,6 @@ from saltpan.vectors.source import Source, tidy
 # Less is better in each. A row must have the first three, and a library the last two of those.
 _MEASURES = ("cycles", "stack_bytes", "flash_bytes", "static_ram_bytes", "interrupts_off_cycles")
 _DEPARTURES = {"impl": str, "cc": str, "opt": str, "flash": int, "ram": int, "clock": int}
-_LIBRARY = "all of NaCl"
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ class Baseline:
                 length = message_length(now.registry[op], message_bytes)
                 asked[_asked(setup, op, length)] = now.results.get((setup, op))
             if setup.code.ours and set(ops) >= set(now.registry.nacl):
-                asked[_asked(setup, _LIBRARY)] = now.libraries.get(setup)
+                asked[_asked(setup, WHOLE_LIBRARY)] = now.libraries.get(setup)
 
         comparison = Comparison(self.path, not_asked_for=len(self.rows.keys() - asked.keys()))
         for subject, result in asked.items():
@@ -142,7 +141,7 @@ def _name(row: Object, key: str, choices: Iterable[str]) -> str:
 
 
 def _subject(registry: Registry, row: Object, library: bool) -> Subject:
-    op = _LIBRARY if library else _name(row, "op", registry)
+    op = WHOLE_LIBRARY if library else _name(row, "op", registry)
     length = (
         _count(row, "message_bytes") if not library and registry[op].signature.main_length else None
     )
@@ -158,6 +157,11 @@ def read_baseline(path: Path, registry: Registry) -> Baseline:
     if top.find("rows", list) is None:
         raise BadFile(f"{path}: it has no rows, so it is not what `saltpan bench --json` writes")
     source.check_version(top.require("format", int), top.line_of("format") or 1)
+    if top.find("failed_builds", list):
+        raise BadFile(
+            f"{path}: a build failed in the run that wrote it, so it lacks rows, and those would"
+            " go unchecked: write it again from a run in which everything builds"
+        )
     rows: dict[Subject, dict[str, int]] = {}
     libraries = top.objects("libraries") if top.find("libraries", list) else []
     for library, objects in ((False, top.objects("rows")), (True, libraries)):

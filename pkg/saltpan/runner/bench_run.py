@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from saltpan._errors import BadUsage, BuildError, MissingTool
+from saltpan._errors import BadUsage, MissingTool, TooBig
 from saltpan.checks.not_run import NotRun
 from saltpan.runner.baseline import Comparison, read_baseline
 from saltpan.runner.benchmark import Benchmark, benchmark
@@ -11,6 +11,7 @@ from saltpan.runner.selection import Selection
 from saltpan.runner.watcher import Watcher
 
 LONGEST_MESSAGE = 1 << 20
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -20,17 +21,41 @@ class Benched:
     not_run: list[NotRun]
     comparison: Comparison | None
     # If code did not fit a part that was asked for.
-    unbuilt: BuildError | None
+    too_big: TooBig | None
+
+    @property
+    def build_errors(self) -> list[str]:
+        """The messages. One that only repeats what the compiler said of another is cut short."""
+        first: dict[str, str] = {}
+        messages = []
+        for (setup, op), message in self.measured.failed_builds.items():
+            heading, _, said = message.partition("\n")
+            other = first.setdefault(said, name := f"{op} on {setup.label}")
+            messages.append(f"{heading} as for {other}" if said and other != name else message)
+        return [*messages, str(self.too_big)] if self.too_big else messages
 
     @property
     def failure(self) -> str | None:
-        if self.measured.findings:
-            return f"FAILED: {len(self.measured.findings)} finding(s)."
-        if self.unbuilt:
-            return "FAILED: the code does not fit."
-        if not self.measured.rows:
+        measured, reasons = self.measured, []
+        if measured.findings:
+            reasons.append(f"{len(measured.findings)} finding(s)")
+        if failed := [f"{op} on {setup.label}" for setup, op in measured.failed_builds]:
+            more = f", and {len(failed) - _MOST_NAMED} more" if len(failed) > _MOST_NAMED else ""
+            reasons.append(f"the build failed for {', '.join(failed[:_MOST_NAMED])}{more}")
+        if self.too_big:
+            reasons.append("the code does not fit")
+        if reasons:
+            return f"FAILED: {'; '.join(reasons)}."
+        if not measured.rows:
             return "FAILED: nothing was measured."
         return self.comparison.failure if self.comparison else None
+
+    @property
+    def conclusion(self) -> str:
+        text = f"Measured: {len(self.measured.rows):,} row(s), each from a right result"
+        text += f"; {len(self.not_run):,} not run." if self.not_run else "."
+        text += f"\nPassed: {self.comparison.summary}." if self.comparison else ""
+        return self.failure or text
 
 
 def run_bench(
@@ -68,5 +93,5 @@ def run_bench(
     measured = benchmark(selection.registry, requests, watcher.progress, message_bytes, by_function)
     not_run += measured.not_run + selection.unavailable(setups, operations)
     comparison = baseline.compare(measured, counting, ops, message_bytes) if baseline else None
-    unbuilt = selection.unbuilt(measured.too_big, anything_ran=bool(measured.rows))
-    return Benched(selection.subject, measured, not_run, comparison, unbuilt)
+    too_big = selection.unbuilt(measured.too_big, anything_ran=bool(measured.rows))
+    return Benched(selection.subject, measured, not_run, comparison, too_big)

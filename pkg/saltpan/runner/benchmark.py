@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from saltpan._errors import TooBig
+from saltpan._errors import BuildError, TooBig
 from saltpan.arch.parts import caveats
 from saltpan.checks.not_run import NotRun
 from saltpan.engines.setup import Setup
@@ -12,6 +12,9 @@ from saltpan.model.finding import Finding
 from saltpan.model.registry import Registry
 from saltpan.runner.figures import Figures, LibrarySize, Measured, library_size, measure_all
 from saltpan.runner.request import Meter
+
+# It stands for the operation where a row is about one link of the whole library.
+WHOLE_LIBRARY = "all of NaCl"
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,29 @@ class Benchmark:
         return caveats(row.target for row in self.rows)
 
     @cached_property
+    def _links(self) -> dict[Setup, LibrarySize | BuildError | None]:
+        links: dict[Setup, LibrarySize | BuildError | None] = {}
+        for setup in self.setups:
+            try:
+                links[setup] = library_size(self.registry, setup, self.rows)
+            except BuildError as error:
+                links[setup] = BuildError(
+                    f"{WHOLE_LIBRARY} does not build for {setup.label}:\n{error}"
+                )
+        return links
+
+    @property
     def libraries(self) -> dict[Setup, LibrarySize]:
+        return {setup: size for setup, size in self._links.items() if isinstance(size, LibrarySize)}
+
+    @property
+    def failed_builds(self) -> dict[tuple[Setup, str], str]:
+        """The message of each. Code that is only too big for the part is not among them."""
+        links = {(setup, WHOLE_LIBRARY): size for setup, size in self._links.items()}
         return {
-            setup: size
-            for setup in self.setups
-            if (size := library_size(self.registry, setup, self.rows))
+            subject: str(result)
+            for subject, result in (*self.results.items(), *links.items())
+            if isinstance(result, BuildError) and not isinstance(result, TooBig)
         }
 
     @property
@@ -49,10 +70,13 @@ class Benchmark:
 
     @property
     def not_run(self) -> list[NotRun]:
-        return [
+        entries = [
             result if isinstance(result, NotRun) else NotRun(str(result), on.target, on.engine, op)
             for (on, op), result in self.results.items()
             if isinstance(result, NotRun | TooBig)
+        ]
+        return entries + [
+            NotRun("the build failed", on.target, on.engine, op) for on, op in self.failed_builds
         ]
 
 

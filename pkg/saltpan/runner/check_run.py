@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from saltpan import vectors
-from saltpan._errors import BadFile, BadUsage
+from saltpan._errors import BadFile, BadUsage, BuildError
 from saltpan._outputs import protect
 from saltpan.checks import grading
 from saltpan.checks.not_run import NotRun, skipped_in
@@ -79,11 +79,14 @@ def _figures(registry: Registry, outcome: Report, watcher: Watcher) -> Benchmark
     faults = (each for each in outcome.findings if each.kind != "timing" and not each.is_note)
     broken = {finding.subject for finding in faults}
     ran = (key for key, row in outcome.rows.items() if key[0].kind.counts and row.compared.total())
-    return benchmark(
+    measured = benchmark(
         registry,
         [(setup, op) for setup, op in ran if (setup.origin, op) not in broken],
         watcher.progress,
     )
+    if measured.failed_builds:
+        raise BuildError("\n".join(measured.failed_builds.values()))
+    return measured
 
 
 def run_check(selection: Selection, options: CheckOptions, watcher: Watcher) -> Checked:
@@ -125,10 +128,30 @@ def run_check(selection: Selection, options: CheckOptions, watcher: Watcher) -> 
     return Checked(subject, verdict, measured)
 
 
+def _refuse_what_runs_code(selection: Selection, options: CheckOptions) -> None:
+    given = {
+        "target": selection.targets,
+        "profile": selection.profile != "fast",
+        "cc": selection.compilers,
+        "opt": selection.levels,
+        "flash": selection.flash,
+        "ram": selection.ram,
+        "clock": selection.clock,
+        "max-cycles": selection.max_cycles,
+        "seed": options.seed is not None,
+        "cases": options.cases is not None,
+        "thorough": options.thorough,
+        "shard": options.shard,
+    }
+    if useless := [name for name, value in given.items() if value]:
+        raise BadUsage(f"--responses runs nothing, so --{useless[0]} has no use")
+
+
 def run_grading(
     selection: Selection, options: CheckOptions, path: Path, watcher: Watcher
 ) -> grading.Grades:
     """Grades the answers in `path` to the cases of the vector files."""
+    _refuse_what_runs_code(selection, options)
     files, renaming, registry = options.files, options.renaming, selection.registry
     protect([*files, path])
     if not files:

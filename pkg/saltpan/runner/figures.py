@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass, field
 
-from saltpan._errors import MessageTooLong, TooBig
+from saltpan._errors import BuildError, MessageTooLong
 from saltpan.arch.parts import PARTS
 from saltpan.build.whole_library import flash_of, nacl_functions
 from saltpan.catalog.common.arbitrary import arbitrary_inputs
@@ -77,7 +77,7 @@ class LibrarySize:
     departures: dict[str, object] = field(default_factory=dict)
 
 
-Measured = Figures | Finding | NotRun | TooBig
+Measured = Figures | Finding | NotRun | BuildError
 
 # The arguments of `measure`.
 Request = tuple[Setup, Operation, int | None, bool]
@@ -102,6 +102,15 @@ def _means(profile: Sequence[tuple[str, int, int]], runs: int) -> tuple[Function
 def measure(
     setup: Setup, operation: Operation, message_bytes: int | None = None, by_function: bool = False
 ) -> Measured:
+    try:
+        return _measure(setup, operation, message_bytes, by_function)
+    except BuildError as error:
+        return error
+
+
+def _measure(
+    setup: Setup, operation: Operation, message_bytes: int | None, by_function: bool
+) -> Measured:
     name = operation.name
     message_bytes = message_length(operation, message_bytes)
     signature = operation.signature
@@ -118,8 +127,6 @@ def measure(
             case = Case("bench", {**inputs, **operation.bench_inputs})
             try:
                 outcome, finding = judge(session, operation, case, conditions)
-            except TooBig as error:
-                return error
             except MessageTooLong as error:
                 return NotRun(str(error), setup.target, setup.engine, name)
             if finding:

@@ -55,8 +55,9 @@ class Selection:
     def operations(self) -> list[Operation]:
         offered = self.manifest.operations if self.manifest else self.registry
         if lacking := [name for name in self.names if name not in offered]:
+            whose = self.impl or "saltpan"
             raise BadUsage(
-                f"{self.impl} has no {', '.join(lacking)}: its operations are {', '.join(offered)}"
+                f"{whose} has no {', '.join(lacking)}: its operations are {', '.join(offered)}"
             )
         return [self.registry[name] for name in dict.fromkeys(self.names or offered)]
 

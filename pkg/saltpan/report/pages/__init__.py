@@ -1,16 +1,14 @@
 """The pages that `--html` writes."""
 
-from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from saltpan.checks.grading import DEVICE, Grades
-from saltpan.checks.not_run import NotRun
 from saltpan.engines.setup import Setup
 from saltpan.report import check_text, figure_tables, remarks
 from saltpan.report.pages import sections
 from saltpan.report.pages.markup import page, table, tag
 from saltpan.report.pages.sections import cell
-from saltpan.runner.baseline import Comparison
+from saltpan.runner.bench_run import Benched
 from saltpan.runner.benchmark import Benchmark
 from saltpan.runner.causes import by_cause
 from saltpan.runner.figures import Figures
@@ -66,13 +64,9 @@ def of_check(subject: str, verdict: Verdict, measured: Benchmark) -> str:
     )
 
 
-def of_bench(
-    subject: str,
-    measured: Benchmark,
-    not_run: Sequence[NotRun],
-    comparison: Comparison | None,
-    failure: str | None,
-) -> str:
+def of_bench(benched: Benched) -> str:
+    measured, comparison = benched.measured, benched.comparison
+    failed_builds = measured.failed_builds
     findings = sections.Findings()
     for cause in by_cause(measured.findings):
         findings.add("FAILED", cause)
@@ -85,6 +79,8 @@ def of_bench(
                 return cell("absent", "no cycle model")
             time = f"{figure_tables.milliseconds(row)} ms at {row.clock_mhz} MHz"
             return cell("number", f"{row.cycles:,}", time)
+        if (setup, op) in failed_builds:
+            return cell("failed", "FAILED", "to build", "failed-builds")
         found = findings.cell(setup, op)
         return cell("absent", "not run", link="not-run") if found is None else found
 
@@ -92,13 +88,17 @@ def of_bench(
     changes = (comparison.details() if comparison else {}).items()
     parts = {
         "Cycles": [sections.matrix(measured.setups, ops, outcome), *sections.caveats(measured)],
+        "Failed builds": [
+            sections.article("FAILED", f"{op} on {setup.label}", [("cause", text)], f"build-{n}")
+            for n, ((setup, op), text) in enumerate(failed_builds.items(), 1)
+        ],
         "Findings": findings.articles,
         "Baseline": [
             part
             for title, lines in reversed(changes)
             for part in (tag("h3", title), *sections.listed(lines))
         ],
-        "Not run": sections.not_run(not_run),
+        "Not run": sections.not_run(benched.not_run),
         "Tools": sections.tools(measured.setups),
         "Charts": sections.charts(measured),
         "Figures": sections.figures(measured),
@@ -107,10 +107,8 @@ def of_bench(
             for title, cells in figure_tables.functions(measured)
         ],
     }
-    passed = f"Measured: {len(measured.rows):,} row(s), each from a right result"
-    passed += f"; {len(not_run):,} not run." if not_run else "."
-    passed += f"\nPassed: {comparison.summary}." if comparison else ""
-    return page(f"saltpan bench: {subject}", failure or passed, bool(failure), parts)
+    title = f"saltpan bench: {benched.subject}"
+    return page(title, benched.conclusion, bool(benched.failure), parts)
 
 
 def of_grades(subject: str, grades: Grades) -> str:
@@ -131,5 +129,4 @@ def of_grades(subject: str, grades: Grades) -> str:
         "Findings": faults,
         "Not run": sections.not_run(grades.not_run),
     }
-    verdict = grades.failure or f"Passed: {grades.summary}."
-    return page(f"saltpan check: {subject}", verdict, bool(grades.failure), parts)
+    return page(f"saltpan check: {subject}", grades.conclusion, bool(grades.failure), parts)
