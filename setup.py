@@ -1,6 +1,5 @@
 """Builds the host library, our cores and the trackers, and packs what builds and exports need."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -34,12 +33,14 @@ class BuildWithCores(build_ext):
         # scripts/host_extension.py has put the package on the path.
         from saltpan.engines.cores import OPTIMISE, OUR_PROGRAMS
 
-        flags = [] if os.name == "nt" else list(OPTIMISE)
+        is_msvc = self.compiler.compiler_type == "msvc"
+        # setuptools gives MSVC its own flags for optimising and linking.
+        flags, link_flags = (["/std:c11"], []) if is_msvc else (list(OPTIMISE), list(OPTIMISE))
         folder = str(Path(self.build_lib, "saltpan", "_data", "cores"))
         for program, names in OUR_PROGRAMS.items():
             sources = [f"csrc/{name}" for name in names]
             objects = self.compiler.compile(sources, self.build_temp, extra_postargs=flags)
-            self.compiler.link_executable(objects, program, folder, extra_postargs=flags)
+            self.compiler.link_executable(objects, program, folder, extra_postargs=link_flags)
 
 
 setup(

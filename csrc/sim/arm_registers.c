@@ -11,11 +11,11 @@ void registers_reset(void)
 {
     for (int i = 0; i <= 12; i++) {
         uint32_t junk = 0x41424344u + 0x05050505u * (uint32_t)i;
-        uc_reg_write(uc, UC_ARM_REG_R0 + i, &junk);
+        unicorn.reg_write(uc, UC_ARM_REG_R0 + i, &junk);
     }
     for (int i = 0; registers.has_fpu && i < 32; i++) {
         uint32_t junk = 0x31323334u + 0x03030303u * (uint32_t)i;
-        uc_reg_write(uc, UC_ARM_REG_S0 + i, &junk);
+        unicorn.reg_write(uc, UC_ARM_REG_S0 + i, &junk);
     }
     registers.masked = false;
     registers.written = UINT16_MAX;
@@ -46,7 +46,7 @@ int core_preserved(struct preserved list[MAX_PRESERVED])
 void core_restore(const struct preserved list[MAX_PRESERVED])
 {
     for (int i = 0; i < (registers.has_fpu ? 24 : 8); i++) {
-        uc_reg_write(uc, i < 8 ? UC_ARM_REG_R4 + i : UC_ARM_REG_S16 + i - 8, &list[i].value);
+        unicorn.reg_write(uc, i < 8 ? UC_ARM_REG_R4 + i : UC_ARM_REG_S16 + i - 8, &list[i].value);
     }
     registers.written = UINT16_MAX;
 }
@@ -56,7 +56,7 @@ static uint64_t fpu_digest(void)
     uint64_t digest = unicorn_register(UC_ARM_REG_FPSCR);
     for (int i = 0; i < 16; i++) {
         uint64_t pair = 0;
-        uc_reg_read(uc, UC_ARM_REG_D0 + i, &pair);
+        unicorn.reg_read(uc, UC_ARM_REG_D0 + i, &pair);
         digest = digest_word(digest, pair);
     }
     return digest;

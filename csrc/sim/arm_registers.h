@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <unicorn/unicorn.h>
+#include "unicorn_library.h"
 
 enum { SP = 13, LR, PC };
 
@@ -23,7 +23,7 @@ extern struct registers {
 static inline uint32_t unicorn_register(int name)
 {
     uint32_t value = 0;
-    uc_reg_read(uc, name, &value);
+    unicorn.reg_read(uc, name, &value);
     return value;
 }
 

@@ -223,7 +223,7 @@ static inline ATTRIBUTES(always_inline) void on_instruction(uint32_t pc, bool th
     }
     const struct instruction *it = !thumb2 || !cpu.block_left || pass_skipped(pc) ? step(pc) : NULL;
     if (!it) {
-        uc_emu_stop(uc);
+        unicorn.emu_stop(uc);
         return;
     }
     bool in_block = thumb2 && cpu.block_left;
@@ -256,7 +256,7 @@ static bool map(uint8_t **memory, struct range range, uint32_t permissions)
 {
     *memory = calloc(range.end - range.start + 2, 1);
     return *memory &&
-           !uc_mem_map_ptr(uc, range.start, range.end - range.start, permissions, *memory);
+           !unicorn.mem_map_ptr(uc, range.start, range.end - range.start, permissions, *memory);
 }
 
 /* Unicorn has no Cortex-M23, whose instructions are a subset of the M33's. */
@@ -274,6 +274,7 @@ bool core_open(const char *name)
     if (!arm_cpu_named(name, &part)) {
         return false;
     }
+    unicorn_load();
     pipelined = part.counts && part.thumb2;
     registers = (struct registers){
         .armv6m = arm_is_armv6m(&part), .has_basepri = part.thumb2, .has_fpu = part.fpu};
@@ -284,13 +285,13 @@ bool core_open(const char *name)
     monitor_describe((struct convention){false, 4, 4 * (8 + 1 + 8 + (part.fpu ? 18 + 16 : 0))});
     instructions = calloc((layout.flash.end - layout.flash.start) / 2 + 1, sizeof *instructions);
     /* With UC_MODE_MCLASS, Unicorn would swap the chosen CPU for a Cortex-M33. */
-    return instructions && !uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &uc) &&
+    return instructions && !unicorn.open(UC_ARCH_ARM, UC_MODE_THUMB, &uc) &&
            !uc_ctl_set_cpu_model(uc, unicorn_model()) &&
            map(&flash, layout.flash, UC_PROT_READ | UC_PROT_EXEC) &&
            map(&ram, layout.ram, UC_PROT_READ | UC_PROT_WRITE) &&
-           !uc_hook_add(uc, &hook, UC_HOOK_CODE,
-                        (void *)(part.thumb2 ? thumb2_hook : baseline_hook), NULL, 1, 0) &&
-           !uc_context_alloc(uc, &at_reset) && !uc_context_save(uc, at_reset);
+           !unicorn.hook_add(uc, &hook, UC_HOOK_CODE,
+                             (void *)(part.thumb2 ? thumb2_hook : baseline_hook), NULL, 1, 0) &&
+           !unicorn.context_alloc(uc, &at_reset) && !unicorn.context_save(uc, at_reset);
 }
 
 void core_run(void)
@@ -298,12 +299,12 @@ void core_run(void)
     memset(&cpu, 0, sizeof cpu);
     cpu.sp_may_change = true;
     /* The last run may have left a mode set, or have ended within an IT block. */
-    uc_context_restore(uc, at_reset);
+    unicorn.context_restore(uc, at_reset);
     registers_reset();
-    uc_err error = uc_emu_start(uc, layout.reset | 1, UINT32_MAX, 0, 0);
+    uc_err error = unicorn.emu_start(uc, layout.reset | 1, UINT32_MAX, 0, 0);
     if (error && !(unicorn_register(UC_ARM_REG_XPSR) & THUMB_BIT)) {
         monitor_fault("crash", "hard fault: a jump to an even address, which is not Thumb code");
     } else if (error) {
-        monitor_fault("crash", "%s", uc_strerror(error));
+        monitor_fault("crash", "%s", unicorn.strerror(error));
     }
 }

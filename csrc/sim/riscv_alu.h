@@ -16,6 +16,21 @@ static inline int64_t as_signed(uint32_t a)
     return (int64_t)(a ^ SIGN) - SIGN;
 }
 
+static inline uint32_t count_ones(uint32_t a)
+{
+    a -= a >> 1 & 0x55555555;
+    a = (a & 0x33333333) + (a >> 2 & 0x33333333);
+    return ((a + (a >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+static inline uint32_t leading_zeros(uint32_t a)
+{
+    for (unsigned shift = 1; shift < 32; shift *= 2) {
+        a |= a >> shift;
+    }
+    return count_ones(~a);
+}
+
 static inline uint32_t high_word(int64_t product)
 {
     return (uint32_t)((uint64_t)product >> 32);
@@ -76,7 +91,7 @@ static inline uint32_t compute(uint8_t name, uint32_t a, uint32_t b)
     case RISCV_ANDN: return a & ~b;
     case RISCV_ROL: return rotated_right(a, -b);
     case RISCV_ROR: case RISCV_RORI: return rotated_right(a, b);
-    case RISCV_REV8: return __builtin_bswap32(a);
+    case RISCV_REV8: return a << 24 | (a & 0xff00) << 8 | (a >> 8 & 0xff00) | a >> 24;
     case RISCV_ZEXT_H: return a & 0xffff;
     case RISCV_SEXT_B: return ((a & 0xff) ^ 0x80) - 0x80;
     case RISCV_SEXT_H: return ((a & 0xffff) ^ 0x8000) - 0x8000;
@@ -84,9 +99,9 @@ static inline uint32_t compute(uint8_t name, uint32_t a, uint32_t b)
     case RISCV_MAX: return is_less(a, b) ? b : a;
     case RISCV_MINU: return a < b ? a : b;
     case RISCV_MAXU: return a < b ? b : a;
-    case RISCV_CLZ: return a ? (uint32_t)__builtin_clz(a) : 32;
-    case RISCV_CTZ: return a ? (uint32_t)__builtin_ctz(a) : 32;
-    case RISCV_CPOP: return (uint32_t)__builtin_popcount(a);
+    case RISCV_CLZ: return leading_zeros(a);
+    case RISCV_CTZ: return count_ones(~a & (a - 1));
+    case RISCV_CPOP: return count_ones(a);
     case RISCV_ORC_B: return bytes_filled(a);
     case RISCV_CLMUL: return (uint32_t)carryless_product(a, b);
     case RISCV_CLMULR: return (uint32_t)(carryless_product(a, b) >> 31);

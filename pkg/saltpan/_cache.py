@@ -14,7 +14,7 @@ from pathlib import Path
 
 from saltpan import _cache_space as space
 from saltpan._errors import BuildError, Error
-from saltpan._outputs import protect
+from saltpan._outputs import protect, when_closed
 from saltpan._sources import digest
 
 # Among a build's inputs, it says that there may be others. Such a build is repeated each time.
@@ -87,7 +87,7 @@ def tracked(product: str, recipe: Sequence[str], make: Callable[[Path], Iterable
         )
 
     def found() -> Path | None:
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, UnicodeError):
             # A damaged list leads to a folder that is not there.
             inputs = os.fsdecode(listing.read_bytes()).split("\0")
             if _is_intact(path := folder(inputs) / product):
@@ -101,14 +101,14 @@ def tracked(product: str, recipe: Sequence[str], make: Callable[[Path], Iterable
         with _locked_work_folder(base) as partial:
             if path := found():
                 return path
-            began = partial.stat().st_ctime_ns
+            began = partial.stat().st_mtime_ns
             inputs = sorted(set(make(partial))) or [""]
             protect(inputs)
             final = folder(inputs, partial / product) if UNKNOWN in inputs else folder(inputs)
             if not any(_changed_since(began, name) for name in inputs):
                 if not _is_intact(final / product):
                     _publish(partial, final)
-                space.remove(listing)
+                when_closed(lambda: space.remove(listing))
                 listing.write_bytes(os.fsencode("\0".join(inputs)))
                 space.count(listing)
                 return final / product
@@ -144,7 +144,7 @@ def _file_digest(path: str) -> str:
         key = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         if key in _KNOWN_DIGESTS:
             return _KNOWN_DIGESTS[key]
-        settled = time.time_ns() - status.st_ctime_ns > _SETTLING_NS
+        settled = all(abs(time.time_ns() - each) > _SETTLING_NS for each in _stamps(status))
         with open(path, "rb") as file:
             state = hashlib.file_digest(file, "sha256").hexdigest()
     except (OSError, ValueError):
@@ -154,8 +154,14 @@ def _file_digest(path: str) -> str:
     return state
 
 
+def _stamps(status: os.stat_result) -> tuple[int, int]:
+    """A program can set the first. On Windows, the second is when the file was created."""
+    return status.st_mtime_ns, status.st_ctime_ns
+
+
 def _changed_since(moment: int, path: str) -> bool:
-    return os.path.isfile(path) and moment < os.stat(path).st_ctime_ns <= time.time_ns()
+    stamps = _stamps(os.stat(path)) if os.path.isfile(path) else ()
+    return any(moment < each <= time.time_ns() for each in stamps)
 
 
 @contextlib.contextmanager
@@ -186,5 +192,5 @@ def _publish(partial: Path, final: Path) -> None:
         json.dumps(_digests_of(final, partial, os.listdir(partial)))
     )
     space.remove(final)
-    partial.rename(final)
+    when_closed(lambda: partial.rename(final))
     space.count(final)

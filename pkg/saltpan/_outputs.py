@@ -6,13 +6,17 @@ written last, so the command stops with the file intact.
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from saltpan._errors import Error
 
 # A device and an inode: the same through any link or spelling.
 Identity = tuple[int, int]
+
+# In seconds.
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2) if os.name == "nt" else ()
 
 # The outputs of each run. A script may have several under way, in threads.
 _runs: dict[object, Mapping[Identity, str]] = {}
@@ -24,6 +28,16 @@ def identity(file: str | Path | int) -> Identity | None:
         return None
     status = os.stat(file)
     return status.st_dev, status.st_ino
+
+
+def when_closed(change: Callable[[], object]) -> None:
+    """Renames or deletes a file, which Windows refuses while a virus scanner or a job reads it."""
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
 
 
 def reserved() -> dict[Identity, str]:

@@ -1,5 +1,6 @@
 """A user's files as text: their contents, and their names."""
 
+import locale
 import os
 from pathlib import Path
 
@@ -15,8 +16,18 @@ NOT_TEXT = "not text. If it is a spreadsheet, save it as CSV"
 
 
 def nearby(path: Path) -> str:
-    """A path as the user would write it."""
-    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+    """A path as the user would write it, with the forward slashes that every shell takes."""
+    return (Path(os.path.relpath(path)) if path.is_relative_to(Path.cwd()) else path).as_posix()
+
+
+def from_tool(data: bytes) -> str:
+    """What a compiler wrote or read, with paths spelt as `open` wants them, and LF for CRLF."""
+    try:
+        text = os.fsdecode(data)
+    except UnicodeDecodeError:
+        # Only on Windows, where clang writes UTF-8 but GCC the system's code page.
+        text = data.decode(locale.getencoding(), "replace")
+    return text.replace("\r\n", "\n")
 
 
 def encoding_of(data: bytes, path: Path) -> str:

@@ -3,16 +3,21 @@
 import functools
 import importlib.util
 import os
-import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from saltpan import _shell
 from saltpan._errors import BuildError, MissingTool
 from saltpan._sources import digest
+
+# Windows starts no command of more than 32,767 characters, which some 200 objects reach.
+_LONGEST_COMMAND = 30_000
+_ARGUMENTS = "arguments.rsp"
 
 
 class Requirement(Protocol):
@@ -84,6 +89,23 @@ class Header:
         return f"{self.name}, with digest {digest([found])[:8]}" if found else None
 
 
+@dataclass(frozen=True)
+class Unsupported:
+    """Stands for requirements that nothing installed on this system could meet."""
+
+    cause: str
+    name: str = "Linux"
+    install: str = ""
+
+    def version(self) -> None:
+        return None
+
+
+def on_linux(cause: str, *requirements: Requirement) -> tuple[Requirement, ...]:
+    """The requirements, or on any other system one that gives the cause of its not being met."""
+    return requirements if sys.platform == "linux" else (Unsupported(cause),)
+
+
 def apt(packages: str) -> str:
     command = f"sudo apt-get install {packages}"
     debian = os.path.exists("/etc/debian_version")
@@ -136,6 +158,8 @@ HOST_CC = system_or_zig(Tool("cc", or_extra(apt("gcc libc6-dev"))), ZIG_CC)
 def describe_missing(requirements: Iterable[Requirement]) -> str | None:
     """A sentence for each requirement that is not installed, or None if all are."""
     missing = [item for item in dict.fromkeys(requirements) if item.version() is None]
+    if causes := [item.cause for item in missing if isinstance(item, Unsupported)]:
+        return causes[0]
     sentences = [f"{item.name} is missing; install it with: {item.install}" for item in missing]
     return "\n".join(sentences) or None
 
@@ -149,23 +173,33 @@ def warning_flags() -> list[str]:
     return ["-Wall", "-Wextra", *(["-Werror"] if os.environ.get("SALTPAN_WERROR") else [])]
 
 
+def _shortened(words: list[str], folder: Path) -> list[str]:
+    """Moves the arguments of a long command to a file. The words before any option stay."""
+    if sum(len(word) + 3 for word in words) <= _LONGEST_COMMAND:
+        return words
+    first = next(at for at, word in enumerate(words) if word.startswith("-"))
+    escaped = (word.replace("\\", "\\\\").replace('"', '\\"') for word in words[first:])
+    (folder / _ARGUMENTS).write_bytes(os.fsencode("".join(f'"{word}"\n' for word in escaped)))
+    return [*words[:first], f"@{_ARGUMENTS}"]
+
+
 def run_compiler(command: Sequence[str | Path], folder: Path) -> str:
     """Returns the warnings that it printed. Raises BuildError."""
     words = [str(word) for word in command]
     try:
         done = subprocess.run(
-            words,
+            _shortened(words, folder),
             cwd=folder,
             # In English, since the linker's figures are read from its message.
             env=os.environ | {"LC_ALL": "C"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
         )
     except (OSError, ValueError) as error:
         raise BuildError(f"cannot run {words[0]}: {error}") from None
     if done.returncode != 0:
         message = (done.stdout + done.stderr).strip() or f"exit status {done.returncode}"
-        raise BuildError(f"{message}\nThe command was: {shlex.join(words)}")
+        raise BuildError(f"{message}\nThe command was: {_shell.join(words)}")
     return done.stderr

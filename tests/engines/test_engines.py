@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from saltpan import Fault
-from saltpan.engines import child
+from saltpan.engines import child, pipes
 from saltpan.engines.base import Options
 from saltpan.engines.session import Session
 from support import probe_code, probe_operation, ready
@@ -246,11 +246,9 @@ def test_multiplier_access_one_cycle_early_is_refused(run, target, start, access
         run(target, start + "nop;" * (wait - 1) + access)
 
 
-@pytest.mark.parametrize("pipes", ["_PolledPipes", "_PumpedPipes"])
-def test_a_child_is_read_while_it_is_written_to_and_its_silence_and_end_are_seen(
-    pipes, monkeypatch
-):
-    monkeypatch.setattr(child, "_Pipes", getattr(child, pipes))
+@pytest.mark.parametrize("kind", [pipes.PolledPipes, pipes.PumpedPipes])
+def test_a_child_is_read_while_it_is_written_to_and_its_silence_and_end_are_seen(kind, monkeypatch):
+    monkeypatch.setattr(child, "Pipes", kind)
     echo = child.Child("cat", ["cat"])
     # More than both pipes hold.
     data = bytes(range(256)) * 1000

@@ -43,7 +43,7 @@ def is_clang(compiler: Tool) -> bool:
 def _tool_named(name: str, default: Tool) -> Tool:
     if name == default.name:
         return default
-    if os.sep in name:
+    if os.path.dirname(name):
         return Tool(os.path.abspath(name), "its maker's installer, or correct the path")
     packaged = re.fullmatch(r"(clang|gcc)(-\d+)?", name)
     return Tool(name, apt(name) if packaged else "its maker's installer, and put it on PATH")

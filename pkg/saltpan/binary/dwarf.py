@@ -4,7 +4,6 @@ pyelftools has a reader, but refuses the two-byte addresses of the MSP430 and of
 """
 
 import functools
-import os
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,8 @@ from typing import Literal
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
+
+from saltpan._text import from_tool
 
 # If another compiler's tables cannot be read, messages do without them.
 FAILURES = (OSError, ELFError, LookupError, ValueError, ArithmeticError, zlib.error)
@@ -56,7 +57,7 @@ class Reader:
 
     def string(self) -> str:
         end = self.data.index(0, self.at, self.at + _LONGEST_STRING)
-        return os.fsdecode(self.take(end + 1 - self.at)[:-1])
+        return from_tool(self.take(end + 1 - self.at)[:-1])
 
 
 class Sections:

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import itertools
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -65,11 +66,16 @@ def _paths(header: Reader, sections: Sections) -> Iterator[tuple[int, str]]:
         yield folder, name
 
 
+def _joined(folder: str, name: str) -> str:
+    """The image may have been built on another system than this."""
+    return name if re.match(r"[A-Za-z]:[/\\]|\\", name) else posixpath.join(folder, name)
+
+
 def _files(header: Reader, version: int, sections: Sections) -> list[str]:
     """Returns the paths of the files, indexed by their numbers."""
     if version >= 5:
         names = [name for _, name in _paths(header, sections)]
-        folders = {number: posixpath.join(names[0], name) for number, name in enumerate(names)}
+        folders = {number: _joined(names[0], name) for number, name in enumerate(names)}
         files = list(_paths(header, sections))
     else:
         folders, files = dict(enumerate(iter(header.string, ""), 1)), [(0, "")]
@@ -77,7 +83,7 @@ def _files(header: Reader, version: int, sections: Sections) -> list[str]:
             files.append((header.leb128(), name))
             for _ in ("time", "size"):
                 header.leb128()
-    return [posixpath.join(folders.get(folder, ""), name) for folder, name in files]
+    return [_joined(folders.get(folder, ""), name) for folder, name in files]
 
 
 def _states(unit: Reader, sections: Sections, files: list[str]) -> Iterator[tuple[int, str | None]]:

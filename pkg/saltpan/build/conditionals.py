@@ -12,6 +12,7 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 
 from saltpan._sources import FIRMWARE, RUNTIME
+from saltpan._text import from_tool
 from saltpan.arch.toolchain import Toolchain
 from saltpan.build import flags as flag_list
 from saltpan.build.objects import _flags
@@ -43,12 +44,16 @@ def kept_parts(toolchain: Toolchain, code: Implementation) -> list[set[Hashable]
         done = subprocess.run(command, input=os.fsencode(text), capture_output=True)
         if done.returncode:
             return None
-        lines, predefined = _kept_lines(os.fsdecode(done.stdout), tuple(system), tuple(own))
+        lines, predefined = _kept_lines(from_tool(done.stdout), tuple(system), tuple(own))
         try:
             parts.append(set(_parts(lines, predefined, text)))
         except OSError:
             return None
     return parts
+
+
+def _is_in(name: str, folders: tuple[str, ...]) -> bool:
+    return os.path.normcase(name).startswith(tuple(map(os.path.normcase, folders)))
 
 
 def _kept_lines(
@@ -64,8 +69,8 @@ def _kept_lines(
         if marker := _LINE_MARKER.fullmatch(line):
             number, name = int(marker[1]), re.sub(r"\\(.)", r"\1", marker[2])
             # The flags 1 and 3 say that a system header starts.
-            is_system = {"1", "3"} <= set(marker[3].split()) and not name.startswith(own)
-            if is_system or name.startswith(system):
+            is_system = {"1", "3"} <= set(marker[3].split()) and not _is_in(name, own)
+            if is_system or _is_in(name, system):
                 others.add(name)
             continue
         if name.startswith("<") and name != _STANDARD_INPUT:
@@ -82,7 +87,7 @@ def _parts(
 ) -> Iterator[Hashable]:
     """Yields each stretch between two conditionals that is kept, and each built-in that it uses."""
     for name, numbers in kept.items():
-        text = standard_input if name == _STANDARD_INPUT else os.fsdecode(Path(name).read_bytes())
+        text = standard_input if name == _STANDARD_INPUT else from_tool(Path(name).read_bytes())
         lines = text.split("\n")
         cuts = [0, *(at for at, line in enumerate(lines, 1) if _CONDITIONAL.match(line))]
         for stretch in {bisect.bisect(cuts, number) for number in numbers}:

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from saltpan._cache import UNKNOWN
+from saltpan._text import from_tool
 from saltpan.build import flags as flag_list
 from saltpan.model.implementation import Implementation
 
@@ -33,7 +34,7 @@ def environment() -> list[str]:
 
 def listed(rule: Path) -> list[str]:
     """The prerequisites in what -MD wrote, with make's quoting undone."""
-    text = os.fsdecode(rule.read_bytes()).replace("\\\n", " ").partition(": ")[2]
+    text = from_tool(rule.read_bytes()).replace("\\\n", " ").partition(": ")[2]
     words = re.findall(r"(?:\\[ #]|[^ \n])+", text.partition("\n")[0])
     return list(map(_unquoted, words))
 
@@ -62,21 +63,25 @@ def _within(folders: Iterable[str], names: Collection[str]) -> set[str]:
 
 def _shadowing_paths(files: Iterable[str], folders: Sequence[str]) -> set[str]:
     """The paths in these folders at which a new file could hide one of `files`."""
-    prefixes, names = [os.path.join(folder, "") for folder in folders], set()
+    prefixes, names = [os.path.normcase(os.path.join(each, "")) for each in folders], set()
     for path in files:
         names.add(os.path.basename(path))
-        names |= {path[len(prefix) :].lstrip("/") for prefix in prefixes if path.startswith(prefix)}
+        inside = filter(os.path.normcase(path).startswith, prefixes)
+        names |= {path[len(prefix) :].lstrip(f"/{os.sep}") for prefix in inside}
     return _within(folders, names)
 
 
 def _included(text: bytes, folders: Iterable[str]) -> set[str]:
-    return _within(folders, set(map(os.fsdecode, _INCLUDED.findall(text))))
+    return _within(folders, set(map(from_tool, _INCLUDED.findall(text))))
 
 
 def of_compilation(read: Iterable[str], flags: Sequence[str]) -> set[str]:
     """A compilation's dependencies, given what the preprocessor and the assembler read."""
     files, folders = set(filter(os.path.isabs, read)), _header_folders(flags)
     places = files | _shadowing_paths(files, folders)
+    # If a name came back in a spelling that opens nothing, a change to that file would be missed.
+    if not all(map(os.path.exists, files)):
+        places.add(UNKNOWN)
     for path in files:
         places |= _included(_contents(path), (os.path.dirname(path), *folders))
     # GCC takes a precompiled header in place of the header, and lists neither.
@@ -117,21 +122,21 @@ def of_assembly(assembly: bytes, flags: Sequence[str]) -> set[str]:
             if not directive[1]:
                 places.add(UNKNOWN)
                 continue
-            name = os.fsdecode(directive[1])
+            name = from_tool(directive[1])
             for place in [name] if os.path.isabs(name) else _within(folders, [name]):
                 places.add(place)
                 if directive[0].lower().startswith(b".include") and place not in followed:
                     followed.add(place)
                     texts.append(_contents(place))
     if UNKNOWN in places:
-        names = {os.fsdecode(a or b) for text in texts for a, b in _NAME.findall(text)}
+        names = {from_tool(a or b) for text in texts for a, b in _NAME.findall(text)}
         places.update(filter(os.path.isfile, _within(folders, names)))
     return places
 
 
 def listed_by_linker(rule: Path) -> set[str]:
     """The files in what --dependency-file wrote. Only some linkers quote their names."""
-    names = re.findall(r"(?m)^(/.*):$", os.fsdecode(rule.read_bytes()))
+    names = re.findall(r"(?m)^(/.*):$", from_tool(rule.read_bytes()))
     return {*names, *map(_unquoted, names)}
 
 
@@ -142,7 +147,7 @@ def _thin_members(path: str) -> set[str]:
     with open(path, "rb") as file:
         data = file.read() if file.read(8) == b"!<thin>\n" else b""
     names = re.findall(rb"(?m)^([^\n\0]+)/$", data)
-    return {os.path.join(os.path.dirname(path), os.fsdecode(name)) for name in names}
+    return {os.path.join(os.path.dirname(path), from_tool(name)) for name in names}
 
 
 def of_link(read: Iterable[str], flags: Sequence[str]) -> set[str]:

@@ -3,16 +3,19 @@
 import contextlib
 import os
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from saltpan import _shell
 from saltpan._errors import Error
+from saltpan._text import from_tool
 
+# A pattern for an absolute path.
+ABSOLUTE = r"(?:[A-Za-z]:)?[/\\].+" if os.name == "nt" else "/.+"
 _PASSES_LIST = re.compile(r"-W[alp],")
 _PASSES_NEXT_WORD = ("-Xassembler", "-Xlinker", "-Xpreprocessor", "-Xclang")
 # As in /file, @/file, -T/file and --script=/file. A macro's value is never opened.
-_FILE = re.compile(r"(?!-[DU])(?:@|-[^/=]+=?)?(/.+)", re.DOTALL)
+_FILE = re.compile(rf"(?!-[DU])(?:@|-[^/\\=]+?=?)?({ABSOLUTE})", re.DOTALL)
 _LTO = re.compile(r"(?:-f|--)(no-)?lto(?:=.*)?|--?emit-llvm(?:-bc)?")
 # What the compiler looks for in the folder of -B.
 _PROGRAMS = ("as", "ld", "cc1", "cc1plus", "specs")
@@ -21,7 +24,7 @@ _PROGRAMS = ("as", "ld", "cc1", "cc1plus", "specs")
 def host_flags() -> list[str]:
     """The flags in SALTPAN_HOST_CFLAGS. If there are any, the host library is built from source."""
     try:
-        return shlex.split(os.environ.get("SALTPAN_HOST_CFLAGS", ""))
+        return _shell.split(os.environ.get("SALTPAN_HOST_CFLAGS", ""))
     except ValueError as error:
         raise Error(f"SALTPAN_HOST_CFLAGS: {error}") from None
 
@@ -35,7 +38,7 @@ def words(flags: Iterable[str], within: tuple[str, ...] = ()) -> Iterator[str]:
             if word.startswith("@") and word not in within and os.path.isfile(word[1:]):
                 # If it cannot be read, the compiler will say so.
                 with contextlib.suppress(OSError, ValueError):
-                    inner = shlex.split(os.fsdecode(Path(word[1:]).read_bytes()))
+                    inner = _shell.split(from_tool(Path(word[1:]).read_bytes()))
                     yield from words(inner, (*within, word))
 
 

@@ -13,12 +13,14 @@ from elftools.elf.sections import SymbolTableSection
 from saltpan._cache import tracked
 from saltpan._errors import BuildError, TooBig
 from saltpan._sources import FIRMWARE
+from saltpan._text import from_tool
 from saltpan._tools import run_compiler
 from saltpan.arch.chip import Chip
 from saltpan.arch.family import Part
 from saltpan.arch.toolchain import Toolchain
 from saltpan.binary.program import Program
 from saltpan.build import dependencies
+from saltpan.build.flags import ABSOLUTE
 from saltpan.build.objects import ADAPTER_OBJECT, identity
 
 _MAP, _USED, _READ = "link.map", "used.txt", "read.d"
@@ -52,7 +54,7 @@ def spare_flash(firmware: Program) -> int:
 def _link(command: Sequence[str], folder: Path, objects: Sequence[Path]) -> set[str]:
     """Links, and records which objects were used. Returns the other files that were loaded."""
     run_compiler(command, folder)
-    whole = os.fsdecode((folder / _MAP).read_bytes())
+    whole = from_tool((folder / _MAP).read_bytes())
     (folder / _MAP).unlink()
     kept = whole.rpartition("Linker script and memory map")[2]
     placed = (found for pattern in _PLACED for found in pattern.finditer(kept))
@@ -65,12 +67,15 @@ def _link(command: Sequence[str], folder: Path, objects: Sequence[Path]) -> set[
     )
     names = (item.parent.name for item in objects)
     (folder / _USED).write_text(" ".join(name for name in names if name in files))
-    return set(re.findall(r"(?m)^LOAD (/.+)$", whole)) - set(map(str, objects))
+    return set(re.findall(rf"(?m)^LOAD ({ABSOLUTE})$", whole)) - set(map(Path.as_posix, objects))
 
 
 def _grouped(objects: Sequence[Path], prefix: str) -> list[str]:
-    """The objects as a linker group, so that the order of archives does not matter."""
-    return [f"{prefix}--start-group", *map(str, objects), f"{prefix}--end-group"]
+    """The objects as a linker group, so that the order of archives does not matter.
+
+    The linker script finds the adapter by a pattern with a forward slash.
+    """
+    return [f"{prefix}--start-group", *map(Path.as_posix, objects), f"{prefix}--end-group"]
 
 
 def _support_sections(functions: Iterable[str]) -> str:

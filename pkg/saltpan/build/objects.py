@@ -100,7 +100,7 @@ def _compile(
         if reads_more or any(map(os.path.isfile, flag_list.files(flags))):
             return make(folder)
         # GCC names the folder that it runs in.
-        key = os.fsdecode(code).replace(folder.name, "")
+        key = code.decode(errors="surrogateescape").replace(folder.name, "")
         others = (word for word in command if not _FOR_THE_PREPROCESSOR.match(word))
         shutil.copyfile(tracked(product, [key, *others, *tools], make), folder / product)
         return dependencies.of_compilation(read, flags)

@@ -1,10 +1,10 @@
 """`saltpan export`."""
 
-import shlex
 from pathlib import Path
 
 import click
 
+from saltpan import _shell
 from saltpan._errors import Error
 from saltpan.arch.parts import PARTS, caveats
 from saltpan.cli import options
@@ -68,7 +68,7 @@ def export(targets: tuple[str, ...], profile: str, form: str, nacl: bool, folder
 
 
 def _next_step(chosen: Export, path: Path) -> str:
-    folder = shlex.quote(str(path))
+    folder = _shell.quote(path.as_posix())
     if chosen.format == "zephyr":
         return (
             f"Next: add the full path of {folder} to EXTRA_ZEPHYR_MODULES,"

@@ -1,6 +1,7 @@
 """Output files: checked before any work is done, and then written whole or not at all."""
 
 import contextlib
+import functools
 import os
 import re
 import secrets
@@ -16,6 +17,7 @@ import click
 from saltpan import _outputs
 from saltpan._errors import BadUsage, Error
 from saltpan._sources import ASM, LIB
+from saltpan.cli.streams import reader_left
 
 # Text may come in pieces.
 Contents = str | Iterable[str]
@@ -56,7 +58,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        kind = ReaderLeft if isinstance(error, BrokenPipeError) else Error
+        kind = ReaderLeft if reader_left(error) else Error
         raise kind(f"cannot write {path}: {error.strerror}") from error
 
 
@@ -152,7 +154,7 @@ def write_files(files: Mapping[Path, Contents], private: bool = False) -> None:
                 _write_beside(final, partial, pieces, private)
         for path, partial, final in staged:
             with _explained(path):
-                partial.replace(final)
+                _outputs.when_closed(functools.partial(partial.replace, final))
     finally:
         for _, partial, _ in staged:
             with contextlib.suppress(OSError):

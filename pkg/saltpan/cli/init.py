@@ -1,10 +1,10 @@
 """`saltpan init`."""
 
-import shlex
 from pathlib import Path
 
 import click
 
+from saltpan import _shell
 from saltpan._errors import Error
 from saltpan.catalog import OPERATIONS
 from saltpan.cli import options
@@ -41,5 +41,5 @@ def init(sources: tuple[Path, ...], output: Path | None, name: str | None, force
     if manifest.undeclared:
         names = ", ".join(manifest.undeclared)
         click.echo(f"No header declares {names}: add one to `headers`, or prototypes to `prelude`.")
-    click.echo(f"Next: saltpan check --impl {shlex.quote(str(output))}")
+    click.echo(f"Next: saltpan check --impl {_shell.quote(output.as_posix())}")
     return Status.PASSED

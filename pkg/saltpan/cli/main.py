@@ -28,7 +28,7 @@ class _Commands(click.Group):
                 sys.stdout.flush()
                 error = streams.output_error()
                 # A reader that stops early, as `head` does, has all that it wanted.
-                if not error or isinstance(error, BrokenPipeError):
+                if not error or streams.reader_left(error):
                     raise
                 click.echo(f"Error: cannot write to standard output: {error.strerror}", err=True)
                 sys.exit(ending.code or Status.BAD_INPUT)

@@ -4,6 +4,7 @@ A command then still finishes and writes its reports, and says at the end what w
 """
 
 import contextlib
+import errno
 import io
 import os
 import sys
@@ -61,9 +62,15 @@ def _in_place_of_closed(number: int) -> TextIO:
 
 
 def _forgiving(stream: TextIO) -> TextIO:
-    errors = "backslashreplace" if stream.errors == "strict" else stream.errors
+    # Windows gives a pipe or a file a small code page, and a handler that raises for the rest.
+    errors = "backslashreplace" if stream.errors == "strict" or os.name == "nt" else stream.errors
     buffer: Any = Forgiving(stream.buffer)
     return io.TextIOWrapper(buffer, stream.encoding, errors, line_buffering=True)
+
+
+def reader_left(error: OSError) -> bool:
+    """Whether a write failed because the pipe's other end was closed."""
+    return isinstance(error, BrokenPipeError) or (os.name == "nt" and error.errno == errno.EINVAL)
 
 
 def output_error() -> OSError | None:

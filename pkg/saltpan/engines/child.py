@@ -1,28 +1,18 @@
 """A child process on pipes, which raises an exception if it exits or stops answering."""
 
 import contextlib
-import math
-import os
-import queue
-import select
 import signal
 import subprocess
 import tempfile
-import threading
 import time
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO
 
 from saltpan._errors import Error
+from saltpan.engines.pipes import CHUNK, Pipes
 
 _START_SECONDS = 60
-# A child that prints without end must wait for its reader, and not fill the memory.
-_CHUNKS_AHEAD = 64
-_CHUNK = 1 << 16
-# In seconds. One poll cannot wait for a month.
-_DAY = 86_400
 _LIVE: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()
 
 
@@ -38,77 +28,6 @@ def kill_all() -> None:
     """Kills every child, for a process that is about to exit without running its finalisers."""
     for process in list(_LIVE):
         process.kill()
-
-
-class _PolledPipes:
-    """Pipes that are read by polling. Waking a thread would cost more than running a kernel."""
-
-    def __init__(self, to_child: IO[bytes], from_child: IO[bytes], received: bytearray) -> None:
-        self._input, self._output, self._received = to_child, from_child, received
-        os.set_blocking(to_child.fileno(), False)
-        self._readable = select.poll()
-        self._readable.register(from_child, select.POLLIN)
-
-    def send(self, data: bytes) -> None:
-        rest, ended = memoryview(data), False
-        while rest := rest[self._input.write(rest) or 0 :]:
-            # The child may be waiting for room for its replies.
-            either = select.poll()
-            either.register(self._input, select.POLLOUT)
-            if not ended and len(self._received) < _CHUNKS_AHEAD * _CHUNK:
-                either.register(self._output, select.POLLIN)
-            if self._output.fileno() in dict(either.poll()):
-                ended = not self.receive(math.inf)
-
-    def receive(self, seconds: float) -> bool:
-        """Reads what has come. False at the end of the output. Raises TimeoutError."""
-        while not math.isinf(seconds) and not self._readable.poll(1000 * min(seconds, _DAY)):
-            if (seconds := seconds - _DAY) <= 0:
-                raise TimeoutError
-        chunk = self._output.read(_CHUNK)
-        self._received += chunk
-        return bool(chunk)
-
-    def close(self) -> None:
-        self._input.close()
-        self._output.close()
-
-
-class _PumpedPipes:
-    """Pipes that a thread reads, for Windows, which cannot poll them."""
-
-    def __init__(self, to_child: IO[bytes], from_child: IO[bytes], received: bytearray) -> None:
-        self._input, self._received = to_child, received
-        self._chunks: queue.Queue[bytes] = queue.Queue(_CHUNKS_AHEAD)
-        threading.Thread(target=self._pump, args=(from_child,), daemon=True).start()
-
-    def _pump(self, stream: IO[bytes]) -> None:
-        with stream:
-            while chunk := stream.read(_CHUNK):
-                self._chunks.put(chunk)
-        self._chunks.put(b"")
-
-    def send(self, data: bytes) -> None:
-        while data:
-            data = data[self._input.write(data) :]
-
-    def receive(self, seconds: float) -> bool:
-        timeout = None if math.isinf(seconds) else min(seconds, threading.TIMEOUT_MAX)
-        try:
-            chunk = self._chunks.get(timeout=timeout)
-        except queue.Empty:
-            raise TimeoutError from None
-        self._received += chunk
-        return bool(chunk)
-
-    def close(self) -> None:
-        # Makes room for the last of the output, so that the pump can end.
-        while not self._chunks.empty():
-            self._chunks.get()
-        self._input.close()
-
-
-_Pipes = _PumpedPipes if os.name == "nt" else _PolledPipes
 
 
 def _stop(process: "subprocess.Popen[bytes]", *closers: Callable[[], None]) -> None:
@@ -147,7 +66,7 @@ class Child:
         _LIVE.add(self._process)
         self._buffer = bytearray()
         self._ended = False
-        self._pipes = _Pipes(self._input, self._process.stdout, self._buffer)
+        self._pipes = Pipes(self._input, self._process.stdout, self._buffer)
         closers = (self._pipes.close, self._errors.close)
         self.close = weakref.finalize(self, _stop, self._process, *closers)
         self.allow(_START_SECONDS)
@@ -171,7 +90,7 @@ class Child:
 
     def wait(self) -> None:
         """Discards the child's output until it has ended."""
-        while self.read_up_to(_CHUNK):
+        while self.read_up_to(CHUNK):
             pass
         self._process.wait()
 
@@ -211,7 +130,9 @@ class Child:
             status = self._process.wait(timeout=10)
         except subprocess.TimeoutExpired:
             return f"{self._name} closed its output"
-        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        # Windows has an exception's code where others have a signal.
+        number = f"{status:#x}" if status > 255 else status
+        how = signal.strsignal(-status) if status < 0 else f"exit status {number}"
         self._errors.seek(0)
         errors = self._errors.read(1500).decode(errors="replace").strip()
         return f"{self._name} ended ({how})" + (f": {errors}" if errors else "")

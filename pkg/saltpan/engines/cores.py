@@ -21,6 +21,6 @@ OUR_PROGRAMS = {
 }
 PROGRAMS = {
     "simavr": (*_MONITOR, "sim/avr_simavr.c"),
-    "unicorn": (*_MONITOR, "sim/arm_unicorn.c", "sim/arm_registers.c"),
+    "unicorn": (*_MONITOR, "sim/arm_unicorn.c", "sim/arm_registers.c", "sim/unicorn_library.c"),
     **OUR_PROGRAMS,
 }

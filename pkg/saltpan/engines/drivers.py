@@ -10,9 +10,13 @@ from saltpan._tools import HOST_CC, Requirement, run_compiler, warning_flags
 from saltpan.engines.cores import OPTIMISE, PROGRAMS
 
 
+def _file_name(name: str) -> str:
+    return f"{name}.exe" if os.name == "nt" else name
+
+
 def shipped(name: str) -> Path | None:
     """The program that came with the package, if there is one."""
-    path = CORES / (f"{name}.exe" if os.name == "nt" else name)
+    path = CORES / _file_name(name)
     return path if os.access(path, os.X_OK) else None
 
 
@@ -22,9 +26,9 @@ def driver(
     """One of the PROGRAMS in cores.py."""
     if path := shipped(name):
         return path
-    command = [*HOST_CC.command, *OPTIMISE, *warning_flags(), "-o", name]
+    command = [*HOST_CC.command, *OPTIMISE, *warning_flags(), "-o", _file_name(name)]
     command += [*(str(ROOT / "csrc" / source) for source in PROGRAMS[name]), *flags]
     versions = [str(item.version()) for item in requires]
     folders = (SIM, TRACK) if name.endswith("-tracker") else (SIM,)
     content: list[str | Path] = [*command, *versions, *source_files(*folders)]
-    return cached(name, content, lambda folder: run_compiler(command, folder))
+    return cached(_file_name(name), content, lambda folder: run_compiler(command, folder))

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import IO
 
 from saltpan._errors import Error, Fault
-from saltpan._tools import Tool, apt
+from saltpan._tools import Tool, apt, on_linux
 from saltpan.binary.program import Program
 from saltpan.engines.base import Engine, EngineKind, Options, Run, time_allowed
 from saltpan.engines.child import Child, ChildEnded
 
 _MSPDEBUG = Tool("mspdebug", apt("mspdebug"))
+_REQUIRES = on_linux("saltpan drives mspdebug through /dev/stdin, and only on Linux", _MSPDEBUG)
 _BYTES_PER_COMMAND = 256
 # A command that does nothing. Its echo marks the end of a batch's output.
 _MARK = "= 0x5a17"
@@ -103,4 +104,4 @@ class _Mspdebug(Engine):
             self._ram = None
 
 
-MSPDEBUG = EngineKind("mspdebug", _Mspdebug, (_MSPDEBUG,), traces_adapter=True)
+MSPDEBUG = EngineKind("mspdebug", _Mspdebug, _REQUIRES, traces_adapter=True)

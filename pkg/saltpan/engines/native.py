@@ -6,13 +6,14 @@ A wheel includes the drivers of our own cores.
 
 import contextlib
 import functools
-import importlib.util
 import math
+import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from saltpan._tools import HOST_CC, Header, Requirement, apt
+from saltpan._tools import HOST_CC, Header, Requirement, apt, package_folder
 from saltpan.binary.program import Program
 from saltpan.engines.base import Engine, EngineKind, Options, Run
 from saltpan.engines.child import Child
@@ -34,6 +35,7 @@ class _Core:
     name: str
     requires: tuple[Requirement, ...] = (HOST_CC,)
     flags: Callable[[], list[str]] = list
+    environment: Callable[[], dict[str, str]] = dict
 
     def driver(self) -> Path:
         return driver(self.name, self.requires, self.flags())
@@ -62,7 +64,8 @@ class NativeEngine(Engine):
         numbers = [bound for region in regions for bound in (region.start, region.stop)]
         numbers += [layout.entry, layout.call, layout.halt, layout.free.stop]
         arguments = [self.program.model, *(f"{number:x}" for number in numbers)]
-        child = Child(self._core.name, [self._core.driver(), *arguments])
+        environment = os.environ | self._core.environment()
+        child = Child(self._core.name, [self._core.driver(), *arguments], environment)
         for address in layout.helpers:
             child.send(b"helper %x\n" % address)
         child.send(_writing(layout.flash.start, bytes(self._flash)))
@@ -186,11 +189,9 @@ class _Unicorn:
     install = "pip install unicorn"
 
     def library(self) -> Path | None:
-        found = importlib.util.find_spec("unicorn")
-        if not found or not found.origin:
-            return None
-        candidates = sorted(Path(found.origin).parent.glob("lib/libunicorn.*"))
-        return next((path for path in candidates if path.suffix != ".a"), None)
+        folder = package_folder("unicorn")
+        candidates = sorted(folder.glob("lib/*unicorn.*")) if folder else []
+        return next((path for path in candidates if path.suffix not in (".a", ".lib")), None)
 
     def version(self) -> str | None:
         return f"unicorn {_version_of('unicorn')}" if self.library() else None
@@ -199,7 +200,11 @@ class _Unicorn:
         library = self.library()
         assert library
         include = library.parent.parent / "include"
-        return ["-isystem", str(include), str(library), f"-Wl,-rpath,{library.parent}"]
+        return ["-isystem", str(include), *(["-ldl"] if sys.platform == "linux" else [])]
+
+    def environment(self) -> dict[str, str]:
+        """For csrc/sim/unicorn_library.c."""
+        return {"SALTPAN_UNICORN": str(self.library())}
 
 
 _UNICORN = _Unicorn()
@@ -207,7 +212,7 @@ _LIBSIMAVR = Header("libsimavr", apt("libsimavr-dev libelf-dev"), HOST_CC, "sima
 
 _CORES = (
     _Core("simavr", (HOST_CC, _LIBSIMAVR), lambda: ["-lsimavr"]),
-    _Core("unicorn", (HOST_CC, _UNICORN), _UNICORN.flags),
+    _Core("unicorn", (HOST_CC, _UNICORN), _UNICORN.flags, _UNICORN.environment),
     _Core("msp430-core"),
     _Core("pic-core"),
     _Core("riscv-core"),

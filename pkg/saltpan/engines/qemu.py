@@ -17,7 +17,7 @@ from elftools.elf.constants import P_FLAGS
 
 from saltpan._cache import cached
 from saltpan._errors import Error, Fault
-from saltpan._tools import HOST_CC, Tool, apt
+from saltpan._tools import HOST_CC, Tool, apt, on_linux
 from saltpan.binary.program import Program
 from saltpan.engines import qemu_plugin
 from saltpan.engines.base import DONE, Engine, EngineKind, Options, Run, time_allowed
@@ -179,4 +179,5 @@ def qemu_kind(machine: str, cpu: str) -> EngineKind:
     def results_only() -> str | None:
         return qemu_plugin.plugin_for(qemu).refusal
 
-    return EngineKind("qemu", create, (qemu, HOST_CC), results_only=results_only)
+    requires = on_linux("QEMU's user mode runs only on Linux", qemu, HOST_CC)
+    return EngineKind("qemu", create, requires, results_only=results_only)

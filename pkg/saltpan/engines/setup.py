@@ -203,7 +203,7 @@ class Setup:
         if part.chip or part.host_choice:
             needs = (*part.toolchain.requires, *needs)
         if not part.chip and (needs_host_build(self.profile) or not self.code.ours):
-            needs += (HOST_CC,)
+            needs += part.toolchain.requires
         return needs
 
     def tools(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from saltpan._errors import Error
-from saltpan._tools import HOST_CC, Header, Tool, apt, describe_missing
+from saltpan._tools import HOST_CC, Header, Tool, apt, describe_missing, on_linux
 from saltpan.binary import host_code
 from saltpan.binary.program import Program
 from saltpan.build.flags import host_flags
@@ -21,7 +21,8 @@ from saltpan.engines.host_runner import Call, Runner
 from saltpan.model.finding import Place
 
 _VALGRIND = Tool("valgrind", apt("valgrind"))
-REQUIRES = (
+REQUIRES = on_linux(
+    "this check of the host needs valgrind on Linux; the chips' checks do not",
     HOST_CC,
     _VALGRIND,
     Header("memcheck.h", apt("valgrind"), HOST_CC, "valgrind/memcheck.h"),

@@ -4,11 +4,11 @@ import glob
 import itertools
 import os
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from saltpan import _shell
 from saltpan._errors import KINDS
 from saltpan._outputs import protect
 from saltpan.arch.parts import PARTS
@@ -121,7 +121,7 @@ def _with_additions(code: Implementation, table: Table) -> Implementation:
         if re.search(r'["<>\n]', header):
             table.refuse("headers", f"{header!r} must be a bare file name")
     try:
-        flags = [word for flag in table.words("flags") for word in shlex.split(flag)]
+        flags = [word for flag in table.words("flags") for word in _shell.split(flag)]
     except ValueError as error:
         table.refuse("flags", str(error))
     return replace(

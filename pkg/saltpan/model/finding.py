@@ -1,11 +1,11 @@
 """A fault that a check found, with all that a report needs to show it and repeat it."""
 
 import re
-import shlex
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from saltpan import _shell
 from saltpan._repeats import with_repeats
 from saltpan.model.binding import PROMISES
 from saltpan.model.conditions import PLAIN, Conditions
@@ -180,7 +180,7 @@ class Finding:
         """The `saltpan run` lines that repeat it."""
         words = ["saltpan", "run", self.operation, *self.origin.options, *self.conditions.flags()]
         return [
-            shlex.join(words + assignments(inputs, with_repeats))
+            _shell.join(words + assignments(inputs, with_repeats))
             for inputs in (self.inputs, self.other_inputs)
             if inputs is not None
         ]

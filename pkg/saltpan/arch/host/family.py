@@ -3,7 +3,7 @@
 import platform
 
 from saltpan._sources import RUNTIME
-from saltpan._tools import HOST_CC, ZIG_CC
+from saltpan._tools import HOST_CC, ZIG_CC, Requirement, on_linux
 from saltpan.arch.family import Family, Part
 from saltpan.arch.toolchain import Toolchain
 
@@ -16,6 +16,11 @@ class HostToolchain(Toolchain):
     clang_flags = gcc_flags = ("-fPIC",)
     bare_metal = False
     has_libc = True
+
+    @property
+    def requires(self) -> tuple[Requirement, ...]:
+        cause = "building for the host needs Linux, since saltpan links and reads only ELF files"
+        return on_linux(cause, *super().requires)
 
     def header_flags(self) -> tuple[str, ...]:
         # Zig would first have to build its C++ library, which takes minutes.
