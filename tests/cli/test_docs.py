@@ -31,6 +31,7 @@ SLOW_PAGES = (
     "guide/install.md",
     "guide/making-vectors.md",
     "guide/running-vectors.md",
+    "guide/scripts.md",
     "guide/secure-channel.md",
     "guide/signed-boot.md",
     "reference/pic.md",
