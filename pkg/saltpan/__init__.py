@@ -20,6 +20,7 @@ from saltpan._errors import (
     Rejected,
 )
 from saltpan._version import __version__ as __version__
+from saltpan.model.definition import Definition
 
 if TYPE_CHECKING:
     from saltpan import strategies
@@ -36,6 +37,7 @@ __all__ = [
     "BenchRow",
     "BuildError",
     "CheckReport",
+    "Definition",
     "Error",
     "Fault",
     "Finding",

@@ -13,7 +13,7 @@ from saltpan.catalog import OPERATIONS
 from saltpan.checks.results import judge_as_built
 from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup, Variant
-from saltpan.manifest import read_manifest
+from saltpan.manifest import read_manifest, registry_for
 from saltpan.model.implementation import LIBRARY
 from saltpan.model.operation import Case
 from saltpan.model.registry import Registry
@@ -129,16 +129,17 @@ def open_target(
     as for the commands. Raises MissingTool, with the install command, if the compiler or the
     simulator is not there, and warns if the simulator can give only results.
     """
-    code, variant = LIBRARY, Variant(cc, opt, flash, ram, clock)
+    registry, code, variant = OPERATIONS, LIBRARY, Variant(cc, opt, flash, ram, clock)
     if impl is not None:
         Setup.of(name, profile)
         if profile != "fast":
             raise ValueError("a profile is for saltpan's library: use the manifest's defines")
-        code = read_manifest(Path(impl), OPERATIONS).for_target(name)
+        manifest = read_manifest(Path(impl), OPERATIONS)
+        registry, code = manifest.registry, manifest.for_target(name)
     session = Session(Setup.of(name, profile, engine, max_cycles, code, variant))
     if reason := session.setup.why_results_only():
         warnings.warn(f"{name}: {reason}", RuntimeWarning, stacklevel=2)
-    return Target(session, OPERATIONS)
+    return Target(session, registry)
 
 
 def generate_vectors(
@@ -148,13 +149,16 @@ def generate_vectors(
     seed: int = 0,
     max_message: int | None = None,
     trace: bool = False,
+    impl: str | os.PathLike[str] | None = None,
 ) -> Iterator[Vector]:
     """The vectors of `saltpan vectors`, one at a time: known answers, corner cases, random ones.
 
     `count` is the number of random ones. A case whose message is longer than `max_message` is left
-    out. With `trace`, each carries the specification's intermediate values.
+    out. With `trace`, each carries the specification's intermediate values. `impl` is a manifest
+    that defines the operation.
     """
-    OPERATIONS.find(operation)
+    registry = registry_for(OPERATIONS, impl, [operation])
+    registry.find(operation)
     numbers = {
         "count": count,
         "seed": seed,
@@ -165,5 +169,5 @@ def generate_vectors(
             raise TypeError(f"{name} must be an int, not {type(number).__name__}")
         if number < 0:
             raise ValueError(f"{name} must not be negative")
-    vectors = all_vectors(Recipe(OPERATIONS, operation, seed, max_message), count)
-    return (traced(OPERATIONS, vector) for vector in vectors) if trace else vectors
+    vectors = all_vectors(Recipe(registry, operation, seed, max_message), count)
+    return (traced(registry, vector) for vector in vectors) if trace else vectors

@@ -1,23 +1,28 @@
 """Hypothesis strategies for testing cryptographic code. Public."""
 
+from os import PathLike as _PathLike
 from typing import Any as _Any
 
 from hypothesis import strategies as _st
 
 from saltpan import catalog as _catalog
 from saltpan.catalog.common import strategies as _strategies
+from saltpan.manifest import registry_for as _registry_for
 
 __all__ = ["inputs", "operands"]
 
 
-def inputs(operation: str, *, max_message: int = 150) -> _st.SearchStrategy[dict[str, _Any]]:
+def inputs(
+    operation: str, *, max_message: int = 150, impl: str | _PathLike[str] | None = None
+) -> _st.SearchStrategy[dict[str, _Any]]:
     """An operation's inputs by name, ready to pass with `**`.
 
     They are corner cases, random bytes, and numbers made of the limbs at which carries go wrong.
     Inputs that belong together do, and for an operation that opens or verifies some are forged.
     `max_message` limits each input that may have any length. Every target has room for the default.
+    `impl` is a manifest that defines the operation.
     """
-    record = _catalog.OPERATIONS.find(operation)
+    record = _registry_for(_catalog.OPERATIONS, impl, [operation]).find(operation)
     _require_size("max_message", max_message, 0)
 
     def corners() -> _st.SearchStrategy[dict[str, _Any]]:

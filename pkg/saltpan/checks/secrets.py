@@ -82,8 +82,7 @@ def accepted_neighbours(operation: Operation, inputs: Inputs) -> list[Inputs]:
     """Accepted inputs that differ from these in their secrets, some of which are extreme."""
     sources = (secret_source(index, "near") for index in range(4 if operation.slow else 8))
     found = [other_secrets(operation, inputs, source) for source in sources]
-    if operation.validates:
-        [name] = _deciding_inputs(operation)
+    for name in _deciding_inputs(operation) if operation.validates else ():
         keys = dict.fromkeys(case.inputs[name] for case in operation.corner_cases())
         for byte in (0x00, 0xFF):
             extreme = (inputs | {name: k} for k in sorted(keys, key=lambda k: -k.count(byte)))

@@ -14,13 +14,29 @@ from saltpan.arch.parts import PARTS, PROFILES
 from saltpan.arch.toolchain import LEVELS
 from saltpan.catalog import OPERATIONS
 from saltpan.engines.setup import HIGHEST_CYCLE_LIMIT
+from saltpan.manifest import plugins
 from saltpan.vectors.names import Renaming
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-OPERATION_NAME = click.Choice(list(OPERATIONS), case_sensitive=False)
+
+class _OperationName(click.Choice[str]):
+    """A built-in name; or one that the manifest or an installed package may have."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        name = str(value).lower()
+        # Click handles the options that were given before the arguments.
+        has_manifest = ctx and isinstance(ctx.params.get("impl"), Path)
+        if name in OPERATIONS or has_manifest or name in plugins.installed():
+            return name
+        return super().convert(value, param, ctx)
+
+
+OPERATION_NAME = _OperationName(list(OPERATIONS), case_sensitive=False)
 TARGET_NAME = click.Choice(list(PARTS), case_sensitive=False)
-OPERATIONS_HELP = f"OP is one of: {', '.join(OPERATIONS)}."
+OPERATIONS_HELP = (
+    f"OP is one of: {', '.join(OPERATIONS)}; or one that a manifest or a package defines."
+)
 
 
 class SingleValued(click.Command):

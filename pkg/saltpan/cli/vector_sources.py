@@ -109,7 +109,11 @@ def generated(recipe: Recipe, count: int, only: Sequence[str]) -> Supply:
     made = ", ".join(f"{number:,} {kind}" for kind, number in counts.items())
     witnesses = list(Panel().witnesses(operation))
     confirmed = f"{' and '.join(witnesses)} agree on every case."
-    if SPECIFICATION not in witnesses:
+    if operation.provenance:
+        reference = operation.provenance.reference
+        confirmed = f"only that {reference} gives each result twice"
+        confirmed += ", and the known answers." if kept["known"] else "."
+    elif SPECIFICATION not in witnesses:
         confirmed += (
             f" The specification confirms the known and corner cases, and one random case in"
             f" {SPECIFIED_EVERY}."
@@ -128,6 +132,8 @@ def generated(recipe: Recipe, count: int, only: Sequence[str]) -> Supply:
     if recipe.max_message is not None:
         source += f" --max-message {recipe.max_message}"
     source += "".join(f" --only {name}" for name in only)
+    if operation.provenance:
+        source += f", with {operation.provenance.reference}"
     return Supply((operation,), source, sum(counts.values()), vectors(), remarks)
 
 

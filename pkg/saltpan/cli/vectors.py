@@ -14,6 +14,8 @@ from saltpan.cli import options, output, vector_sources
 from saltpan.cli.files import reserve
 from saltpan.cli.output import Status
 from saltpan.cli.vector_sources import Supply
+from saltpan.manifest import registry_for
+from saltpan.model.registry import Registry
 from saltpan.vectors.confirm import traced
 from saltpan.vectors.formats import FORMATS, format_for
 from saltpan.vectors.formats.style import Style
@@ -48,13 +50,13 @@ def _format(name: str | None, path: Path | None, trace: bool, words: bool) -> st
     return name
 
 
-def _require_fit(name: str, supply: Supply) -> None:
+def _require_fit(name: str, supply: Supply, registry: Registry) -> None:
     ops, only = [operation.name for operation in supply.operations], FORMATS[name].only
     if not supply.total:
         raise click.UsageError(" ".join(["no case is left to write.", *supply.remarks[1:]]))
     if len(ops) > 1 and not FORMATS[name].mixed:
         raise click.UsageError(f"a {name} file has one operation: give one of {', '.join(ops)}")
-    if only and ops[0] not in (covered := only(OPERATIONS)):
+    if only and ops[0] not in (covered := only(registry)):
         raise click.UsageError(f"{name} has no schema for {ops[0]}, only for {', '.join(covered)}")
 
 
@@ -102,6 +104,12 @@ def _counted(vectors: Iterable[Vector], advance: Callable[[int], None]) -> Itera
     help="Convert this file's cases, in place of making any.",
 )
 @options.renaming
+@click.option(
+    "--impl",
+    type=options.input_file,
+    metavar="FILE",
+    help="Add the operations that this manifest defines.",
+)
 @click.option("--word-bits", type=_word_bits, metavar="N", help="For memh; by default 32.")
 @click.option(
     "--byte-order",
@@ -127,6 +135,7 @@ def vectors(
     trace: bool,
     original: Path | None,
     renaming: Renaming,
+    impl: Path | None,
     word_bits: int | None,
     byte_order: Literal["little", "big"] | None,
 ) -> Status:
@@ -138,28 +147,29 @@ def vectors(
     reserve({"-o": path})
     format_name = _format(format_name, path, trace, bool(word_bits or byte_order))
     chosen = [word.strip().casefold() for text in only for word in text.split(",")]
+    registry = registry_for(OPERATIONS, impl, [name])
+    if name and name not in registry:
+        raise click.UsageError(f"{name} is not built in, and {impl} does not define it")
     if original:
         if count is not None or seed is not None:
             raise click.UsageError("--from makes no cases, so --count and --seed have no use")
-        named = [OPERATIONS[name]] if name else []
-        supply = vector_sources.converted(
-            original, OPERATIONS, named, renaming, max_message, chosen
-        )
+        named = [registry[name]] if name else []
+        supply = vector_sources.converted(original, registry, named, renaming, max_message, chosen)
     elif not name or renaming.pairs:
         raise click.UsageError("--map is for --from" if name else "give an OP, or --from FILE")
     else:
-        recipe = Recipe(OPERATIONS, name, seed or 0, max_message)
+        recipe = Recipe(registry, name, seed or 0, max_message)
         supply = vector_sources.generated(recipe, USUAL_COUNT if count is None else count, chosen)
-    _require_fit(format_name, supply)
+    _require_fit(format_name, supply, registry)
 
     style = Style(
-        OPERATIONS, supply.operations, supply.source, word_bits or 32, byte_order or "little"
+        registry, supply.operations, supply.source, word_bits or 32, byte_order or "little"
     )
     # On a terminal, the vectors themselves show the progress, and a bar would cut into them.
     quiet = not path and sys.stdout.isatty()
     meter = output.progress("Writing", supply.total, hidden=quiet)
     with meter as advance, contextlib.closing(supply.vectors):
-        made = (traced(OPERATIONS, each) if trace else each for each in supply.vectors)
+        made = (traced(registry, each) if trace else each for each in supply.vectors)
         cases = _counted(made, advance)
         whole = output.write_out(path, FORMATS[format_name].write(cases, style))
     if whole:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from saltpan.catalog.common.arbitrary import filler
 from saltpan.engines.mailbox import Mailbox
 from saltpan.model.operation import Operation, result_of
-from saltpan.model.signature import Inputs
+from saltpan.model.signature import Inputs, byte_strings
 from saltpan.spec._encoding import decode, encode
 
 PLAINTEXT_LEFT = "rejected, but plaintext is left"
@@ -84,7 +84,10 @@ def _under_another_nonce(operation: Operation, inputs: Inputs, attempt: int) -> 
     """Inputs with the same ciphertext, whose tag is wrong in the same bits."""
     box = operation.signature.main_length
     assert box
-    nonce = filler(f"{attempt} {inputs['nonce'].hex()}", len(inputs["nonce"]))
-    others = operation.make_consistent(inputs | {"nonce": nonce})
+    values = byte_strings(inputs)
+    # A user's operation may have no input of that name, and then its key changes with the rest.
+    names = ["nonce"] if values.get("nonce") else values.keys() - {box}
+    fresh = {name: filler(f"{attempt} {inputs[name].hex()}", len(inputs[name])) for name in names}
+    others = operation.make_consistent(inputs | fresh)
     error = decode(inputs[box]) ^ decode(operation.make_consistent(inputs)[box])
     return others | {box: encode(decode(others[box]) ^ error, len(inputs[box]))}

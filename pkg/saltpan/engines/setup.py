@@ -237,6 +237,8 @@ class Setup:
 
     def lacks(self, operation: Operation) -> str | None:
         """Why the operation is not available here, whatever is installed; or None if it is."""
+        if self.code.ours and operation.provenance:
+            return "saltpan's library does not have it: give the manifest of your code as --impl"
         return self.part.family.lacks(self.part, self.profile, self.code, operation)
 
     def build(self, operation: Operation, far_flash: bool = False) -> Program:

@@ -4,7 +4,7 @@ import glob
 import itertools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from saltpan.arch.parts import PARTS
 from saltpan.build.dependencies import predicted_inputs
 from saltpan.build.flags import why_not_lto
 from saltpan.manifest.bindings import read_bindings
+from saltpan.manifest.define import with_definitions
+from saltpan.manifest.plugins import with_plugins
 from saltpan.manifest.table import Table
 from saltpan.model.binding import PROMISES
 from saltpan.model.implementation import CXX_SUFFIXES, Implementation, Watchdog
@@ -67,12 +69,31 @@ class Manifest:
         return self.code[target]
 
 
-def read_manifest(path: Path, registry: Registry) -> Manifest:
-    """Raises BadFile."""
+def _top(path: Path) -> Table:
     top = Table.read(path)
     if (version := top.get("format", int)) not in (None, FORMAT):
         top.refuse("format", f"{version} is unknown to this saltpan, which reads {FORMAT}")
-    top.allow_only((*_OTHER_KEYS, *_BUILD_KEYS, "ops", "known", "public"))
+    top.allow_only((*_OTHER_KEYS, *_BUILD_KEYS, "define", "ops", "known", "public"))
+    return top
+
+
+def _extended(registry: Registry, top: Table) -> Registry:
+    return with_plugins(with_definitions(registry, top.table("define")), top.table("ops").values)
+
+
+def registry_for(
+    registry: Registry, path: str | os.PathLike[str] | None, names: Iterable[object]
+) -> Registry:
+    """Adds the operations of a manifest, which need name no code, and any installed one named."""
+    if path is not None:
+        registry = _extended(registry, _top(Path(path)))
+    return with_plugins(registry, names)
+
+
+def read_manifest(path: Path, registry: Registry) -> Manifest:
+    """Runs the Python of any [define] table. Raises BadFile."""
+    top = _top(path)
+    registry = _extended(registry, top)
     bindings = read_bindings(registry, top.table("ops"), top.words("promises", PROMISES))
     if not bindings:
         top.refuse("ops", 'names no operation: add one, as in x25519 = "dh(out, scalar, point)"')

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from saltpan._errors import BadFile, Rejected
-from saltpan._hex import abbreviated
+from saltpan._repeats import with_repeats
 from saltpan.model.signature import Inputs, Signature, assignments
 
 
@@ -87,7 +87,7 @@ class Guarded:
     subject: str
 
     def _refuse(self, inputs: Inputs, cause: str, cure: str = "") -> NoReturn:
-        shown = " ".join(assignments(inputs, abbreviated))
+        shown = " ".join(assignments(inputs, with_repeats))
         raise BadFile(f"{self.subject} {cause}, for {shown}{cure}") from None
 
     def result(self, /, **inputs: bytes | int) -> bytes:

@@ -54,8 +54,11 @@ class Table:
         except RecursionError:
             raise BadFile(f"{path}: nested too deeply") from None
 
+    def place(self, key: str) -> str:
+        return f"{self.path}: {self._prefix}{key}"
+
     def refuse(self, key: str, cause: str) -> NoReturn:
-        raise BadFile(f"{self.path}: {self._prefix}{key}: {cause}")
+        raise BadFile(f"{self.place(key)}: {cause}")
 
     def allow_only(self, keys: Collection[str], what: str = "key") -> None:
         for key in self.values:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from saltpan._errors import Rejected
 from saltpan.model.call import Call
 from saltpan.model.contract import Contract
+from saltpan.model.definition import Provenance
 from saltpan.model.nonce import Nonce
 from saltpan.model.signature import Input, Inputs, Integer, IntegerOutput, Signature, as_bytes
 from saltpan.model.stream import Stream
@@ -120,15 +121,18 @@ class Operation:
     # The size of each of those numbers, if an output has several.
     element_size: int | None = None
     # Its figures are the mean of `bench_runs` runs with a main length of `bench_bytes`. Any other
-    # free length is 0, unless `bench_inputs` has that input.
+    # free length is 0, unless `bench_lengths` or `bench_inputs` has it.
     bench_bytes: int = 1024
     bench_runs: int = 1
+    bench_lengths: Mapping[str, int] = field(default_factory=dict)
     # The inputs on which the work depends, as its figures have them.
     bench_inputs: Mapping[str, bytes | int] = field(default_factory=dict)
     # How our library takes the message in pieces, if it can.
     stream: Stream | None = None
     # Whether a program built from this record calls the code's stream, and not its single call.
     streamed: bool = False
+    # Of one that a manifest or another package defines. Our library does not have it.
+    provenance: Provenance | None = None
 
     def __post_init__(self) -> None:
         # The plan, each timing job and the report all ask for them.

@@ -21,10 +21,10 @@ class Registry(Mapping[str, Operation]):
     It never changes, and is equal only to itself.
     """
 
-    def __init__(self, *loaders: Loader) -> None:
-        """Raises ValueError if two operations have the same name."""
+    def __init__(self, *loaders: Loader, loaded: tuple[Family, ...] = ()) -> None:
+        """`loaded` is what the first loaders gave. Raises ValueError if two names are the same."""
         self._loaders = loaders
-        self.families = tuple(load() for load in loaders)
+        self.families = (*loaded, *(load() for load in loaders[len(loaded) :]))
         self._family_of: dict[str, Family] = {}
         operations = []
         for family in self.families:
@@ -38,7 +38,7 @@ class Registry(Mapping[str, Operation]):
 
     def extended(self, loader: Loader) -> "Registry":
         """Returns a registry that has one more family."""
-        return Registry(*self._loaders, loader)
+        return Registry(*self._loaders, loader, loaded=self.families)
 
     def __getitem__(self, name: str) -> Operation:
         return self._operations[name]

@@ -52,7 +52,11 @@ def conclusion(verdict: Verdict) -> str:
             f"INCOMPLETE: {verdict.summary}.\nA known hang or crash kept checks of"
             f" {', '.join(unfinished)} from running. To fail on that: --strict"
         )
-    return f"Passed: {verdict.summary}.\nAgreed with: {', '.join(verdict.judges)}."
+    passed = f"Passed: {verdict.summary}.\nAgreed with: {', '.join(verdict.judges)}."
+    defined = (operation for operation in verdict.compared if operation.provenance)
+    if untimed := [each.name for each in defined if not each.signature.has_secret]:
+        passed += f"\nTiming was not checked in {', '.join(untimed)}: no input is secret."
+    return passed
 
 
 def _result(verdict: Verdict, setup: Setup, compared: int) -> Text:

@@ -49,7 +49,19 @@ def how_it_ran(verdict: Verdict, brief: bool = False) -> list[str]:
     """What was linked, which rules the code follows, and what the checks had to say."""
     ran = (setup.target for setup, _ in verdict.report.rows if setup.part.has_cycle_model)
     rules = _grouped(verdict, _rules(verdict))
-    return _linked(verdict, brief) + rules + _of_checks(verdict, brief) + caveats(ran)
+    built = _linked(verdict, brief) + _secrets(verdict)
+    return built + rules + _of_checks(verdict, brief) + caveats(ran)
+
+
+def _secrets(verdict: Verdict) -> list[str]:
+    """Which inputs of the user's own operations were taken to be secret."""
+    lines = []
+    for operation in (each for each in verdict.compared if each.provenance):
+        secret = ", ".join(item.name for item in operation.inputs if item.secret)
+        public = ", ".join(item.name for item in operation.inputs if not item.secret)
+        said = f"secret {secret}" if secret else "none is secret, so timing is not checked"
+        lines.append(f"Inputs of {operation.name}: {said}{f'; public {public}' if public else ''}")
+    return lines
 
 
 def _linked(verdict: Verdict, brief: bool) -> list[str]:

@@ -114,7 +114,7 @@ def _measure(
     name = operation.name
     message_bytes = message_length(operation, message_bytes)
     signature = operation.signature
-    lengths = dict.fromkeys(signature.free_lengths, 0)
+    lengths = dict.fromkeys(signature.free_lengths, 0) | dict(operation.bench_lengths)
     if main := signature.main_length:
         # A box is longer than its message.
         lengths[main] = (message_bytes or 0) + signature.overhead(main)
@@ -132,6 +132,9 @@ def _measure(
             if finding:
                 return finding
             assert outcome
+            if outcome.output is None:
+                reason = "it rejects inputs of that length, so a figure would not be of its work"
+                return NotRun(reason, setup.target, setup.engine, name)
             assert outcome.cycles is not None
             assert outcome.stack_bytes is not None
             cycles.append(outcome.cycles)

@@ -15,6 +15,7 @@ from saltpan.catalog import OPERATIONS
 from saltpan.checks.not_run import NotRun, Unavailable
 from saltpan.engines.setup import Setup, Variant
 from saltpan.manifest import Manifest, read_manifest
+from saltpan.manifest.plugins import with_plugins
 from saltpan.model.implementation import LIBRARY
 from saltpan.model.operation import Operation
 from saltpan.model.registry import Registry
@@ -37,12 +38,12 @@ class Selection:
     def manifest(self) -> Manifest | None:
         if self.impl and self.profile != "fast":
             raise BadUsage("--profile is for saltpan's library: use the manifest's defines")
-        return read_manifest(self.impl, self.registry) if self.impl else None
+        return read_manifest(self.impl, OPERATIONS) if self.impl else None
 
-    @property
+    @cached_property
     def registry(self) -> Registry:
         """The operations that this command knows."""
-        return OPERATIONS
+        return self.manifest.registry if self.manifest else with_plugins(OPERATIONS, self.names)
 
     @property
     def subject(self) -> str:

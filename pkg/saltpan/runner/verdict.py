@@ -11,6 +11,7 @@ from saltpan.checks.not_run import Foreign, NotRun, Unavailable
 from saltpan.engines.setup import Setup
 from saltpan.manifest import Known
 from saltpan.model.finding import Finding
+from saltpan.model.operation import Operation
 from saltpan.model.public import Public
 from saltpan.runner.campaign import Report
 from saltpan.runner.causes import Cause, by_cause, exact_sightings
@@ -126,7 +127,17 @@ class Verdict:
         answered = {op for (_, op), row in self.report.rows.items() if row.compared["known"]}
         sources = {case.source: None for op in vectors if op in answered for case in vectors[op]}
         names = (name for name, why in _references(self.request, self.report) if not why)
-        return list(dict.fromkeys(["the specification", *sources, *names]))
+        specifications = (
+            each.provenance.reference if each.provenance else "the specification"
+            for each in self.compared
+        )
+        return list(dict.fromkeys([*specifications, *sources, *names]))
+
+    @property
+    def compared(self) -> list[Operation]:
+        """The operations of which any result was compared."""
+        ran = {op for (_, op), row in self.report.rows.items() if row.compared.total()}
+        return [operation for operation in self.request.operations if operation.name in ran]
 
     def rules_followed(self) -> dict[tuple[Setup, str], list[str]]:
         """Returns the rules that fit all the answers of a user's code, where it had a choice."""

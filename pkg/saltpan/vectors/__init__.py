@@ -6,11 +6,13 @@ from pathlib import Path
 
 from saltpan._errors import BadFile
 from saltpan._sources import VECTORS
+from saltpan.model.family import Family
 from saltpan.model.operation import Case, Operation, result_of
 from saltpan.model.registry import Registry
 from saltpan.vectors.formats import native
 from saltpan.vectors.formats.style import Style
-from saltpan.vectors.reading import Reading, read_file
+from saltpan.vectors.names import Renaming
+from saltpan.vectors.reading import Reading, read_file, read_files
 from saltpan.vectors.spool import Spool, Store
 from saltpan.vectors.vector import size_of, specified
 
@@ -19,11 +21,23 @@ Vectors = dict[str, Sequence[Case]]
 
 
 def known_answers(registry: Registry) -> dict[str, list[Case]]:
-    """The standards' values, which every installation carries."""
+    """The standards' values, which every installation carries, and those of a user's operations."""
     paths = sorted(VECTORS.glob("standards/*.json"))
     if not paths:
         raise BadFile(f"no known answers in {VECTORS}: reinstall saltpan")
-    return read(paths, registry)
+    own = {name: given_answers(each) for name, each in registry.items() if each.provenance}
+    return read(paths, registry) | own
+
+
+def given_answers(operation: Operation) -> list[Case]:
+    """The cases in the files that its definition names. Raises BadFile if one has none of them."""
+    assert operation.provenance
+    registry = Registry(lambda: Family(operation.name, (operation,)))
+    renaming, cases = Renaming(operation.provenance.renaming), list[Case]()
+    for path in operation.provenance.vector_files:
+        cases += by_operation(read_files([path], registry, [operation], renaming))[operation.name]
+    renaming.require_used()
+    return cases
 
 
 def read(paths: Iterable[Path], registry: Registry) -> dict[str, list[Case]]:

@@ -30,6 +30,7 @@ class Panel:
     """For each operation, the two most independent implementations that this machine has.
 
     Those that we did not write come first, then our C library, then the slow specification.
+    A user's operation has only its own reference, which must at least agree with itself.
     """
 
     def __init__(self) -> None:
@@ -56,6 +57,9 @@ class Panel:
         return output
 
     def witnesses(self, operation: Operation) -> Witnesses:
+        if operation.provenance:
+            name = operation.provenance.reference
+            return dict.fromkeys((name, f"{name}, called again,"), operation.specification)
         if operation.name not in self._witnesses:
             found = references.available(operation)
             if len(found) < 2 and not Setup.of("host").missing():
@@ -69,7 +73,7 @@ class Panel:
     def vector(self, operation: Operation, case: Case, *, thorough: bool, forged: bool) -> Vector:
         """With `thorough`, the specification confirms it too. Raises Disagreement."""
         results = {name: call(f, case.inputs) for name, f in self.witnesses(operation).items()}
-        if thorough:
+        if thorough and not operation.provenance:
             results = {SPECIFICATION: result_of(operation.specification, case.inputs)} | results
         if len(results) < 2:
             raise Error(f"nothing here can confirm {operation.name}: see `saltpan doctor`")

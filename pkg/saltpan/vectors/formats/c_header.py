@@ -108,6 +108,7 @@ def _placeholders(operation: Operation, source: str) -> dict[str, object]:
         test.add_input(item)
     unused = [f"(void){output.name};" for output in signature.outputs]
     call = "\n".join(filter(None, [*unused, *in_c(operation.call)]))
+    is_in_api = not (operation.kernel or operation.provenance)
     return {
         "mark": f"{MARK} {FORMAT}",
         "source": _comment(source),
@@ -119,9 +120,8 @@ def _placeholders(operation: Operation, source: str) -> dict[str, object]:
         "loads": "\n        ".join([*test.length_loads, *test.loads]),
         "spoils": "\n        ".join(test.spoils),
         "comparisons": "\n        ".join(test.comparisons),
-        # A kernel is no part of saltpan.h.
-        "has_adapter": "0" if operation.kernel else "defined(SALTPAN_H)",
-        "call": "" if operation.kernel else textwrap.indent(call, "    "),
+        "has_adapter": "defined(SALTPAN_H)" if is_in_api else "0",
+        "call": textwrap.indent(call, "    ") if is_in_api else "",
     }
 
 
