@@ -203,6 +203,8 @@ def count_all(
         tally.not_run.append(str(error))
         return None, []
     tally.compared += 1
+    if case.stated:
+        tally.sources.add(case.source)
     if session.has_stretched:
         tally.remarks.add(STRETCHED)
     tally.hangs += any(finding.is_endless for finding in findings)

@@ -10,6 +10,8 @@ from saltpan.model.finding import Finding
 class Tally:
     # Cases that ran and had their outcome compared, whatever the verdict.
     compared: int = 0
+    # Of the stated answers among those cases.
+    sources: set[str] = field(default_factory=set)
     findings: list[Finding] = field(default_factory=list)
     # For each case that was not run, the reason.
     not_run: list[str] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """`saltpan doctor`."""
 
 import textwrap
+from collections.abc import Iterator
 
 import click
 
@@ -15,6 +16,7 @@ from saltpan.cli.output import Status
 from saltpan.engines import valgrind
 from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup
+from saltpan.manifest import plugins
 from saltpan.model.operation import Case
 from saltpan.report import terminal
 
@@ -29,6 +31,16 @@ def _trouble(setup: Setup) -> str | None:
     except Error as error:
         return str(error)
     return f"{findings[0].kind}: {findings[0].message}" if findings else None
+
+
+def _plugins() -> Iterator[str]:
+    """A line for each operation that another package registers. This imports them all."""
+    for name, (entry, *_) in plugins.installed().items():
+        try:
+            plugins.with_plugin(OPERATIONS, name)
+            yield f"The operation {name} is from {plugins.package_of(entry)}."
+        except Error as error:
+            yield f"The operation {name} cannot be used:\n  {error}"
 
 
 @click.command()
@@ -57,6 +69,7 @@ def doctor() -> Status:
     versions |= {tool.name: tool.version() for tool in valgrind.REQUIRES}
     if note := why_no_taint():
         notes.append(f"\nFor the timing check on the host:\n{textwrap.indent(note, '  ')}")
+    notes += (f"\n{line}" for line in _plugins())
     terminal.print_table(["target", "part", "engine", "state"], rows, left=4)
     click.echo()
     for name, version in versions.items():

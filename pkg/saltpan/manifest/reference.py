@@ -1,7 +1,9 @@
 """Runs a user's Python: loads its file, and holds its functions to their signature."""
 
 import contextlib
+import importlib
 import inspect
+import os
 import sys
 import traceback
 import types
@@ -13,6 +15,18 @@ from typing import Any, NoReturn
 from saltpan._errors import BadFile, Rejected
 from saltpan._repeats import with_repeats
 from saltpan.model.signature import Inputs, Signature, assignments
+
+
+# The code that stands between a caller and the user's.
+_MACHINERY = ("<", *(str(Path(file).parent) + os.sep for file in (__file__, importlib.__file__)))
+
+
+def _where(error: BaseException) -> str:
+    """The last line that ran in the first of the user's files, as " at FILE:LINE"."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(_MACHINERY)]
+    lines = [frame.lineno for frame in theirs if frame.filename == theirs[0].filename]
+    return f" at {Path(theirs[0].filename).name}:{lines[-1]}" if lines else ""
 
 
 @contextlib.contextmanager
@@ -27,13 +41,8 @@ def users_code(refuse: Callable[[str], NoReturn], *passing: type[Exception]) -> 
     except (KeyboardInterrupt, *passing):
         raise
     except BaseException as error:
-        # The first two are this generator and its caller.
-        frames = traceback.extract_tb(error.__traceback__)[2:]
-        place = next((f for f in frames if not f.filename.startswith("<")), None)
-        place = next((f for f in frames[::-1] if place and f.filename == place.filename), None)
-        where = f" at {Path(place.filename).name}:{place.lineno}" if place else ""
         what = f" ({error})" if str(error) else ""
-        refuse(f"raised {type(error).__name__}{what}{where}")
+        refuse(f"raised {type(error).__name__}{what}{_where(error)}")
 
 
 def run_file(path: Path, source: bytes) -> types.ModuleType:

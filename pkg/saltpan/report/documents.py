@@ -8,6 +8,7 @@ from typing import Any
 
 from saltpan.checks.grading import DEVICE, Grades
 from saltpan.checks.not_run import NotRun
+from saltpan.checks.secrets import secret_names
 from saltpan.engines.setup import Setup
 from saltpan.model.finding import Finding, Origin
 from saltpan.model.operation import show
@@ -151,6 +152,15 @@ def of_check(verdict: Verdict) -> str:
         seed=verdict.request.plan.seed,
         results=[_result(*key, row, rules.get(key)) for key, row in verdict.report.rows.items()],
         builds=_builds(verdict.request.setups),
+        defined=[
+            {
+                "op": operation.name,
+                "reference": operation.provenance.reference,
+                "secret_inputs": secret_names(operation),
+            }
+            for operation in verdict.compared
+            if operation.provenance
+        ],
         notes=_with_causes(verdict.notes, verdict.note_causes, numbers),
         known=[item | {"reason": why} for item, (_, why) in zip(known, verdict.known, strict=True)],
         known_gone=list(map(asdict, verdict.gone)),

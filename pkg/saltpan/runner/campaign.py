@@ -26,6 +26,7 @@ class Row:
     # Cases, by check.
     compared: Counter[str] = field(default_factory=Counter)
     not_run: Counter[str] = field(default_factory=Counter)
+    sources: set[str] = field(default_factory=set)
     broken_rules: set[str] = field(default_factory=set)
     linked: set[str] = field(default_factory=set)
     too_big: str | None = None
@@ -40,6 +41,7 @@ class Row:
     def add(self, job: Job, tally: Tally) -> None:
         self.compared[job.check] += tally.compared
         self.not_run.update(tally.not_run)
+        self.sources |= tally.sources
         self.broken_rules |= tally.broken_rules
         self.linked.update(tally.linked)
         self.too_big = self.too_big or tally.too_big

@@ -125,7 +125,9 @@ class Verdict:
         """The sources of the answers that the results were compared with."""
         vectors = self.request.vectors
         answered = {op for (_, op), row in self.report.rows.items() if row.compared["known"]}
-        sources = {case.source: None for op in vectors if op in answered for case in vectors[op]}
+        listed = {case.source: None for op in vectors if op in answered for case in vectors[op]}
+        # A quota or a shard may have left out all the cases of a file.
+        sources = [s for s in listed if any(s in row.sources for row in self.report.rows.values())]
         names = (name for name, why in _references(self.request, self.report) if not why)
         specifications = (
             each.provenance.reference if each.provenance else "the specification"

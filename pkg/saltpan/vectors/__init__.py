@@ -6,6 +6,7 @@ from pathlib import Path
 
 from saltpan._errors import BadFile
 from saltpan._sources import VECTORS
+from saltpan.catalog.common.family import FAMILY as COMMON
 from saltpan.model.family import Family
 from saltpan.model.operation import Case, Operation, result_of
 from saltpan.model.registry import Registry
@@ -32,11 +33,18 @@ def known_answers(registry: Registry) -> dict[str, list[Case]]:
 def given_answers(operation: Operation) -> list[Case]:
     """The cases in the files that its definition names. Raises BadFile if one has none of them."""
     assert operation.provenance
-    registry = Registry(lambda: Family(operation.name, (operation,)))
+    registry = Registry(lambda: COMMON, lambda: Family(operation.name, (operation,)))
     renaming, cases = Renaming(operation.provenance.renaming), list[Case]()
-    for path in operation.provenance.vector_files:
-        cases += by_operation(read_files([path], registry, [operation], renaming))[operation.name]
-    renaming.require_used()
+    try:
+        for path in operation.provenance.vector_files:
+            readings = read_files([path], registry, [operation], renaming)
+            cases += by_operation(readings)[operation.name]
+        renaming.require_used()
+    except BadFile as error:
+        message = f"the known answers of {operation.name}: {error}"
+        if "--map" in message:
+            message += '\nIn a definition, --map FIELD=NAME is written map = { FIELD = "NAME" }.'
+        raise BadFile(message) from None
     return cases
 
 
