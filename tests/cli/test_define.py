@@ -6,17 +6,12 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
 import saltpan
 from definitions import NAMES, toy_manifest
 from saltpan.cli import doctor
-from saltpan.cli.main import main
 from support import SPECIMENS, need_program, ready, saltpan_command
-
-
-def command(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+from vector_files import command
 
 
 def checked(path, name, *targets):

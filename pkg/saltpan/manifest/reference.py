@@ -16,7 +16,6 @@ from saltpan._errors import BadFile, Rejected
 from saltpan._repeats import with_repeats
 from saltpan.model.signature import Inputs, Signature, assignments
 
-
 # The code that stands between a caller and the user's.
 _MACHINERY = ("<", *(str(Path(file).parent) + os.sep for file in (__file__, importlib.__file__)))
 
