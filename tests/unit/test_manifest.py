@@ -165,19 +165,3 @@ def test_damage_gives_a_manifest_or_a_message(folder, start, cut, junk):
     except BadFile as error:
         outcome = "m.toml: " in str(error)
     assert outcome
-
-
-@pytest.mark.parametrize(
-    "flags",
-    ["-flto", "-O2 -flto=thin", "--lto", "-Xclang -emit-llvm-bc", "-Wl,-flto", "@options"],
-)
-def test_link_time_optimisation_is_refused(flags, tmp_path):
-    (tmp_path / "a.c").touch()
-    (tmp_path / "options").write_text("-Os '-flto=auto'")
-    path, start = tmp_path / "m.toml", 'sources = "a.c"\nops.sha512 = "f(out)"\n'
-    for key in ("flags", "target.avr.flags"):
-        path.write_text(f'{start}{key} = "{flags}"')
-        with pytest.raises(BadFile, match=rf": {key}: \S+ cannot be honoured"):
-            read_manifest(path, OPERATIONS)
-    path.write_text(f'{start}flags = "-flto -fno-lto -DMODE=-flto"')
-    assert read_manifest(path, OPERATIONS).code

@@ -51,7 +51,7 @@ def function_at(labels: Iterable[Label], address: int) -> str | None:
 @functools.lru_cache(maxsize=4096)
 def demangled(name: str) -> str:
     """Returns the name in the source: no C++ parameters, and no suffix of a compiler's clone."""
-    name = re.sub(r"(\.(constprop|isra|part|cold)(\.\d+)?)+$", "", name)
+    name = re.sub(r"(\.(constprop|isra|part|cold|lto_priv|llvm)(\.\d+)?)+$", "", name)
     if name.startswith("_Z"):
         for tool in ("c++filt", "avr-c++filt", "arm-none-eabi-c++filt", "llvm-cxxfilt"):
             if plain := output_of((tool, "-p", name)):

@@ -16,7 +16,8 @@ _PASSES_LIST = re.compile(r"-W[alp],")
 _PASSES_NEXT_WORD = ("-Xassembler", "-Xlinker", "-Xpreprocessor", "-Xclang")
 # As in /file, @/file, -T/file and --script=/file. A macro's value is never opened.
 _FILE = re.compile(rf"(?!-[DU])(?:@|-[^/\\=]+?=?)?({ABSOLUTE})", re.DOTALL)
-_LTO = re.compile(r"(?:-f|--)(no-)?lto(?:=.*)?|--?emit-llvm(?:-bc)?")
+_LINKER_TAKES_NEXT_WORD = ("-Xlinker", "-l", "-L", "-T", "-u", "-e", "-z")
+_LINKER_OPTION = re.compile(r"-([lLT]|Wl,|fuse-ld=|(s|r|pie|shared|static)$)")
 # What the compiler looks for in the folder of -B.
 _PROGRAMS = ("as", "ld", "cc1", "cc1plus", "specs")
 
@@ -29,17 +30,27 @@ def host_flags() -> list[str]:
         raise Error(f"SALTPAN_HOST_CFLAGS: {error}") from None
 
 
+def _response(word: str, within: tuple[str, ...]) -> list[str]:
+    """The words in @FILE. If it cannot be read, the compiler will say so."""
+    if word.startswith("@") and word not in within and os.path.isfile(word[1:]):
+        with contextlib.suppress(OSError, ValueError):
+            return _shell.split(from_tool(Path(word[1:]).read_bytes()))
+    return []
+
+
+def _expanded(flags: Iterable[str], within: tuple[str, ...] = ()) -> Iterator[str]:
+    for flag in flags:
+        inner = _response(flag, within)
+        yield from _expanded(inner, (*within, flag)) if inner else [flag]
+
+
 def words(flags: Iterable[str], within: tuple[str, ...] = ()) -> Iterator[str]:
     """The flags as the tools get them: -Wl,a,b is taken apart, and @FILE is expanded."""
     for flag in flags:
         for word in flag.split(",")[1:] if _PASSES_LIST.match(flag) else [flag]:
             if word not in _PASSES_NEXT_WORD:
                 yield word
-            if word.startswith("@") and word not in within and os.path.isfile(word[1:]):
-                # If it cannot be read, the compiler will say so.
-                with contextlib.suppress(OSError, ValueError):
-                    inner = _shell.split(from_tool(Path(word[1:]).read_bytes()))
-                    yield from words(inner, (*within, word))
+            yield from words(_response(word, within), (*within, word))
 
 
 def values(flags: Iterable[str], option: str) -> list[str]:
@@ -56,14 +67,12 @@ def files(flags: Sequence[str]) -> set[str]:
     return named | {os.path.join(b, name) for b in values(flags, "-B") for name in _PROGRAMS}
 
 
-def why_not_lto(flags: Iterable[str]) -> str | None:
-    """Returns an error message if the flags leave link-time optimisation on."""
-    switches = [found for word in words(flags) if (found := _LTO.fullmatch(word))]
-    bitcode = [found for found in switches if "llvm" in found[0]]
-    if not switches or (last := (bitcode or switches)[-1])[1]:
-        return None
-    return (
-        f"{last[0]} cannot be honoured: link-time optimisation would merge your code into the"
-        " harness, where it is neither measured nor checked. Take the flag out. To check code that"
-        " is optimised across files, #include them all in one source"
-    )
+def without_linker_options(flags: Iterable[str]) -> list[str]:
+    """The flags that affect the code, with each @FILE expanded."""
+    kept, given = [], _expanded(flags)
+    for flag in given:
+        if flag in _LINKER_TAKES_NEXT_WORD:
+            next(given, None)
+        elif not _LINKER_OPTION.match(flag):
+            kept.append(flag)
+    return kept

@@ -30,6 +30,8 @@ def _calling_out(toolchain: Toolchain) -> list[str]:
     """Flags that make each access a call of the runner."""
     option = "asan-instrumentation-with-call-threshold=0"
     flags = ["-mllvm", f"-{option}"] if is_clang(toolchain.compiler) else [f"--param={option}"]
+    # The linker cannot wrap a call that link-time optimisation has yet to make.
+    flags.append("-fno-lto")
     # The code must be the same as without a sanitizer.
     flags += ["-U__SANITIZE_ADDRESS__", "-U_FORTIFY_SOURCE"]
     return [*flags, "-Wl,-z,undefs," + ",".join(f"--wrap={name}" for name in _WRAPPED)]

@@ -17,10 +17,11 @@ from saltpan._text import from_tool
 from saltpan._tools import run_compiler
 from saltpan.arch.chip import Chip
 from saltpan.arch.family import Part
-from saltpan.arch.toolchain import Toolchain
+from saltpan.arch.toolchain import Toolchain, is_clang
 from saltpan.binary.program import Program
 from saltpan.build import dependencies
 from saltpan.build.flags import ABSOLUTE
+from saltpan.build.lto import compiled_by_lld
 from saltpan.build.objects import ADAPTER_OBJECT, identity
 
 _MAP, _USED, _READ = "link.map", "used.txt", "read.d"
@@ -67,7 +68,9 @@ def _link(command: Sequence[str], folder: Path, objects: Sequence[Path]) -> set[
     )
     names = (item.parent.name for item in objects)
     (folder / _USED).write_text(" ".join(name for name in names if name in files))
-    return set(re.findall(rf"(?m)^LOAD ({ABSOLUTE})$", whole)) - set(map(Path.as_posix, objects))
+    # The files that link-time optimisation made are gone.
+    loaded = filter(os.path.exists, re.findall(rf"(?m)^LOAD ({ABSOLUTE})$", whole))
+    return set(loaded) - set(map(Path.as_posix, objects))
 
 
 def _grouped(objects: Sequence[Path], prefix: str) -> list[str]:
@@ -107,10 +110,16 @@ def link_firmware(
     support: Sequence[Path],
     functions: Sequence[str],
     keep: Sequence[str],
+    lto_flags: Sequence[str] = (),
 ) -> Path:
-    """`functions` are those that the adapter defines. Those in `keep` are linked even if unused."""
+    """`functions` are those that the adapter defines. Those in `keep` are linked even if unused.
+
+    `lto_flags` are needed if any object was compiled for link-time optimisation.
+    """
     assert part.chip
     chip, tools = part.chip, part.toolchain.base
+    if lto_flags and is_clang(part.toolchain.compiler):
+        objects, lto_flags = compiled_by_lld(part.toolchain, lto_flags, objects, support, keep), ()
     prefix = "" if tools.uses_lld else "-Wl,"
     options = ["--gc-sections", f"-Map={_MAP}", "-n"]
     # The runtime comes last. Otherwise its weak symbols would win over those in a user's archive.
@@ -120,7 +129,8 @@ def link_firmware(
         command = [*tools.lld.command, *options, "-z", "norelro", *inputs]
     else:
         libraries = part.family.libraries(chip)
-        command = [*tools.command, "-nostdlib", prefix + ",".join(options), *inputs, *libraries]
+        command = [*tools.command, *lto_flags, "-nostdlib"]
+        command += [prefix + ",".join(options), *inputs, *libraries]
     script = _script(chip, functions)
 
     def make(folder: Path) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from saltpan._cache import tracked
-from saltpan._errors import Error
+from saltpan._errors import BuildError
 from saltpan._sources import FIRMWARE, LIB, RUNTIME
 from saltpan._tools import run_compiler, warning_flags
 from saltpan.arch.parts import PROFILES
@@ -27,6 +27,7 @@ _ASSEMBLY = (".S", ".s", ".sx")
 _SECTIONS = ("-ffunction-sections", "-fdata-sections")
 _CXX = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
 _FOR_THE_PREPROCESSOR = re.compile(r"-([DUI]|iquote).")
+_LTO = re.compile(r"(-f|--)lto\b")
 _C89 = re.compile(r"-ansi|-std=(c|gnu)(89|90)")
 _STANDARD_HEADERS = (
     *("stddef.h", "stdint.h", "stdarg.h", "stdbool.h", "features.h", "math.h", "signal.h"),
@@ -39,6 +40,10 @@ def identity(toolchain: Toolchain) -> list[str]:
     status = os.stat(toolchain.compiler.path() or os.devnull)
     versions = (str(item.version()) for item in toolchain.requires)
     return [f"{status.st_size} {status.st_mtime_ns}", *versions, *dependencies.environment()]
+
+
+def _common_flags(toolchain: Toolchain) -> list[str]:
+    return ["-gdwarf-4", *toolchain.header_flags()]
 
 
 def _compile(
@@ -55,9 +60,7 @@ def _compile(
     `all_ours` says that nothing of a user's goes in, so that the assembler opens no file.
     """
     clang = is_clang(toolchain.compiler)
-    command = [*toolchain.command, "-gdwarf-4", *toolchain.header_flags(), *flags]
-    # With link-time optimisation, code could be inlined into the harness and go unmeasured.
-    command += ["-fno-lto", str(source)]
+    command = [*toolchain.command, *_common_flags(toolchain), *flags, str(source)]
     if clang:
         command.append("-Qunused-arguments")
     tools = identity(toolchain)
@@ -81,7 +84,8 @@ def _compile(
         return code, read
 
     def make(folder: Path) -> set[str]:
-        if not clang:
+        # With -flto, the assembler sees the code only at the link, so it cannot list its files.
+        if not clang and not any(map(_LTO.match, flag_list.words(flags))):
             read = run(folder, "-c", "-o", product, "-Wa,--MD,assembled.d")
             # That list also has the compiler's temporary file, which is gone.
             read += filter(os.path.exists, dependencies.listed(folder / "assembled.d"))
@@ -138,8 +142,6 @@ def _flags(toolchain: Toolchain, profile: str, code: Implementation, cxx: bool) 
         if "199711L" in toolchain.ask("-E", "-P", "-xc++", "-", text="__cplusplus"):
             flags.append("-std=gnu++11")
     if not toolchain.bare_metal:
-        if objection := flag_list.why_not_lto(host_flags()):
-            raise Error(f"SALTPAN_HOST_CFLAGS: {objection}")
         flags += host_flags()
     # A manifest has one list of flags for C and C++, so -std goes only to its own language.
     flags += (f for f in code.flags if not re.match("--?std=", f) or ("++" in f) == cxx)
@@ -156,16 +158,32 @@ def reported_flags(toolchain: Toolchain, profile: str, code: Implementation) -> 
     return [flag for at, flag in enumerate(kept) if flag[0] != "-" or flag not in kept[at + 1 :]]
 
 
+def lto_flags(toolchain: Toolchain, profile: str, code: Implementation) -> list[str]:
+    """The flags for a link that generates the code: those with which it was compiled."""
+    flags = [*_common_flags(toolchain), *_flags(toolchain, profile, code, cxx=False)]
+    if not is_clang(toolchain.compiler):
+        flags += _assembler_folders(
+            [*(path.parent for path in code.sources), *code.include_folders]
+        )
+    return flag_list.without_linker_options(flags)
+
+
+def _assembler_folders(folders: Sequence[Path]) -> list[str]:
+    """For .include and .incbin, which are the assembler's own."""
+    return [word for folder in dict.fromkeys(folders) for word in ("-Xassembler", f"-I{folder}")]
+
+
 def source_object(toolchain: Toolchain, profile: str, code: Implementation, source: Path) -> Path:
-    if source.suffix in (".o", ".a"):
+    if source.suffix in prebuilt.PREBUILT:
         return _copy(toolchain, source)
     if source.suffix in _ASSEMBLY:
         toolchain = toolchain.base
     flags = _flags(toolchain, profile, code, source.suffix in CXX_SUFFIXES)
     if source.suffix in _ASSEMBLY or not (code.ours or source in LIBRARY.sources):
-        # For .include and .incbin, which are the assembler's own.
-        for folder in (source.parent, *code.include_folders):
-            flags += ["-Xassembler", f"-I{folder}"]
+        flags += _assembler_folders([source.parent, *code.include_folders])
+    if source.suffix in _ASSEMBLY:
+        # GCC may assemble for clang, and knows no -flto=thin.
+        flags = [flag for flag in flags if not _LTO.match(flag)]
     if source.suffix in _ASSEMBLY and not toolchain.bare_metal:
         flags.append("-Wa,--noexecstack")
     return _compile(
@@ -206,7 +224,8 @@ def _user_adapter_flags(toolchain: Toolchain, code: Implementation, cxx: bool) -
 
 def adapter_object(toolchain: Toolchain, profile: str, code: Implementation, glue: Adapter) -> Path:
     flags = [f"-idirafter{FIRMWARE}", *_flags(toolchain, profile, code, glue.cxx)]
-    flags.append("-fno-optimize-sibling-calls")
+    # With link-time optimisation, code could be inlined into the harness and go unmeasured.
+    flags += ["-fno-lto", "-fno-optimize-sibling-calls"]
     if toolchain.bare_metal:
         flags.append("-DSALTPAN_FIRMWARE")
     if not code.ours:
@@ -214,7 +233,7 @@ def adapter_object(toolchain: Toolchain, profile: str, code: Implementation, glu
     elif toolchain.abi and toolchain.abi.big_endian:
         flags += ["-include", str(FIRMWARE / "saltpan_harness_limbs.h")]
     source = Path("adapter.cpp" if glue.cxx else "adapter.c")
-    return _compile(
+    path = _compile(
         toolchain,
         flags,
         source,
@@ -223,6 +242,12 @@ def adapter_object(toolchain: Toolchain, profile: str, code: Implementation, glu
         all_ours=code == LIBRARY,
         keep_messages=not code.ours,
     )
+    if prebuilt.is_intermediate(path):
+        raise BuildError(
+            "the flags keep the adapter from becoming machine code, so your code could be merged"
+            " into it and go unchecked: ask for link-time optimisation with -flto alone"
+        )
+    return path
 
 
 def support_objects(toolchain: Toolchain) -> list[Path]:

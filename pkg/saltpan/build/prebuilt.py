@@ -8,7 +8,10 @@ from saltpan._errors import BuildError
 from saltpan.arch.parts import family_of_machine
 from saltpan.arch.toolchain import Abi
 
+PREBUILT = (".o", ".a")
+
 _ARCHIVE, _MEMBER_HEADER = b"!<arch>\n", 60
+_BITCODE = b"BC\xc0\xde"
 _HOST_MACHINES = {3: "x86", 62: "x86-64", 183: "AArch64"}
 _HOSTS = {"x86_64": "64-bit x86-64", "aarch64": "64-bit AArch64"}
 
@@ -33,6 +36,12 @@ def _kind(bits: int, big_endian: bool, machine: int) -> str:
     return f"64-bit {name}" if bits == 64 else name
 
 
+def is_intermediate(path: Path) -> bool:
+    """Whether an object was compiled for link-time optimisation."""
+    data = path.read_bytes()
+    return data.startswith(_BITCODE) or b".gnu.lto_.symtab" in data
+
+
 def checked(path: Path, abi: Abi | None) -> bytes:
     """Returns the file's contents. Raises BuildError unless they suit the ABI, or else the host."""
     try:
@@ -45,7 +54,7 @@ def checked(path: Path, abi: Abi | None) -> bytes:
     if abi:
         wanted = _kind(32, abi.big_endian, abi.elf_machine)
     for item in _members(data) if data.startswith(_ARCHIVE) else [data]:
-        if item.startswith(b"BC\xc0\xde") or b"__gnu_lto_slim" in item:
+        if item.startswith(_BITCODE) or b"__gnu_lto_slim" in item:
             raise BuildError(f"{path} holds no machine code: compile it without -flto")
         if not item.startswith(b"\x7fELF") or len(item) < 52:
             raise BuildError(f"{path} is not an ELF object or an archive of them")

@@ -2,7 +2,8 @@
 
 import importlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from saltpan._errors import BuildError
@@ -15,7 +16,8 @@ from saltpan.build.adapter import Adapter, adapter, is_adapter_file
 from saltpan.build.flags import host_flags
 from saltpan.build.layout import firmware_program
 from saltpan.build.link import is_used, link_firmware, link_library
-from saltpan.build.objects import adapter_object, source_object, support_objects
+from saltpan.build.objects import adapter_object, lto_flags, source_object, support_objects
+from saltpan.build.prebuilt import PREBUILT, is_intermediate
 from saltpan.model.implementation import LIBRARY, Implementation
 from saltpan.model.operation import Operation
 
@@ -49,19 +51,47 @@ def _installed_module(operation: Operation) -> Path | None:
     return Path(str(module.__file__)) if fresh else None
 
 
-def _used_sources(path: Path, objects: dict[Path, Path]) -> tuple[Path, ...]:
-    """Given each source's object, returns the sources that put anything into the linked file."""
-    return tuple(source for source, item in objects.items() if is_used(path, item))
+def _linked(
+    part: Part,
+    profile: str,
+    code: Implementation,
+    glue: Adapter,
+    link: Callable[[list[Path], list[str]], Path],
+) -> tuple[Path, tuple[Path, ...]]:
+    """Compiles, and returns the linked file with the sources that put anything into it.
+
+    `link` takes the objects, and any flags for link-time optimisation.
+    """
+    tools = part.toolchain
+    require(tools.requires)
+    sources = (*code.sources, *code.assembly) if part.chip else code.sources
+    objects = {source: source_object(tools, profile, code, source) for source in sources}
+    inputs = [adapter_object(tools, profile, code, glue), *objects.values()]
+    merged = [
+        s for s, item in objects.items() if s.suffix not in PREBUILT and is_intermediate(item)
+    ]
+    path = link(inputs, lto_flags(tools, profile, code) if merged else [])
+    used = {source for source, item in objects.items() if is_used(path, item)}
+    if merged and code.flags[-1:] != ("-fno-lto",):
+        # The linker's map no longer tells them apart. An ordinary build does, if it links.
+        plain = replace(code, flags=(*code.flags, "-fno-lto"))
+        try:
+            used = set(_linked(part, profile, plain, glue, link)[1])
+        except BuildError:
+            files = {place.rpartition(":")[0] for _, _, place in lines.table(path)}
+            used |= {source for source in merged if source.name in files}
+    return path, tuple(source for source in objects if source in used)
 
 
 def shared_library(part: Part, profile: str, code: Implementation, operation: Operation) -> Program:
     """Builds a plain library for the host, with line tables, in place of the installed module."""
     tools, function = part.toolchain, host_source.function_name(operation)
-    require(tools.requires)
-    objects = {source: source_object(tools, profile, code, source) for source in code.sources}
-    stub = adapter_object(tools, profile, code, adapter(code, operation, function))
-    path = link_library(tools, [stub, *objects.values()], function, [*host_flags(), *code.flags])
-    return Program(path, function, _used_sources(path, objects))
+
+    def link(objects: list[Path], lto: list[str]) -> Path:
+        return link_library(tools, objects, function, [*host_flags(), *code.flags, *lto])
+
+    path, sources = _linked(part, profile, code, adapter(code, operation, function), link)
+    return Program(path, function, sources)
 
 
 def firmware(
@@ -69,15 +99,15 @@ def firmware(
 ) -> Program:
     """`glue` defines saltpan_call. The functions in `keep` are linked though unused."""
     assert part.chip
-    tools, sources = part.toolchain, (*code.sources, *code.assembly)
-    require(tools.requires)
-    objects = {source: source_object(tools, profile, code, source) for source in sources}
-    stub = adapter_object(tools, profile, code, glue)
     # A member function is the adapter's only in the class that the prelude names.
     members = re.findall(r"((?:\w+::)+(\w+))\s*\([^;{}]*\)\s*\{", code.prelude)
     functions = [*glue.functions, *(whole for whole, name in members if name in glue.functions)]
-    path = link_firmware(part, [stub, *objects.values()], support_objects(tools), functions, keep)
-    program = firmware_program(path, part, _used_sources(path, objects))
+
+    def link(objects: list[Path], lto: list[str]) -> Path:
+        return link_firmware(part, objects, support_objects(part.toolchain), functions, keep, lto)
+
+    path, sources = _linked(part, profile, code, glue, link)
+    program = firmware_program(path, part, sources)
     if not code.ours:
         _refuse_unmeasured(code, program)
     return program

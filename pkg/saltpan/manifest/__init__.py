@@ -13,7 +13,6 @@ from saltpan._errors import KINDS
 from saltpan._outputs import protect
 from saltpan.arch.parts import PARTS
 from saltpan.build.dependencies import predicted_inputs
-from saltpan.build.flags import why_not_lto
 from saltpan.manifest.bindings import read_bindings
 from saltpan.manifest.define import with_definitions
 from saltpan.manifest.plugins import with_plugins
@@ -116,10 +115,6 @@ def read_manifest(path: Path, registry: Registry) -> Manifest:
             code[target] = _finished(whole, language)
         elif target in named:
             top.refuse("sources", f"there are none for {target}")
-        if target in code and (objection := why_not_lto(whole.flags)):
-            (top if why_not_lto(common.flags) else additions.table(target)).refuse(
-                "flags", objection
-            )
     protect(path for each in dict.fromkeys(code.values()) for path in predicted_inputs(each))
     if not code:
         top.refuse("sources", "is missing")
