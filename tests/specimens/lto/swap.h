@@ -1,0 +1,4 @@
+#include <stdint.h>
+
+unsigned is_set(uint8_t byte);
+void swap_if(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t swap);
