@@ -29,21 +29,21 @@ void probe(uint8_t *out, const uint8_t *data) {
 """,
     "inner.c": """#include <stdint.h>
 __attribute__((weak)) uint8_t overridden(void) { return 1; }
-uint8_t inner(uint8_t x) { return x ^ 0x5a; }
+uint8_t inner(uint8_t x) { static volatile uint8_t y = 0x5a; return x ^ y; }
 """,
     "table.c": "const unsigned char table[2] = {7, 8};\n",
     "unused.c": "int nowhere(void); int unused(void) { return nowhere(); }\n",
+    "strong.c": "unsigned char overridden(void) { return 2; }\n",
     "empty.S": "",
 }
-PRELUDE = "void probe(uint8_t *, const uint8_t *); uint8_t overridden(void) { return 2; }"
 
 
 def assert_optimised_together(folder, target, cc, flags):
-    code = user_code(folder, FILES, prelude=PRELUDE, flags=flags)
+    code = user_code(folder, FILES, flags=flags)
     setup = ready(target, code=code, cc=cc)
     assert run_probe(setup, bytes([3, 1, 0, 0])).output[:3] == bytes([3 ^ 0x5A, 2, 8])
     program = setup.build(probe_operation(4))
-    assert [path.name for path in program.linked_sources] == ["outer.c", "inner.c", "table.c"]
+    assert {path.name for path in program.linked_sources} == set(FILES) - {"unused.c", "empty.S"}
     assert "inner" not in program.image.symbols
     (inlined, *_) = (start for start, _, place in lines.table(program.path) if place == "inner.c:3")
     assert program.image.function_at(inlined) == "probe"
@@ -138,6 +138,19 @@ def test_code_that_links_only_with_it_still_names_its_sources(tmp_path):
     }
     setup = ready("cortex-m0", code=user_code(tmp_path, files, flags=("-flto",)))
     assert setup.build(probe_operation()).linked_sources == (tmp_path / "a.c",)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("target", "cc"), ONE_OF_EACH)
+def test_a_prelude_never_loses_to_a_weak_function(target, cc, tmp_path):
+    files = {name: text for name, text in FILES.items() if name != "strong.c"}
+    prelude = f"void probe(uint8_t *, const uint8_t *); {FILES['strong.c']}"
+    setup = ready(target, code=user_code(tmp_path, files, prelude=prelude, flags=("-flto",)), cc=cc)
+    if cc == "clang":
+        assert run_probe(setup).output[1] == 2
+    else:
+        with pytest.raises(BuildError, match=r"replaces overridden, which is weak in inner\.c"):
+            run_probe(setup)
 
 
 @pytest.mark.parametrize("flags", ["-emit-llvm", "-Xclang -emit-llvm-bc"])

@@ -4,11 +4,17 @@ The adapter is always machine code, so nothing can be merged into it. To the lin
 of a firmware: what it calls is kept, and everything else may be inlined, specialised or dropped.
 """
 
+import contextlib
 import os
+import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 from saltpan._cache import cached
 from saltpan._errors import BuildError
@@ -21,6 +27,35 @@ _OBJECT = "optimised.o"
 # As clang's driver translates them. Each function keeps its own wish to be small.
 _LEVELS = {"-O0": 0, "-O1": 1, "-Og": 1, "-O3": 3, "-Ofast": 3}
 _USUAL_LEVEL = 2
+# A name, a group and a kind, then the visibility, the size and a number.
+_GCC_SYMBOL, _WEAK = re.compile(rb"([^\0]+)\0[^\0]*\0(.).{13}", re.DOTALL), b"\1"
+
+
+def refuse_overrides(adapter: Path, merged: Mapping[Path, Path]) -> None:
+    """Raises BuildError if the prelude replaces a weak definition in GCC's code for a source.
+
+    GCC may inline a weak definition though machine code replaces it. In the user's own firmware
+    both would be optimised together, and that would not happen.
+    """
+    with adapter.open("rb") as file:
+        tables = ELFFile(file).iter_sections("SHT_SYMTAB")
+        symbols = (s for t in tables if isinstance(t, SymbolTableSection) for s in t.iter_symbols())
+        strong = (each for each in symbols if each["st_info"]["bind"] == "STB_GLOBAL")
+        names = [each.name for each in strong if each["st_shndx"] != "SHN_UNDEF"]
+    for source, item in merged.items():
+        if both := _weak_in_gcc_code(item).intersection(names):
+            raise BuildError(
+                f"the prelude replaces {min(both)}, which is weak in {source.name}, and with -flto"
+                " GCC may call the wrong one: move the prelude's into a file under `sources`"
+            )
+
+
+def _weak_in_gcc_code(item: Path) -> set[str]:
+    with item.open("rb") as file, contextlib.suppress(ELFError):  # clang's bitcode is not ELF
+        tables = (s for s in ELFFile(file).iter_sections() if s.name.startswith(".gnu.lto_.symtab"))
+        symbols = (symbol for table in tables for symbol in _GCC_SYMBOL.findall(table.data()))
+        return {name.decode(errors="replace") for name, kind in symbols if kind == _WEAK}
+    return set()
 
 
 def _lld(toolchain: Toolchain) -> Tool:

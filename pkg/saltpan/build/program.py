@@ -16,6 +16,7 @@ from saltpan.build.adapter import Adapter, adapter, is_adapter_file
 from saltpan.build.flags import host_flags
 from saltpan.build.layout import firmware_program
 from saltpan.build.link import is_used, link_firmware, link_library
+from saltpan.build.lto import refuse_overrides
 from saltpan.build.objects import adapter_object, lto_flags, source_object, support_objects
 from saltpan.build.prebuilt import PREBUILT, is_intermediate
 from saltpan.model.implementation import LIBRARY, Implementation
@@ -66,11 +67,11 @@ def _linked(
     require(tools.requires)
     sources = (*code.sources, *code.assembly) if part.chip else code.sources
     objects = {source: source_object(tools, profile, code, source) for source in sources}
-    inputs = [adapter_object(tools, profile, code, glue), *objects.values()]
-    merged = [
-        s for s, item in objects.items() if s.suffix not in PREBUILT and is_intermediate(item)
-    ]
-    path = link(inputs, lto_flags(tools, profile, code) if merged else [])
+    stub = adapter_object(tools, profile, code, glue)
+    compiled = {source: item for source, item in objects.items() if source.suffix not in PREBUILT}
+    if merged := {source: item for source, item in compiled.items() if is_intermediate(item)}:
+        refuse_overrides(stub, merged)
+    path = link([stub, *objects.values()], lto_flags(tools, profile, code) if merged else [])
     used = {source for source, item in objects.items() if is_used(path, item)}
     if merged and code.flags[-1:] != ("-fno-lto",):
         # The linker's map no longer tells them apart. An ordinary build does, if it links.
