@@ -17,11 +17,11 @@ from saltpan.checks.secrets import (
     FORGED,
     accepted_neighbours,
     forgeries,
-    gives_no_result,
     may_draw_again,
     rejected_neighbours,
     secret_names,
 )
+from saltpan.checks.verdict_rule import Turns, shows_the_verdict
 from saltpan.checks.watch import Watch
 from saltpan.engines import valgrind
 from saltpan.engines.valgrind import ValgrindFailed, Ways
@@ -101,17 +101,15 @@ class Verdicts:
         rejected = [*(counts for _, counts in self._forged), *self._refused]
         turned = [counts[branch] for counts in rejected if counts[branch][1 - side]]
         longer = any(ways[side] or sum(ways) > most for ways in turned)
-        if not turned or (longer and not self._redraws):
+        if longer and not self._redraws:
             return False
-        # A few rejected keys have much in common, such as zero words. So unless the branch turns
-        # for a forgery, or for every invalid input, it must be seen to decide the verdict.
+        turns = Turns(
+            for_some=bool(turned),
+            for_a_forgery=any(counts[branch][1 - side] for _, counts in self._forged),
+            for_all=len(turned) == len(rejected),
+        )
         operation = self._watch.operation
-        if any(counts[branch][1 - side] for _, counts in self._forged):
-            return True
-        if operation.validates and len(turned) == len(rejected):
-            return True
-        results = self._inverted(branch)
-        return bool(results) and all(gives_no_result(*pair, self._redraws) for pair in results)
+        return shows_the_verdict(operation, turns, lambda: self._inverted(branch), self._redraws)
 
     def only_rejects(self, branch: int) -> bool:
         """Whether it is a test in key validation that no input fails, and that would reject."""

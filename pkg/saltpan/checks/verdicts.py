@@ -6,12 +6,15 @@ the other's path, to see which way it would have gone. A rare branch beside the 
 same way for both, and a comparison that ends early does not treat all forgeries alike.
 """
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 
 from saltpan.checks.follower import Followed, Follower, Trial
 from saltpan.checks.nonce_branches import tracked_reason
-from saltpan.checks.secrets import FORGED, accepted_neighbours, gives_no_result, rejected_neighbours
+from saltpan.checks.secrets import FORGED, accepted_neighbours, rejected_neighbours
+from saltpan.checks.verdict_rule import Turns, shows_the_verdict
 from saltpan.engines.tracker import Site, SiteKind
+from saltpan.model.operation import Result
 from saltpan.model.public import ONLY_REJECTS, RETRY, VERDICT
 from saltpan.model.signature import Inputs, as_bytes
 
@@ -100,6 +103,20 @@ class _Inquiry:
         later = any(site.after_overruling for site in run.tracked.sites.values())
         return self._rejected(run) and not later and not run.tracked.status_is_marked
 
+    def _reason(self, key: int, turns: Turns) -> str | None:
+        operation = self._operation
+
+        @functools.cache
+        def flipped() -> Followed | None:
+            return self._flipped(key) if operation.validates or operation.rules else None
+
+        def forced() -> list[tuple[Result, Result]]:
+            return [(run.output, self._base.output)] if (run := flipped()) else []
+
+        if shows_the_verdict(operation, turns, forced, self._redraws):
+            return VERDICT
+        return ONLY_REJECTS if (run := flipped()) and self._rejects_outright(run) else None
+
     def reasons(self) -> dict[int, str]:
         operation, inputs = self._operation, self._base.trial.inputs
         keys = self._sites if operation.nonce else ()
@@ -116,15 +133,9 @@ class _Inquiry:
         told = {cause: self._told_apart(cause) for cause in causes}
         for key in self._sites:
             agreeing = [cause for cause in causes if key in told[cause]]
-            if FORGED in agreeing or (operation.validates and len(agreeing) == len(causes) > 1):
-                reasons[key] = VERDICT
-            elif (operation.validates or operation.rules) and (run := self._flipped(key)):
-                # A few rejected keys have much in common, such as zero words. So for them, the
-                # branch must also decide the verdict.
-                if agreeing and gives_no_result(run.output, self._base.output, self._redraws):
-                    reasons[key] = VERDICT
-                elif self._rejects_outright(run):
-                    reasons[key] = ONLY_REJECTS
+            turns = Turns(bool(agreeing), FORGED in agreeing, len(agreeing) == len(causes) > 1)
+            if reason := self._reason(key, turns):
+                reasons[key] = reason
         return reasons
 
 
