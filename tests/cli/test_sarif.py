@@ -44,18 +44,17 @@ def failures(run):
 
 
 def test_a_leak_is_on_its_line(tmp_path):
-    report, run = checked(project(tmp_path, "LEAKS", name="[a](b) {0}"))
+    report, run = checked(project(tmp_path / "[a](b) {0}", "LEAKS"))
     finding = next(each for each in report.findings if each.line)
     assert not report
     assert (finding.target, finding.op, finding.kind) == (TARGET, OP, "timing")
-    assert (finding.file, finding.line) == (tmp_path / LEAK[0], LEAK[1])
+    assert (finding.file, finding.line) == (tmp_path / "[a](b) {0}" / LEAK[0], LEAK[1])
     assert set(finding.inputs) == {"a", "b", "swap"}
 
     [result] = failures(run)
     assert (result["ruleId"], result["suppressions"]) == ("timing", [])
     assert list(map(where, result["locations"] + result["relatedLocations"])) == [LEAK, CALL]
-    assert "[a]" not in result["message"]["text"]
-    assert "{0}" not in result["message"]["text"].replace("{{0}}", "")
+    assert "[a] (b) {{0}}" in result["message"]["text"]
     assert run["invocations"][0]["executionSuccessful"]
 
 

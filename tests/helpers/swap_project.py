@@ -32,7 +32,7 @@ LEAK, CALL = ("my lib/inc/swap.h", 5), ("my lib/swap.c", 12)
 KNOWN = f'[[known]]\ntarget = "{TARGET}"\nop = "{OP}"\nkind = "timing"\nreason = "a cache"\n'
 
 
-def project(root, fault="", bottom="", name="swap"):
+def project(root, fault="", bottom=""):
     """Writes the files, and returns the manifest's path. Another folder has namesakes of them."""
     ready(TARGET)
     for folder in (".git", "checks", "my lib/inc", "other"):
@@ -42,7 +42,7 @@ def project(root, fault="", bottom="", name="swap"):
         (root / "other" / file.rpartition("/")[2]).write_text(text)
     manifest = root / "checks" / "saltpan.toml"
     manifest.write_text(
-        f"name = '{name}'\n"
+        'name = "swap"\n'
         'sources = ["../my lib/swap.c"]\n'
         'include_dirs = ["../my lib/inc"]\n'
         'headers = ["swap.h"]\n'

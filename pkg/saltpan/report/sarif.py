@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -57,8 +56,8 @@ _MOST_CASES = 20
 
 
 def _message(text: str) -> _Object:
-    """In SARIF, square brackets make a link and braces a placeholder. These stay as they are."""
-    text = re.sub(r"(\\*)([][])", r"\1\1\\\2", text.encode(errors="backslashreplace").decode())
+    """In SARIF, [text](target) is a link and {0} a placeholder. Users' text makes neither."""
+    text = text.encode(errors="backslashreplace").decode().replace("](", "] (")
     return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
