@@ -53,6 +53,11 @@ class Target:
         return self._session.setup.target
 
     @property
+    def compiler(self) -> str:
+        """The name and version of what builds the code."""
+        return self._session.setup.compiler
+
+    @property
     def operations(self) -> tuple[str, ...]:
         """Those that the code offers on this target."""
         setup = self._session.setup

@@ -183,8 +183,11 @@ def _shortened(words: list[str], folder: Path) -> list[str]:
     return [*words[:first], f"@{_ARGUMENTS}"]
 
 
-def run_compiler(command: Sequence[str | Path], folder: Path) -> str:
-    """Returns the warnings that it printed. Raises BuildError."""
+def run_compiler(command: Sequence[str | Path], folder: Path, output: str | None = None) -> str:
+    """Returns the warnings that it printed. Raises BuildError.
+
+    With `output`, whatever it prints on standard output is saved in that file of the folder.
+    """
     words = [str(word) for word in command]
     try:
         done = subprocess.run(
@@ -202,4 +205,6 @@ def run_compiler(command: Sequence[str | Path], folder: Path) -> str:
     if done.returncode != 0:
         message = (done.stdout + done.stderr).strip() or f"exit status {done.returncode}"
         raise BuildError(f"{message}\nThe command was: {_shell.join(words)}")
+    if output and done.stdout:
+        (folder / output).write_text(done.stdout, encoding="utf-8")
     return done.stderr

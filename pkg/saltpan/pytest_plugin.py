@@ -32,6 +32,7 @@ class _Choice(NamedTuple):
 
 
 _CHOICES = pytest.StashKey[list[_Choice]]()
+_COMPILER = "saltpan_compiler"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -118,6 +119,11 @@ def pytest_runtest_makereport(
     So is one that needs more of a tool than is installed, unless the user named the target.
     """
     report = (yield).get_result()
+    target = (getattr(item, "funcargs", None) or {}).get(_FIXTURE)
+    # A user's own fixture may have that name.
+    if hasattr(target, "compiler"):
+        # A report carries this from a worker of pytest-xdist, and into JUnit XML.
+        report.user_properties.append((_COMPILER, f"{target.name}: {target.compiler}"))
     error = call.excinfo.value if call.excinfo else None
     choice = getattr(getattr(item, "callspec", None), "params", {}).get(_FIXTURE)
     optional = isinstance(choice, _Choice) and not choice.named
@@ -125,6 +131,13 @@ def pytest_runtest_makereport(
     if isinstance(error, excused) and _FIXTURE in getattr(item, "fixturenames", ()):
         path, line, _ = item.reportinfo()
         report.outcome, report.longrepr = "skipped", (str(path), (line or 0) + 1, str(error))
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    reports = (report for group in terminalreporter.stats.values() for report in group)
+    properties = (each for report in reports for each in getattr(report, "user_properties", ()))
+    for text in sorted({value for name, value in properties if name == _COMPILER}):
+        terminalreporter.write_line(f"saltpan's compiler on {text}")
 
 
 @pytest.fixture(scope="session")

@@ -57,6 +57,8 @@ class Family(ABC):
     instructions: Table | None = None
     # The name of its interpreter in csrc/track.
     tracker: str | None = None
+    # How to install its tools, by system, if pip cannot.
+    installing: tuple[tuple[str, str], ...] = ()
     # None if build/ compiles and links with the toolchain.
     builder: Builder | None = None
     # Needed if a part lists the engine "qemu".

@@ -112,6 +112,16 @@ class Toolchain:
         return self.bare_metal and is_clang(self.base.compiler)
 
     @property
+    def caveat(self) -> str | None:
+        """What a report must add, if the code is linked without the libgcc that users ship."""
+        if self.uses_lld and self.default_compiler != CLANG:
+            return (
+                "division and 64-bit products use saltpan's routines, which branch as libgcc's do."
+                f" A build by {self.default_compiler.name} is other code, and was not checked"
+            )
+        return None
+
+    @property
     def lld(self) -> Tool:
         return ZIG_LLD if self.compiler == self.zig else system_or_zig(LLD, ZIG_LLD)
 

@@ -7,9 +7,23 @@ from saltpan.build.adapter import includes, stub
 from saltpan.model.implementation import LIBRARY
 from saltpan.model.operation import Operation
 
+_COMPILER = """
+#if defined(__clang__)
+#define SALTPAN_BUILT_BY "clang version " __clang_version__
+#elif defined(__GNUC__)
+#define SALTPAN_BUILT_BY "gcc " __VERSION__
+#else
+#define SALTPAN_BUILT_BY "MSVC " _CRT_STRINGIZE(_MSC_FULL_VER)
+#endif
+"""
+
 
 def function_name(operation: Operation) -> str:
     return f"saltpan_call_{operation.name}" + "_in_pieces" * operation.streamed
+
+
+def library_digest() -> str:
+    return digest([includes(LIBRARY), FIRMWARE / "saltpan_harness.h", *source_files(LIB)])
 
 
 def stamps(operations: Iterable[Operation]) -> list[str]:
@@ -17,7 +31,7 @@ def stamps(operations: Iterable[Operation]) -> list[str]:
 
     They are compiled into the module, which is then used only for what it was built from.
     """
-    sources = digest([includes(LIBRARY), FIRMWARE / "saltpan_harness.h", *source_files(LIB)])
+    sources = library_digest()
     return [digest([sources, stub(LIBRARY, each, function_name(each))]) for each in operations]
 
 
@@ -28,6 +42,9 @@ def declarations(operations: Iterable[Operation]) -> str:
 
 def definitions(operations: Collection[Operation]) -> str:
     adapters = "".join(stub(LIBRARY, each, function_name(each)) for each in operations)
-    listed = " ".join(stamps(operations))
-    function = f'const char *saltpan_stamps(void)\n{{\n    return "{listed}";\n}}\n'
-    return f"{includes(LIBRARY)}{adapters}\n{function}"
+    # The first line has the digests, and the second the compiler's name.
+    listed = " ".join([library_digest(), *stamps(operations)])
+    function = (
+        f'const char *saltpan_stamps(void)\n{{\n    return "{listed}\\n" SALTPAN_BUILT_BY;\n}}\n'
+    )
+    return f"{includes(LIBRARY)}{adapters}{_COMPILER}{function}"

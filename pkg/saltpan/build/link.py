@@ -14,7 +14,7 @@ from saltpan._cache import tracked
 from saltpan._errors import BuildError, TooBig
 from saltpan._sources import FIRMWARE
 from saltpan._text import from_tool
-from saltpan._tools import run_compiler
+from saltpan._tools import ZIG_CC, run_compiler
 from saltpan.arch.chip import Chip
 from saltpan.arch.family import Part
 from saltpan.arch.toolchain import Toolchain, is_clang
@@ -25,6 +25,7 @@ from saltpan.build.lto import compiled_by_lld
 from saltpan.build.objects import ADAPTER_OBJECT, identity
 
 _MAP, _USED, _READ = "link.map", "used.txt", "read.d"
+_PRINT_MAP = "-Wl,--print-map"
 _FOR_THE_LINKER = re.compile(r"[/@]|-([lLTB]|Wl,|Xlinker|-|specs|static)")
 # The size, name and file of each input section, in the maps of GNU ld and of lld.
 _PLACED = (
@@ -54,7 +55,7 @@ def spare_flash(firmware: Program) -> int:
 
 def _link(command: Sequence[str], folder: Path, objects: Sequence[Path]) -> set[str]:
     """Links, and records which objects were used. Returns the other files that were loaded."""
-    run_compiler(command, folder)
+    run_compiler(command, folder, _MAP if _PRINT_MAP in command else None)
     whole = from_tool((folder / _MAP).read_bytes())
     (folder / _MAP).unlink()
     kept = whole.rpartition("Linker script and memory map")[2]
@@ -185,11 +186,16 @@ def link_library(
     toolchain: Toolchain, objects: Sequence[Path], function: str, flags: Sequence[str]
 ) -> Path:
     """Exports only `function`: so every other name binds within it, and unused code is dropped."""
-    options = f"-Wl,--gc-sections,-z,defs,--version-script=exports,-Map={_MAP},--as-needed"
+    options = "-Wl,--gc-sections,-z,defs,--version-script=exports,--as-needed"
     command = [*toolchain.command, "-shared", options, "-o", "host.so", *_grouped(objects, "-Wl,")]
     command += [*flags, "-lm"]
-    if os.path.isabs(toolchain.ask("-print-file-name=libstdc++.so")):
-        command.append("-lstdc++")
+    if toolchain.compiler == ZIG_CC:
+        # It has no -Map. It builds its own libraries anew for each level, and strips without -g.
+        command += [_PRINT_MAP, "-O2", "-g"]
+    else:
+        command.append(f"-Wl,-Map={_MAP}")
+        if os.path.isabs(toolchain.ask("-print-file-name=libstdc++.so")):
+            command.append("-lstdc++")
 
     # Without flags for the linker, only the system's libraries go in, and those load at run time.
     has_linker_flags = any(_FOR_THE_LINKER.match(flag) for flag in flags)

@@ -1,5 +1,6 @@
 """Builds a program that holds one operation, through the cache."""
 
+import functools
 import importlib
 import re
 from collections.abc import Callable, Sequence
@@ -41,15 +42,27 @@ def needs_host_build(profile: str) -> bool:
     return profile in ("small", "tiny") or bool(host_flags())
 
 
-def _installed_module(operation: Operation) -> Path | None:
-    """The module built at install time, if it has this operation from today's sources."""
+def _installed(stamp: str) -> tuple[Path, str] | None:
+    """The module built at install time, and its compiler, if the module has that stamp."""
     try:
         module = importlib.import_module("saltpan._host")
     except ImportError:
         return None
-    built = module.ffi.string(module.lib.saltpan_stamps()).decode().split()
-    fresh = host_source.stamps([operation])[0] in built
-    return Path(str(module.__file__)) if fresh else None
+    stamps, _, compiler = module.ffi.string(module.lib.saltpan_stamps()).decode().partition("\n")
+    return (Path(str(module.__file__)), compiler.strip()) if stamp in stamps.split() else None
+
+
+def _installed_module(operation: Operation) -> Path | None:
+    """The module, if it has this operation from today's sources."""
+    found = _installed(host_source.stamps([operation])[0])
+    return found[0] if found else None
+
+
+@functools.cache
+def installed_compiler() -> str | None:
+    """What built the module, if it is from today's sources."""
+    found = _installed(host_source.library_digest())
+    return found[1] if found else None
 
 
 def _linked(

@@ -10,7 +10,7 @@ from saltpan.catalog.common import published
 from saltpan.cli import options, output
 from saltpan.cli.output import Status
 from saltpan.cli.report_files import ReportFiles
-from saltpan.report import figure_tables, terminal
+from saltpan.report import compilers, figure_tables, terminal
 from saltpan.runner.bench_run import LONGEST_MESSAGE, Benched, run_bench
 from saltpan.runner.benchmark import Benchmark
 from saltpan.runner.causes import by_cause
@@ -80,6 +80,7 @@ def _print(benched: Benched) -> None:
     measured, comparison, failure = benched.measured, benched.comparison, benched.failure
     if measured.rows:
         _print_figures(measured)
+    terminal.print_wrapped(compilers.sentences(measured.setups))
     terminal.print_not_run(benched.not_run)
     for cause in by_cause(measured.findings):
         terminal.print_finding(cause)

@@ -7,6 +7,7 @@ import click
 
 from saltpan._cache import cache_folder
 from saltpan._errors import Error
+from saltpan.arch.family import Family
 from saltpan.arch.parts import PARTS
 from saltpan.catalog import OPERATIONS
 from saltpan.catalog.common.arbitrary import arbitrary_inputs
@@ -49,7 +50,10 @@ def doctor() -> Status:
 
     Exits with 1 only if a target has its tools and still does not work.
     """
-    rows, notes = [], []
+    rows = []
+    # The engines that each note is about, by the note.
+    notes: dict[str, list[str]] = {}
+    lacking: dict[Family, dict[str, None]] = {}
     versions: dict[str, str | None] = {}
     status = Status.PASSED
     for part in PARTS.values():
@@ -59,22 +63,29 @@ def doctor() -> Status:
             state = "ready"
             if note := setup.missing():
                 state = "tools missing"
+                lacking.setdefault(part.family, {})[part.name] = None
             elif note := _trouble(setup):
                 state, status = "BROKEN", Status.FAILED
             elif note := setup.why_results_only():
                 state = "results only"
             rows.append([part.name, part.description, engine, state])
             if note:
-                notes.append(f"\n{part.name} on {engine}:\n{textwrap.indent(note, '  ')}")
+                notes.setdefault(note, []).append(f"{part.name} on {engine}")
     versions |= {tool.name: tool.version() for tool in valgrind.REQUIRES}
     if note := why_no_taint():
-        notes.append(f"\nFor the timing check on the host:\n{textwrap.indent(note, '  ')}")
-    notes += (f"\n{line}" for line in _plugins())
+        notes.setdefault(note, []).append("For the timing check on the host")
     terminal.print_table(["target", "part", "engine", "state"], rows, left=4)
     click.echo()
     for name, version in versions.items():
         click.echo(f"{name:<19}{version or 'missing'}")
     click.echo(f"{'cache':<19}{cache_folder()}")
-    for note in notes:
-        click.echo(note)
+    for note, subjects in notes.items():
+        click.echo(f"\n{click.wrap_text(', '.join(subjects), 100)}:\n{textwrap.indent(note, '  ')}")
+    for family, names in lacking.items():
+        if family.installing:
+            click.echo(f"\nFor {' and '.join(names)}, the tools come from your system:")
+        for system, commands in family.installing:
+            click.echo(f"  {system:<16}" + commands.replace("\n", "\n" + " " * 18))
+    for line in _plugins():
+        click.echo(f"\n{line}")
     return status

@@ -10,6 +10,7 @@ from saltpan.arch.parts import PARTS, caveats
 from saltpan.cli import options
 from saltpan.cli.files import write_files
 from saltpan.cli.output import Status
+from saltpan.engines.setup import Setup
 from saltpan.export import FORMATS, PLATFORMS, Export
 from saltpan.export.seal import to_write
 from saltpan.report.terminal import print_wrapped
@@ -89,9 +90,11 @@ def _next_step(chosen: Export, path: Path) -> str:
         return f'Next: add_subdirectory("{path.as_posix()}"), and link with saltpan::saltpan'
     if chosen.assembly_library:
         return f"Next: {chosen.assembly_library.instructions}"
-    toolchain = PARTS[chosen.target].toolchain
+    toolchain = Setup.of(chosen.target).part.toolchain
     sources = f"{folder}/*.c {folder}/*.S"
-    compiler = " ".join(word for word in toolchain.command if not word.startswith(("-D", "-fPIC")))
+    compiler = _shell.join(
+        word for word in toolchain.command if not word.startswith(("-D", "-fPIC"))
+    )
     if not toolchain.has_libc:
         # The start-up code and the linker script are the project's own.
         return f"Next: {compiler} -Os -c {sources}\nThen link both objects, with --gc-sections."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from saltpan._errors import BuildError, Error, Fault
-from saltpan._tools import apt, describe_missing
+from saltpan._tools import ZIG_CC, apt, describe_missing
 from saltpan.arch.toolchain import Toolchain, is_clang
 from saltpan.binary import host_code
 from saltpan.build import instrumented
@@ -54,6 +54,8 @@ def _executable(toolchain: Toolchain) -> Path:
 @functools.cache
 def why_no_sanitizers(toolchain: Toolchain) -> str | None:
     """What to install or change, if the compiler's sanitizers do not work here."""
+    if toolchain.compiler == ZIG_CC:
+        return f"ziglang has no address sanitizer; get a compiler that has with: {apt('gcc')}"
     if missing := describe_missing((*toolchain.requires, host_code.ADDR2LINE)):
         return missing
     name = toolchain.compiler.name

@@ -19,7 +19,7 @@ from saltpan.binary.program import Program
 from saltpan.build.flags import words
 from saltpan.build.link import spare_flash
 from saltpan.build.objects import reported_flags
-from saltpan.build.program import build, needs_host_build
+from saltpan.build.program import build, installed_compiler, needs_host_build
 from saltpan.engines.base import EngineKind
 from saltpan.engines.kinds import engine_kind
 from saltpan.model.finding import Origin
@@ -212,11 +212,11 @@ class Setup:
         if builder := self.part.family.builder:
             compiler, given = builder.describe(self.code)
             flags = shlex.join(given)
-        elif toolchain.compiler in self.requires:
+        elif toolchain.compiler not in self.requires and (installed := installed_compiler()):
+            compiler, flags = f"{installed}, which built the saltpan package", "Python's own"
+        else:
             compiler = toolchain.compiler.version() or toolchain.compiler.name
             flags = shlex.join(reported_flags(toolchain, self.profile, self.code))
-        else:
-            compiler, flags = "that which built the saltpan package", "Python's own"
         parts = (item for item in self.kind.requires if item != HOST_CC)
         versions = ", ".join(str(item.version()) for item in parts) or f"saltpan {__version__}"
         if self.why_results_only():
@@ -224,6 +224,16 @@ class Setup:
         simulator = f"{self.engine} ({versions})" if self.part.chip else "none"
         part = self.part.description
         return {"part": part, "compiler": compiler, "flags": flags, "simulator": simulator}
+
+    @property
+    def compiler(self) -> str:
+        """The name and version of what built the code."""
+        return self.tools()["compiler"]
+
+    @property
+    def helpers(self) -> str | None:
+        """A caveat on the compiler's helpers that saltpan links. A linked image has its own."""
+        return None if self.code.elf else self.part.toolchain.caveat
 
     def missing(self) -> str | None:
         """What must be installed first, if anything."""

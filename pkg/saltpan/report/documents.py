@@ -104,7 +104,7 @@ def figures(row: Figures | LibrarySize) -> dict[str, Any]:
 
 
 def _builds(setups: Iterable[Setup]) -> list[dict[str, object]]:
-    return [_where(setup.origin) | setup.tools() for setup in setups]
+    return [_where(setup.origin) | setup.tools() | {"helpers": setup.helpers} for setup in setups]
 
 
 def bench_tables(measured: Benchmark) -> dict[str, list[dict[str, object]]]:

@@ -38,6 +38,10 @@ def _case(suite: Element, group: str, name: str, outcome: str = "", message: str
 
 def of_check(verdict: Verdict) -> str:
     suite = Element("testsuite", name="saltpan")
+    properties = SubElement(suite, "properties")
+    for setup in verdict.request.setups:
+        if setup.on_first_engine:
+            SubElement(properties, "property", name=f"compiler.{setup.label}", value=setup.compiler)
     failures = [("FAILED", cause) for cause in verdict.causes]
     remarks = [("NOTE", cause) for cause in verdict.note_causes]
     remarks += [(f"KNOWN ({reason})", cause) for cause, reason in verdict.known_causes]

@@ -6,6 +6,7 @@ from saltpan._text import nearby
 from saltpan.arch.parts import caveats
 from saltpan.engines.setup import Setup
 from saltpan.model.public import VERDICT
+from saltpan.report import compilers
 from saltpan.runner.verdict import Verdict
 
 # A target's label, what the sentence is about, and what is said.
@@ -46,10 +47,12 @@ def _grouped(verdict: Verdict, statements: Iterable[_Statement]) -> list[str]:
 
 
 def how_it_ran(verdict: Verdict, brief: bool = False) -> list[str]:
-    """What was linked, which rules the code follows, and what the checks had to say."""
+    """What was built and linked, which rules the code follows, and what the checks had to say."""
     ran = (setup.target for setup, _ in verdict.report.rows if setup.part.has_cycle_model)
     rules = _grouped(verdict, _rules(verdict))
-    built = _linked(verdict, brief) + _secrets(verdict)
+    setups = dict.fromkeys(setup for setup, _ in verdict.report.rows if setup.on_first_engine)
+    built = compilers.sentences(setups, lambda labels: _named(verdict, labels))
+    built += _linked(verdict, brief) + _secrets(verdict)
     return built + rules + _of_checks(verdict, brief) + caveats(ran)
 
 

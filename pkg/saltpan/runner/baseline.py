@@ -57,6 +57,8 @@ class Comparison:
     # Measured, but not in the baseline.
     new: list[Subject] = field(default_factory=list)
     not_asked_for: int = 0
+    # A sentence for each build whose compiler is not the baseline's.
+    other_compilers: list[str] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
@@ -65,6 +67,7 @@ class Comparison:
             "row(s) with no figure now": len(self.lost),
             "figure(s) better": len(self.better),
             "new row(s)": len(self.new),
+            "build(s) by another compiler": len(self.other_compilers),
             "of its rows not asked for": self.not_asked_for,
         }
         rest = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
@@ -76,6 +79,7 @@ class Comparison:
 
     def details(self) -> dict[str, list[str]]:
         groups: dict[str, Iterable[object]] = {
+            "Another compiler": self.other_compilers,
             "Better": self.better,
             "Not in the baseline": self.new,
             "No figure now": self.lost,
@@ -93,6 +97,8 @@ def _asked(setup: Setup, op: str, message_bytes: int | None = None) -> Subject:
 class Baseline:
     path: Path
     rows: Mapping[Subject, Mapping[str, int]]
+    # By the subject of a whole build, which has no operation.
+    compilers: Mapping[Subject, str]
 
     def compare(
         self, now: Benchmark, setups: Iterable[Setup], ops: list[str], message_bytes: int | None
@@ -107,6 +113,11 @@ class Baseline:
                 asked[_asked(setup, WHOLE_LIBRARY)] = now.libraries.get(setup)
 
         comparison = Comparison(self.path, not_asked_for=len(self.rows.keys() - asked.keys()))
+        for setup in now.setups:
+            earlier = self.compilers.get(_asked(setup, ""), setup.compiler)
+            if earlier != setup.compiler:
+                change = f"{setup.label}: from {tidy(earlier)} to {setup.compiler}"
+                comparison.other_compilers.append(change)
         for subject, result in asked.items():
             measured = isinstance(result, Figures | LibrarySize)
             if subject not in self.rows:
@@ -145,6 +156,10 @@ def _subject(registry: Registry, row: Object, library: bool) -> Subject:
     length = (
         _count(row, "message_bytes") if not library and registry[op].signature.main_length else None
     )
+    return _built(row, op, length)
+
+
+def _built(row: Object, op: str = "", length: int | None = None) -> Subject:
     given = ((key, row.find(key, kind)) for key, kind in _DEPARTURES.items())
     departures = frozenset((key, value) for key, value in given if value)
     where = _name(row, "target", PARTS), _name(row, "profile", PROFILES)
@@ -174,4 +189,6 @@ def read_baseline(path: Path, registry: Registry) -> Baseline:
             if not PARTS[subject.target].has_cycle_model:
                 names = tuple(name for name in names if not name.endswith("cycles"))
             rows[subject] = {name: _count(row, name) for name in names}
-    return Baseline(path, rows)
+    builds = top.objects("builds") if top.find("builds", list) else []
+    compilers = {_built(each): name for each in builds if (name := each.find("compiler", str))}
+    return Baseline(path, rows, compilers)

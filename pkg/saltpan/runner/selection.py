@@ -97,12 +97,15 @@ class Selection:
         return list(dict.fromkeys(setups)), not_run
 
     def runnable(self, setups: Sequence[Setup]) -> tuple[list[Setup], list[NotRun]]:
-        """Splits setups by whether their tools are installed. A named target must have them."""
+        """Splits setups by whether their tools are installed.
+
+        A named target must have those of its first engine. A second engine only confirms that one.
+        """
         ready, not_run = [], []
         for setup in setups:
             reason = setup.missing()
             absent = setup.variant.cc and setup.part.toolchain.compiler.version() is None
-            if reason and (self.targets or absent):
+            if reason and setup.on_first_engine and (self.targets or absent):
                 raise MissingTool(f"{setup.label} cannot run.\n{reason}")
             if reason:
                 not_run.append(NotRun(reason, setup.target, setup.engine))

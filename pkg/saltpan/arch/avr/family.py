@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from saltpan._errors import BuildError
 from saltpan.arch.avr.instructions import TABLE
-from saltpan.arch.avr.toolchain import AvrToolchain
+from saltpan.arch.avr.toolchain import INSTALLING, AvrToolchain
 from saltpan.arch.chip import DATA_SPACE, KB, Chip, memory, size_text
 from saltpan.arch.family import Family, Part
 from saltpan.arch.part_flags import Flags, last_value, predefined_macros
@@ -92,6 +92,7 @@ def _mcu(chip: Chip, mcu: str) -> Chip:
 
 class Avr(Family):
     toolchain = AvrToolchain
+    installing = INSTALLING
     instructions = TABLE
     tracker = "avr"
     part_flag = re.compile(r"-mmcu=.+")

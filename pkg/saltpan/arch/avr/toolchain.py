@@ -6,6 +6,24 @@ from saltpan._sources import FIRMWARE
 from saltpan._tools import Header, Requirement, Tool, apt
 from saltpan.arch.toolchain import RUNTIME_HEADERS, Abi, Toolchain, is_clang
 
+# The compiler and simavr. Only Debian's line has been tried.
+INSTALLING = (
+    ("Debian, Ubuntu", "sudo apt-get install gcc-avr avr-libc libsimavr-dev libelf-dev"),
+    (
+        "Fedora",
+        "sudo dnf install avr-gcc avr-gcc-c++ avr-libc elfutils-libelf-devel gcc git make\n"
+        "git clone https://github.com/buserror/simavr\n"
+        "sudo make -C simavr/simavr install RELEASE=1 DESTDIR=/usr && sudo ldconfig",
+    ),
+    ("Arch", "sudo pacman -S avr-gcc avr-libc simavr"),
+    (
+        "macOS",
+        "brew tap osx-cross/avr && brew install avr-gcc simavr\n"
+        'export CPATH="$(brew --prefix)/include" LIBRARY_PATH="$(brew --prefix)/lib"',
+    ),
+    ("Windows", "wsl --install, and within that install saltpan and Ubuntu's packages"),
+)
+
 
 class AvrToolchain(Toolchain):
     abi = Abi("AVR", elf_machine=83)

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element
 
 from saltpan.checks.grading import DEVICE, Grades
 from saltpan.engines.setup import Setup
-from saltpan.report import check_text, figure_tables, remarks
+from saltpan.report import check_text, compilers, figure_tables, remarks
 from saltpan.report.pages import sections
 from saltpan.report.pages.markup import page, table, tag
 from saltpan.report.pages.sections import cell
@@ -99,7 +99,8 @@ def of_bench(benched: Benched) -> str:
             for part in (tag("h3", title), *sections.listed(lines))
         ],
         "Not run": sections.not_run(benched.not_run),
-        "Tools": sections.tools(measured.setups),
+        "Tools": sections.tools(measured.setups)
+        + sections.listed(compilers.sentences(measured.setups)),
         "Charts": sections.charts(measured),
         "Figures": sections.figures(measured),
         "Functions": [
