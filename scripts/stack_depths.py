@@ -27,7 +27,7 @@ def line_of(depths: list[int]) -> str:
     return textwrap.fill(text, 100, subsequent_indent=" " * 15)
 
 
-def _committed() -> dict[tuple[str, str], list[int]]:
+def committed() -> dict[tuple[str, str], list[int]]:
     """The header's rows, by the conditions of their family and of themselves."""
     found = {}
     for block in HEADER.read_text().replace(" \\\n    ", " ").split("\n\n"):
@@ -44,15 +44,15 @@ def _directive(name: str, condition: str) -> str:
 def header(only: str = "") -> str:
     """Measures each row that is new, or whose two conditions together match the pattern."""
     lines: list[str] = []
-    committed = _committed()
+    earlier = committed()
     deepest = [0] * len(workers())
     with ProcessPoolExecutor() as pool:
         for family in FAMILIES:
             lines.append(f"#{'elif' if lines else 'if'} {family.condition}")
             for index, row in enumerate(rows(family)):
                 key = family.condition, row.condition
-                kept = key in committed and not re.search(only, " ".join(key))
-                depths = committed[key] if kept else row.measured(pool)
+                kept = key in earlier and not re.search(only, " ".join(key))
+                depths = earlier[key] if kept else row.measured(pool)
                 deepest = list(map(max, deepest, depths))
                 test = _directive("elif" if index else "if", row.condition)
                 lines += ["#else" if row.condition == "1" else test, line_of(depths)]

@@ -206,6 +206,7 @@ def of_check(verdict: Verdict) -> str:
         str(verdict.unbuilt) if verdict.unbuilt else error,
         passed=not verdict.failure,
         seed=verdict.request.plan.seed,
+        compilers={setup.label: setup.compiler for setup in verdict.request.setups},
     )
 
 
