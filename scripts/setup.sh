@@ -89,6 +89,8 @@ set_up_for_tests() {
 
 set_up_for_slow_tests() {
     set_up_for_tests arduino-builder arduino-core-avr binutils-source xz-utils zlib1g-dev
+    # ziglang takes 430 MB, so only the slow tier has it.
+    install_package "[dev,toolchain]"
     local assembler=.venv/bin/msp430-elf-as
     if [[ ! -x $assembler && -d /usr/src/binutils ]]; then
         echo "Building GNU as for the MSP430"

@@ -20,7 +20,16 @@ from saltpan.catalog import OPERATIONS
 from saltpan.catalog.ed25519.corners import signed
 from saltpan.cli import check
 from saltpan.runner.campaign import Report
-from support import PICS, RFC, ROOT, assignments, need_every_tool, ready, saltpan_command
+from support import (
+    PICS,
+    RFC,
+    ROOT,
+    assignments,
+    need_every_tool,
+    ready,
+    saltpan_command,
+    without_tools,
+)
 
 ENGINES = sum(len(part.engines) for part in PARTS.values())
 INPUTS = assignments(RFC.inputs)
@@ -29,7 +38,7 @@ EXPECTED = RFC.stated[0].hex()
 
 @pytest.fixture
 def no_tools(tmp_path):
-    return {"PATH": tmp_path / "nothing"}
+    return without_tools(tmp_path)
 
 
 @pytest.mark.slow
@@ -281,6 +290,11 @@ def test_doctor(no_tools):
         ENGINES - 1,
     )
     assert "sudo apt-get install mspdebug" in bare.stdout
+    assert re.search(
+        r'arm-none-eabi-gcc is missing.*pip install "saltpan\[toolchain\]"', bare.stdout
+    )
+    for system in ("Debian, Ubuntu", "Fedora", "Arch", "macOS", "Windows"):
+        assert f"\n  {system} " in bare.stdout
 
 
 @pytest.mark.slow

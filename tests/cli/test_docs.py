@@ -30,6 +30,7 @@ TUTORIAL = [GUIDE / "own-code.md", GUIDE / "pytest.md", GUIDE / "measuring.md"]
 SLOW_PAGES = (
     "guide/install.md",
     "guide/making-vectors.md",
+    "guide/pip-only.md",
     "guide/running-vectors.md",
     "guide/scripts.md",
     "guide/secure-channel.md",

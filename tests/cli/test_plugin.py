@@ -86,6 +86,7 @@ def test_pytest_outlives_the_code(pytester, define, kind):
 
 def test_a_missing_tool_skips_only_a_target_that_was_not_named(pytester, monkeypatch):
     monkeypatch.setenv("PATH", str(pytester.path))
+    monkeypatch.setattr("saltpan._tools._ZIGLANG", None)
     named = run(pytester, SWAP, "--saltpan-target=avr")
     named.assert_outcomes(passed=1, errors=1)
     named.stdout.fnmatch_lines(["*avr-gcc is missing*"])

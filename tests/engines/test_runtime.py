@@ -39,6 +39,11 @@ BUILDS = [
     ("mips", {}),
     ("cortex-m0", {"cc": "clang"}),
 ]
+# With no libgcc, the Cortex-M4 has our helpers too, beside floating-point registers.
+WITH_ZIG = [
+    pytest.param(target, {"cc": "zig", "opt": level}, marks=pytest.mark.slow)
+    for target, level in (("cortex-m0", "z"), ("cortex-m4", "s"), ("msp430", "s"), ("riscv32", "z"))
+]
 
 
 def operands(bits):
@@ -61,7 +66,7 @@ def call(session, bits, a, b, count, divides):
     return session.run(probe_operation(SIZE), {"data": data})
 
 
-@pytest.mark.parametrize(("target", "variant"), BUILDS)
+@pytest.mark.parametrize(("target", "variant"), BUILDS + WITH_ZIG)
 def test_arithmetic(target, variant, tmp_path):
     flags = ("-march=rv32i",) if target == "riscv32" else ()
     code = user_code(tmp_path, {"mine.c": ARITHMETIC}, flags=flags)
@@ -73,7 +78,7 @@ def test_arithmetic(target, variant, tmp_path):
                     assert [*struct.unpack_from("<10Q", output)] == expected(bits, a, b, count)
 
 
-@pytest.mark.parametrize(("target", "variant"), BUILDS[:4])
+@pytest.mark.parametrize(("target", "variant"), BUILDS[:4] + WITH_ZIG[1:2])
 def test_only_division_takes_a_time_that_depends_on_the_data(target, variant, tmp_path):
     code = user_code(tmp_path, {"mine.c": ARITHMETIC})
     with Session(ready(target, code=code, **variant)) as session:
@@ -81,6 +86,34 @@ def test_only_division_takes_a_time_that_depends_on_the_data(target, variant, tm
             runs = (call(session, bits, *pair, count, False) for pair, _ in operands(bits))
             assert len({run.trace for run in runs}) == 1, bits
         assert len({call(session, 64, a, 3, 0, True).trace for a in (5, 7)}) == 2
+
+
+WIDE_PRODUCT = """#include <string.h>
+void probe(uint8_t *out, const uint8_t *data)
+{
+    uint64_t x[2];
+    memcpy(x, data, 16);
+    x[0] *= x[1];
+    memcpy(out, x, 8);
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["cortex-m0", "cortex-m23"])
+def test_our_64_bit_product_branches_for_the_operands_that_libgccs_does(target, tmp_path):
+    code, generator = user_code(tmp_path, {"mine.c": WIDE_PRODUCT}), random.Random(1)
+    pairs = [(0, 0), (2**64 - 1, 2**64 - 1)]
+    pairs += [(generator.getrandbits(64), generator.getrandbits(64)) for _ in range(200)]
+
+    def takes_the_path_of_zero(cc):
+        with Session(ready(target, code=code, cc=cc)) as session:
+            traces = [call(session, 64, *pair, 0, False).trace for pair in pairs]
+        return [trace == traces[0] for trace in traces]
+
+    with_libgcc = takes_the_path_of_zero(None)
+    assert not all(with_libgcc)
+    assert takes_the_path_of_zero("zig") == with_libgcc
 
 
 STRINGS = """#include <assert.h>

@@ -149,6 +149,14 @@ def saltpan_command(*arguments, cwd=None, **environment):
     return done
 
 
+def without_tools(folder):
+    """Variables for a process that finds no compiler or simulator, even if ziglang is installed."""
+    (folder / "nothing").mkdir()
+    (folder / "nothing" / "ziglang.py").touch()
+    modules = filter(None, [str(folder / "nothing"), os.environ.get("PYTHONPATH")])
+    return {"PATH": str(folder / "nothing"), "PYTHONPATH": os.pathsep.join(modules)}
+
+
 def committed(target, profile, op):
     """Returns a row of docs/figures.json. test_limits.py checks that `bench` measures the same."""
     rows = json.loads((ROOT / "docs" / "figures.json").read_text())["rows"]

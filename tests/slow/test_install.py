@@ -3,14 +3,17 @@
 pip fetches the dependencies, so these need a package index.
 """
 
+import json
 import os
+import re
 import shutil
 import sys
 import zipfile
 
 from exports import run
+from saltpan.arch.parts import PARTS
 from saltpan.engines.cores import OUR_PROGRAMS
-from support import EVERY_ENGINE, PICS, ROOT, need_every_tool, need_program
+from support import EVERY_ENGINE, PICS, ROOT, SPECIMENS, need_every_tool, need_program
 
 
 def copy_of_the_sources(folder):
@@ -31,7 +34,7 @@ def built(folder, *kind):
     return folder
 
 
-def installed(folder, requirement):
+def installed(folder, requirement, **variables):
     """A function that runs a program of the new environment, away from the checkout."""
     run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
     programs = folder / "venv" / "bin"
@@ -49,6 +52,7 @@ def installed(folder, requirement):
     )
     shutil.rmtree(folder / "source", ignore_errors=True)
     environment = os.environ | {"SALTPAN_CACHE": str(folder / "cache"), "PYTHONPATH": ""}
+    environment |= variables
     return lambda name, *arguments: run(programs / name, *arguments, cwd=folder, env=environment)
 
 
@@ -74,6 +78,43 @@ def test_the_wheel(tmp_path):
     assert call("saltpan", "doctor").count(" ready") == len(EVERY_ENGINE) + len(PICS)
     cross_check(call, "msp430x32")
     assert not list(tmp_path.glob("cache/builds/msp430-core*"))
+
+
+def test_the_toolchain_extra_needs_nothing_on_the_path(tmp_path):
+    [wheel] = built(tmp_path, "--wheel").glob("saltpan-*.whl")
+    call = installed(tmp_path, f"{wheel}[toolchain]", PATH=str(tmp_path / "nothing"))
+    targets = [name for name in PARTS if not name.startswith(("avr", "mips"))]
+    with_c = [name for name in targets if name not in PICS]
+    chips = [name for name in with_c if name != "host"]
+
+    def report(command, names, *arguments):
+        options = (word for name in names for word in ("-t", name))
+        output = call("saltpan", command, *arguments, *options, "--json", "r.json")
+        written = json.loads((tmp_path / "r.json").read_text())
+        assert [each["target"] for each in written["builds"]] == names
+        for each in written["builds"]:
+            assert each["compiler"] in " ".join(output.split())
+            assert ("(ziglang " in each["compiler"]) == (each["target"] not in PICS)
+        return written
+
+    assert call("saltpan", "doctor").count(" ready") == len(targets)
+    checked = report("check", targets[1:], "fe160_add", "--cases", "1")
+    assert {each["engine"] for each in checked["not_run"]} == {"qemu", "mspdebug"}
+    assert len(report("bench", targets[1:], "fe160_add")["rows"]) == len(targets[1:])
+
+    shutil.copy(SPECIMENS / "hsalsa20.c", tmp_path)
+    call("saltpan", "init", "hsalsa20.c")
+    assert report("check", with_c, "--impl", "saltpan.toml", "--cases", "1")["passed"]
+    assert len(report("bench", chips, "--impl", "saltpan.toml")["rows"]) == len(chips)
+
+    for name in targets[1:]:
+        advice = call("saltpan", "export", "-t", name, "-o", name)
+        if name in ("cortex-m0", "msp430", "riscv32"):
+            [command] = re.findall("Next: (.*)", advice)
+            run("/bin/sh", "-c", command, cwd=tmp_path, env=os.environ | {"PATH": ""})
+            (tmp_path / "saltpan_asm.o").unlink()
+    # The wheel has our own cores. Only Unicorn's driver was built here, and from its own wheel.
+    assert not list(tmp_path.glob("cache/builds/*-core*"))
 
 
 def test_the_sdist(tmp_path):

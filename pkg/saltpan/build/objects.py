@@ -9,7 +9,7 @@ from pathlib import Path
 from saltpan._cache import tracked
 from saltpan._errors import BuildError
 from saltpan._sources import FIRMWARE, LIB, RUNTIME
-from saltpan._tools import run_compiler, warning_flags
+from saltpan._tools import ZIG_CC, run_compiler, warning_flags
 from saltpan.arch.parts import PROFILES
 from saltpan.arch.toolchain import Toolchain, is_clang
 from saltpan.build import dependencies, prebuilt
@@ -147,6 +147,9 @@ def _flags(toolchain: Toolchain, profile: str, code: Implementation, cxx: bool) 
     flags += (f for f in code.flags if not re.match("--?std=", f) or ("++" in f) == cxx)
     if toolchain.level:
         flags.append(_level(toolchain))
+    if toolchain.compiler == ZIG_CC:
+        # It would round the level to one of Zig's own.
+        flags += ["-Xclang", [flag for flag in flags if flag.startswith("-O")][-1]]
     return flags
 
 

@@ -55,7 +55,7 @@ def _executable(toolchain: Toolchain) -> Path:
 def why_no_sanitizers(toolchain: Toolchain) -> str | None:
     """What to install or change, if the compiler's sanitizers do not work here."""
     if toolchain.compiler == ZIG_CC:
-        return f"ziglang has no address sanitizer; get a compiler that has with: {apt('gcc')}"
+        return f"ziglang has no address sanitizer; for a compiler that has one: {apt('gcc')}"
     if missing := describe_missing((*toolchain.requires, host_code.ADDR2LINE)):
         return missing
     name = toolchain.compiler.name

@@ -26,6 +26,10 @@ class HostToolchain(Toolchain):
         # Zig would first have to build its C++ library, which takes minutes.
         return ("-idirafter", str(RUNTIME / "c++")) if self.compiler == ZIG_CC else ()
 
+    def _compiles(self, *flags: str) -> bool:
+        # zig cc has every level, and would write its listing to a file named "-".
+        return self.compiler == ZIG_CC or super()._compiles(*flags)
+
     def targets_family(self) -> bool:
         if self.compiler == ZIG_CC:
             return True
