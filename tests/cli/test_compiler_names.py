@@ -45,6 +45,7 @@ def test_a_check_names_it_and_goes_on_without_qemu(compiler, tmp_path):
         assert compiler in path.read_text(), path
 
 
+@pytest.mark.slow
 def test_a_comparison_says_that_the_compiler_has_changed(compiler, tmp_path):
     path = tmp_path / "before.json"
     done = saltpan_command("bench", *ARGUMENTS, "--json", path)
