@@ -13,6 +13,9 @@ _start:
         jal     transfer
 saltpan_reset:
         la      sp, saltpan_free_end
+#if defined(SALTPAN_GLOBAL_POINTER)
+        li      gp, SALTPAN_GLOBAL_POINTER      /* a linked image's */
+#endif
         la      t1, saltpan_free_start
         lbu     t1, 0(t1)               /* has it run before? */
         bnez    t1, 3f

@@ -38,7 +38,8 @@ const int qemu_plugin_version = PLUGIN_VERSION;
 
 static struct {
     uint32_t flash_start, flash_end, ram_start, ram_end, harness_start, harness_end, support_start;
-    uint32_t code_start, code_end, entry, call, halt, exact, log, probe;
+    uint32_t code_start, code_end, ram_code_start, ram_code_end, entry, call, halt, exact, log,
+        probe;
 } given;
 
 static uint32_t helpers[MAX_HELPERS];
@@ -261,13 +262,15 @@ static void on_translation(struct qemu_plugin_tb *translated)
     block->start = (uint32_t)qemu_plugin_tb_vaddr(translated);
     block->instructions = (uint32_t)qemu_plugin_tb_n_insns(translated);
     qemu_plugin_register_vcpu_tb_exec_cb(
-        translated, WITHIN(code, block->start) ? on_code : on_harness, NO_REGISTERS, block);
+        translated,
+        WITHIN(code, block->start) || WITHIN(ram_code, block->start) ? on_code : on_harness,
+        NO_REGISTERS, block);
     for (size_t i = 0; i < block->instructions; i++) {
         struct qemu_plugin_insn *instruction = qemu_plugin_tb_get_insn(translated, i);
         const uintptr_t pc = (uint32_t)qemu_plugin_insn_vaddr(instruction);
         block->end = (uint32_t)(pc + qemu_plugin_insn_size(instruction));
         uint8_t bytes[4] = {0};
-        bool aligned = true;
+        bool aligned = !WITHIN(ram_code, pc); /* the first engine decodes those */
         if (read_instruction((uint32_t)pc, bytes)) {
             refuse_if_lacked(instruction, (uint32_t)pc, bytes);
             aligned = !instruction_may_be_unaligned(part, bytes);
@@ -328,6 +331,7 @@ int qemu_plugin_install(uint64_t id, const void *machine, int argc, char **argv)
         PARSE(flash_start), PARSE(flash_end), PARSE(ram_start), PARSE(ram_end);
         PARSE(harness_start), PARSE(harness_end), PARSE(support_start);
         PARSE(code_start), PARSE(code_end), PARSE(entry), PARSE(call), PARSE(halt);
+        PARSE(ram_code_start), PARSE(ram_code_end);
         PARSE(exact), PARSE(log), PARSE(probe);
         if (helper_count < MAX_HELPERS) {
             helper_count += sscanf(argv[i], "helper=%" SCNx32, helpers + helper_count) == 1;

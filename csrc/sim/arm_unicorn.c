@@ -20,7 +20,7 @@ static uint8_t *flash, *ram;
 static struct arm_cpu part;
 static bool pipelined; /* whether arm_timing.h's rules for neighbours apply */
 
-/* One for each halfword of flash, and the addresses between which some are filled in. */
+/* One for each halfword of code, and the addresses in flash between which some are filled in. */
 static struct instruction *instructions;
 static struct range decoded_range = {UINT32_MAX, 0};
 
@@ -41,7 +41,7 @@ uint8_t *core_memory(uint32_t address)
 
 static struct instruction *slot(uint32_t address)
 {
-    return &instructions[(address - layout.flash.start) / 2];
+    return &instructions[code_offset(address) / 2];
 }
 
 void core_code_changed(struct range range)
@@ -88,6 +88,9 @@ static ATTRIBUTES(cold, noinline) bool decode(uint32_t pc)
         return false;
     }
     *slot(pc) = decoded(&part, row, word);
+    if (!within(layout.flash, pc, 1)) {
+        return true;
+    }
     decoded_range.start = pc < decoded_range.start ? pc : decoded_range.start;
     decoded_range.end = pc >= decoded_range.end ? pc + 2 : decoded_range.end;
     return true;
@@ -252,6 +255,20 @@ static void thumb2_hook(uc_engine *engine, uint64_t address, uint32_t size, void
     on_instruction((uint32_t)address, true);
 }
 
+static bool stray_hook(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
+                       int64_t value, void *unused)
+{
+    (void)engine, (void)size, (void)value, (void)unused;
+    if (type == UC_MEM_FETCH_UNMAPPED || type == UC_MEM_FETCH_PROT) {
+        monitor_fault("crash", "jumped to 0x%" PRIx64 ", where there is no code", address);
+    } else {
+        bool write = type == UC_MEM_WRITE_UNMAPPED || type == UC_MEM_WRITE_PROT;
+        monitor_fault("crash", "%s 0x%" PRIx64 ", outside RAM", write ? "wrote to" : "read from",
+                      address);
+    }
+    return false;
+}
+
 static bool map(uint8_t **memory, struct range range, uint32_t permissions)
 {
     *memory = calloc(range.end - range.start + 2, 1);
@@ -283,12 +300,14 @@ bool core_open(const char *name)
      * FPU, the CPU also pushes s0 to s15, the FPSCR and a spare word, and a handler s16 to s31.
      */
     monitor_describe((struct convention){false, 4, 4 * (8 + 1 + 8 + (part.fpu ? 18 + 16 : 0))});
-    instructions = calloc((layout.flash.end - layout.flash.start) / 2 + 1, sizeof *instructions);
+    instructions = calloc(code_size() / 2 + 1, sizeof *instructions);
     /* With UC_MODE_MCLASS, Unicorn would swap the chosen CPU for a Cortex-M33. */
     return instructions && !unicorn.open(UC_ARCH_ARM, UC_MODE_THUMB, &uc) &&
            !uc_ctl_set_cpu_model(uc, unicorn_model()) &&
            map(&flash, layout.flash, UC_PROT_READ | UC_PROT_EXEC) &&
-           map(&ram, layout.ram, UC_PROT_READ | UC_PROT_WRITE) &&
+           map(&ram, layout.ram,
+               UC_PROT_READ | UC_PROT_WRITE | (layout.ram_code.end ? UC_PROT_EXEC : 0)) &&
+           !unicorn.hook_add(uc, &hook, UC_HOOK_MEM_INVALID, (void *)stray_hook, NULL, 1, 0) &&
            !unicorn.hook_add(uc, &hook, UC_HOOK_CODE,
                              (void *)(part.thumb2 ? thumb2_hook : baseline_hook), NULL, 1, 0) &&
            !unicorn.context_alloc(uc, &at_reset) && !unicorn.context_save(uc, at_reset);

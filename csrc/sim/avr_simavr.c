@@ -20,7 +20,8 @@ enum kind { ORDINARY, UNDECODED, USES_DATA, USES_DIRECT_DATA, READS_FLASH, HALF_
 static avr_t *avr;
 /*
  * The model's name, followed by ",no-NAME" for each extension that the part lacks, and by
- * ",spl-first" if writing SPL holds interrupts off, as on AVRxt.
+ * ",spl-first" if writing SPL holds interrupts off, as on AVRxt. With ",no-io", the code may use
+ * none of the model's peripherals.
  */
 static char options[256];
 static uint32_t pc_mask = UINT32_MAX;
@@ -164,6 +165,12 @@ static enum kind kind_of(const struct row *row, uint16_t opcode)
     }
 }
 
+/* Whether it uses an I/O register other than the CPU's own: RAMPZ, EIND, SP and SREG. */
+static bool is_peripheral(const struct row *row, uint16_t opcode)
+{
+    return row->memory.space == SPACE_IO && row_value(row->memory.offset, opcode) < R_SPL - 2;
+}
+
 /* Fills in `kinds` and `decoded`, or ends the run if the part must not execute this opcode. */
 static ATTRIBUTES(cold, noinline) void decode(uint16_t opcode)
 {
@@ -177,6 +184,10 @@ static ATTRIBUTES(cold, noinline) void decode(uint16_t opcode)
     } else if (row->needs[0] && lacks(row->needs[0])) { /* simavr would run it on any model */
         monitor_fault("crash", "instruction 0x%04x: this part lacks the %s instructions", opcode,
                       row->needs[0]);
+    } else if (lacks("io") && is_peripheral(row, opcode)) {
+        monitor_fault("crash", "%s 0x%04x, outside RAM",
+                      row->memory.write ? "wrote to" : "read from",
+                      (unsigned)row_value(row->memory.offset, opcode));
     } else {
         decoded[opcode] = (struct decoded){
             .base = (uint8_t)row_value(row->memory.base, opcode),

@@ -21,14 +21,27 @@ static inline bool within(struct range range, uint32_t address, uint32_t size)
 
 struct layout {
     struct range flash, ram;
-    struct range harness; /* start-up code and call stub: run, but not measured */
-    struct range support; /* the part of the harness that the code under test may call */
-    struct range code;    /* the code under test */
+    struct range harness;  /* start-up code and call stub: run, but not measured */
+    struct range support;  /* the part of the harness that the code under test may call */
+    struct range code;     /* the code under test */
+    struct range ram_code; /* more of it, which a linked image runs from RAM */
     uint32_t reset, call, halt;
     uint32_t free_end; /* where a stack that grows up must stop */
 };
 
 extern struct layout layout;
+
+/* For a table of decoded instructions: an address's place among all that can hold code. */
+static inline uint32_t code_offset(uint32_t address)
+{
+    uint32_t offset = address - layout.flash.start, size = layout.flash.end - layout.flash.start;
+    return offset < size ? offset : size + (address - layout.ram_code.start);
+}
+
+static inline uint32_t code_size(void)
+{
+    return layout.flash.end - layout.flash.start + layout.ram_code.end - layout.ram_code.start;
+}
 
 /* Sets the core up. Returns false if it has no such model. */
 bool core_open(const char *model);

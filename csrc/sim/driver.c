@@ -78,10 +78,10 @@ static void run(FILE *replies, struct settings settings)
 int main(int argc, char **argv)
 {
     uint32_t *const fields[] = {
-        &layout.flash.start,   &layout.flash.end,   &layout.ram.start,     &layout.ram.end,
-        &layout.harness.start, &layout.harness.end, &layout.support.start, &layout.support.end,
-        &layout.code.start,    &layout.code.end,    &layout.reset,         &layout.call,
-        &layout.halt,          &layout.free_end,
+        &layout.flash.start,   &layout.flash.end,   &layout.ram.start,      &layout.ram.end,
+        &layout.harness.start, &layout.harness.end, &layout.support.start,  &layout.support.end,
+        &layout.code.start,    &layout.code.end,    &layout.ram_code.start, &layout.ram_code.end,
+        &layout.reset,         &layout.call,        &layout.halt,           &layout.free_end,
     };
     const int count = sizeof fields / sizeof fields[0];
     if (argc != count + 2) {

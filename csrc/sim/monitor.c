@@ -363,7 +363,8 @@ static void enable_fast_path(uint32_t pc)
     struct range unwatched = pc < settings.watched
                                  ? (struct range){0, settings.watched}
                                  : (struct range){settings.watched + 1, UINT32_MAX};
-    struct range stretch = overlap(overlap(layout.code, profile_current), unwatched);
+    struct range code = within(layout.code, pc, 1) ? layout.code : layout.ram_code;
+    struct range stretch = overlap(overlap(code, profile_current), unwatched);
     bool flips = monitor.flip.bits && monitor.flip.cycles < settings.cycle_limit;
     fast_path.start = stretch.start;
     fast_path.size = stretch.end - stretch.start;
@@ -382,7 +383,7 @@ static ATTRIBUTES(noinline) bool full_step(uint32_t pc, uint32_t sp, uint64_t no
         report.cycles += now - monitor.last.now;
         monitor.measuring = false;
     }
-    if (within(layout.code, pc, 1)) {
+    if (within(layout.code, pc, 1) || within(layout.ram_code, pc, 1)) {
         step_in_code(pc, sp, now, interruptible);
     } else if (within(layout.harness, pc, 1)) {
         step_in_harness(pc, sp);

@@ -93,7 +93,7 @@ uint64_t core_context(void)
 
 static uint32_t fetch(uint32_t pc)
 {
-    uint32_t word = little_endian(flash + (pc - layout.flash.start), 4);
+    uint32_t word = little_endian(core_memory(pc), 4);
     return (word & 3) == 3 ? word : word & 0xffff;
 }
 
@@ -219,7 +219,9 @@ static ATTRIBUTES(noinline) uint32_t read_counter(uint32_t word)
 
 static inline bool spans_two_words(uint32_t address)
 {
-    return address % 4 && within(layout.flash, address, 1) && (*core_memory(address) & 3) == 3;
+    return address % 4 &&
+           (within(layout.flash, address, 1) || within(layout.ram_code, address, 1)) &&
+           (*core_memory(address) & 3) == 3;
 }
 
 /* The fetch starts afresh, and takes two turns for an instruction that spans two words. */
@@ -317,8 +319,8 @@ bool core_open(const char *model)
     /* A handler saves every register but x0 and sp, in a frame that keeps the stack aligned. */
     monitor_describe((struct convention){false, 4, 4 * register_count});
     flash = calloc(flash_size + 4, 1);
-    ram = calloc(layout.ram.end - layout.ram.start, 1);
-    decoded = calloc(flash_size / 2 + 1, sizeof *decoded);
+    ram = calloc(layout.ram.end - layout.ram.start + 4, 1);
+    decoded = calloc(code_size() / 2 + 1, sizeof *decoded);
     return flash && ram && decoded && !strncmp(model, "riscv32", 7);
 }
 
@@ -331,7 +333,7 @@ void core_run(void)
         cpu.x[i] = 0x41424344u + 0x05050505u * i;
     }
     for (uint32_t pc = layout.reset; monitor_step(pc, cpu.x[SP], cpu.now, true);) {
-        struct decoded *entry = &decoded[(pc - layout.flash.start) / 2];
+        struct decoded *entry = &decoded[code_offset(pc) / 2];
         if (!entry->cycles && !decode(entry, pc)) {
             return;
         }

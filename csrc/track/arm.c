@@ -18,7 +18,7 @@ static uint32_t exclusive;
 
 bool interpreter_open(const char *model)
 {
-    instructions = calloc(machine.flash_size / 2 + 1, sizeof *instructions);
+    instructions = calloc(machine_code_size() / 2 + 1, sizeof *instructions);
     return instructions && arm_choose_cpu(model);
 }
 
@@ -232,11 +232,11 @@ uint32_t arm_execute(const struct instruction *it)
 
 const struct instruction *arm_instruction_at(uint32_t pc)
 {
-    if (pc - machine.flash_start >= machine.flash_size) {
+    if (!machine_has_code(pc)) {
         machine_stop("ran on to 0x%x, where there is no code", pc);
         return NULL;
     }
-    struct instruction *it = &instructions[(pc - machine.flash_start) / 2];
+    struct instruction *it = &instructions[machine_offset(pc) / 2];
     return it->length || arm_decode(it, pc) ? it : NULL;
 }
 
@@ -258,7 +258,7 @@ void interpreter_run(void)
 {
     reset();
     for (uint32_t pc = machine.entry & ~1u; machine_step(pc);) {
-        struct instruction *it = &instructions[(pc - machine.flash_start) / 2];
+        struct instruction *it = &instructions[machine_offset(pc) / 2];
         if (!it->length && !arm_decode(it, pc)) {
             return;
         }

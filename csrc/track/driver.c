@@ -1,8 +1,9 @@
 /*
  * The tracker's main loop; engines/tracker.py is the other end.
  *
- * Arguments: the model; then in hex, the start and size of flash and of RAM, the entry and the
- * halt. The input starts with all of flash. Commands follow, one to a line, with numbers in hex:
+ * Arguments: the model; then in hex, the start and size of flash, of RAM and of the code in RAM,
+ * the entry and the halt. The input starts with all of flash and then that code. Commands follow,
+ * one to a line, with numbers in hex:
  *   force KEY CHOICE ONCE
  *                      see sites_force; no reply
  *   reserves ADDRESS   see machine_reserves; no reply
@@ -50,8 +51,9 @@ static void run(struct run_settings settings)
 
 int main(int argc, char **argv)
 {
-    uint32_t *const fields[] = {&machine.flash_start, &machine.flash_size, &machine.ram_start,
-                                &machine.ram_size,    &machine.entry,      &machine.halt};
+    uint32_t *const fields[] = {
+        &machine.flash_start,    &machine.flash_size,    &machine.ram_start, &machine.ram_size,
+        &machine.ram_code_start, &machine.ram_code_size, &machine.entry,     &machine.halt};
     const int count = sizeof fields / sizeof fields[0];
     if (argc != count + 2) {
         give_up("wrong number of arguments");
@@ -66,7 +68,7 @@ int main(int argc, char **argv)
     if (!machine_open() || !interpreter_open(argv[1])) {
         give_up("the tracker has no such part, or not the memory for it");
     }
-    receive(machine.flash, machine.flash_size);
+    receive(machine.flash, machine_code_size());
 
     char line[80];
     while (fgets(line, sizeof line, stdin)) {
@@ -75,9 +77,8 @@ int main(int argc, char **argv)
         struct run_settings next;
         if (sscanf(line, "force %" SCNx64 " %" SCNx32 " %" SCNx32, &key, &choice, &once) == 3) {
             sites_force(key, choice, once != 0);
-        } else if (sscanf(line, "reserves %" SCNx32, &address) == 1 &&
-                   address - machine.flash_start < machine.flash_size) {
-            machine.reserves[(address - machine.flash_start) / 2] = true;
+        } else if (sscanf(line, "reserves %" SCNx32, &address) == 1 && machine_has_code(address)) {
+            machine.reserves[machine_offset(address) / 2] = true;
         } else if (sscanf(line, "run %" SCNx64 " %" SCNx32 " %" SCNx32 " %" SCNx32 " %" SCNx32,
                           &next.limit, &next.uninitialised, &next.cancel, &next.junk,
                           &next.repeated) == 5) {

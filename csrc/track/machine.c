@@ -17,11 +17,11 @@ static uint32_t *writes, *earlier_writes;
 
 bool machine_open(void)
 {
-    machine.flash = calloc((size_t)machine.flash_size + SLACK, 1);
+    machine.flash = calloc((size_t)machine_code_size() + SLACK, 1);
     machine.ram = calloc((size_t)machine.ram_size + SLACK, 1);
     machine.marks = calloc((size_t)machine.ram_size + SLACK, 1);
     machine.rights = calloc((size_t)machine.ram_size + SLACK, 1);
-    machine.reserves = calloc(machine.flash_size / 2 + 1, sizeof(bool));
+    machine.reserves = calloc(machine_code_size() / 2 + 1, sizeof(bool));
     writes = calloc(machine.ram_size, sizeof *writes);
     earlier_writes = calloc(machine.ram_size, sizeof *writes);
     return machine.flash && machine.ram && machine.marks && machine.rights && machine.reserves &&

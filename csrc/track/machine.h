@@ -36,6 +36,7 @@ enum right { NO_READING = 1, NO_WRITING = 2, RESULT = 4, WATCHED = 8 };
 /* Each array has room to read eight bytes at its last address. */
 struct machine {
     uint32_t flash_start, flash_size, ram_start, ram_size;
+    uint32_t ram_code_start, ram_code_size; /* the functions that a linked image runs from RAM */
     uint32_t entry, halt;
     uint8_t *flash, *ram, *marks, *rights;
     bool *reserves;            /* for each halfword of flash; see machine_reserves */
@@ -49,10 +50,30 @@ extern struct machine machine;
 /* Ends the run after the current instruction. `reason` is a format for one number. */
 void machine_stop(const char *reason, uint32_t number);
 
-/* Call before each instruction. False means stop; true, that `pc` is in flash. */
+INLINE bool machine_has_code(uint32_t address)
+{
+    return address - machine.flash_start < machine.flash_size ||
+           address - machine.ram_code_start < machine.ram_code_size;
+}
+
+/* The place of such an address in machine.flash, where a copy of the code in RAM comes last. */
+INLINE uint32_t machine_offset(uint32_t address)
+{
+    uint32_t offset = address - machine.flash_start;
+    return address - machine.ram_code_start < machine.ram_code_size
+               ? machine.flash_size + (address - machine.ram_code_start)
+               : offset;
+}
+
+INLINE uint32_t machine_code_size(void)
+{
+    return machine.flash_size + machine.ram_code_size;
+}
+
+/* Call before each instruction. False means stop; true, that there is code at `pc`. */
 INLINE bool machine_step(uint32_t pc)
 {
-    if (pc - machine.flash_start >= machine.flash_size) {
+    if (!machine_has_code(pc)) {
         machine_stop("jumped to 0x%x, where there is no code", pc);
     }
     if (!machine.remaining) {
@@ -114,7 +135,7 @@ INLINE void machine_release(uint32_t start, uint32_t end)
 /* Whether the current instruction is a compiler's push that also makes room for variables. */
 INLINE bool machine_reserves(void)
 {
-    return machine.uninitialised && machine.reserves[(machine.pc - machine.flash_start) / 2];
+    return machine.uninitialised && machine.reserves[machine_offset(machine.pc) / 2];
 }
 
 INLINE uint64_t little_endian(const uint8_t *bytes, unsigned size)
@@ -129,7 +150,7 @@ INLINE uint64_t little_endian(const uint8_t *bytes, unsigned size)
 /* The bytes at an address that machine_step has accepted, or within four of one. */
 INLINE uint32_t machine_fetch(uint32_t address, unsigned size)
 {
-    return (uint32_t)little_endian(machine.flash + (address - machine.flash_start), size);
+    return (uint32_t)little_endian(machine.flash + machine_offset(address), size);
 }
 
 INLINE bool machine_is_ordinary(uint32_t offset, unsigned size, unsigned rights)

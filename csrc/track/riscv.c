@@ -12,7 +12,7 @@ static uint32_t stack_end;
 
 bool interpreter_open(const char *model)
 {
-    instructions = calloc(machine.flash_size / 2 + 1, sizeof *instructions);
+    instructions = calloc(machine_code_size() / 2 + 1, sizeof *instructions);
     return instructions && !strncmp(model, "riscv32", 7);
 }
 
@@ -216,7 +216,7 @@ void interpreter_run(void)
     }
     stack_end = NO_STACK;
     for (uint32_t pc = machine.entry; machine_step(pc);) {
-        struct instruction *it = &instructions[(pc - machine.flash_start) / 2];
+        struct instruction *it = &instructions[machine_offset(pc) / 2];
         if (!it->row && !decode(it, pc)) {
             return;
         }

@@ -26,6 +26,8 @@ class Chip:
     options: tuple[str, ...] = ()
     # Bytes left empty ahead of the program's constants, to push those into far flash.
     flash_padding: int = 0
+    # Whether the size of RAM was asked for, and so overrides what a linked image says of it.
+    ram_is_chosen: bool = False
 
 
 def memory(start: int, size: int) -> range:

@@ -13,6 +13,7 @@ from saltpan.arch.part_flags import Flags
 from saltpan.arch.table import Table
 from saltpan.arch.toolchain import Toolchain
 from saltpan.binary.program import Program
+from saltpan.binary.shipped import Traits
 from saltpan.model.implementation import Implementation
 from saltpan.model.operation import Operation
 
@@ -75,6 +76,11 @@ class Family(ABC):
     shares_addresses = False
     # Matches the compiler flags that can name another part. None if `chip_named_by` takes none.
     part_flag: re.Pattern[str] | None = None
+
+    # Why a manifest cannot give it a linked image, if it cannot.
+    why_no_image: str | None = None
+    # The engines map memories at multiples of this; and whether two may yet share a page.
+    page, runs_from_one_memory = 4 * KB, True
 
     # The macro in csrc/lib/config.h that turns the family's assembly on, if it has any.
     assembly_macro: str | None = None
@@ -168,6 +174,17 @@ class Family(ABC):
         """
         return chip
 
+    def flags_for_image(self, chip: Chip, traits: Traits, given: Flags) -> Flags:
+        """The flags, besides those given, that make an adapter and the chip suit a linked image.
+
+        Raises ValueError, with the end of a sentence that starts with the image's name.
+        """
+        return ()
+
+    def reach_for_image(self, chip: Chip) -> Chip:
+        """The chip, with every address at which the engines can have flash, and RAM."""
+        return replace(chip, flash=range(1 << 32), ram=range(1 << 32))
+
     def beyond_first_engine(self, chip: Chip) -> str | None:
         """Why only the later engines can run a chip that flags named, or None if all can."""
         return None
@@ -256,7 +273,7 @@ class Part:
         new = self.family.resized(chip, flash, ram)
         flash_text = size_text(flash or self.family.nominal_flash(new))
         sizes = f"{flash_text} of flash and {size_text(len(new.ram))} of RAM"
-        return replace(new, name=f"{new.name} with {sizes}")
+        return replace(new, name=f"{new.name} with {sizes}", ram_is_chosen=bool(ram))
 
     def clocked(self, megahertz: int | None) -> Self:
         """Returns the part at this clock rate, if one is given. Raises ValueError."""
@@ -267,7 +284,10 @@ class Part:
         return self.with_chip(self.family.clocked(self.chip, megahertz))
 
     def stretched(self, spare_flash: int = 0) -> Self:
-        return self.with_chip(self.family.stretched(self.chip, spare_flash)) if self.chip else self
+        if not self.chip:
+            return self
+        chip = self.family.stretched(self.chip, spare_flash)
+        return self.with_chip(replace(chip, ram_is_chosen=True))
 
     def flags_that_name_a_part(self, words: Iterable[str]) -> Flags:
         pattern = self.family.part_flag

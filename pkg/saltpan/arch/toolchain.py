@@ -79,6 +79,8 @@ class Toolchain:
     constants_in_ram: ClassVar[bool] = False
     # Input sections for the linker script to drop, besides those that it always drops.
     discarded_sections: ClassVar[tuple[str, ...]] = ()
+    # The flags by which an adapter in flash calls into RAM itself, and not through a veneer.
+    long_call_flags: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def default(cls, *part_flags: str) -> Self:

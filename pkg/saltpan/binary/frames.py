@@ -13,7 +13,7 @@ def compiled_functions(image: Image) -> list[range]:
 
     A naked function has no such description. The image must have addresses of four bytes.
     """
-    functions = []
+    functions = [function for part in image.parts[1:] for function in compiled_functions(part)]
     with contextlib.suppress(*FAILURES):
         for _, entry in sections_of(image.path).units(".debug_frame"):
             if entry.number(4) != _COMMON_ENTRY:

@@ -51,6 +51,8 @@ class Image:
     # Both are empty if the file is stripped.
     symbols: dict[str, int]
     labels: tuple[names.Label, ...]
+    # If it joins several files, their images. `path` and `entry` are then the first one's.
+    parts: tuple["Image", ...] = ()
 
     @property
     def functions(self) -> tuple[tuple[int, str], ...]:
@@ -62,6 +64,9 @@ class Image:
 
     def _is_code(self, address: int) -> bool:
         return any(each.executable and address in each.addresses for each in self.sections)
+
+    def _file_at(self, address: int) -> Path:
+        return next((each.path for each in self.parts if each._is_code(address)), self.path)
 
     def function_at(self, address: int) -> str | None:
         return names.function_at(self.labels, address) if self._is_code(address) else None
@@ -77,14 +82,14 @@ class Image:
 
     def line_at(self, address: int) -> str | None:
         """Returns "file:line", without the folder, if the file's line table has the address."""
-        return lines.line_at(self.path, address) if self._is_code(address) else None
+        return lines.line_at(self._file_at(address), address) if self._is_code(address) else None
 
     def frames_at(self, address: int) -> list[tuple[str | None, str | None]]:
         """Returns each function that holds the address, with its "file:line".
 
         The innermost inlined function comes first, and the one that has the symbol last.
         """
-        calls = inlining.calls_at(self.path, address) if self._is_code(address) else []
+        calls = inlining.calls_at(self._file_at(address), address) if self._is_code(address) else []
         functions = [*(call.function for call in calls), self.function_at(address)]
         places = [self.line_at(address), *(call.place for call in calls)]
         return list(zip(functions, places, strict=True))
@@ -110,7 +115,7 @@ def _code_address(value: int) -> int:
     return value & ~1
 
 
-def _symbols(elf: ELFFile) -> Iterator[tuple[str, int, int, int, int]]:
+def symbol_rows(elf: ELFFile) -> Iterator[tuple[str, int, int, int, int]]:
     """Each one's name, value, size, st_info and section. pyelftools is 20 times as slow at this."""
     if isinstance(table := elf.get_section_by_name(".symtab"), SymbolTableSection):
         strings, order = table.stringtable.data(), "<" if elf.little_endian else ">"
@@ -136,7 +141,7 @@ def _parse(path: Path, elf: ELFFile) -> Image:
     }
     code = {index for index, section in sections.items() if section.executable}
     symbols, labels = {}, []
-    for name, address, size, info, index in _symbols(elf):
+    for name, address, size, info, index in symbol_rows(elf):
         binding, kind = divmod(info, 16)
         if kind == _FUNCTION:
             address = _code_address(address)

@@ -217,3 +217,15 @@ def calls_at(path: Path, address: int) -> list[Call]:
                 calls.append(Call(_name(units, unit, entry), place))
         return calls
     return []
+
+
+def copies(path: Path) -> dict[str, list[int]]:
+    """Returns an address in each inlined copy of each function, by the function's name."""
+    found: dict[str, list[int]] = {}
+    with contextlib.suppress(*FAILURES):
+        for unit in (units := _units(path)):
+            with contextlib.suppress(*FAILURES):
+                for code, entry in unit.inlined:
+                    if any(code) and (name := _name(units, unit, entry)):
+                        found.setdefault(name, []).append(next(filter(None, code)).start)
+    return found

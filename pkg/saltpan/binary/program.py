@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from saltpan.binary.image import Image, load_image, loaded
+from saltpan.binary.shipped import with_harness
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Layout:
     helpers: tuple[int, ...] = ()
     # Whether a run is to return the RAM outside `free` too, as when the code has buffers there.
     static_buffers: bool = False
+    # More of the code under test: the functions that a linked image runs from RAM.
+    ram_code: range = range(0)
 
     @property
     def has_variables(self) -> bool:
@@ -55,10 +58,14 @@ class Program:
     static_ram_bytes: int = 0
     # For a firmware that has run before: the RAM outside `free`, as its last call left it.
     kept_ram: bytes | None = None
+    # The cache's copy of a user's linked image. `path` then holds only the harness.
+    shipped: Path | None = None
+    # What a report must say of it: pairs of a subject and a statement.
+    remarks: tuple[tuple[str, str], ...] = ()
 
     @property
     def image(self) -> Image:
-        return load_image(self.path)
+        return with_harness(self.shipped, self.path) if self.shipped else load_image(self.path)
 
     @property
     def layout(self) -> Layout:

@@ -45,6 +45,12 @@ def read(path: Path) -> ELFFile:
     return elf
 
 
+def require_regular(path: Path) -> None:
+    """Raises BadFile as `read` would, if that can be told without opening the file."""
+    if not path.is_file() or path.stat().st_size > MOST_BYTES:
+        read(path)
+
+
 def _contents(path: Path) -> bytes:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):

@@ -203,3 +203,10 @@ def adapter(code: Implementation, operation: Operation, function: str) -> Adapte
             prelude = f"#define {name} unserved_{name}\n{prelude}#undef {name}\n"
     source = includes(code) + '#include "saltpan_harness_glue.h"\n' + served + prelude
     return Adapter(source + stub(code, operation, function), code.cxx, tuple(defined))
+
+
+def own_functions(code: Implementation, glue: Adapter) -> list[str]:
+    """The functions that belong to the adapter, with the full names of any C++ members."""
+    # A member function is the adapter's only in the class that the prelude names.
+    members = re.findall(r"((?:\w+::)+(\w+))\s*\([^;{}]*\)\s*\{", code.prelude)
+    return [*glue.functions, *(whole for whole, name in members if name in glue.functions)]

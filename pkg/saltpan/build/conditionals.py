@@ -27,9 +27,10 @@ _STANDARD_INPUT = "<stdin>"
 def kept_parts(toolchain: Toolchain, code: Implementation) -> list[set[Hashable]] | None:
     """Returns a value that two toolchains share only if they compile the same code.
 
-    It is None where that cannot be shown: for assembly, objects, or files that do not preprocess.
+    It is None where that cannot be shown: for an image, assembly, objects, or files that do not
+    preprocess.
     """
-    if any(source.suffix not in (".c", *CXX_SUFFIXES) for source in code.sources):
+    if code.elf or any(source.suffix not in (".c", *CXX_SUFFIXES) for source in code.sources):
         return None
     calls = "\n".join(binding.body for binding in code.bindings)
     includes = "".join(f'#include "{header}"\n' for header in code.headers)

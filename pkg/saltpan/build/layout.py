@@ -13,7 +13,7 @@ from saltpan.binary.image import Image, Section, load_image
 from saltpan.binary.program import Layout, Program
 
 # The functions that a compiler calls of its own accord.
-_HELPER = re.compile(r"mem(cpy|move|set)|__(aeabi|mspabi)_\w+|__[a-z]+[qhsd]i[234]")
+HELPER = re.compile(r"mem(cpy|move|set)|__(aeabi|mspabi)_\w+|__[a-z]+[qhsd]i[234]")
 _NOT_IN_FLASH = (".bss", ".ybss", ".noinit")
 
 
@@ -37,7 +37,7 @@ def _layout(image: Image, static_buffers: bool) -> Layout:
         call=label("saltpan_call"),
         support=region(image, "support"),
         prepared=label("saltpan_prepared") if "saltpan_prepared" in image.symbols else None,
-        helpers=tuple(label(name) for name in image.symbols if _HELPER.fullmatch(name)),
+        helpers=tuple(label(name) for name in image.symbols if HELPER.fullmatch(name)),
         static_buffers=static_buffers,
     )
 

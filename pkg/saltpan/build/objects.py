@@ -253,10 +253,21 @@ def adapter_object(toolchain: Toolchain, profile: str, code: Implementation, glu
     return path
 
 
-def support_objects(toolchain: Toolchain) -> list[Path]:
-    """A chip's start-up code and runtime, which are the same whatever is tested."""
+def assembled(toolchain: Toolchain, text: str) -> Path:
+    """The object for assembly that we wrote."""
+    return _compile(toolchain.base, [], Path("symbols.S"), "symbols.o", text, all_ours=True)
+
+
+def support_objects(toolchain: Toolchain, defines: Sequence[str] = ()) -> list[Path]:
+    """A chip's start-up code, which alone gets `defines`, and its runtime."""
     flags = ["-Os", "-std=gnu11", "-fno-builtin", *_SECTIONS, *warning_flags()]
     return [
-        _compile(toolchain.base, flags, source, _product(source, ".o"), all_ours=True)
+        _compile(
+            toolchain.base,
+            [*flags, *defines] if source == toolchain.start_up else flags,
+            source,
+            _product(source, ".o"),
+            all_ours=True,
+        )
         for source in toolchain.runtime_sources()
     ]

@@ -26,7 +26,7 @@ def _members(data: bytes) -> Iterator[bytes]:
         at += size + size % 2
 
 
-def _kind(bits: int, big_endian: bool, machine: int) -> str:
+def architecture(bits: int, big_endian: bool, machine: int) -> str:
     """Describes an object's architecture, as in "big-endian MIPS"."""
     family = family_of_machine(machine)
     abi = family.toolchain.abi if family else None
@@ -52,14 +52,16 @@ def checked(path: Path, abi: Abi | None) -> bytes:
         raise BuildError(f"{path} is a thin archive: list its objects in its place")
     wanted = _HOSTS.get(platform.machine())
     if abi:
-        wanted = _kind(32, abi.big_endian, abi.elf_machine)
+        wanted = architecture(32, abi.big_endian, abi.elf_machine)
     for item in _members(data) if data.startswith(_ARCHIVE) else [data]:
         if item.startswith(_BITCODE) or b"__gnu_lto_slim" in item:
             raise BuildError(f"{path} holds no machine code: compile it without -flto")
         if not item.startswith(b"\x7fELF") or len(item) < 52:
             raise BuildError(f"{path} is not an ELF object or an archive of them")
         big = item[5] == 2
-        kind = _kind(32 * item[4], big, int.from_bytes(item[18:20], "big" if big else "little"))
+        kind = architecture(
+            32 * item[4], big, int.from_bytes(item[18:20], "big" if big else "little")
+        )
         if wanted and kind != wanted:
             raise BuildError(
                 f"{path} was compiled for {kind}, and this target is {wanted}:"

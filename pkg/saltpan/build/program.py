@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,8 +12,9 @@ from saltpan.arch.family import Part
 from saltpan.binary import lines
 from saltpan.binary.program import Program
 from saltpan.build import host_source
-from saltpan.build.adapter import Adapter, adapter, is_adapter_file
+from saltpan.build.adapter import Adapter, adapter, is_adapter_file, own_functions
 from saltpan.build.flags import host_flags
+from saltpan.build.image_program import image_program
 from saltpan.build.layout import firmware_program
 from saltpan.build.link import is_used, link_firmware, link_library
 from saltpan.build.lto import refuse_overrides
@@ -26,6 +26,8 @@ from saltpan.model.operation import Operation
 
 def build(part: Part, profile: str, code: Implementation, operation: Operation) -> Program:
     """Returns the program, building what is not cached. Raises BuildError, or TooBig."""
+    if code.elf:
+        return image_program(part, profile, code, operation)
     if part.chip and part.family.builder:
         path, sources = part.family.builder.firmware(part.chip, code, operation)
         return firmware_program(path, part, sources)
@@ -113,9 +115,7 @@ def firmware(
 ) -> Program:
     """`glue` defines saltpan_call. The functions in `keep` are linked though unused."""
     assert part.chip
-    # A member function is the adapter's only in the class that the prelude names.
-    members = re.findall(r"((?:\w+::)+(\w+))\s*\([^;{}]*\)\s*\{", code.prelude)
-    functions = [*glue.functions, *(whole for whole, name in members if name in glue.functions)]
+    functions = own_functions(code, glue)
 
     def link(objects: list[Path], lto: list[str]) -> Path:
         return link_firmware(part, objects, support_objects(part.toolchain), functions, keep, lto)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from saltpan._errors import Fault
 from saltpan._tools import Requirement
 from saltpan.binary.program import Program
+from saltpan.engines import unmapped
 from saltpan.engines.child import Child, ChildEnded, ChildSilent
 from saltpan.model.conditions import UNUSED_RAM
 
@@ -85,7 +86,9 @@ class Engine(ABC):
 
     def fault_at(self, kind: str, message: str, address: int) -> Fault:
         """A fault of the instruction at that address."""
-        return Fault(kind, f"{message} (at {self.program.image.describe(address)})", address)
+        located = f"{message} (at {self.program.image.describe(address)})"
+        cause = unmapped.cause(self.program, message)
+        return Fault(kind, f"{located}\n{cause}" if cause else located, address)
 
     def events(self, mailbox: bytes, cycle_limit: int) -> Iterator[bytes]:
         """The trace of the code under test in one call, whole events at a time, as it is made.

@@ -54,13 +54,20 @@ class NativeEngine(Engine):
         self.image, self.layout = program.image, program.layout
         self._flash = self.image.contents(self.layout.flash, _ERASED_FLASH)
         self._recording = False
-        self._functions = (
-            self.image.function_starts(self.layout.code) if options.by_function else {}
-        )
+        code = filter(None, (self.layout.code, self.layout.ram_code)) if options.by_function else ()
+        starts = (pair for each in code for pair in self.image.function_starts(each).items())
+        self._functions = dict(sorted(starts))
 
     def start(self) -> Child:
         layout = self.layout
-        regions = (layout.flash, layout.ram, layout.harness, layout.support, layout.code)
+        regions = (
+            layout.flash,
+            layout.ram,
+            layout.harness,
+            layout.support,
+            layout.code,
+            layout.ram_code,
+        )
         numbers = [bound for region in regions for bound in (region.start, region.stop)]
         numbers += [layout.entry, layout.call, layout.halt, layout.free.stop]
         arguments = [self.program.model, *(f"{number:x}" for number in numbers)]

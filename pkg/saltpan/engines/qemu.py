@@ -26,13 +26,14 @@ from saltpan.engines.child import Child, ChildEnded, ChildSilent
 _ELF_HEADER, _PAGE = 52, 4096
 # Where in the host to put a part that has flash at 0. QEMU 10 would try the host's own page 0.
 _GUEST_BASE = 1 << 32
+_LOWEST_MAPPING = 1 << 16
 
 
 def _plugin_settings(program: Program) -> list[str]:
     """The part and the layout, as csrc/qemu/plugin.c takes them."""
     layout = program.layout
     regions = {"flash": layout.flash, "ram": layout.ram}
-    regions |= {"harness": layout.harness, "code": layout.code}
+    regions |= {"harness": layout.harness, "code": layout.code, "ram_code": layout.ram_code}
     addresses = {"entry": program.image.entry, "call": layout.call, "halt": layout.halt}
     addresses["support_start"] = layout.support.start if layout.support else layout.harness.stop
     for name, region in regions.items():
@@ -55,16 +56,23 @@ def _executable(program: Program) -> Path:
         code = code.ljust(len(code) // _PAGE * _PAGE + _PAGE, b"\xff")
         # The offsets of the tables; the flags, unchanged; and the sizes and numbers of entries.
         header = header[:28] + struct.pack(f"{order}2I", _ELF_HEADER, 0) + header[36:40]
-        header += struct.pack(f"{order}6H", _ELF_HEADER, 32, 2, 0, 0, 0)
-        for start, stored, size, access in (
-            (flash.start, len(code), len(code), P_FLAGS.PF_R | P_FLAGS.PF_X),
-            (ram.start, 0, len(ram), P_FLAGS.PF_R | P_FLAGS.PF_W),
-        ):
+        runs, changes = P_FLAGS.PF_R | P_FLAGS.PF_X, P_FLAGS.PF_R | P_FLAGS.PF_W
+        segments = [
+            (flash.start, len(code), len(code), runs),
+            (ram.start, 0, len(ram), changes | runs if program.layout.ram_code else changes),
+        ]
+        if ram.start % _PAGE or ram.start - flash.start in range(
+            len(code)
+        ):  # an image for a single memory
+            size = max(len(code), ram.stop - flash.start)
+            segments = [(flash.start, len(code), size, runs | changes)]
+        header += struct.pack(f"{order}6H", _ELF_HEADER, 32, len(segments), 0, 0, 0)
+        for start, stored, size, access in segments:
             header += struct.pack(f"{order}8I", 1, _PAGE, start, start, stored, size, access, _PAGE)
         (folder / "process.elf").write_bytes(header.ljust(_PAGE, b"\0") + code)
         (folder / "process.elf").chmod(0o755)
 
-    return cached("process.elf", [image.path, repr((flash, ram))], make)
+    return cached("process.elf", [image.path, program.shipped or "", repr((flash, ram))], make)
 
 
 class _Qemu(Engine):
@@ -170,7 +178,7 @@ def qemu_kind(machine: str, cpu: str) -> EngineKind:
 
     def create(program: Program, options: Options) -> Engine:
         command = [qemu.name, "-cpu", cpu]
-        if program.layout.flash.start == 0 and sys.maxsize > _GUEST_BASE:
+        if program.layout.flash.start < _LOWEST_MAPPING and sys.maxsize > _GUEST_BASE:
             command += ["-B", hex(_GUEST_BASE)]
         if plugin := qemu_plugin.plugin_for(qemu).path:
             return _Qemu(command, plugin, program, options)

@@ -16,6 +16,7 @@ from saltpan.arch.family import Part
 from saltpan.arch.parts import PARTS, PROFILES
 from saltpan.arch.toolchain import LEVELS
 from saltpan.binary.program import Program
+from saltpan.build import image_program
 from saltpan.build.flags import words
 from saltpan.build.link import spare_flash
 from saltpan.build.objects import reported_flags
@@ -122,6 +123,11 @@ class Setup:
                 raise ValueError(f"max_cycles must be from 1 to {HIGHEST_CYCLE_LIMIT}")
         variant = variant or Variant()
         variant.check()
+        if code.elf and (fixed := Variant(variant.cc, variant.opt, variant.flash).flags()):
+            raise ValueError(
+                f"{fixed[0]} cannot change {nearby(code.elf)}, which is already linked: leave it"
+                " out, or build the image again"
+            )
         _part(target, variant)
         setup = cls(target, profile, engines[0], max_cycles, code, variant)
         part = setup.part
@@ -209,7 +215,9 @@ class Setup:
     def tools(self) -> dict[str, str]:
         """For reports: what built the code, and what ran it."""
         toolchain = self.part.toolchain
-        if builder := self.part.family.builder:
+        if self.code.elf:
+            compiler, flags = image_program.describe(self.code.elf)
+        elif builder := self.part.family.builder:
             compiler, given = builder.describe(self.code)
             flags = shlex.join(given)
         elif toolchain.compiler not in self.requires and (installed := installed_compiler()):

@@ -151,11 +151,12 @@ class Tracker:
         self.program, layout = program, program.layout
         path = driver(f"{family}-tracker")
         numbers = [layout.flash.start, len(layout.flash), layout.ram.start, len(layout.ram)]
-        numbers += [layout.entry, layout.halt]
+        numbers += [layout.ram_code.start, len(layout.ram_code), layout.entry, layout.halt]
         self._child = Child("the tracker", [path, program.model, *(f"{n:x}" for n in numbers)])
         # The tracker enforces the limit on instructions itself.
         self._child.allow(math.inf)
-        self._child.send(bytes(program.image.contents(layout.flash, _ERASED_FLASH)))
+        for code in (layout.flash, layout.ram_code):
+            self._child.send(bytes(program.image.contents(code, _ERASED_FLASH)))
         self._child.send(b"".join(b"reserves %x\n" % address for address in reserving))
 
     def _in_ram(self, data: bytes, below: int, above: int) -> bytes:

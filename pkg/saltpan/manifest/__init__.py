@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from saltpan import _shell
-from saltpan._errors import KINDS
+from saltpan._errors import KINDS, BadFile
 from saltpan._outputs import protect
 from saltpan.arch.parts import PARTS
 from saltpan.build.dependencies import predicted_inputs
+from saltpan.build.image_chip import adapter_flags
 from saltpan.manifest.bindings import read_bindings
 from saltpan.manifest.define import with_definitions
 from saltpan.manifest.plugins import with_plugins
@@ -72,6 +73,8 @@ def _top(path: Path) -> Table:
     top = Table.read(path)
     if (version := top.get("format", int)) not in (None, FORMAT):
         top.refuse("format", f"{version} is unknown to this saltpan, which reads {FORMAT}")
+    if "elf" in top.values:
+        top.refuse("elf", "an image is for one chip: put this under its [target.NAME]")
     top.allow_only((*_OTHER_KEYS, *_BUILD_KEYS, "define", "ops", "known", "public"))
     return top
 
@@ -107,9 +110,11 @@ def read_manifest(path: Path, registry: Registry) -> Manifest:
         top.refuse("targets", "is empty: name some, or leave it out for all")
     language, code = top.choice("language", ("c", "c++")), {}
     for target in PARTS:
-        additions.table(target).allow_only(_BUILD_KEYS)
+        additions.table(target).allow_only((*_BUILD_KEYS, "elf"))
         whole = _with_additions(common, additions.table(target))
-        if target in (named or PARTS) and (
+        if target in (named or PARTS) and "elf" in additions.table(target).values:
+            code[target] = _in_image(_finished(whole, language), additions.table(target), target)
+        elif target in (named or PARTS) and (
             whole.sources or (whole.headers and not additions.values)
         ):
             code[target] = _finished(whole, language)
@@ -183,6 +188,21 @@ def _finished(code: Implementation, language: str | None) -> Implementation:
     looks_like_cxx = not suffixes.isdisjoint(CXX_SUFFIXES + CXX_HEADER_SUFFIXES)
     cxx = language == "c++" if language else looks_like_cxx
     return replace(code, include_folders=tuple(dict.fromkeys(folders)), cxx=cxx)
+
+
+def _in_image(code: Implementation, table: Table, target: str) -> Implementation:
+    """The target's linked image takes the place of the sources that the other targets share."""
+    assert code.manifest
+    if "sources" in table.values:
+        table.refuse("sources", "cannot be added to a linked image: give either these or `elf`")
+    path = Path(os.path.abspath(code.manifest.parent / table.require("elf", str)))
+    if not os.path.exists(path):
+        table.refuse("elf", f"there is no file {path}: build the firmware first")
+    try:
+        implied = adapter_flags(path, PARTS[target], code.flags)
+    except BadFile as error:
+        table.refuse("elf", str(error))
+    return replace(code, sources=(), elf=path, elf_flags=implied, flags=(*implied, *code.flags))
 
 
 def _watchdog(top: Table) -> Watchdog | None:

@@ -48,6 +48,8 @@ class Implementation:
     public: tuple[Public, ...] = ()
     # A linked image that holds the functions, in place of `sources`.
     elf: Path | None = None
+    # The first of `flags`: those that the image implies for the adapter, such as its part.
+    elf_flags: tuple[str, ...] = ()
 
     @property
     def ours(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from saltpan._errors import BuildError, TooBig
+from saltpan._text import nearby
 from saltpan.arch.parts import caveats
 from saltpan.checks.not_run import NotRun
 from saltpan.engines.setup import Setup
@@ -32,7 +33,9 @@ class Benchmark:
 
     @property
     def caveats(self) -> list[str]:
-        return caveats(row.target for row in self.rows)
+        images = dict.fromkeys(nearby(each.code.elf) for each in self.setups if each.code.elf)
+        whole = [f"Flash and static RAM are those of all of {name}." for name in images]
+        return caveats(row.target for row in self.rows) + whole
 
     @cached_property
     def _links(self) -> dict[Setup, LibrarySize | BuildError | None]:

@@ -71,6 +71,7 @@ class Job:
             cause for each in blamed for cause in who_wrote_it(session, operation, each)
         ]
         program = session.program(operation)
+        tally.remarks.update(program.remarks)
         if self.setup.code.ours:
             tally.linked = self.setup.assembly_kernels(operation, program)
         else:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from saltpan._sources import EXPORT, FIRMWARE
 from saltpan._tools import Tool, apt, or_extra
+from saltpan.arch.arm import image
 from saltpan.arch.arm.instructions import TABLE
 from saltpan.arch.chip import KB, Chip, memory
 from saltpan.arch.family import Family, Part, Qemu
@@ -15,6 +16,7 @@ from saltpan.arch.part_flags import Flags, has_flag, predefined_macros
 from saltpan.arch.toolchain import Abi, Toolchain
 from saltpan.binary.frames import compiled_functions
 from saltpan.binary.program import Program
+from saltpan.binary.shipped import Traits
 
 _RAM_START = 0x20000000
 # Each call sends all of RAM through a pipe, so a larger part gets this much unless --ram is given.
@@ -61,6 +63,7 @@ class ArmToolchain(Toolchain):
     # Clang takes the architecture from -mcpu or -march, and this one only if there is neither.
     clang_flags = ("--target=thumbv6m-none-eabi", "-fshort-enums")
     start_up = FIRMWARE / "start_cortex_m.S"
+    long_call_flags = ("-mlong-calls",)
 
 
 class Arm(Family):
@@ -72,6 +75,7 @@ class Arm(Family):
     part_flag = re.compile(
         r"-m(cpu|arch|fpu|float-abi)=.+|-m(soft|hard)-float|-mno-unaligned-access"
     )
+    runs_from_one_memory = False
     assembly_macro = "SALTPAN_ASM_CORTEX_M"
     export_settings = EXPORT / "cortex_m_only.h"
     arduino_macros = ((),)
@@ -112,16 +116,20 @@ class Arm(Family):
             options += ("no-unaligned",)
         return replace(chip, toolchain=tools, options=options)
 
+    def flags_for_image(self, chip: Chip, traits: Traits, given: Flags) -> Flags:
+        return image.flags_for(chip, traits, given)
+
     def export_macros(self, defines: Iterable[str]) -> list[set[str]]:
         (common,) = super().export_macros(defines)
         return [{*common, macro} for macro in _ASSEMBLY_MACROS]
 
     def reserving_pushes(self, program: Program) -> list[int]:
         """A prologue's push takes r0 to r3 only to move the stack pointer further."""
-        flash = program.layout.flash
-        code, found = program.image.contents(flash, 0), list[int]()
+        found = list[int]()
         for function in compiled_functions(program.image):
-            pushes = (at for at in function[:_PROLOGUE:2] if _PUSH_LR.match(code, at - flash.start))
+            start = function.start
+            code = program.image.contents(range(start, start + _PROLOGUE + 2), 0)
+            pushes = (at for at in function[:_PROLOGUE:2] if _PUSH_LR.match(code, at - start))
             found += itertools.islice(pushes, 1)
         return found
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from saltpan._errors import BuildError
+from saltpan.arch.avr import image
 from saltpan.arch.avr.instructions import TABLE
 from saltpan.arch.avr.toolchain import INSTALLING, AvrToolchain
 from saltpan.arch.chip import DATA_SPACE, KB, Chip, memory, size_text
 from saltpan.arch.family import Family, Part
 from saltpan.arch.part_flags import Flags, last_value, predefined_macros
 from saltpan.arch.toolchain import Toolchain
+from saltpan.binary.shipped import Traits
 
 
 class _Model(NamedTuple):
@@ -96,6 +98,7 @@ class Avr(Family):
     instructions = TABLE
     tracker = "avr"
     part_flag = re.compile(r"-mmcu=.+")
+    page = 1
     assembly_macro = "SALTPAN_ASM_AVR"
     arduino_macros = ((), ("SALTPAN_SMALL",))
 
@@ -133,6 +136,18 @@ class Avr(Family):
 
     def stretched(self, chip: Chip, spare_flash: int) -> Chip:
         return replace(chip, ram=range(chip.ram.start, DATA_SPACE + 64 * KB))
+
+    def flags_for_image(self, chip: Chip, traits: Traits, given: Flags) -> Flags:
+        targets = {part.chip.model: part.name for part in self.parts() if part.chip}
+        return image.flags_for(chip, traits, given, targets)
+
+    def reach_for_image(self, chip: Chip) -> Chip:
+        """A larger model has room for the harness. Its peripherals are not the part's."""
+        model = _atmega("atmega1284p" if "no-eicall" in chip.options else "atmega2560")
+        flash = model.flash[: 8 * KB] if "no-call" in chip.options else model.flash
+        ram = range(model.ram.start, DATA_SPACE + 64 * KB)
+        options = (*chip.options, "no-io")
+        return replace(chip, model=model.model, flash=flash, ram=ram, options=options)
 
     def chip_named_by(self, chip: Chip, flags: Flags, flash: int | None, ram: int | None) -> Chip:
         if not (mcu := last_value(flags, "-mmcu=")):

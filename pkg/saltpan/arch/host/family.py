@@ -40,6 +40,7 @@ class HostToolchain(Toolchain):
 
 class Host(Family):
     toolchain = HostToolchain
+    why_no_image = "its checks instrument the code as they compile it"
 
     def parts(self) -> list[Part]:
         return [Part(self, "host", "this computer", ("cffi",))]

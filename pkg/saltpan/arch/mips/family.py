@@ -21,6 +21,7 @@ class MipsToolchain(Toolchain):
 
 class Mips(Family):
     toolchain = MipsToolchain
+    why_no_image = "firmware runs in kernel segments, which QEMU's user mode cannot map"
     instructions = TABLE
     tracker = "mips"
     qemu = Qemu("mips", "24Kc")

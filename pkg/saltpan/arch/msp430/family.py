@@ -11,6 +11,7 @@ from saltpan.arch.family import LEAST_FLASH, LEAST_RAM, Family, Part
 from saltpan.arch.msp430.instructions import TABLE
 from saltpan.arch.part_flags import Flags, compiler_output, has_flag, last_value
 from saltpan.arch.toolchain import Abi, Toolchain, is_clang
+from saltpan.binary.shipped import Traits
 
 _ADDRESS_SPACE = 64 * KB
 # From the data sheets: above this rate the FR5969's FRAM needs a wait state, and the F1611 does
@@ -26,6 +27,10 @@ _MULTIPLY_LIBRARIES = {
     "msp430-none": "-lmul_none",
     "msp430x-none": "-lmul_none",
 }
+# The tags of an image's build attributes. For each, 1 is the plain MSP430 or the small model.
+_ISA, _CODE_MODEL, _DATA_MODEL = 4, 6, 8
+# Above this, a writable section of an image is in FRAM.
+_HIGHEST_RAM = 0x4400
 _PRODUCT_PROBE = "long product(long a, long b) { return a * b; }"
 
 
@@ -66,6 +71,7 @@ class Msp430(Family):
     instructions = TABLE
     tracker = "msp430"
     part_flag = re.compile(r"-m(cpu|mcu|hwmult)=.+")
+    page = 1
     assembly_macro = "SALTPAN_ASM_MSP430"
 
     def parts(self) -> list[Part]:
@@ -133,6 +139,23 @@ class Msp430(Family):
                 "name a plain MSP430, or a multiplier at 0x130: list them under msp430"
             )
         return replace(chip, toolchain=tools)
+
+    def flags_for_image(self, chip: Chip, traits: Traits, given: Flags) -> Flags:
+        if any(traits.attributes.get(tag, 1) not in (0, 1) for tag in (_CODE_MODEL, _DATA_MODEL)):
+            raise ValueError(
+                "has 20-bit pointers, which are not simulated: build it without -mlarge"
+            )
+        if traits.attributes.get(_ISA) == 2 and chip.model == "msp430":
+            raise ValueError(
+                "is for an MSP430X, and this target is a plain MSP430: list it under"
+                " [target.msp430x16] or [target.msp430x32]"
+            )
+        return ()
+
+    def reach_for_image(self, chip: Chip) -> Chip:
+        """The interrupt vectors are left out. RAM stays clear of a multiplier at 0x4C0."""
+        ram = range(0x1000 if "x" in chip.model else 0x200, _HIGHEST_RAM)
+        return replace(chip, flash=range(ram.start, chip.flash.stop), ram=ram)
 
     def export_macros(self, defines: Iterable[str]) -> list[set[str]]:
         # A part that the target's own kernels do not suit falls back on the plain MSP430's.

@@ -37,6 +37,7 @@ class PicToolchain(Toolchain):
 
 class Pic(Family):
     toolchain = PicToolchain
+    why_no_image = "saltpan runs only what its own assembler makes, and not XC16's output"
     instructions = TABLE
     tracker = "pic"
     builder = PicBuilder()

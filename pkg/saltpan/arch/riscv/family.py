@@ -7,8 +7,10 @@ from saltpan._sources import FIRMWARE
 from saltpan.arch.chip import Chip, generic_chip
 from saltpan.arch.family import Family, Part, Qemu
 from saltpan.arch.part_flags import Flags, has_flag, last_value, predefined_macros
+from saltpan.arch.riscv import image
 from saltpan.arch.riscv.instructions import TABLE
 from saltpan.arch.toolchain import Abi, Toolchain
+from saltpan.binary.shipped import Traits
 
 # The macro for each extension, besides floating point and the Z ones. mul and div make up M.
 _EXTENSIONS = {
@@ -48,6 +50,9 @@ class Riscv(Family):
         chip = generic_chip("Hazard3 RV32IMC", tools, "riscv32", ("mul", "div", "c"))
         chip = replace(chip, megahertz=_MEGAHERTZ)
         return [Part(self, "riscv32", chip.name, ("riscv-core", "qemu"), chip)]
+
+    def flags_for_image(self, chip: Chip, traits: Traits, given: Flags) -> Flags:
+        return image.flags_for(traits, given)
 
     def beyond_first_engine(self, chip: Chip) -> str | None:
         return "riscv-core has no floating point" if "f" in chip.options else None
