@@ -38,7 +38,7 @@ _COMPILERS_OWN = re.compile(
     r"|_GLOBAL_OFFSET_TABLE_"
 )
 _CONSTRUCTORS = (".init_array", ".preinit_array", ".ctors")
-_GLOBAL_POINTER = "__global_pointer$"
+_GLOBAL_POINTER, _ALL_RAM = "__global_pointer$", "saltpan_all_ram"
 
 
 def _wanted(stub: Path, symbols: Symbols) -> Iterator[str]:
@@ -53,9 +53,9 @@ def _wanted(stub: Path, symbols: Symbols) -> Iterator[str]:
             yield name
 
 
-def _definitions(found: Mapping[str, Symbol]) -> str:
+def _definitions(found: Mapping[str, Symbol], memory: Placement) -> str:
     """Assembly that defines each name as its address in the image."""
-    return "".join(
+    return f".global {_ALL_RAM}\n.set {_ALL_RAM}, {memory.ram.start:#x}\n" + "".join(
         f".global {name}\n"
         + f".type {name}, STT_FUNC\n" * symbol.is_code
         + f".set {name}, {symbol.value:#x}\n"
@@ -115,8 +115,10 @@ def _harness(
 ) -> Program:
     assert part.chip
     chip = replace(part.chip, flash=memory.spare_flash, ram=memory.spare_ram)
-    pointer = image.image.symbols.get(_GLOBAL_POINTER)
-    defines = [f"-DSALTPAN_GLOBAL_POINTER={pointer:#x}"] if pointer else []
+    # Under QEMU the start-up code loads RAM, and that includes the image's variables.
+    defines = [f"-Dsaltpan_ram_start={_ALL_RAM}"]
+    if pointer := image.image.symbols.get(_GLOBAL_POINTER):
+        defines.append(f"-DSALTPAN_GLOBAL_POINTER={pointer:#x}")
     support = support_objects(part.toolchain, defines)
     try:
         path = link_firmware(part.with_chip(chip), objects, support, functions, ())
@@ -154,7 +156,7 @@ def image_program(part: Part, profile: str, code: Implementation, operation: Ope
     if any(symbol.address in memory.ram_code for symbol in found.values()):
         far = replace(code, flags=(*code.flags, *part.toolchain.long_call_flags))
         stub = adapter_object(part.toolchain, profile, far, glue)
-    objects = [stub, assembled(part.toolchain, _definitions(found))]
+    objects = [stub, assembled(part.toolchain, _definitions(found, memory))]
     ours = _harness(part, image, memory, objects, own_functions(code, glue))
     _refuse_own_code(code, ours.image, stub, ours.layout.code)
 

@@ -9,7 +9,7 @@ _estack = ORIGIN(sram) + LENGTH(sram);
 
 SECTIONS
 {
-    .vectors : { LONG(_estack) . = 64; } > rom
+    .vectors : { LONG(_estack) . += 60; } > rom
     .text : { *(.text .text.*) } > rom
     .rodata : { *(.rodata .rodata.*) } > rom
     .ARM.exidx : { *(.ARM.exidx*) } > rom
