@@ -31,7 +31,7 @@ class Benched:
         for (setup, op), message in self.measured.failed_builds.items():
             heading, _, said = message.partition("\n")
             other = first.setdefault(said, name := f"{op} on {setup.label}")
-            messages.append(f"{heading} as for {other}" if said and other != name else message)
+            messages.append(f"{heading} see {other}" if said and other != name else message)
         return [*messages, str(self.too_big)] if self.too_big else messages
 
     @property
