@@ -30,11 +30,13 @@ TUTORIAL = [GUIDE / "own-code.md", GUIDE / "pytest.md", GUIDE / "measuring.md"]
 SLOW_PAGES = (
     "guide/install.md",
     "guide/making-vectors.md",
+    "guide/own-operation.md",
     "guide/pip-only.md",
     "guide/running-vectors.md",
     "guide/scripts.md",
     "guide/secure-channel.md",
     "guide/signed-boot.md",
+    "reference/definitions.md",
     "reference/pic.md",
     "reference/reports.md",
 )
