@@ -60,7 +60,8 @@ int unbox(uint8_t *out, const uint8_t *key, const uint8_t *boxed, size_t length)
         return -1;
     }
 #endif
-    for (size_t i = 0; i < length; i++) {
+    /* Counting up, GCC would start from the zero in `difference`, which is marked as secret. */
+    for (size_t i = length; i-- > 0;) {
         out[i] = (uint8_t)(boxed[i] + key[i % 8]);
     }
     return difference ? -1 : 0;
