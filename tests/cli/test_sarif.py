@@ -91,6 +91,7 @@ def test_a_known_finding_is_suppressed_until_it_has_gone(tmp_path):
     assert where(result["locations"][0]) == ("checks/saltpan.toml", 7)
 
 
+@pytest.mark.slow
 def test_a_run_that_compared_nothing_does_not_look_clean(tmp_path):
     ready("pic24")
     saltpan.check("sha512", "pic24", cases=0, sarif=tmp_path / "out.sarif")

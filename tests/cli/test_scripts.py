@@ -89,6 +89,7 @@ def test_a_devices_answers_are_graded(tmp_path):
     assert finding.inputs == {"message": b"a"}
 
 
+@pytest.mark.slow
 def test_a_run_that_compares_nothing_is_false():
     ready("pic24")
     report = saltpan.check("sha512", "pic24", cases=0)
