@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import saltpan
+from saltpan._tools import ZIG_CLANG
 from saltpan.engines.cores import OUR_PROGRAMS
 from saltpan.engines.drivers import shipped
 
@@ -48,7 +49,9 @@ def main() -> None:
         expect(folder, "check -t avr", "avr-gcc is missing", status=3)
         expect(folder, "check secp160r1_ecdh -t pic24 -t dspic --strict", "Passed")
         expect(folder, "export --format arduino -o saltpan", "saltpan_asm.S", "KeyExchange.ino")
-        needs = ("gcc-avr", "libsimavr-dev", "gcc-arm-none-eabi", "clang", "lld", "qemu-user")
+        needs = ["simavr", "qemu-user" if sys.platform == "linux" else "only on Linux"]
+        if not ZIG_CLANG.path():
+            needs += ["gcc-avr", "gcc-arm-none-eabi", "clang", "lld"]
         expect(folder, "doctor", " ready", *needs)
 
 
