@@ -40,7 +40,7 @@ void exchange(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t swap);
 """
 _SCRIPT = """
 import saltpan
-print("passed:", saltpan.check("fe25519_cswap", targets="cortex-m0", cases=2).passed)
+print("passed:", bool(saltpan.check("fe25519_cswap", "cortex-m0", cases=2)))
 """
 
 

@@ -1,12 +1,13 @@
 """The small C programs behind the engines and the tracker: shipped, or built on first use."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from saltpan._cache import cached
 from saltpan._sources import CORES, ROOT, SIM, TRACK, source_files
-from saltpan._tools import HOST_CC, Requirement, run_compiler, warning_flags
+from saltpan._tools import HOST_CC, ZIG_CC, Requirement, run_compiler, warning_flags
 from saltpan.engines.cores import OPTIMISE, PROGRAMS
 
 
@@ -26,7 +27,10 @@ def driver(
     """One of the PROGRAMS in cores.py."""
     if path := shipped(name):
         return path
-    command = [*HOST_CC.command, *OPTIMISE, *warning_flags(), "-o", _file_name(name)]
+    # Zig cannot link with -flto for macOS, and for Windows would build its C library again.
+    plain = HOST_CC == ZIG_CC and sys.platform != "linux"
+    optimise = [flag for flag in OPTIMISE if not (plain and flag == "-flto")]
+    command = [*HOST_CC.command, *optimise, *warning_flags(), "-o", _file_name(name)]
     command += [*(str(ROOT / "csrc" / source) for source in PROGRAMS[name]), *flags]
     versions = [str(item.version()) for item in requires]
     folders = (SIM, TRACK) if name.endswith("-tracker") else (SIM,)
