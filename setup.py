@@ -33,9 +33,10 @@ class BuildWithCores(build_ext):
         # scripts/host_extension.py has put the package on the path.
         from saltpan.engines.cores import OPTIMISE, OUR_PROGRAMS
 
-        is_msvc = self.compiler.compiler_type == "msvc"
-        # setuptools gives MSVC its own flags for optimising and linking.
-        flags, link_flags = (["/std:c11"], []) if is_msvc else (list(OPTIMISE), list(OPTIMISE))
+        flags = link_flags = list(OPTIMISE)
+        if self.compiler.compiler_type == "msvc":
+            # setuptools optimises. /MT, since only Python itself is sure to find vcruntime140.dll.
+            flags, link_flags = ["/std:c11", "/MT"], []
         folder = str(Path(self.build_lib, "saltpan", "_data", "cores"))
         for program, names in OUR_PROGRAMS.items():
             sources = [f"csrc/{name}" for name in names]

@@ -41,7 +41,9 @@ jobs:
           path: dist/*.tar.gz
 
   wheels:
+    # cibuildwheel installs each with its toolchain extra, and checks a target of each family.
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
