@@ -14,8 +14,6 @@ from saltpan.runner.job import Job
 # Light enough to keep every core busy to the end, and the progress bar moving.
 _BATCHES_PER_CORE = 16
 _MOST_WEIGHT = 10**9
-# A batch is sent whole, so this bounds the memory that its listed cases take.
-_MOST_CASES = 4000
 _WHOLE_BLOCK = 64
 
 
@@ -26,8 +24,7 @@ def batches(jobs: Sequence[Job], cores: int) -> list[list[int]]:
     filling: dict[str, tuple[list[int], int]] = {}
     for index, job in enumerate(jobs):
         batch, weight = filling.get(job.operation.name, ([], 0))
-        listed = len(job.cases) + sum(len(jobs[each].cases) for each in batch)
-        if not batch or weight + job.weight > most or listed > _MOST_CASES:
+        if not batch or weight + job.weight > most:
             batch, weight = [], 0
             made.append(batch)
         batch.append(index)

@@ -13,6 +13,7 @@ from saltpan.checks.tally import Tally
 from saltpan.engines.setup import Setup
 from saltpan.model.finding import Finding
 from saltpan.runner.batches import batches, hung, left_out, run_batch
+from saltpan.runner.in_process import InProcess
 from saltpan.runner.job import Job
 from saltpan.runner.workers import cores
 
@@ -70,7 +71,19 @@ class Report:
         return entries
 
 
+def _run_in_turn(jobs: Sequence[Job], progress: Progress) -> list[Tally]:
+    tallies, stuck = list[Tally](), set[tuple[Setup, str]]()
+    for job in jobs:
+        tallies += [left_out(job)] if job.subject in stuck else run_batch([job])
+        if hung(tallies[-1]):
+            stuck.add(job.subject)
+        progress(job)
+    return tallies
+
+
 def run_jobs(pool: Executor, jobs: Sequence[Job], progress: Progress) -> list[Tally]:
+    if isinstance(pool, InProcess):
+        return _run_in_turn(jobs, progress)
     tallies = [Tally() for _ in jobs]
     futures = {
         pool.submit(run_batch, [jobs[index] for index in batch]): batch

@@ -47,8 +47,7 @@ _BUDGET = 400_000_000
 _JOB_CYCLES = 80_000_000
 _SHRINKING_CYCLES = 500_000_000
 _THOROUGH_FACTOR = 4
-_LARGEST_JOB = 500
-_MANY_JOBS = 1000
+_MANY_JOBS = 200
 # To weigh a job whose check chooses its own cases.
 _OWN_CASES = 4
 
@@ -177,7 +176,7 @@ class Plan:
 
 
 def _job_size(quota: Quota) -> int:
-    return max(1, min(_LARGEST_JOB, _JOB_CYCLES // quota.cost))
+    return max(1, min(500, _JOB_CYCLES // quota.cost))
 
 
 def _job_maker(setup: Setup, operation: Operation, quota: Quota) -> partial[Job]:
@@ -189,7 +188,7 @@ def listed_jobs(
     setup: Setup, operation: Operation, quota: Quota, check: str, cases: Sequence[Case]
 ) -> Iterator[Job]:
     # Each job takes memory until the run ends, so a long file has large ones, however slow.
-    size = max(_job_size(quota), min(_LARGEST_JOB, len(cases) // _MANY_JOBS))
+    size = max(_job_size(quota), len(cases) // _MANY_JOBS)
     for start in range(0, len(cases), size):
         part = cases[start : start + size]
         yield _job_maker(setup, operation, quota)(check, len(part), part)

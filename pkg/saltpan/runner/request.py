@@ -23,6 +23,7 @@ from saltpan.runner.corner_shares import (
     quota_remark,
     twins,
 )
+from saltpan.runner.in_process import InProcess
 from saltpan.runner.job import Job
 from saltpan.runner.plan import Plan, listed_jobs, trial_job
 from saltpan.runner.workers import workers
@@ -30,6 +31,9 @@ from saltpan.vectors import Vectors
 
 # Takes a title and a total, and gives the function that advances it.
 Meter = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
+
+# Longer vector files run in this process, so that their memory does not grow with the cores.
+_MOST_CASES_FOR_WORKERS = 20_000
 
 _TWIN = (
     "The same code as another target's",
@@ -57,6 +61,8 @@ class Request:
                 operation.corner_cases()
             if self.plan.cases != 0:
                 importlib.import_module("saltpan.catalog.common.strategies")
+        elif sum(map(len, self.vectors.values())) > _MOST_CASES_FOR_WORKERS:
+            return self._run(InProcess(), meter)
         with workers(self.registry) as pool:
             return self._run(pool, meter)
 
