@@ -10,7 +10,7 @@ import click
 from saltpan import _cache
 from saltpan._errors import Error, MissingTool
 from saltpan._version import __version__
-from saltpan.cli import bench, check, doctor, export, init, key, run, streams, vectors
+from saltpan.cli import acvp, bench, check, doctor, export, init, key, run, streams, vectors
 from saltpan.cli.output import Status
 from saltpan.vectors.confirm import Disagreement
 
@@ -64,6 +64,7 @@ main.add_command(check.check)
 main.add_command(bench.bench)
 main.add_command(run.run)
 main.add_command(vectors.vectors)
+main.add_command(acvp.acvp)
 main.add_command(export.export)
 main.add_command(key.key)
 main.add_command(doctor.doctor)

@@ -13,7 +13,6 @@ from saltpan.checks.tally import Tally
 from saltpan.engines.setup import Setup
 from saltpan.model.finding import Finding
 from saltpan.runner.batches import batches, hung, left_out, run_batch
-from saltpan.runner.in_process import InProcess
 from saltpan.runner.job import Job
 from saltpan.runner.workers import cores
 
@@ -81,8 +80,9 @@ def _run_in_turn(jobs: Sequence[Job], progress: Progress) -> list[Tally]:
     return tallies
 
 
-def run_jobs(pool: Executor, jobs: Sequence[Job], progress: Progress) -> list[Tally]:
-    if isinstance(pool, InProcess):
+def run_jobs(pool: Executor | None, jobs: Sequence[Job], progress: Progress) -> list[Tally]:
+    """With no pool, they run in this process."""
+    if not pool:
         return _run_in_turn(jobs, progress)
     tallies = [Tally() for _ in jobs]
     futures = {
@@ -105,7 +105,7 @@ def run_jobs(pool: Executor, jobs: Sequence[Job], progress: Progress) -> list[Ta
 
 
 def run_campaign(
-    pool: Executor,
+    pool: Executor | None,
     jobs: Sequence[Job],
     progress: Progress = lambda _: None,
     earlier: Sequence[tuple[Job, Tally]] = (),
@@ -128,7 +128,7 @@ def run_campaign(
     shrinking = {
         key: pool.submit(shrink, job.setup, job.operation, finding, job.shrinking_runs)
         for key, (finding, job) in first.items()
-        if can_shrink(finding)
+        if pool and can_shrink(finding)
     }
     for key, (finding, _) in first.items():
         report.findings.append(shrinking[key].result() if key in shrinking else finding)

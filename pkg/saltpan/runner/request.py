@@ -23,7 +23,6 @@ from saltpan.runner.corner_shares import (
     quota_remark,
     twins,
 )
-from saltpan.runner.in_process import InProcess
 from saltpan.runner.job import Job
 from saltpan.runner.plan import Plan, listed_jobs, trial_job
 from saltpan.runner.workers import workers
@@ -62,7 +61,7 @@ class Request:
             if self.plan.cases != 0:
                 importlib.import_module("saltpan.catalog.common.strategies")
         elif sum(map(len, self.vectors.values())) > _MOST_CASES_FOR_WORKERS:
-            return self._run(InProcess(), meter)
+            return self._run(None, meter)
         with workers(self.registry) as pool:
             return self._run(pool, meter)
 
@@ -79,7 +78,7 @@ class Request:
     def _twins(self) -> set[Setup]:
         return twins(self.setups) if self._is_bare else set()
 
-    def _run(self, pool: Executor, meter: Meter) -> Report:
+    def _run(self, pool: Executor | None, meter: Meter) -> Report:
         trials = self._trials(pool, meter)
         jobs: list[Job] = []
         failed_trials: list[tuple[Job, Tally]] = []
@@ -113,7 +112,7 @@ class Request:
             shares[name] |= users.of(operation, cycles)
         return shares
 
-    def _trials(self, pool: Executor, meter: Meter) -> dict[tuple[Setup, str], Tally]:
+    def _trials(self, pool: Executor | None, meter: Meter) -> dict[tuple[Setup, str], Tally]:
         """Runs one case of each of a user's operations, to time it and to fail a build early."""
         setups = [
             s for s in self.setups if s.on_first_engine and not (s.code.ours or self.only_vectors)

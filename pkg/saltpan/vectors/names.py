@@ -125,7 +125,9 @@ def find_fields(
             if role in found or not free:
                 continue
             if len(free) > 1 and (reach or role not in ("id", "comment")):
-                cure = "rename one" if reach else f"choose with --map {free[0]}={role}"
+                likeliest = sorted(free, key=lambda name: choices.index(plain(name)))
+                options = " or ".join(f"--map {name}={role}" for name in likeliest[:2])
+                cure = "rename one" if reach else f"choose with {options}"
                 raise ValueError(f"{free[0]!r} and {free[1]!r} could each be the {role}: {cure}")
             found[role] = min(free, key=lambda name: choices.index(plain(name)))
     return found

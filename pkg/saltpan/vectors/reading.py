@@ -10,6 +10,7 @@ from saltpan._errors import BadFile
 from saltpan.model.operation import Case, Operation
 from saltpan.model.registry import Registry
 from saltpan.vectors.formats import find_records
+from saltpan.vectors.formats.suites import acvp
 from saltpan.vectors.names import Renaming
 from saltpan.vectors.records import Interpreter
 from saltpan.vectors.source import Record, Skipped, Source, tidy
@@ -66,12 +67,42 @@ def read_file(
     renaming: Renaming | None = None,
 ) -> Reading:
     """The cases of the operations named, or of all. Raises BadFile, also if it has none at all."""
-    renaming = renaming or Renaming()
-    source = Source(path)
+    [reading] = _read_all([path], registry, named, renaming or Renaming())
+    return reading
+
+
+def _read_all(
+    paths: Sequence[Path], registry: Registry, named: Sequence[Operation], renaming: Renaming
+) -> Iterator[Reading]:
+    """ACVP's expected results go with the prompts, in the order given."""
+    sources = [Source(path) for path in paths]
+    prompts = [source for source in sources if acvp.is_prompt(source)]
+    results = [source for source in sources if acvp.is_results(source)]
+    if results and len(results) != len(prompts):
+        cure = "give one prompt for each such file, in the same order"
+        raise BadFile(f"{results[0].path}: it has only ACVP's expected results: {cure}")
+    paired = dict(zip(prompts, results or map(acvp.results_beside, prompts), strict=True))
+    for source in sources:
+        if source not in results:
+            yield _read(source, paired.get(source), registry, named, renaming)
+
+
+def _read(
+    source: Source,
+    results: Source | None,
+    registry: Registry,
+    named: Sequence[Operation],
+    renaming: Renaming,
+) -> Reading:
+    path = source.path
     interpreter, reading = Interpreter(source, registry, named, renaming), Reading(path)
     wanted = {operation.name for operation in named}
-    if (records := find_records(source, registry, renaming)) is None:
-        formats = "JSON, Wycheproof, rsp, CSV with a header, sign.input or eSTREAM"
+    records = find_records(source, registry, renaming, named=named, results=results)
+    if records is None:
+        formats = (
+            "JSON, Wycheproof, ACVP, rsp, CSV with a header, sign.input, eSTREAM, or the test files"
+            " of OpenSSL, BoringSSL and Mbed TLS"
+        )
         raise source.error(1, None, f"in no format that saltpan reads: {formats}")
     for number, record in enumerate(records, 1):
         vector = record if isinstance(record, Skipped) else interpreter.vector(record, number)
@@ -98,7 +129,7 @@ def read_files(
     paths: Sequence[Path], registry: Registry, named: Sequence[Operation], renaming: Renaming
 ) -> list[Reading]:
     """Reads each file once. Raises BadFile if a named operation has a case in none of them."""
-    readings = [read_file(path, registry, named, renaming) for path in dict.fromkeys(paths)]
+    readings = list(_read_all(list(dict.fromkeys(paths)), registry, named, renaming))
     found = {op for reading in readings for op in reading.counts}
     if absent := [operation.name for operation in named if operation.name not in found]:
         held = dict.fromkeys(vector.op for reading in readings for vector in reading.others)

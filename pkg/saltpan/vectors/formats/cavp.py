@@ -1,4 +1,4 @@
-"""What NIST's CAVP files add to the rsp form: a title, bit lengths, Monte Carlo, HMAC, ECC CDH."""
+"""What NIST's CAVP files add to the rsp form: a title, bit lengths, Monte Carlo, HMAC."""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from saltpan.catalog.common.references import quickly
 from saltpan.model.operation import Operation
 from saltpan.model.registry import Registry
+from saltpan.vectors.formats.suites import symmetric
+from saltpan.vectors.formats.suites.test import Test, cases_of
 from saltpan.vectors.names import operations_called, plain
 from saltpan.vectors.records import Fields
 from saltpan.vectors.source import Record, Records, Source, lacking
@@ -19,8 +21,6 @@ _TITLE = re.compile(
 _AROUND_THE_ALGORITHM = re.compile(
     r'(?i)"|\s*(\(|\b(ShortMsg|LongMsg|Monte|VariableOut|(test )?information|test data)\b).*'
 )
-_CHAIN = 1000
-CDH = "ECC CDH Primitive"
 HMAC = "HMAC"
 
 
@@ -40,32 +40,6 @@ def title(source: Source) -> Title | None:
     return Title(name or line, "bit oriented" in head.lower())
 
 
-def cdh_records(
-    source: Source, registry: Registry, records: Iterable[tuple[Record, str]]
-) -> Records:
-    """Each case of the ECC CDH primitive has a public key, and a shared secret."""
-    for record, section in records:
-        by_output = {op.gives: op for op in operations_called(registry, section) if op.validates}
-        if not by_output:
-            yield lacking(f"{CDH} [{section}]")
-            continue
-        fields = Fields(source, record, {plain(name): name for name in record.fields})
-
-        def joined(*names: str, fields: Fields = fields) -> bytes:
-            return b"".join(
-                fields.data(name) or fields.refuse(name, "is missing") for name in names
-            )
-
-        name, scalar = f"{section}-{fields.text('count')}", joined("diut")
-        public = {"id": f"{name}-public", "dIUT": scalar, "QIUTx": joined("qiutx", "qiuty")}
-        shared = {"id": name, "dIUT": scalar, "QCAVSx": joined("qcavsx", "qcavsy")}
-        for gives, values in (
-            ("public_key", public),
-            ("shared_secret", shared | {"ZIUT": joined("ziut")}),
-        ):
-            yield replace(record, algorithm=by_output[gives].name, fields=dict(values))
-
-
 def hmac_records(
     source: Source, registry: Registry, records: Iterable[tuple[Record, str]]
 ) -> Records:
@@ -74,21 +48,17 @@ def hmac_records(
         if not (found := re.fullmatch(r"(?i)\s*L\s*=\s*([0-9]{1,3})\s*", section)):
             yield lacking(f"{HMAC} [{section}]" if section else f"{HMAC} of an unnamed hash")
             continue
-        size = int(found[1])
-        algorithm = f"{HMAC}-SHA-{1 if size == 20 else 8 * size}"
-        if not operations_called(registry, algorithm):
-            yield lacking(algorithm)
-            continue
-        fields = Fields(source, record, {plain(name): name for name in record.fields})
-        for length, name in (("klen", "key"), ("tlen", "mac")):
-            stated, value = fields.integer(length), fields.data(name)
-            if value is not None and stated not in (None, len(value)):
-                fields.refuse(length, f"is {stated}, but {name.title()} has {len(value)} bytes")
-        if (cut := fields.integer("tlen")) is not None and cut < size:
-            yield lacking(f"{algorithm} with a tag of {8 * cut} bits")
-            continue
-        rest = {k: v for k, v in record.fields.items() if plain(k) not in ("klen", "tlen")}
-        yield replace(record, algorithm=algorithm, fields=rest)
+        size, test = int(found[1]), Test(source, registry, record, "")
+        test.name = test.text("count") or str(record.line)
+        yield from cases_of(_hmac, test, f"{HMAC}-SHA-{1 if size == 20 else 8 * size}")
+
+
+def _hmac(test: Test, algorithm: str) -> Records:
+    test.operation(algorithm, "tag")
+    key, message, tag = map(test.octets, ("key", "msg", "mac"))
+    if (stated := test.integer("klen")) not in (None, len(key)):
+        test.refuse("klen", f"is {stated}, but Key has {len(key)} bytes")
+    return symmetric.mac(test, algorithm, key, message, tag, test.integer("tlen"))
 
 
 def hash_records(
@@ -120,12 +90,10 @@ def hash_records(
 
 
 def _checkpoint(operation: Operation, record: Record, seed: bytes) -> Record:
-    """The last hash of a chain, each link of which hashes the three before it (SHAVS, 6.4)."""
-    message = 3 * seed
-    for _ in range(_CHAIN - 1):
-        message = message[len(seed) :] + (quickly(operation, {"message": message}) or b"")
+    """The last hash of a chain."""
+    message = symmetric.last_link(lambda link: quickly(operation, {"message": link}) or b"", seed)
     fields = {
         name: value for name, value in record.fields.items() if plain(name) in ("count", "md")
     }
-    comment = f"the last of the {_CHAIN:,} hashes up to a Monte Carlo checkpoint"
+    comment = f"the last of the {symmetric.CHAIN:,} hashes up to a Monte Carlo checkpoint"
     return replace(record, fields=fields | {"Msg": message, "comment": comment})

@@ -16,6 +16,7 @@ from saltpan.vectors.source import LONGEST_LINE, TOO_LONG, Source, error_at
 from saltpan.vectors.spool import CHUNK_BYTES, Spool, Store
 
 DEEPEST = 32
+LISTS = (list, Spool)
 
 T = TypeVar("T")
 

@@ -2,13 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from saltpan.model.registry import Registry
 from saltpan.model.signature import show_value
 from saltpan.vectors.formats import cavp
 from saltpan.vectors.formats.style import Style
+from saltpan.vectors.formats.suites import cavp_curves
 from saltpan.vectors.names import ABOUT, operations_called, plain, words
 from saltpan.vectors.source import (
     FORMAT,
@@ -78,7 +79,9 @@ def _algorithm(registry: Registry, section: str, before: str | None, ours: bool)
     return name if ours or operations_called(registry, name) or _ALGORITHM.match(name) else before
 
 
-def _paragraphs(source: Source, registry: Registry, strict: bool) -> Iterator[_Paragraph]:
+def _paragraphs(
+    source: Source, registry: Registry, strict: bool, label: Callable[[str], str]
+) -> Iterator[_Paragraph]:
     """Runs of fields. Unless `strict`, they are only to be counted, so oddities pass."""
     current, last, started = _Paragraph("", None), None, False
     ours = source.is_marked()
@@ -94,7 +97,7 @@ def _paragraphs(source: Source, registry: Registry, strict: bool) -> Iterator[_P
             current = _Paragraph(current.section, current.algorithm)
         if section:
             current = _Paragraph(
-                section[1], _algorithm(registry, section[1], current.algorithm, ours)
+                label(section[1]), _algorithm(registry, section[1], current.algorithm, ours)
             )
         if assignment and name:
             if strict and name in current.values:
@@ -111,8 +114,13 @@ def _paragraphs(source: Source, registry: Registry, strict: bool) -> Iterator[_P
         yield current
 
 
-def _records(source: Source, registry: Registry, strict: bool) -> Iterator[tuple[Record, str]]:
-    """Each with its section. A blank line ends a case only if a field would otherwise repeat."""
+def _records(
+    source: Source, registry: Registry, strict: bool, label: Callable[[str], str] = str
+) -> Iterator[tuple[Record, str]]:
+    """Each with its section. A blank line ends a case only if a field would otherwise repeat.
+
+    `label` is given every heading in turn, and returns what to call its section.
+    """
 
     def record(case: _Paragraph) -> tuple[Record, str]:
         fields = {name: " ".join(parts) for name, parts in case.values.items()}
@@ -120,7 +128,7 @@ def _records(source: Source, registry: Registry, strict: bool) -> Iterator[tuple
         return Record(fields, line, case.algorithm, case.lines.get), case.section
 
     case: _Paragraph | None = None
-    for more in _paragraphs(source, registry, strict):
+    for more in _paragraphs(source, registry, strict, label):
         names = set(map(plain, case.values)) if case else set()
         if case and more.section == case.section and names.isdisjoint(map(plain, more.values)):
             case.values |= more.values
@@ -145,8 +153,9 @@ def read(source: Source, registry: Registry) -> Records:
         if credit := re.search(r"(?m)^# source: (.+)", source.head):
             source.credit = tidy(credit[1])
     title = cavp.title(source)
-    if title and plain(title.algorithm) == plain(cavp.CDH):
-        yield from cavp.cdh_records(source, registry, _records(source, registry, strict=True))
+    if reader := cavp_curves.reader_for(source, title.algorithm if title else ""):
+        records = _records(source, registry, strict=True, label=cavp_curves.Sections().label)
+        yield from cavp_curves.read(source, registry, reader, records)
     elif title and plain(title.algorithm) == plain(cavp.HMAC):
         yield from cavp.hmac_records(source, registry, _records(source, registry, strict=True))
     elif title and not operations_called(registry, title.algorithm):
