@@ -32,6 +32,7 @@ SLOW_PAGES = (
     "guide/making-vectors.md",
     "guide/own-operation.md",
     "guide/pip-only.md",
+    "guide/published-vectors.md",
     "guide/running-vectors.md",
     "guide/scripts.md",
     "guide/secure-channel.md",

@@ -23,12 +23,12 @@ def test_nists_hmac_file(tmp_path):
     title = "#  CAVS 11.0\n#  HMAC information\n#  Hash sizes tested: 20 32\n\n"
     text = title + cavp_hmac(20, 20, "sha1") + cavp_hmac(32, 16) + cavp_hmac(32, 32)
     reading = read(tmp_path, text)
-    [vector] = reading.vectors
-    assert (vector.op, vector.expected) == ("hmac_sha256", spec.hmac_sha256(**vector.inputs))
-    assert (reading.unused_fields, list(reading.skipped)) == (
-        [],
-        ["saltpan has no HMAC-SHA-1", "saltpan has no HMAC-SHA-256 with a tag of 128 bits"],
-    )
+    cut, whole = reading.vectors
+    assert cut.expected == whole.expected == spec.hmac_sha256(**whole.inputs)
+    assert (reading.unused_fields, reading.skipped) == ([], {})
+    assert list(reading.foreign) == ["saltpan has no HMAC-SHA-1"]
+    wrong = read(tmp_path, title + cavp_hmac(32, 16, "sha512")).vectors[0].expected
+    assert (wrong[:16] == whole.expected[:16], wrong[16:]) == (False, whole.expected[16:])
     with pytest.raises(BadFile, match="Klen: is 71, but Key has 70 bytes"):
         read(tmp_path, text.replace("Klen = 70", "Klen = 71"))
 

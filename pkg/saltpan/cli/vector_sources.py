@@ -138,7 +138,7 @@ def generated(recipe: Recipe, count: int, only: Sequence[str]) -> Supply:
 
 
 def converted(
-    path: Path,
+    paths: Sequence[Path],
     registry: Registry,
     named: Sequence[Operation],
     renaming: Renaming,
@@ -146,7 +146,9 @@ def converted(
     only: Sequence[str],
 ) -> Supply:
     """The file's vectors, all checked first, so that nothing is written from a faulty file."""
-    [reading] = read_files([path], registry, named, renaming)
+    reading, *more = read_files(paths, registry, named, renaming)
+    if more:
+        raise click.UsageError("--from takes one file, or an ACVP prompt and its expected results")
     renaming.require_used()
     if only:
         _require_matches(only, (case for _, case in reading.cases()), ())

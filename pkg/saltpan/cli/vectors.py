@@ -98,10 +98,11 @@ def _counted(vectors: Iterable[Vector], advance: Callable[[int], None]) -> Itera
 @click.option("--trace", is_flag=True, help="Add the specification's intermediate values.")
 @click.option(
     "--from",
-    "original",
+    "originals",
+    multiple=True,
     type=options.input_file,
     metavar="FILE",
-    help="Convert this file's cases, in place of making any.",
+    help="Convert this file's cases, in place of making any. Repeat it for ACVP's results.",
 )
 @options.renaming
 @click.option(
@@ -133,7 +134,7 @@ def vectors(
     max_message: int | None,
     only: tuple[str, ...],
     trace: bool,
-    original: Path | None,
+    originals: tuple[Path, ...],
     renaming: Renaming,
     impl: Path | None,
     word_bits: int | None,
@@ -150,11 +151,11 @@ def vectors(
     registry = registry_for(OPERATIONS, impl, [name])
     if name and name not in registry:
         raise click.UsageError(f"{name} is not built in, and {impl} does not define it")
-    if original:
+    if originals:
         if count is not None or seed is not None:
             raise click.UsageError("--from makes no cases, so --count and --seed have no use")
         named = [registry[name]] if name else []
-        supply = vector_sources.converted(original, registry, named, renaming, max_message, chosen)
+        supply = vector_sources.converted(originals, registry, named, renaming, max_message, chosen)
     elif not name or renaming.pairs:
         raise click.UsageError("--map is for --from" if name else "give an OP, or --from FILE")
     else:

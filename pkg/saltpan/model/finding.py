@@ -12,6 +12,7 @@ from saltpan.model.conditions import PLAIN, Conditions
 from saltpan.model.operation import Case, in_words
 from saltpan.model.signature import Inputs, assignments, show_value
 
+_MOST_FROM_FILES = 250
 _MOST_ALSO = 8
 # In hex digits: the longest value that is shown whole, and how much is kept of a longer one.
 _LONGEST_HEX, _KEPT_HEX = 128, 32
@@ -150,8 +151,15 @@ class Finding:
         overlap = self.conditions.overlap if self.topic == "overlap" else None
         return self.kind, self.topic, self.symptom, functions, line, overlap, self.public
 
+    @property
+    def _lists_enough(self) -> bool:
+        """A vector file may have a million cases that fail alike."""
+        return len(self.also) >= _MOST_FROM_FILES and bool(self.also[-1].place)
+
     def joined(self, other: "Finding") -> "Finding":
         """This finding, also listing the cases of another with the same cause."""
+        if self._lists_enough:
+            return self
         known = {case.id for case in (self.case, *self.also)}
         listed = [c for c in (other.case, *other.also) if c.comment and c.id not in known]
         return replace(self, also=(*self.also, *listed)) if self.kind == "wrong-result" else self
@@ -207,7 +215,8 @@ class Finding:
             rows.append(("original", replace(self, inputs=case.inputs).commands()[0]))
         rows += [("also", other.caption) for other in self.also[:_MOST_ALSO]]
         if len(self.also) > _MOST_ALSO:
-            rows.append(("also", f"{len(self.also) - _MOST_ALSO:,} more"))
+            at_least = "at least " if self._lists_enough else ""
+            rows.append(("also", f"{at_least}{len(self.also) - _MOST_ALSO:,} more"))
         return rows
 
     def lines(self) -> list[str]:
