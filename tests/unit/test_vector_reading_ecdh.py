@@ -56,7 +56,7 @@ def test_nists_form_for_ecc_cdh(tmp_path):
         ("P-192-0-public", "p192_public", ours),
         ("P-192-0", "p192_ecdh", shared),
     ]
-    assert (reading.vectors[1].inputs["point"], sum(reading.skipped.values())) == (theirs, 1)
+    assert (reading.vectors[1].inputs["point"], reading.foreign.total()) == (theirs, 1)
     with pytest.raises(BadFile, match=r"(?i)qcavsy.*missing"):
         read(tmp_path, text.replace("QCAVSy", "other"))
 

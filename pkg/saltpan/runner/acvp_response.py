@@ -52,7 +52,7 @@ class _Target:
             output = self._session.run(operation, inputs).output
         except (Fault, MessageTooLong) as error:
             raise CannotRun(Skipped(f"{operation.name}: {error}")) from None
-        right = output == quickly(operation, inputs) or operation.signs_validly(inputs, output)
+        right = output == quickly(operation, inputs) or operation.rules_allowing(inputs, output)
         self.wrong += not right
         return output
 

@@ -45,7 +45,7 @@ class Store:
                 offset = file.seek(0, os.SEEK_END)
                 pickle.dump(items, file)
         except OSError as error:
-            cure = "Set TMPDIR to a folder with room for twice the vector file"
+            cure = "Set TMPDIR to a folder with room for three times the vector file"
             raise Error(f"cannot write a temporary file: {error.strerror}. {cure}") from None
         return offset
 
