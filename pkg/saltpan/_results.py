@@ -11,7 +11,7 @@ from saltpan.checks.not_run import NotRun
 from saltpan.engines.setup import Setup
 from saltpan.model import finding as found
 from saltpan.model.operation import show
-from saltpan.report import check_text, documents
+from saltpan.report import check_text, compilers, documents
 from saltpan.report.source_files import Sources
 from saltpan.runner.bench_run import Benched
 from saltpan.runner.figures import Function
@@ -98,6 +98,8 @@ class _Report:
     not_run: tuple[NotRun, ...]
     # The messages of the builds that failed, or did not fit a part that was asked for.
     build_errors: tuple[str, ...] = ()
+    # What built the code, by the target with its build options.
+    compilers: Mapping[str, str] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -175,7 +177,9 @@ def _finding(finding: found.Finding, sources: Sources, reason: str | None = None
     file = line = None
     if place and isinstance(place.line, found.SourceLine):
         spot = sources.on[origin.target].of(place)
-        file, line = spot.file if spot else Path(place.line.path), place.line.number
+        # The compiler numbers the lines of each piece of a manifest's C, and not of the file.
+        if spot or not place.line.path.endswith("]"):
+            file, line = spot.file if spot else Path(place.line.path), place.line.number
     build = {key: value for key, value in origin.departures if isinstance(value, str)}
     return Finding(
         origin.target,
@@ -207,6 +211,7 @@ def of_check(verdict: Verdict, remarks: Iterable[str]) -> CheckReport:
         findings=tuple(_finding(each, sources) for each in verdict.findings),
         not_run=tuple(verdict.not_run),
         build_errors=(str(verdict.unbuilt),) if verdict.unbuilt else (),
+        compilers=compilers.by_label(verdict.request.setups),
         compared=verdict.report.total,
         seed=verdict.request.plan.seed,
         known=tuple(_finding(each, sources, reason) for each, reason in verdict.known),
@@ -250,6 +255,7 @@ def of_bench(benched: Benched) -> BenchReport:
         findings=tuple(_finding(each, sources) for each in measured.findings),
         not_run=tuple(benched.not_run),
         build_errors=tuple(benched.build_errors),
+        compilers=compilers.by_label(measured.setups),
         rows=tuple(BenchRow(**row) for row in rows),
         libraries=tuple(
             LibraryRow(**documents.figures(row)) for row in measured.libraries.values()

@@ -49,6 +49,7 @@ def test_a_leak_is_on_its_line(tmp_path):
     assert not report
     assert (finding.target, finding.op, finding.kind) == (TARGET, OP, "timing")
     assert (finding.file, finding.line) == (tmp_path / "[a](b) {0}" / LEAK[0], LEAK[1])
+    assert report.compilers[TARGET] == run["properties"]["compilers"][TARGET] != ""
     assert set(finding.inputs) == {"a", "b", "swap"}
 
     [result] = failures(run)

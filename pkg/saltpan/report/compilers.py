@@ -5,6 +5,10 @@ from collections.abc import Callable, Iterable
 from saltpan.engines.setup import Setup
 
 
+def by_label(setups: Iterable[Setup]) -> dict[str, str]:
+    return {setup.label: setup.compiler for setup in setups}
+
+
 def sentences(
     setups: Iterable[Setup], named: Callable[[Iterable[str]], str] = ", ".join
 ) -> list[str]:

@@ -11,6 +11,7 @@ from saltpan._version import __version__
 from saltpan.checks.grading import Grades
 from saltpan.checks.not_run import NotRun, Unavailable
 from saltpan.model.finding import Finding, shortened
+from saltpan.report import compilers
 from saltpan.report.source_files import Sources, Spot, root_of, text_of
 from saltpan.runner.causes import Cause
 from saltpan.runner.verdict import Verdict
@@ -206,7 +207,7 @@ def of_check(verdict: Verdict) -> str:
         str(verdict.unbuilt) if verdict.unbuilt else error,
         passed=not verdict.failure,
         seed=verdict.request.plan.seed,
-        compilers={setup.label: setup.compiler for setup in verdict.request.setups},
+        compilers=compilers.by_label(verdict.request.setups),
     )
 
 
