@@ -33,7 +33,7 @@ class Reading:
     skipped: Counter[str] = field(default_factory=Counter)
     # The same for a published suite's sections on what saltpan does not have.
     foreign: Counter[str] = field(default_factory=Counter)
-    # Cases that were changed so that they can run, by what was done.
+    # Tests that were changed so that they can run, by what was done.
     adapted: Counter[str] = field(default_factory=Counter)
     # Cases that were not asked for.
     others: Spool[Vector] = field(default_factory=Spool)
@@ -53,7 +53,7 @@ class Reading:
             f"{self.path}: {count:,} case(s) of {op} were not asked for."
             for op, count in Counter(vector.op for vector in self.others).items()
         ]
-        lines += (f"{self.path}: {n:,} case(s) {how}." for how, n in self.adapted.items())
+        lines += (f"{self.path}: {n:,} test(s) {how}." for how, n in self.adapted.items())
         if self.unused_fields:
             unused = ", ".join(tidy(name)[:30] for name in self.unused_fields[:20])
             lines.append(f"{self.path}: these fields were not used: {unused}.")

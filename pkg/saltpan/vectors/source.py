@@ -125,8 +125,9 @@ class Source:
         self.path = path
         # Whom the file credits with its cases.
         self.credit = path.name
-        # How many cases were changed so that they can run, by what was done.
+        # How many tests were changed so that they can run, by what was done.
         self.adapted: Counter[str] = Counter()
+        self._last_adapted: dict[str, object] = {}
         protect([path])
         try:
             self._file = _rereadable(path)
@@ -147,6 +148,12 @@ class Source:
 
     def error(self, line: int, field: str | None, cause: str) -> BadFile:
         return error_at(self.path, line, field, cause)
+
+    def adapt(self, how: str, test: object) -> None:
+        """Counts a test once, however many of its values were changed."""
+        if self._last_adapted.get(how) != test:
+            self.adapted[how] += 1
+        self._last_adapted[how] = test
 
     def line_at(self, offset: int) -> int:
         """The line of a place in the head."""

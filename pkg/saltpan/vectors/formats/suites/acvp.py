@@ -135,7 +135,8 @@ def read(source: Source, registry: Registry, top: Object, results: Source | None
     # The two files may differ in order. A database with no name is a temporary file.
     with contextlib.closing(sqlite3.connect("")) as index:
         index.execute("CREATE TABLE results (ids TEXT PRIMARY KEY, fields BLOB)")
-        for entry in entries(json_tree.parse(results)):
+        # The tree must outlive this loop, as it owns the file that holds any long list.
+        for entry in entries(_tree := json_tree.parse(results)):
             row = str(entry.ids), pickle.dumps(entry.fields)
             if not index.execute("INSERT OR IGNORE INTO results VALUES (?, ?)", row).rowcount:
                 entry.test.refuse("tcId", "appears twice in its group")

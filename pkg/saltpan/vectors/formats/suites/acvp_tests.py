@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from saltpan.model.operation import Operation, Result
-from saltpan.vectors.formats.json_tree import Object
+from saltpan.vectors.formats.json_tree import LISTS, Object
 from saltpan.vectors.formats.suites import symmetric
 from saltpan.vectors.formats.suites.test import CannotRun, Test, absent
 from saltpan.vectors.names import plain
@@ -111,8 +111,8 @@ class MonteCarlo(Hash):
 
     def cases(self) -> Records:
         test, seed, results = self.test, self.message, self.test.raw("resultsarray")
-        if not isinstance(results, list) or not results:
-            test.refuse("resultsarray", f"must be a list of up to {_CHECKPOINTS} digests")
+        if not isinstance(results, LISTS) or not results:
+            test.refuse("resultsarray", "must be a list of digests")
         for index, entry in enumerate(results):
             message = self._last_link(Code(test.right), seed)
             try:

@@ -112,7 +112,9 @@ def _kind(stanza: Stanza) -> tuple[str, str] | None:
 def recognises(first: list[Stanza]) -> bool:
     """In a test rig's file, `Digest` or `PrivateKey` has hex, and here it has a name."""
     name, value = next(filter(None, map(_kind, first)), ("", ""))
-    is_kind = plain(name) in (*_READERS, *_OTHER_KINDS, *evp_keys.KINDS)
+    # A line such as `Encoding = hex` may also be a rig's title.
+    is_test = any(len(each.names) > 2 and plain(name) in each.names for each in first)
+    is_kind = plain(name) in (*_READERS, *evp_keys.KINDS, *(_OTHER_KINDS if is_test else ()))
     return is_kind and bool(value) and not DATA.match(value.strip('"').lower().removeprefix("0x"))
 
 

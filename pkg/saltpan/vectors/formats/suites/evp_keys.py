@@ -193,7 +193,7 @@ class Keys:
             digest = digest_of(sha, digest)
         if not signs:
             return ecdsa.verifying_der(key.point, digest, test.octets("output"), valid)
-        return self._signing(ecdsa, key, digest)
+        return self._signing(ecdsa, self._private(test, name)[0], digest)
 
     def _signing(self, ecdsa: curves.Ecdsa, key: _Key, digest: bytes) -> Records:
         yield from ecdsa.signing(int.from_bytes(key.private or b""), digest)

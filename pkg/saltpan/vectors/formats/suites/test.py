@@ -99,7 +99,7 @@ class Test(Fields):
             raise self._source.error(self._record.line, None, str(error)) from None
 
     def adapted(self, how: str) -> None:
-        self._source.adapted[how] += 1
+        self._source.adapt(how, (self._record.line, self.name))
 
     def case(
         self, operation: Operation, expected: Result, suffix: str = "", /, **inputs: bytes | int
