@@ -29,6 +29,7 @@ TUTORIAL = [GUIDE / "own-code.md", GUIDE / "pytest.md", GUIDE / "measuring.md"]
 # These pages' commands take long, and other tests in the fast tier run ones like them.
 SLOW_PAGES = (
     "guide/install.md",
+    "guide/linked-image.md",
     "guide/making-vectors.md",
     "guide/own-operation.md",
     "guide/pip-only.md",

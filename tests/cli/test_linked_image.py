@@ -9,10 +9,15 @@ from elftools.elf.elffile import ELFFile
 from forked import saltpan_command
 from images import BUILDS, CALL, line_of, link, manifest
 from own_code import check
+from saltpan import open_target
 from saltpan._errors import BadFile, BuildError
+from saltpan._sources import RUNTIME
 from saltpan.catalog import OPERATIONS
+from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup
 from saltpan.manifest import read_manifest
+from saltpan.spec import poly1305
+from support import SPECIMENS
 
 slow = pytest.mark.slow
 FAMILIES = ("avr-328p", "cortex-m0", "msp430", "riscv32")
@@ -198,3 +203,20 @@ def test_bench_and_run_use_the_image(tmp_path):
     inputs = (f"a={'11' * 32}", f"b={'22' * 32}", "swap=01")
     done = saltpan_command("run", "fe25519_cswap", *inputs, *options)
     assert "22" * 32 + "11" * 32 in done.stdout, done.stderr
+
+
+@slow
+@pytest.mark.parametrize("target", ["avr-328p", "cortex-m0"])
+def test_long_messages_and_python_use_the_image(tmp_path, target):
+    libc = f"-ffreestanding -I{RUNTIME / 'include'} {RUNTIME / 'runtime.c'} -lgcc"
+    flags = "-DNEAR_TABLE" if target == "avr-328p" else libc
+    link(tmp_path, target, f"{SPECIMENS / 'faults' / 'mac.c'} {flags}")
+    prototype = 'prelude = "void mac(uint8_t *, const uint8_t *, size_t, const uint8_t *);"'
+    path = manifest(tmp_path, target, prototype, 'poly1305 = "mac(out, message, message_len, key)"')
+    message, key = bytes(range(250)) * 40, bytes(range(32))
+    with open_target(target, impl=path) as chip:
+        assert chip.poly1305(message=message[:99], key=key) == poly1305(key, message[:99])
+    code = read_manifest(path, OPERATIONS).for_target(target)
+    with Session(Setup.of(target, code=code).stretched()) as session:
+        outcome = session.run(OPERATIONS["poly1305"], {"message": message, "key": key})
+    assert outcome.output == poly1305(key, message)

@@ -14,7 +14,7 @@ from saltpan.model.signature import Integer, IntegerOutput, Signature
 from saltpan.model.stream import Stream
 
 # The usual sources of random bytes, each with the type of its length.
-_RANDOM_SOURCES = {"randombytes": "unsigned long long", "randombytes_buf": "size_t"}
+RANDOM_SOURCES = {"randombytes": "unsigned long long", "randombytes_buf": "size_t"}
 _DEFINITION = re.compile(r"\b(\w+)\s*\((?:[^;{}()]|\([^;{}()]*\))*\)\s*\{")
 _KEYWORDS = {"if", "for", "while", "switch", "__attribute__"}
 
@@ -195,7 +195,7 @@ def adapter(code: Implementation, operation: Operation, function: str) -> Adapte
         return Adapter(includes(code) + stub(code, operation, function))
     defined = [name for name in _DEFINITION.findall(code.prelude) if name not in _KEYWORDS]
     prelude, served = _with_origin(code, "prelude", code.prelude), ""
-    for name, length in _RANDOM_SOURCES.items() if code.binding(operation).random else ():
+    for name, length in RANDOM_SOURCES.items() if code.binding(operation).random else ():
         if name in defined and "saltpan_random" in code.prelude:
             continue
         served += f"HARNESS_RANDOM_SOURCE({name}, {length})\n"

@@ -15,7 +15,7 @@ _HARNESS_FLASH, _AMPLE_FLASH = 64 * KB, 8 * KB
 # In the firmware, a call's buffers are among the variables or on the stack. Ours get this much.
 _BUFFERS = 512
 # What linker scripts call the top of the stack.
-_STACK_TOPS = ("__stack", "_estack", "__StackTop", "__stack_top", "_stack_top", "_stack", "_sp")
+_STACK_TOPS = ("__stack", "_estack", "__StackTop", "__stack_top", "_stack_top", "_sp")
 _USUAL_VARIABLES = (".data", ".bss", ".sdata", ".sbss")
 
 
@@ -122,7 +122,7 @@ def place(image: Shipped, family: Family, chip: Chip) -> Placement:
             f"it has no code between {reach.flash.start:#x} and {reach.flash.stop:#x}, where the"
             f" {chip.name} can have it: list it under the target that it was linked for"
         )
-    text = max(code, key=lambda each: len(each.addresses))
+    text = max(code, key=lambda e: (e.addresses.start not in image.changing, len(e.addresses)))
     variables = _variables(image, text, reach.ram)
     used = _span(each.addresses for each in variables)
     others = [

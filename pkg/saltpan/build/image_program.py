@@ -20,7 +20,7 @@ from saltpan.binary import lines, names, shipped
 from saltpan.binary.image import Image, load_image, symbol_rows
 from saltpan.binary.program import Program
 from saltpan.binary.shipped import Shipped, Symbol
-from saltpan.build.adapter import adapter, is_adapter_file, own_functions
+from saltpan.build.adapter import RANDOM_SOURCES, adapter, is_adapter_file, own_functions
 from saltpan.build.image_chip import adapter_flags
 from saltpan.build.image_memory import Placement, place
 from saltpan.build.image_symbols import Symbols
@@ -102,8 +102,6 @@ def _remarks(
 ) -> Iterator[tuple[str, str]]:
     if _has_constructors(image):
         yield "Constructors", "the image's did not run; call what is needed in `prepare`"
-    if not any(unit.rows for unit in lines.units(image.image.path, 8)):
-        yield "Source lines", "the image has none; -gdwarf-4 adds them, and changes no code"
     if uses_their_macro(code, operation):
         yield f"Macros in {operation.name}", "saltpan compiled their code, so it is not the image's"
     for name in replaced:
@@ -150,30 +148,29 @@ def image_program(part: Part, profile: str, code: Implementation, operation: Ope
     glue, symbols = adapter(code, operation, "saltpan_call"), Symbols(image, file)
     stub = adapter_object(part.toolchain, profile, code, glue)
     found = {name: symbols.find(name) for name in _wanted(stub, symbols)}
+    called = [name for name, symbol in found.items() if symbol.is_code]
     _require_in_memory(found.values(), memory)
-    if code.watchdog:
-        symbols.find(code.watchdog.function)
-    if any(symbol.address in memory.ram_code for symbol in found.values()):
+    if any(found[name].address in memory.ram_code for name in called):
         far = replace(code, flags=(*code.flags, *part.toolchain.long_call_flags))
         stub = adapter_object(part.toolchain, profile, far, glue)
+    if code.watchdog and (name := code.watchdog.function) not in glue.functions:
+        found[name] = symbols.find(name)
     objects = [stub, assembled(part.toolchain, _definitions(found, memory))]
     ours = _harness(part, image, memory, objects, own_functions(code, glue))
-    _refuse_own_code(code, ours.image, stub, ours.layout.code)
 
-    binding = code.binding(operation)
-    replaced = [name for name in glue.functions if symbols.has_function(name)]
-    for name in replaced:
-        if re.search(rf"\b{name}\s*\(", f"{binding.body} {binding.stream}"):
-            raise BuildError(f"the prelude's {name} would be called, and not {file}'s: rename it")
-    if binding.random:
-        replaced += filter(symbols.has_function, ("randombytes", "randombytes_buf"))
-    if not (called := [name for name, symbol in found.items() if symbol.is_code]):
+    _refuse_own_code(code, ours.image, stub, ours.layout.code)
+    served = RANDOM_SOURCES if code.binding(operation).random else ()
+    in_both = list(filter(symbols.has_function, dict.fromkeys([*glue.functions, *served])))
+    for name in {name for _, name in ours.image.functions} - set(served):
+        if (plain := names.demangled(name)) in in_both:
+            raise BuildError(f"the prelude's {plain} would be called, and not {file}'s: rename it")
+    if not called:
         raise BuildError(
             f"the manifest's call uses no function of {file}, so nothing in it would be checked:"
             " name a function that the image holds, and not a macro"
         )
-    remarks = [*_remarks(image, code, operation, replaced)]
-    remarks += (remark for name in called for remark in symbols.remarks(name))
+    remarks = [*_remarks(image, code, operation, in_both)]
+    remarks += (each for name in found if found[name].is_code for each in symbols.remarks(name))
 
     # The runtime's helpers, which follow the harness, are called only by the adapter.
     end = max(ours.layout.harness.stop, ours.layout.code.stop)

@@ -13,10 +13,19 @@ from saltpan.binary import inlining, names
 from saltpan.binary.shipped import Shipped, Symbol
 
 # A suffix that only tells apart static names from different files.
-_RENAMED = re.compile(r"(\.(lto_priv|llvm|__uniq))?\.\d+$")
+_RENAMED = re.compile(r"\.(lto_priv|llvm|__uniq)\.\d+")
 # The mark of a static function, in a C++ name.
 _STATIC = re.compile(r"^_ZL")
 _MOST_NAMED = 3
+
+
+def _stem(name: str) -> str:
+    """What a name has in common with its static namesakes and its clones."""
+    return _STATIC.sub("_Z", name.partition(".")[0])
+
+
+def _is_clone(symbol: Symbol) -> bool:
+    return "." in _RENAMED.sub("", symbol.name)
 
 
 def _keep(name: str) -> str:
@@ -50,19 +59,19 @@ class Symbols:
 
     def __init__(self, image: Shipped, file: str) -> None:
         self._image, self._file = image, file
-        # By the name before any suffix.
+        # By their stems.
         self._alike: dict[str, list[Symbol]] = defaultdict(list)
         for symbol in image.symbols:
-            self._alike[_STATIC.sub("_Z", symbol.name.partition(".")[0])].append(symbol)
+            self._alike[_stem(symbol.name)].append(symbol)
 
     def _candidates(self, name: str) -> list[Symbol]:
-        alike = self._alike.get(_STATIC.sub("_Z", name.partition(".")[0]), [])
+        alike = self._alike.get(_stem(name), [])
         exact = [each for each in alike if each.name == name]
         if exported := [each for each in exact if not each.local]:
             return exported
         if "." in name:
             return exact
-        same = [each for each in alike if "." not in _RENAMED.sub("", each.name)]
+        same = [each for each in alike if not _is_clone(each)]
         if not alike and name.startswith("_Z") and (plain := names.demangled(name)) != name:
             return self._candidates(plain)  # a C function, whose header has no extern "C"
         return list({each.value: each for each in same}.values())
@@ -88,8 +97,8 @@ class Symbols:
         )
 
     def _clones(self, name: str) -> list[str]:
-        alike = self._alike.get(_STATIC.sub("_Z", name.partition(".")[0]), [])
-        return [e.name for e in alike if e.is_code and "." in _RENAMED.sub("", e.name)]
+        alike = self._alike.get(_stem(name), [])
+        return [e.name for e in alike if e.is_code and _is_clone(e)]
 
     def _inlined_in(self, name: str) -> set[str]:
         plain, image = names.demangled(name), self._image.image
@@ -122,15 +131,16 @@ class Symbols:
         """What a report must say of a function that is called, as subjects and statements."""
         symbol, plain = self.find(name), names.demangled(name)
         copies = [f"inlined in {host}" for host in self._inlined_in(symbol.name)]
-        copies += (e for e in self._clones(symbol.name) if e != symbol.name and ".cold" not in e)
         copies += (
-            f"a static one at {each.address:#x}"
-            for each in self._alike[_STATIC.sub("_Z", symbol.name.partition(".")[0])]
-            if each.value != symbol.value and "." not in _RENAMED.sub("", each.name)
+            each.name if _is_clone(each) else f"a static one at {each.address:#x}"
+            for each in self._alike[_stem(symbol.name)]
+            if each.is_code and each.value != symbol.value and ".cold" not in each.name
         )
         if copies:
             yield f"Other copies of {plain}", f"not checked ({_some(copies)})"
-        if symbol.local:
+        if not self._image.image.line_at(symbol.address):
+            yield f"Source lines of {plain}", "none; -gdwarf-4 adds them, and changes no code"
+        if symbol.local or _RENAMED.search(symbol.name):
             yield (
                 f"Local function {plain}",
                 "the compiler may have fitted it to its callers, and it then fails on other"

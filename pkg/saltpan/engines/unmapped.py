@@ -2,6 +2,7 @@
 
 import re
 
+from saltpan.arch.chip import DATA_SPACE
 from saltpan.binary import shipped
 from saltpan.binary.program import Program
 
@@ -20,8 +21,8 @@ def cause(program: Program, message: str) -> str | None:
         return None
     layout, address = program.layout, int(found[2], 16)
     jumped, narrow = found[1] == "jumped to", layout.ram.stop <= 0x10000
-    if not jumped and layout.ram.start >> 16 == 0x80 and layout.flash.start == 0:
-        address, narrow = address | 0x800000, True  # a 16-bit pointer into an AVR's data space
+    if not jumped and layout.ram.start & ~0xFFFF == DATA_SPACE:
+        address, narrow = DATA_SPACE | address, True
     if address & 0xFFFF < 0x10 if narrow else address < _NEAR_NULL:
         return _BEFORE_SET_UP
     for section in shipped.read(program.shipped).sections:
