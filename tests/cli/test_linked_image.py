@@ -145,7 +145,7 @@ def test_an_inlined_copy_is_reported_as_not_checked(tmp_path):
         ("", "", CALL.replace("exchange", "exchange_inline"), "exchange_inline is defined in a he"),
         ("", "", 'fe25519_cswap.body = "EXCHANGE_BY_MACRO(out, a, b, *swap)"', "uses no function"),
         ("", 'prelude = "void set_up(void) {}"', CALL.replace('"e', '"set_up(), e'), "prelude's"),
-        ("", 'watchdog = { function = "feed", cycles = 9 }', CALL, "has no feed"),
+        ("", 'watchdog = { function = "kick", cycles = 9 }', CALL, "has no kick"),
         ("-xc++", "", CALL, 'set language = "c\\+\\+"'),
     ],
 )
@@ -197,7 +197,7 @@ def test_a_stripped_image_and_options_for_a_compiler_are_refused(tmp_path):
 def test_bench_and_run_use_the_image(tmp_path):
     link(tmp_path, "cortex-m0")
     options = ("--impl", manifest(tmp_path, "cortex-m0"), "-t", "cortex-m0")
-    done = saltpan_command("bench", *options, "--op", "fe25519_cswap", cwd=tmp_path)
+    done = saltpan_command("bench", *options, "fe25519_cswap", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "those of all of firmware.elf" in done.stdout
     inputs = (f"a={'11' * 32}", f"b={'22' * 32}", "swap=01")

@@ -33,6 +33,10 @@ __attribute__((used)) void set_up(void)
     pointer = &zero;
 }
 
+__attribute__((used)) void feed(void)
+{
+}
+
 #ifdef CONSTRUCTOR
 __attribute__((constructor)) static void construct(void)
 {
