@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import pytest
 import saltpan
 from definitions import NAMES, toy_manifest
 from saltpan.cli import doctor
-from support import SPECIMENS, need_program, ready, saltpan_command
+from support import ROOT, SPECIMENS, need_program, ready, saltpan_command
 from vector_files import command
 
 
@@ -51,6 +52,75 @@ def test_a_branch_is_a_finding_only_on_a_secret(tmp_path):
     assert checked(toy_manifest(tmp_path, "BRANCH_ON_MESSAGE"), "mix", "cortex-m0").passed
     unstated = toy_manifest(tmp_path, "BRANCH_ON_MESSAGE", edit=("4, secret = true", "4"))
     assert {each.kind for each in checked(unstated, "mix", "cortex-m0").findings} == {"timing"}
+
+
+BLOCKS = """
+sources = ["blocks.c"]
+prelude = "int blocks(uint8_t *, const uint8_t *, size_t, const uint8_t *, size_t);"
+promises = ["overlap"]
+ops.blocks = { call = "blocks(out, key, key_len, message, message_len)", success = 0 }
+
+[define.blocks]
+spec = "blocks.py:blocks"
+inputs = { key = { bytes = "any" }, message = { bytes = "any" } }
+result = "message"
+"""
+
+
+@pytest.mark.slow
+def test_an_operation_that_takes_few_lengths_is_checked_at_those(tmp_path):
+    """Only a call that is accepted shows the branch, and the output that overwrites the key."""
+    (tmp_path / "blocks.toml").write_text(BLOCKS)
+    (tmp_path / "blocks.py").write_text("""if True:
+        import saltpan
+        def blocks(key, message):
+            if len(key) != 32 or len(message) % 64: raise saltpan.Rejected
+            return bytes(byte ^ key[0] for byte in message)
+    """)
+    (tmp_path / "blocks.c").write_text("""
+        #include <stddef.h>
+        #include <stdint.h>
+        int blocks(uint8_t *out, const uint8_t *key, size_t size, const uint8_t *in, size_t n) {
+            if (size != 32 || n % 64) return -1;
+            if (key[31] == 0x5a) __asm__ volatile("nop");
+            for (size_t i = 0; i < n; i++) out[i] = in[i] ^ key[0];
+            return 0;
+        }
+    """)
+    findings = checked(tmp_path / "blocks.toml", "blocks", "host").findings
+    assert "timing" in {each.kind for each in findings}
+    assert [each for each in findings if "on top of" in each.message]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["table.c", "bitsliced.c"])
+def test_aes_in_a_linked_image(source, tmp_path):
+    ready("avr")
+    shutil.copytree(ROOT / "docs" / "examples" / "own-operation", tmp_path, dirs_exist_ok=True)
+    function = f"aes_{source[:-2]}"
+    prepare = "aes_table_init();" if source == "table.c" else ""
+    (tmp_path / "main.c").write_text(
+        f'#include "aes.h"\nuint8_t b[48];\nint main(void) {{ {prepare} {function}(b, b, b); }}'
+    )
+    build = ["avr-gcc", "-mmcu=atmega2560", "-std=c99", "-Os", "-gdwarf-4", "main.c", source]
+    subprocess.run(build, cwd=tmp_path, check=True)
+    (tmp_path / "aes.py").write_text("""if True:
+        from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+        def aes(key, block):
+            return Cipher(algorithms.AES(key), modes.ECB()).encryptor().update(block)
+    """)
+    (tmp_path / "aes.toml").write_text(f"""
+        headers = ["aes.h"]
+        target.avr.elf = "a.out"
+        ops.aes = {{ prepare = "{prepare}", call = "{function}(out, key, block)" }}
+        [define.aes]
+        spec = "aes.py:aes"
+        inputs = {{ key = {{ bytes = 16 }}, block = {{ bytes = 16 }} }}
+        result = 16
+    """)
+    report = checked(tmp_path / "aes.toml", "aes", "avr")
+    found = {(each.kind, each.file.name) for each in report.findings}
+    assert (report.passed, found) == (not prepare, {("timing", source)} if prepare else set())
 
 
 @pytest.mark.slow

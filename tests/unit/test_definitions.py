@@ -67,13 +67,15 @@ def test_corner_cases_fit_the_signature_and_each_family_has_one_verdict(toys, na
     assert len(verdicts) >= 6
 
 
-def test_lengths_that_must_go_together_are_found_for_figures(tmp_path):
+def test_lengths_that_must_go_together_are_found(tmp_path):
     code = """def f(key, message):
         if len(key) not in (16, 32) or len(message) % 16: raise saltpan.Rejected
         return message"""
     inputs = '{ key = { bytes = "any" }, message = { bytes = "any" } }'
     operation = defined(tmp_path, code, inputs, '"message"')
     assert (operation.bench_bytes, operation.bench_lengths) == (1024, {"key": 32})
+    assert operation.usable_lengths({"key": 37, "message": 150}) == {"key": 32, "message": 144}
+    assert operation.usable_lengths({"key": 16, "message": 0}) == {"key": 16, "message": 0}
 
 
 @pytest.mark.parametrize(

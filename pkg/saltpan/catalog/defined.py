@@ -19,6 +19,7 @@ from saltpan.model.signature import SHORT_MESSAGE, Inputs, Signature, as_bytes, 
 
 # Tried in turn for each free length, until some are accepted together.
 _LENGTHS = (SHORT_MESSAGE, 64, 32, 16, 12, 8, 1)
+_BLOCKS = (1, 4, 8, 16, 32, 64)
 _MOST_SHAPES = 400
 _DRAWS = 32
 _NEAR_MISSES = 16
@@ -159,6 +160,18 @@ class _Behaviour:
             distinct.setdefault(tuple(aim[2].values()), aim)
         return numbered(distinct.values())
 
+    def _takes(self, lengths: Mapping[str, int]) -> bool:
+        return self.accepts(self.consistent(self.drawn("lengths", lengths)))
+
+    def usable_lengths(self, lengths: dict[str, int]) -> dict[str, int]:
+        """Each length as it is, or cut to whole blocks, or else the usual: the first that works."""
+        usable = self._signature.lengths(self.usual)
+        for name, length in lengths.items():
+            choices = dict.fromkeys(length - length % block for block in _BLOCKS)
+            tried = (usable | {name: each} for each in choices if each or not length)
+            usable = next(filter(self._takes, tried), usable)
+        return usable
+
     def bench_lengths(self, main_length: int) -> dict[str, int]:
         """The lengths for figures: the customary ones if those are accepted, or else the usual."""
         signature, usual = self._signature, self._signature.lengths(self.usual)
@@ -166,8 +179,8 @@ class _Behaviour:
             return {}
         longest = {main: main_length + signature.overhead(main)}
         for lengths in (dict.fromkeys(usual, 0) | longest, usual | longest):
-            if self.accepts(inputs := self.consistent(self.drawn("bench", lengths))):
-                return signature.lengths(inputs)
+            if self._takes(lengths):
+                return signature.lengths(self.drawn("lengths", lengths))
         return usual
 
 
@@ -196,6 +209,7 @@ def defined_operation(
         reference,
         functools.partial(behaviour.corner_cases, can_reject),
         make_consistent=behaviour.consistent if can_reject else dict,
+        usable_lengths=behaviour.usable_lengths if can_reject else dict,
         detects_forgery=bool(tag),
         validates=can_reject and not tag,
         near_miss=functools.partial(_near_miss, tag) if tag else None,

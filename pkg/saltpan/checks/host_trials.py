@@ -37,7 +37,8 @@ def shaped(operation: Operation, seed: str, shapes: Sequence[tuple[int, int]]) -
         others = itertools.islice(itertools.cycle(_OTHER_LENGTHS), index, None, 2)
         lengths = dict(zip(signature.free_lengths, others, strict=False))
         if main:
-            lengths[main] = length + signature.overhead(main)
+            lengths = operation.usable_lengths(lengths | {main: length + signature.overhead(main)})
+            length = lengths[main] - signature.overhead(main)
         inputs = arbitrary_inputs(operation, f"{seed} {index}", lengths)
         case = Case(f"{length} bytes" if main else "arbitrary", inputs)
         trials.append(Trial(case, Conditions(offsets=(offset,))))

@@ -46,7 +46,7 @@ def _lengths(
             lengths[under] = _OTHER_LENGTHS[0]
     if signature.main_length:
         lengths[signature.main_length] = _LENGTHS[0 if brief else index % len(_LENGTHS)]
-    return lengths
+    return operation.usable_lengths(lengths)
 
 
 def variations(setup: Setup, operation: Operation, brief: bool) -> list[Conditions]:

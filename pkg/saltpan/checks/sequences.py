@@ -56,7 +56,7 @@ def calls(operation: Operation, seed: str) -> Iterator[Inputs]:
     the same key, and then that key with all else changed.
     """
     signature, valid = operation.signature, operation.make_consistent
-    lengths = dict.fromkeys(signature.free_lengths, _LENGTH)
+    lengths = operation.usable_lengths(dict.fromkeys(signature.free_lengths, _LENGTH))
 
     def fresh(label: str) -> Inputs:
         return signature.make_inputs(lengths, lambda name, n: filler(f"{seed} {label} {name}", n))

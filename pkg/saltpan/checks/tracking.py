@@ -70,6 +70,8 @@ class _Trials:
         lengths = {
             n: length if n == signature.main_length else other for n in signature.free_lengths
         }
+        if "pieces" not in more:
+            lengths = operation.usable_lengths(lengths)
         self._made += 1
         # The targets share their inputs, and so the specification's results.
         inputs = arbitrary_inputs(operation, f"tracked {self._made}", lengths)

@@ -5,6 +5,7 @@ import importlib
 import inspect
 import os
 import sys
+import threading
 import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping
@@ -13,9 +14,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from saltpan._errors import BadFile, Rejected
+from saltpan._outputs import protect
 from saltpan._repeats import with_repeats
 from saltpan.model.signature import Inputs, Signature, assignments
 
+# Standard output and the module path belong to all of a script's threads.
+_ONE_AT_A_TIME = threading.RLock()
 # The code that stands between a caller and the user's.
 _MACHINERY = ("<", *(str(Path(file).parent) + os.sep for file in (__file__, importlib.__file__)))
 
@@ -35,7 +39,7 @@ def users_code(refuse: Callable[[str], NoReturn], *passing: type[Exception]) -> 
     What the code prints goes to standard error, since vectors and results go to standard output.
     """
     try:
-        with contextlib.redirect_stdout(sys.stderr):
+        with _ONE_AT_A_TIME, contextlib.redirect_stdout(sys.stderr):
             yield
     except (KeyboardInterrupt, *passing):
         raise
@@ -56,7 +60,7 @@ def run_file(path: Path, source: bytes) -> types.ModuleType:
     sys.modules[module.__name__] = module  # dataclasses look there
     sys.path.insert(0, str(folder))
     sys.path_importer_cache.pop(str(folder), None)
-    sys.dont_write_bytecode = True
+    sys.dont_write_bytecode, beside = True, []
     try:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     finally:
@@ -68,6 +72,8 @@ def run_file(path: Path, source: bytes) -> types.ModuleType:
             top = folder / name.partition(".")[0]
             if file in (path, top.with_suffix(".py")) or file.is_relative_to(top):
                 del sys.modules[name]
+                beside.append(file)
+    protect(beside)
     return module
 
 

@@ -93,6 +93,8 @@ class Operation:
     known_as: tuple[str, ...] = ()
     # Turns arbitrary inputs into ones that belong together, with the same lengths.
     make_consistent: Callable[[Inputs], Inputs] = dict
+    # Turns free lengths into ones that it accepts, if it takes only some, as a block mode does.
+    usable_lengths: Callable[[dict[str, int]], dict[str, int]] = dict
     # Whether it is there to reject inputs that do not belong together.
     detects_forgery: bool = False
     # Whether it rejects a key that is out of range or invalid.

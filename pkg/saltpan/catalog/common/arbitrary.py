@@ -21,20 +21,23 @@ def shuffled(items: Sequence[T], label: str) -> list[T]:
 
 
 def arbitrary_inputs(
-    operation: Operation, label: str, length: int | Mapping[str, int] = SHORT_MESSAGE
+    operation: Operation, label: str, length: int | Mapping[str, int] | None = None
 ) -> Inputs:
     """Inputs that belong together.
 
     `length` is the main length, or some free lengths by name. The label decides any other.
+    By default, the main one is that of a short message, and all are ones that it can accept.
     """
     signature = operation.signature
     lengths = {
         name: 1 + filler(f"{label} length of {name}", 1)[0] % SHORT_MESSAGE
         for name in signature.free_lengths
     }
-    if not isinstance(length, int):
+    if isinstance(length, Mapping):
         lengths |= length
     elif signature.main_length:
-        lengths[signature.main_length] = length
+        lengths[signature.main_length] = SHORT_MESSAGE if length is None else length
+    if length is None:
+        lengths = operation.usable_lengths(lengths)
     inputs = signature.make_inputs(lengths, lambda name, size: filler(f"{label} {name}", size))
     return operation.make_consistent(inputs)
