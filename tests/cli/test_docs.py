@@ -28,6 +28,7 @@ USERS_FILES = {"main.c": "export_user.c", "mine.c": "hsalsa20.c"}
 TUTORIAL = [GUIDE / "own-code.md", GUIDE / "pytest.md", GUIDE / "measuring.md"]
 # These pages' commands take long, and other tests in the fast tier run ones like them.
 SLOW_PAGES = (
+    "guide/init.md",
     "guide/install.md",
     "guide/linked-image.md",
     "guide/making-vectors.md",

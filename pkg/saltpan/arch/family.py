@@ -54,6 +54,7 @@ class Family(ABC):
     """All that is known of a chip family. The defaults suit a 32-bit chip with a C compiler."""
 
     toolchain: type[Toolchain]
+    int_bits = 32
     # None for the host.
     instructions: Table | None = None
     # The name of its interpreter in csrc/track.

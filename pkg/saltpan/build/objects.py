@@ -29,7 +29,7 @@ _CXX = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
 _FOR_THE_PREPROCESSOR = re.compile(r"-([DUI]|iquote).")
 _LTO = re.compile(r"(-f|--)lto\b")
 _C89 = re.compile(r"-ansi|-std=(c|gnu)(89|90)")
-_STANDARD_HEADERS = (
+STANDARD_HEADERS = (
     *("stddef.h", "stdint.h", "stdarg.h", "stdbool.h", "features.h", "math.h", "signal.h"),
     *(path.name for path in (RUNTIME / "include").glob("*.h")),
 )
@@ -122,7 +122,7 @@ def _level(toolchain: Toolchain) -> str:
 def _search_flag(code: Implementation, folder: Path) -> str:
     """The flag that searches a folder: -iquote if it is implied and would hide a system header."""
     implied = any(path and path.parent == folder for path in (code.manifest, *code.sources))
-    hides = implied and any(os.path.exists(f"{folder}/{name}") for name in _STANDARD_HEADERS)
+    hides = implied and any(os.path.exists(f"{folder}/{name}") for name in STANDARD_HEADERS)
     return f"-iquote{folder}" if hides else f"-I{folder}"
 
 

@@ -17,7 +17,7 @@ from saltpan.model.finding import Finding
 from saltpan.model.implementation import Implementation
 from saltpan.model.operation import Case, Operation, Result, in_words, result_of, show
 from saltpan.model.outcome import Outcome
-from saltpan.model.signature import Inputs
+from saltpan.model.signature import Inputs, as_bytes
 from saltpan.vectors.vector import doubt
 
 # When a job gives up. Each hang costs the cycle limit, and each crash a new simulator.
@@ -44,7 +44,31 @@ def rules_kept(
     code: Implementation, operation: Operation, inputs: Inputs, output: Result
 ) -> list[str]:
     """The names of the operation's rules that allow this answer from a user's code."""
+    inputs = _as_read(code, operation, inputs)
     return operation.rules_allowing(inputs, _as_written(code, operation, inputs, output))
+
+
+def _as_read(code: Implementation, operation: Operation, inputs: Inputs) -> Inputs:
+    """The inputs with their scalar reduced, if the manifest says that the code does that."""
+    if operation.reduced and code.binding(operation).reduces_scalar:
+        return operation.reduced(inputs)
+    return inputs
+
+
+def _expected(code: Implementation, operation: Operation, inputs: Inputs) -> Result:
+    return result_of(operation.specification, _as_read(code, operation, inputs))
+
+
+def _is_infinity(
+    code: Implementation, operation: Operation, inputs: Inputs, output: Result
+) -> bool:
+    """Whether code that reduces its scalar gave zeros for a multiple of the group's order."""
+    if not (code.binding(operation).reduces_scalar and output) or any(output) or operation.nonce:
+        return False
+    scalar = as_bytes(_as_read(code, operation, inputs)["scalar"])
+    # The other inputs must be valid.
+    with_one = inputs | {"scalar": (1).to_bytes(len(scalar))}
+    return not any(scalar) and result_of(operation.specification, with_one) is not None
 
 
 def _as_written(
@@ -64,7 +88,7 @@ def _why_wrong(
     excused = not code.ours and len(case.stated) > 1 and output in case.stated
     if code.ours or not operation.rules:
         right = excused or operation.same(output, expected)
-        if right:
+        if right or _is_infinity(code, operation, case.inputs, output):
             return None
         return f"{difference} modulo p" if operation.modulus else difference
     kept, pinned = rules_kept(code, operation, case.inputs, output), code.binding(operation).rule
@@ -79,10 +103,10 @@ def _why_wrong(
     return None
 
 
-def _reference_disagreement(operation: Operation, case: Case, expected: Result) -> str | None:
+def _reference_disagreement(operation: Operation, inputs: Inputs, expected: Result) -> str | None:
     """A message if a reference gives another result than the specification, or None."""
     for name, reference in references.available(operation).items():
-        theirs = result_of(reference, case.inputs)
+        theirs = result_of(reference, inputs)
         if not operation.same(theirs, expected):
             return f"{name} disagrees with the specification: it gives {show(theirs)}"
     return None
@@ -111,7 +135,7 @@ def _of_fault(
         place = place_at(session.program_for(operation, conditions).image, fault.address)
     return new_finding(
         *(session.setup, operation, case, fault.kind, fault.message),
-        expected=show(result_of(operation.specification, case.inputs)),
+        expected=show(_expected(session.setup.code, operation, case.inputs)),
         conditions=conditions,
         place=place,
         symptom=_PARTICULARS.sub("", fault.message.partition("\n")[0]),
@@ -121,7 +145,7 @@ def _of_fault(
 def _of_result(
     setup: Setup, operation: Operation, case: Case, conditions: Conditions, output: Result
 ) -> Finding | None:
-    code, expected = setup.code, result_of(operation.specification, case.inputs)
+    code, expected = setup.code, _expected(setup.code, operation, case.inputs)
     complaint, topic, symptom = _why_wrong(code, operation, case, output, expected), "", ""
     if complaint and None in (output, expected):
         verdict = "it accepts invalid inputs" if expected is None else "it refuses valid inputs"
@@ -129,7 +153,8 @@ def _of_result(
             complaint = topic = verdict
         # Where a rejection only stands for a zero result, one fault gives every kind of answer.
         symptom = verdict if operation.validates or operation.detects_forgery else ""
-    if not complaint and (complaint := _reference_disagreement(operation, case, expected)):
+    read = _as_read(code, operation, case.inputs)
+    if not complaint and (complaint := _reference_disagreement(operation, read, expected)):
         symptom = "a reference disagrees"
     if file_fault := doubt(operation, case):
         topic = "file and code" if complaint else "file"

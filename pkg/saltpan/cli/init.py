@@ -23,8 +23,9 @@ _DEFAULT = Path("saltpan.toml")
 def init(sources: tuple[Path, ...], output: Path | None, name: str | None, force: bool) -> Status:
     """Write a manifest for your own code, for --impl.
 
-    SOURCES are C, C++ or assembly files, objects, archives, headers, or folders of them. It
-    recognises the function names of NaCl, TweetNaCl, libsodium and Monocypher.
+    SOURCES are C, C++ or assembly files, objects, archives, headers, or folders to search for
+    them. It knows NaCl, TweetNaCl, libsodium, Monocypher, micro-ecc, p256-m, tinycrypt, BearSSL,
+    cifra and compact25519. For other code, it guesses the calls from the prototypes.
     """
     output = output or _DEFAULT
     reserve({"-o": output})
@@ -34,12 +35,19 @@ def init(sources: tuple[Path, ...], output: Path | None, name: str | None, force
     write_file(output, manifest.text)
 
     click.echo(f"Wrote {output}.")
+    width = max([14, *map(len, manifest.functions)]) + 2
     for operation, function in manifest.functions.items():
-        click.echo(f"  {operation:<16}{function}")
+        mark = "  (a guess)" if operation in manifest.guessed else ""
+        click.echo(f"  {operation:<{width}}{function}{mark}")
+    if manifest.guessed:
+        click.echo("Read each line marked GUESS: a wrong guess shows as a fault in the code.")
     if not manifest.functions:
         click.echo("No function had a name that saltpan knows: write the calls under [ops].")
     if manifest.undeclared:
         names = ", ".join(manifest.undeclared)
         click.echo(f"No header declares {names}: add one to `headers`, or prototypes to `prelude`.")
+    if manifest.missing:
+        names = ", ".join(manifest.missing)
+        click.echo(f"Included but not found: {names}. If the build needs one, add `include_dirs`.")
     click.echo(f"Next: saltpan check --impl {_shell.quote(output.as_posix())}")
     return Status.PASSED

@@ -8,7 +8,7 @@ from saltpan.manifest.streams import STREAM_KEYS, read_stream
 from saltpan.manifest.table import Table
 from saltpan.model.binding import PROMISES, Binding, Scratch
 from saltpan.model.c_call import after_preparing
-from saltpan.model.operation import Operation
+from saltpan.model.operation import REDUCE_SCALAR, Operation
 from saltpan.model.registry import Registry
 
 _KEYS = ("call", "body", "prepare", "success", "scratch", "clobbers", "random", "rule", "promises")
@@ -28,9 +28,8 @@ def read_bindings(registry: Registry, ops: Table, promises: tuple[str, ...]) -> 
 def _binding(table: Table, operation: Operation, promises: tuple[str, ...]) -> Binding:
     table.allow_only((*_KEYS, *STREAM_KEYS))
     inputs = [item.name for item in operation.signature.byte_inputs]
-    if "rule" in table.values and not operation.rules:
-        table.refuse("rule", f"{operation.name} has only one right answer")
-    success, rule = _success(table, operation), table.choice("rule", operation.rule_names)
+    rule, reduces_scalar = _rules(table, operation)
+    success = _success(table, operation)
     if success is None and rule == "reject-zero":
         table.refuse("rule", "code that rejects needs a status: state `success`")
     preparation = table.get("prepare", str) or ""
@@ -49,7 +48,20 @@ def _binding(table: Table, operation: Operation, promises: tuple[str, ...]) -> B
         read_statements(body, operation.signature),
         stream,
         only_stream,
+        reduces_scalar,
     )
+
+
+def _rules(table: Table, operation: Operation) -> tuple[str | None, bool]:
+    """Returns the rule that is pinned, and whether the code reduces its scalar."""
+    choices = [*operation.rule_names, REDUCE_SCALAR] if operation.reduced else operation.rule_names
+    if "rule" in table.values and not choices:
+        table.refuse("rule", f"{operation.name} has only one right answer")
+    named = table.words("rule", choices)
+    pinned = sorted(set(named) - {REDUCE_SCALAR})
+    if len(pinned) > 1:
+        table.refuse("rule", f"{' and '.join(pinned)} cannot go together: name one")
+    return next(iter(pinned), None), REDUCE_SCALAR in named
 
 
 def _success(table: Table, operation: Operation) -> int | None:

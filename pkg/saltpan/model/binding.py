@@ -46,3 +46,5 @@ class Binding:
     stream: Stream | None = None
     # Whether the adapter uses the stream, and not the body.
     streamed: bool = False
+    # Whether the code reduces a scalar that is out of range, in place of refusing it.
+    reduces_scalar: bool = False

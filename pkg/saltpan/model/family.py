@@ -16,9 +16,15 @@ class InitRecipe:
     # The names that the function may have.
     functions: tuple[str, ...]
     # The manifest's entry for the operation. FUNCTION stands for the name that was found.
+    # The code must also define every other function that the entry calls.
     entry: Mapping[str, object]
     # The recipe does not apply to code that also has this function.
     unless: str = ""
+    # C for the manifest's prelude, and a remark to go above the entry.
+    prelude: str = ""
+    comment: str = ""
+    # Whether the library takes an `int` to have 32 bits.
+    needs_32_bits: bool = False
 
 
 class PublishedFigure(NamedTuple):
@@ -43,6 +49,8 @@ class Family:
     file_layouts: tuple[FileLayout, ...] = ()
     # For each operation, the first that fits is used.
     recipes: tuple[InitRecipe, ...] = ()
+    # For each operation, a pattern for what unknown code may call it, in snake case.
+    function_names: Mapping[str, str] = field(default_factory=dict)
     published: Mapping[PublishedFigure, int] = field(default_factory=dict)
     # The operations that count in the size of "all of NaCl".
     nacl: tuple[str, ...] = ()

@@ -16,6 +16,8 @@ from saltpan.spec._encoding import decode, pieces
 
 # The outputs joined in order, or None for "rejected".
 Result = bytes | None
+# The rule that a manifest must name if its code reduces a scalar that is out of range.
+REDUCE_SCALAR = "reduce-scalar"
 
 
 def show(result: Result) -> str:
@@ -103,6 +105,8 @@ class Operation:
     near_miss: Callable[[Inputs, int], Inputs] | None = None
     # If others' code may give another answer than the specification, which is the first of these.
     rules: tuple[Rule, ...] = ()
+    # If others' code may reduce a scalar in place of refusing it: returns the inputs so reduced.
+    reduced: Callable[[Inputs], Inputs] | None = None
     # Of a signer, if others' code may choose another nonce. The last rule then allows any.
     nonce: Nonce | None = None
     # Whether code with no status rejects by giving an all-zero output.

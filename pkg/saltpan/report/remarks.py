@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from saltpan._text import nearby
 from saltpan.arch.parts import caveats
 from saltpan.engines.setup import Setup
+from saltpan.model.operation import REDUCE_SCALAR
 from saltpan.model.public import VERDICT
 from saltpan.report import compilers
 from saltpan.runner.verdict import Verdict
@@ -112,6 +113,13 @@ def _rules(verdict: Verdict) -> list[_Statement]:
         said = " or ".join(f"{rule.name} ({rule.summary})" for rule in rules if rule.name in names)
         mix = f"no one rule; each answer is allowed by one of {', '.join(r.name for r in rules)}"
         statements.append((setup.label, f"Rule of {op}", said or mix))
+    reduces = f"{REDUCE_SCALAR} (a scalar that is out of range is reduced, not refused)"
+    for setup, op in verdict.report.rows:
+        if (
+            setup.on_first_engine
+            and setup.code.binding(verdict.request.registry[op]).reduces_scalar
+        ):
+            statements.append((setup.label, f"Rule of {op}", reduces))
     return statements
 
 

@@ -95,6 +95,7 @@ def _mcu(chip: Chip, mcu: str) -> Chip:
 class Avr(Family):
     toolchain = AvrToolchain
     installing = INSTALLING
+    int_bits = 16
     instructions = TABLE
     tracker = "avr"
     part_flag = re.compile(r"-mmcu=.+")

@@ -66,6 +66,7 @@ def _lowest_ram(chip: Chip) -> int:
 
 class Msp430(Family):
     toolchain = Msp430Toolchain
+    int_bits = 16
     shares_addresses = True
     carry_register = "SUMEXT"
     instructions = TABLE

@@ -38,6 +38,7 @@ class PicToolchain(Toolchain):
 class Pic(Family):
     toolchain = PicToolchain
     why_no_image = "saltpan runs only what its own assembler makes, and not XC16's output"
+    int_bits = 16
     instructions = TABLE
     tracker = "pic"
     builder = PicBuilder()

@@ -1,29 +1,8 @@
 """Secretbox and box in others' vector files and libraries."""
 
-from collections.abc import Iterator
-
-from saltpan.catalog.box import records
-from saltpan.catalog.common.recipes import body, call, nacl_names
-from saltpan.model.family import Family, InitRecipe
+from saltpan.catalog.box import recipes, records
+from saltpan.model.family import Family
 from saltpan.model.file_layouts import WycheproofAead
-
-
-def _recipes(name: str, primitive: str, keys: str) -> Iterator[InitRecipe]:
-    """Yields libsodium's forms, and NaCl's, which need zeros before the text."""
-    for suffix, text, zeros, skip in (("", "message", 32, 16), ("_open", "boxed", 16, 32)):
-        easy = call(f"out, {text}, {text}_len, nonce, {keys}", success=0)
-        yield InitRecipe(name + suffix, (f"crypto_{name}{suffix}_easy",), easy)
-        padded = body(
-            f"uint8_t *in = scratch, *result = scratch + {zeros} + {text}_len;",
-            f"memset(in, 0, {zeros});",
-            f"memcpy(in + {zeros}, {text}, {text}_len);",
-            f"status = FUNCTION(result, in, {zeros} + {text}_len, nonce, {keys});",
-            f"memcpy(out, result + {skip}, out_len);",
-            success=0,
-            scratch=f"{2 * zeros} + 2 * {text}_len",
-        )
-        yield InitRecipe(name + suffix, nacl_names(name, primitive, suffix), padded)
-
 
 FAMILY = Family(
     "box",
@@ -34,9 +13,7 @@ FAMILY = Family(
             "secretbox", "secretbox_open", "XSALSA20-POLY1305", tag_size=16, tag_first=True
         ),
     ),
-    recipes=(
-        *_recipes("secretbox", "xsalsa20poly1305", "key"),
-        *_recipes("box", "curve25519xsalsa20poly1305", "public_key, secret_key"),
-    ),
+    recipes=recipes.RECIPES,
+    function_names=recipes.FUNCTION_NAMES,
     nacl=("secretbox", "secretbox_open", "box", "box_open"),
 )

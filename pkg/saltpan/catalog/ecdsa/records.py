@@ -1,15 +1,19 @@
 """Records for ECDSA on P-256."""
 
+from functools import partial
+
 from saltpan import spec
 from saltpan.catalog.common.references import OPENSSL
 from saltpan.catalog.ecdsa import der_corners, references, signing_corners, verifying_corners
 from saltpan.catalog.ecdsa.rules import NONCE, SIGNING_RULES, made_signable
 from saltpan.catalog.ecdsa.signatures import made_der, made_genuine
+from saltpan.catalog.weierstrass.points import with_scalar_reduced
 from saltpan.catalog.weierstrass.records import NAMES
 from saltpan.catalog.weierstrass.references import PYTHON_ECDSA
 from saltpan.model.call import Call, Length
 from saltpan.model.operation import Operation
 from saltpan.model.signature import Input, Output, Signature
+from saltpan.spec._weierstrass import P256
 
 RECORDS = (
     Operation(
@@ -29,6 +33,7 @@ RECORDS = (
         make_consistent=made_signable,
         validates=True,
         rules=SIGNING_RULES,
+        reduced=partial(with_scalar_reduced, P256),
         nonce=NONCE,
         slow=True,
         may_overlap=("scalar", "digest", "blind"),

@@ -3,7 +3,7 @@
 from functools import partial
 
 from saltpan.catalog.common.published import wenger_werner
-from saltpan.catalog.weierstrass import inversion, kernels, point_kernels, records
+from saltpan.catalog.weierstrass import inversion, kernels, point_kernels, recipes, records
 from saltpan.catalog.weierstrass.points import decompressed
 from saltpan.model.family import Family
 from saltpan.model.file_layouts import (
@@ -28,4 +28,6 @@ FAMILY = Family(
         p256_ecdh=(23_973_000, 13_379_000, 4_879_000),
     ),
     prefixes_outside_nacl=tuple(curve.name for curve in CURVES),
+    recipes=recipes.RECIPES,
+    function_names=recipes.FUNCTION_NAMES,
 )

@@ -51,6 +51,11 @@ def decompressed(curve: Curve, encoded: bytes) -> bytes | None:
     return curve.encode(*point) if point else None
 
 
+def with_scalar_reduced(curve: Curve, inputs: Inputs) -> Inputs:
+    k = int.from_bytes(inputs["scalar"]) % curve.n
+    return inputs | {"scalar": k.to_bytes(curve.scalar_size)}
+
+
 def made_valid(curve: Curve, inputs: Inputs) -> Inputs:
     """Returns valid inputs, changing only invalid ones. A point moves to the next x with a y."""
     inputs, k = dict(inputs), int.from_bytes(inputs["scalar"])

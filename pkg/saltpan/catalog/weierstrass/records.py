@@ -5,7 +5,7 @@ from functools import partial
 
 from saltpan import spec
 from saltpan.catalog.weierstrass import corners, references
-from saltpan.catalog.weierstrass.points import made_valid
+from saltpan.catalog.weierstrass.points import made_valid, with_scalar_reduced
 from saltpan.model.call import Call
 from saltpan.model.operation import Operation
 from saltpan.model.signature import Input, Output, Signature
@@ -40,6 +40,7 @@ def _records(curve: Curve) -> Iterator[Operation]:
             known_as=NAMES[curve.name],
             make_consistent=partial(made_valid, curve),
             validates=True,
+            reduced=partial(with_scalar_reduced, curve),
             slow=True,
             may_overlap=names,
         )

@@ -1,9 +1,8 @@
 """X25519 in others' vector files, libraries and papers."""
 
 from saltpan.catalog.common.published import duell, duell_at_16_mhz, hutter_schwabe
-from saltpan.catalog.common.recipes import call, nacl_names
-from saltpan.catalog.x25519 import records
-from saltpan.model.family import Family, InitRecipe, PublishedFigure
+from saltpan.catalog.x25519 import recipes, records
+from saltpan.model.family import Family, PublishedFigure
 from saltpan.model.file_layouts import WycheproofXdh
 
 _FLASH = {
@@ -25,17 +24,8 @@ FAMILY = Family(
     "x25519",
     records.RECORDS,
     file_layouts=(WycheproofXdh("x25519", ("curve25519", "x25519")),),
-    recipes=(
-        InitRecipe(
-            "x25519", nacl_names("scalarmult", "curve25519"), call("out, scalar, point", success=0)
-        ),
-        InitRecipe(
-            "x25519_base", nacl_names("scalarmult", "curve25519", "_base"), call("out, scalar")
-        ),
-        # Monocypher's.
-        InitRecipe("x25519", ("crypto_x25519",), call("out, scalar, point")),
-        InitRecipe("x25519_base", ("crypto_x25519_public_key",), call("out, scalar")),
-    ),
+    recipes=recipes.RECIPES,
+    function_names=recipes.FUNCTION_NAMES,
     published={
         **duell(x25519=(13_900_397, 7_933_296, 5_301_792, 3_589_850)),
         **duell_at_16_mhz(x25519=(9_119_840, 5_941_784)),
