@@ -157,7 +157,7 @@ def test_two_libraries_with_the_same_names(is_tinycrypt, tmp_path):
     if not is_tinycrypt:
         names.append("uECC_sign_deterministic")
     written, _ = drafted(tmp_path, defining(*names))
-    assert f"== {0 if is_tinycrypt else 1} &&" in written["ops"]["p256_verify"]["call"]
+    assert f"!= {0 if is_tinycrypt else 1})" in written["ops"]["p256_verify"]["body"]
     assert ("avr" in written.get("targets", ["avr"])) != is_tinycrypt
 
 

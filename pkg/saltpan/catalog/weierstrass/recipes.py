@@ -44,13 +44,16 @@ def uecc(
     """
     curve = f"uECC_{_UECC_CURVES[operation.partition('_')[0]]}()"
     for is_tinycrypt in (True, False):
-        text = f"FUNCTION({arguments}, {curve})"
+        entry = call(f"{arguments}, {curve}")
         if "point" in arguments:
-            text = f"uECC_valid_public_key(point, {curve}) == {int(not is_tinycrypt)} && {text}"
+            entry = body(
+                f"if (uECC_valid_public_key(point, {curve}) != {int(not is_tinycrypt)}) return 0;",
+                f"status = {entry['call']};",
+            )
         yield InitRecipe(
             operation,
             (function,),
-            {"call": text, "success": 1, **keys},
+            {**entry, "success": 1, **keys},
             unless="uECC_sign_deterministic" if is_tinycrypt else "",
             prelude=UECC_RANDOM,
             comment=comment,

@@ -98,12 +98,18 @@ class Needs:
             self._link_all(path, (n for p, s in code if p.suffix not in HEADERS for n in s.bodies))
 
     def _link_all(self, user: Path, names: Iterable[str]) -> None:
+        if len(self.sources) == len(self._tree.sources):
+            return
         unit = self._tree.unit(user)
         declared = {unit.symbol(n) for source in unit.files.values() for n in source.declared}
         static = {name for source in unit.files.values() for name in source.static}
-        used = _through_headers(unit, names) - static
-        # Leaving out what the tree does not declare leaves out locals and the C library.
-        for name in sorted(used if user.suffix in ASSEMBLY else used & declared):
+        if user.suffix in ASSEMBLY:
+            used = {word for source in unit.files.values() for word in source.uses("")}
+            used.intersection_update(self._tree.defined)
+        else:
+            # Leaving out what the tree does not declare leaves out locals and the C library.
+            used = _through_headers(unit, names) & (declared - static)
+        for name in sorted(used):
             self._link(name, user)
 
     def _link(self, name: str, user: Path | None) -> None:

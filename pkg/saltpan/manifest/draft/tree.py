@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from saltpan._errors import BadFile
@@ -36,15 +37,16 @@ class Unit:
     missing: set[str] = field(default_factory=set)
     macros: dict[str, str] = field(default_factory=dict)
 
-    def spellings(self, name: str) -> list[str]:
-        """Returns the name, and then each that a macro replaces it with."""
+    def symbol(self, name: str) -> str:
+        """Returns the name that macros replace this one with in the end."""
         names = [name]
         while (value := self.macros.get(names[-1], "")).isidentifier() and value not in names:
             names.append(value)
-        return names
+        return names[-1]
 
-    def symbol(self, name: str) -> str:
-        return self.spellings(name)[-1]
+    @cached_property
+    def exported(self) -> set[str]:
+        return {self.symbol(name) for source in self.files.values() for name in source.exported}
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -194,8 +196,7 @@ class Tree:
 
     def exported(self, path: Path) -> set[str]:
         """Returns the symbols that compiling a file defines."""
-        unit = self.unit(path)
-        return {unit.symbol(name) for source in unit.files.values() for name in source.exported}
+        return self.unit(path).exported
 
     def _offered(self, path: Path) -> set[str]:
         """Returns what a source exports, or a header defines in line, under each of its names."""
