@@ -16,7 +16,7 @@ def _through_headers(unit: Unit, names: Iterable[str]) -> set[str]:
     """Returns the names, and those in the macros and inline functions that they lead to."""
     reached = set(waiting := list(names))
     for name in waiting:
-        for source in unit.files.values():
+        for source in (each for each in unit.files.values() if name in each.bodies):
             waiting += (new := source.uses(name) - reached)
             reached |= new
     return reached
