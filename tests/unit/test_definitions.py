@@ -11,6 +11,7 @@ from definitions import NAMES, toy_manifest
 from saltpan.catalog import OPERATIONS
 from saltpan.manifest import read_manifest, registry_for
 from saltpan.model.operation import result_of
+from saltpan.vectors import given_answers
 
 KEY = "{ key = { bytes = 4 } }"
 
@@ -191,6 +192,17 @@ def test_strategies_give_accepted_and_forged_inputs(tmp_path, toys):
             ),
         )
         assert len(inputs["boxed"]) <= 12
+
+
+def test_known_answers_may_have_nists_title_and_sections(tmp_path):
+    head = "# CAVS 11.1\n# Config info for values\n# AESVS GFSbox test data for ECB\n\n"
+    case = "\n\nCOUNT = 0\nKEY = 01020304\nCIPHERTEXT = 01020304\n\n"
+    (tmp_path / "known.rsp").write_text(f"{head}[ENCRYPT]{case}[DECRYPT]{case}")
+    operation = defined(tmp_path, more='vectors = "known.rsp"\nmap.ciphertext = "expected"')
+    answers = {each.id: each.stated for each in given_answers(operation)}
+    assert answers == dict.fromkeys(("known-1", "known-2"), (b"\1\2\3\4",))
+    with pytest.raises(saltpan.BadFile, match=r'written map = \{ FIELD = "NAME"'):
+        given_answers(defined(tmp_path, more='vectors = "known.rsp"'))
 
 
 def test_a_wrong_known_answer_gives_no_vectors(tmp_path):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from saltpan._errors import BadFile
@@ -45,7 +46,8 @@ def given_answers(operation: Operation) -> list[Case]:
         if "--map" in message:
             message += '\nIn a definition, --map FIELD=NAME is written map = { FIELD = "NAME" }.'
         raise BadFile(message) from None
-    return cases
+    # The files' own ids may repeat, and those of `saltpan vectors` must not.
+    return [replace(case, id=f"known-{number}") for number, case in enumerate(cases, 1)]
 
 
 def read(paths: Iterable[Path], registry: Registry) -> dict[str, list[Case]]:

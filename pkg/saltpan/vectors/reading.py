@@ -83,6 +83,7 @@ def _read_all(
         raise BadFile(f"{results[0].path}: it has only ACVP's expected results: {cure}")
     paired = dict(zip(prompts, results or map(acvp.results_beside, prompts), strict=True))
     for source in sources:
+        source.for_own_operation = len(named) == 1 and bool(named[0].provenance)
         if source not in results:
             yield _read(source, paired.get(source), registry, named, renaming)
 

@@ -125,6 +125,8 @@ class Source:
         self.path = path
         # Whom the file credits with its cases.
         self.credit = path.name
+        # Whether it is read for one operation of the user's own, which its title cannot name.
+        self.for_own_operation = False
         # How many tests were changed so that they can run, by what was done.
         self.adapted: Counter[str] = Counter()
         self._last_adapted: dict[str, object] = {}

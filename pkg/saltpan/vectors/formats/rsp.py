@@ -158,11 +158,13 @@ def read(source: Source, registry: Registry) -> Records:
         yield from cavp_curves.read(source, registry, reader, records)
     elif title and plain(title.algorithm) == plain(cavp.HMAC):
         yield from cavp.hmac_records(source, registry, _records(source, registry, strict=True))
-    elif title and not operations_called(registry, title.algorithm):
+    elif (
+        title and not source.for_own_operation and not operations_called(registry, title.algorithm)
+    ):
         for _, section in _records(source, registry, strict=False):
             is_heading = section and "=" not in section
             yield lacking(f"{title.algorithm} [{section}]" if is_heading else title.algorithm)
-    elif title:
+    elif title and operations_called(registry, title.algorithm):
         yield from cavp.hash_records(
             source, registry, title, (r for r, _ in _records(source, registry, strict=True))
         )
