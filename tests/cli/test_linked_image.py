@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -220,3 +221,19 @@ def test_long_messages_and_python_use_the_image(tmp_path, target):
     with Session(Setup.of(target, code=code).stretched()) as session:
         outcome = session.run(OPERATIONS["poly1305"], {"message": message, "key": key})
     assert outcome.output == poly1305(key, message)
+
+
+@slow
+def test_pytest_calls_a_static_cxx_function_in_the_image(tmp_path):
+    link(tmp_path, "avr-328p", "-xc++ -flto -DKEPT=__attribute__((used,noinline))static")
+    manifest(tmp_path, "avr-328p", 'language = "c++"')
+    (tmp_path / "test_mine.py").write_text(
+        "def test_swap(saltpan_target):\n"
+        "    a, b = bytes(32), bytes(range(32))\n"
+        "    assert saltpan_target.fe25519_cswap(a=a, b=b, swap=bytes([1])) == b + a\n"
+    )
+    options = ["--saltpan-impl", "mine.toml", "--saltpan-target", "avr-328p"]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *options], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "1 passed" in done.stdout, done.stdout

@@ -79,7 +79,7 @@ def test_cycles_and_stack(run, target, assembly, cycles, stack):
         ("cortex-m0", ".hword 0xfba2, 0x2303", "crash", "undefined"),  # umull
         ("cortex-m0", ".hword 0xb100; nop; nop", "crash", "undefined"),  # cbz
         ("cortex-m0", ".hword 0xbf08; nop", "crash", "undefined"),  # it
-        ("cortex-m0", "mov r2, pc; strb r2, [r2]", "crash", "protected"),
+        ("cortex-m0", "mov r2, pc; strb r2, [r2]", "crash", "outside RAM"),
         ("cortex-m0", "movs r2, #0; ldr r2, [r2]", "crash", "read from 0x0, outside RAM"),
         ("cortex-m0", "mov r11, r0", "abi", "r11 was not"),
         ("cortex-m0", "sub sp, #8", "abi", "stack pointer"),
