@@ -216,7 +216,7 @@ def test_long_messages_and_python_use_the_image(tmp_path, target):
     path = manifest(tmp_path, target, prototype, 'poly1305 = "mac(out, message, message_len, key)"')
     message, key = bytes(range(250)) * 40, bytes(range(32))
     with open_target(target, impl=path) as chip:
-        assert chip.poly1305(message=message[:99], key=key) == poly1305(key, message[:99])
+        chip.assert_agrees("poly1305", message=message[:99], key=key)
     code = read_manifest(path, OPERATIONS).for_target(target)
     with Session(Setup.of(target, code=code).stretched()) as session:
         outcome = session.run(OPERATIONS["poly1305"], {"message": message, "key": key})
@@ -230,7 +230,7 @@ def test_pytest_calls_a_static_cxx_function_in_the_image(tmp_path):
     (tmp_path / "test_mine.py").write_text(
         "def test_swap(saltpan_target):\n"
         "    a, b = bytes(32), bytes(range(32))\n"
-        "    assert saltpan_target.fe25519_cswap(a=a, b=b, swap=bytes([1])) == b + a\n"
+        "    saltpan_target.assert_agrees('fe25519_cswap', a=a, b=b, swap=bytes([1]))\n"
     )
     options = ["--saltpan-impl", "mine.toml", "--saltpan-target", "avr-328p"]
     done = subprocess.run(

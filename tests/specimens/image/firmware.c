@@ -61,7 +61,7 @@ KEPT PLACED void exchange(uint8_t *out, const uint8_t *a, const uint8_t *b, uint
     mask ^= *pointer; /* pointer */
 #elif defined(DEEP)
     volatile uint8_t deep[3000];
-    deep[0] = deep[2999] = 0;
+    deep[zero] = 0;
 #elif defined(HANG)
     while (!zero) {
     }
@@ -91,7 +91,7 @@ KEPT PLACED void exchange(uint8_t *out, const uint8_t *a, const uint8_t *b, uint
     __asm__ volatile("addi s11, s11, 1");
 #elif defined(BELOW_STACK)
     /* A handler's frame would go there. */
-    volatile uint8_t *below = &hidden - 40;
+    volatile uint8_t *below = &hidden - half - 8;
     *below = 1;
     out[0] ^= *below ^ 1;
 #endif
