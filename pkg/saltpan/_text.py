@@ -20,6 +20,11 @@ def nearby(path: Path) -> str:
     return (Path(os.path.relpath(path)) if path.is_relative_to(Path.cwd()) else path).as_posix()
 
 
+def printable(text: str) -> str:
+    """The text with a mark in place of each control character, or byte that was not decoded."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)
+
+
 def from_tool(data: bytes) -> str:
     """What a compiler wrote or read, with paths spelt as `open` wants them, and LF for CRLF."""
     try:

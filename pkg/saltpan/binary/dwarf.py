@@ -19,6 +19,8 @@ FAILURES = (OSError, ELFError, LookupError, ValueError, ArithmeticError, zlib.er
 # Damage can make a number or a string as long as its section, and reading it quadratic.
 _MOST_BITS, _LONGEST_STRING = 128, 1 << 14
 
+_PREFIXES = (".debug_", ".stab")
+
 # The forms that both the line tables and the entries use.
 STRING, UNSIGNED = 0x08, 0x0F
 STRING_TABLES = {0x0E: ".debug_str", 0x1F: ".debug_line_str"}
@@ -65,7 +67,7 @@ class Sections:
         with path.open("rb") as file:
             elf = ELFFile(file)
             self._order: Literal["little", "big"] = "little" if elf.little_endian else "big"
-            wanted = (each for each in elf.iter_sections() if each.name.startswith(".debug_"))
+            wanted = (each for each in elf.iter_sections() if each.name.startswith(_PREFIXES))
             self._data = {each.name: each.data() for each in wanted}
 
     def reader(self, name: str, at: int = 0) -> Reader:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from saltpan._text import printable
 from saltpan.binary import lines, names
 from saltpan.binary.dwarf import FAILURES, STRING, STRING_TABLES, UNSIGNED, Reader, sections_of
 from saltpan.model.finding import SourceLine
@@ -199,7 +200,7 @@ def _name(units: list[_Unit], unit: _Unit, entry: _Entry) -> str | None:
         if _LINKAGE_NAME in entry.values:
             return names.demangled(unit.string(entry, _LINKAGE_NAME))
         if _NAME in entry.values:
-            name = name or unit.string(entry, _NAME)
+            name = name or printable(unit.string(entry, _NAME))
     return name
 
 

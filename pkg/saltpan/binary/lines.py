@@ -1,4 +1,4 @@
-"""From an address to a file and line, by the line tables of DWARF 2 to 5."""
+"""From an address to a file and line, by the line tables of DWARF 2 to 5, or else by stabs."""
 
 import bisect
 import contextlib
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from saltpan.binary import stabs
 from saltpan.binary.dwarf import (
     FAILURES,
     STRING,
@@ -26,6 +27,7 @@ Row = tuple[int, int, str]
 
 _COPY, _ADVANCE_PC, _ADVANCE_LINE, _SET_FILE, _CONST_ADD_PC, _FIXED_ADVANCE_PC = 1, 2, 3, 4, 8, 9
 _END_SEQUENCE, _SET_ADDRESS = 1, 2
+_NOT_DWARF = -1
 _PATH, _FOLDER = 1, 2
 # The other forms in which DWARF 5 lists folders and files.
 _SIZES = {0x0B: 1, 0x05: 2, 0x06: 4, 0x07: 8, 0x1E: 16}
@@ -154,6 +156,9 @@ def units(path: Path, most: int | None = None) -> list[Unit]:
             with contextlib.suppress(*FAILURES):
                 unit.rows.extend(_rows(_states(reader, sections, unit.files)))
             unit.rows.sort()
+    if not any(unit.rows for unit in found):
+        with contextlib.suppress(*FAILURES):
+            found.append(Unit(_NOT_DWARF, [], sorted(stabs.rows(sections_of(path)))))
     return found
 
 

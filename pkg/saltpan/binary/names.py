@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from saltpan._text import printable
 from saltpan._tools import output_of
 
 # Mapping symbols, local labels, and the marks of the linker script and of our kernels.
@@ -51,7 +52,7 @@ def function_at(labels: Iterable[Label], address: int) -> str | None:
 @functools.lru_cache(maxsize=4096)
 def demangled(name: str) -> str:
     """Returns the name in the source: no C++ parameters, and no suffix of a compiler's clone."""
-    name = re.sub(r"(\.(constprop|isra|part|cold|lto_priv|llvm)(\.\d+)?)+$", "", name)
+    name = re.sub(r"(\.(constprop|isra|part|cold|lto_priv|llvm)(\.\d+)?)+$", "", printable(name))
     if name.startswith("_Z"):
         for tool in ("c++filt", "avr-c++filt", "arm-none-eabi-c++filt", "llvm-cxxfilt"):
             if plain := output_of((tool, "-p", name)):

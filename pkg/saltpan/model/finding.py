@@ -7,6 +7,7 @@ from typing import Self
 
 from saltpan import _shell
 from saltpan._repeats import with_repeats
+from saltpan._text import printable
 from saltpan.model.binding import PROMISES
 from saltpan.model.conditions import PLAIN, Conditions
 from saltpan.model.operation import Case, in_words
@@ -79,7 +80,7 @@ class SourceLine(str):
     def of(cls, path: str, number: int) -> Self:
         # An image may have been built on Windows.
         path = path.replace("\\", "/")
-        line = cls(f"{path.rpartition('/')[2]}:{number}")
+        line = cls(f"{printable(path.rpartition('/')[2])}:{number}")
         line.path, line.number = path, number
         return line
 

@@ -22,7 +22,10 @@ def flags_for(traits: Traits, given: Flags) -> Flags:
     names = _VERSION.sub("", str(traits.attributes.get(_ARCH, "")).removeprefix("rv32")).split("_")
     letters = "".join(name for name in names if name[:1] not in "zsx").replace("g", "imafd")
     base = "e" if traits.flags & _EMBEDDED else "i"
-    single = "".join(each for each in "mafdc" if each in (letters or "mc"))
+    # After link-time optimisation by lld 14, an image names only the base, whatever it uses.
+    single = "".join(
+        each for each in "mafdc" if each in ("mc" if letters in ("", "i") else letters)
+    )
     march = "_".join([f"rv32{base}{single}", *filter(_SIMULATED.fullmatch, names)])
     if march == "rv32imc":
         return ()
