@@ -99,7 +99,7 @@ def test_the_branch_that_it_adds_is_caught(target, cc, tmp_path):
     caught = checked("-flto")
     assert (caught.status, caught.kinds) == (1, {"timing"})
     assert "a branch depends on a secret" in caught.text
-    assert "in swap_if, swap.c:9" in caught.text
+    assert "in swap_if, swap.c:13" in caught.text
 
 
 @pytest.mark.slow

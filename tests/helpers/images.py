@@ -29,14 +29,20 @@ BUILDS = {
 CALL = 'fe25519_cswap = "exchange(out, a, b, *swap)"'
 
 
+def write_script(folder, target, edit=None):
+    _, flash, ram = BUILDS[target]
+    text = (FOLDER / "image.ld").read_text().replace("FLASH", hex(flash)).replace("RAM", hex(ram))
+    (folder / "image.ld").write_text(edit(text) if edit else text)
+
+
 def link(folder, target, flags="", script=None):
     """Builds firmware.elf in the folder, and returns its path. `script` edits the linker's."""
     ready(target)
-    compiler, flash, ram = BUILDS[target]
-    text = (FOLDER / "image.ld").read_text().replace("FLASH", hex(flash)).replace("RAM", hex(ram))
-    (folder / "image.ld").write_text(script(text) if script else text)
+    compiler = BUILDS[target][0]
+    write_script(folder, target, script)
     apart = compiler.endswith("-c")
-    command = [*compiler.split(), "-Os", "-gdwarf-4", *flags.split(), FOLDER / "firmware.c"]
+    debugging = "-g" if "-gstabs" in flags else "-gdwarf-4"
+    command = [*compiler.split(), "-Os", debugging, *flags.split(), FOLDER / "firmware.c"]
     subprocess.run([*command, "-o", "image.o" if apart else "firmware.elf"], cwd=folder, check=True)
     if apart:
         subprocess.run(

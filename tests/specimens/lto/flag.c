@@ -3,9 +3,5 @@
 
 unsigned is_set(uint8_t byte)
 {
-#ifdef __AVR__ /* which compares only by branching */
-    return byte & 1;
-#else
     return byte != 0;
-#endif
 }
