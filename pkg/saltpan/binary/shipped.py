@@ -75,7 +75,9 @@ def snapshot(path: Path) -> Path:
     """Returns a copy of a sound ELF file, whose path changes with its contents. Raises BadFile."""
 
     def make(folder: Path) -> list[str]:
-        (folder / "shipped.elf").write_bytes(untrusted.read(path).stream.getvalue())
+        checked = untrusted.read(path).stream
+        checked.seek(0)
+        (folder / "shipped.elf").write_bytes(checked.read())
         return [str(path)]
 
     # Before the cache looks for it, since that would read a file of any size.
@@ -152,7 +154,7 @@ def read(copy: Path) -> Shipped:
                 first_values.append(replace(each, addresses=place, executable=False))
     return Shipped(
         image,
-        hashlib.sha256(elf.stream.getvalue()).hexdigest(),
+        hashlib.sha256(copy.read_bytes()).hexdigest(),
         elf.elfclass,
         not elf.little_endian,
         elf["e_type"] == "ET_DYN",

@@ -139,7 +139,10 @@ class Symbols:
         if copies:
             yield f"Other copies of {plain}", f"not checked ({_some(copies)})"
         if not self._image.image.line_at(symbol.address):
-            yield f"Source lines of {plain}", "none; -gdwarf-4 adds them, and changes no code"
+            yield (
+                f"Source lines of {plain}",
+                "none, so inlined copies go unnoticed too; -gdwarf-4 adds them and changes no code",
+            )
         if symbol.local or _RENAMED.search(symbol.name):
             yield (
                 f"Local function {plain}",
