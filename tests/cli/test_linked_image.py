@@ -102,7 +102,8 @@ def test_an_image_may_fill_its_flash(tmp_path, target, filler):
     assert checked.status == 0, checked.text
 
 
-@pytest.mark.parametrize("target", ["avr-328p", pytest.param("cortex-m0", marks=slow)])
+@slow
+@pytest.mark.parametrize("target", ["avr-328p", "cortex-m0"])
 def test_the_simulated_flash_holds_the_images_bytes_and_follows_a_rebuild(tmp_path, target):
     seen = set()
     for flags in ("", "-DWRONG"):
@@ -132,6 +133,7 @@ def test_constructors_do_not_run_but_prepare_does(tmp_path):
     assert "Constructors on cortex-m0: the image's did not run" in words(checked)
 
 
+@slow
 def test_an_inlined_copy_is_reported_as_not_checked(tmp_path):
     link(tmp_path, "avr-328p", "-flto -DKEPT=__attribute__((used,always_inline)) -w")
     remarks = dict(built(manifest(tmp_path, "avr-328p"), "avr-328p").remarks)
@@ -156,6 +158,7 @@ def test_what_is_not_the_images_function_is_refused(tmp_path, flags, top, call, 
         built(manifest(tmp_path, "avr-328p", top, call), "avr-328p")
 
 
+@slow
 def test_a_static_function_is_found_unless_there_are_two(tmp_path):
     static = "-DKEPT=__attribute__((used,noinline))static"
     link(tmp_path, "avr-328p", static)
@@ -184,6 +187,7 @@ def test_an_image_for_another_chip_is_refused(tmp_path, made_for, target, said):
         read_manifest(manifest(tmp_path, target), OPERATIONS)
 
 
+@slow
 def test_a_stripped_image_and_options_for_a_compiler_are_refused(tmp_path):
     image, path = link(tmp_path, "avr-328p"), manifest(tmp_path, "avr-328p")
     done = saltpan_command("check", "--impl", path, "--opt", "2")

@@ -159,11 +159,14 @@ def image_program(part: Part, profile: str, code: Implementation, operation: Ope
     ours = _harness(part, image, memory, objects, own_functions(code, glue))
 
     _refuse_own_code(code, ours.image, stub, ours.layout.code)
-    served = RANDOM_SOURCES if code.binding(operation).random else ()
+    binding = code.binding(operation)
+    served = RANDOM_SOURCES if binding.random else ()
     in_both = list(filter(symbols.has_function, dict.fromkeys([*glue.functions, *served])))
-    for name in {name for _, name in ours.image.functions} - set(served):
-        if (plain := names.demangled(name)) in in_both:
-            raise BuildError(f"the prelude's {plain} would be called, and not {file}'s: rename it")
+    used = {names.demangled(name) for _, name in ours.image.functions}
+    used.update(re.findall(r"(\w+)\s*\(", f"{binding.body} {binding.stream}"))
+    for name in in_both:
+        if name in used and name not in served:
+            raise BuildError(f"the prelude's {name} would be called, and not {file}'s: rename it")
     if not called:
         raise BuildError(
             f"the manifest's call uses no function of {file}, so nothing in it would be checked:"
