@@ -147,6 +147,21 @@ def test_a_guess_by_position_says_so(tmp_path):
     assert "Check that parameter 2 is scalar." in made.text
 
 
+def test_a_stream_is_guessed(tmp_path):
+    steps = ("h_poly1305_final(ctx *c, char *t)", "h_poly1305_init(ctx *c, const char *k)")
+    steps += ("h_poly1305_update(ctx *c, const char *p, int n)",)
+    header = "typedef struct { int a; } ctx;\n" + "".join(f"void {s};" for s in steps)
+    source = '#include "a.h"\n' + "".join(f"void {s} {{}}" for s in steps)
+    written, made = drafted(tmp_path, {"a.h": header, "a.c": source})
+    assert made.functions == {"poly1305": "h_poly1305_init"}
+    assert written["ops"]["poly1305"] == {
+        "state": "ctx",
+        "init": "h_poly1305_init(state, key)",
+        "update": "h_poly1305_update(state, message, message_len)",
+        "final": "h_poly1305_final(state, out)",
+    }
+
+
 def defining(*names):
     return {"a.c": "".join(f"int {name}(void) {{}}\n" for name in names)}
 

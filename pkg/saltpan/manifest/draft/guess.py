@@ -34,6 +34,7 @@ _WORDS = {
 _BYTES = re.compile(r"void|((un)?signed )?char|u?int8_t|u8|byte|BYTE")
 _LENGTH = re.compile(r"(?i).*(len|length|size|sz|bytes|count).*|n.*|l|")
 _COUNTER = re.compile(r"(?i)(.*_)?(ctr|counter|ic)")
+_STEPS = ("init", "update", "final")
 _STEP = re.compile(
     r"(?i)(.*?)_?(?:(?P<init>init|starts?|begin)|(?P<update>update|process|absorb|append)"
     r"|(?P<final>final|finali[sz]e|finish|done|end))"
@@ -201,7 +202,7 @@ class Guesser:
         return Guess((function,), entry | status, tuple(doubts))
 
     def _stream(self, steps: Mapping[str, Function]) -> Guess | None:
-        if len(steps) < 3 or self._operation.can_reject or not self._wanted.get("out"):
+        if len(steps) < len(_STEPS) or self._operation.can_reject or not self._wanted.get("out"):
             return None
         contexts = [p for p in steps["update"].parameters if not _is_buffer(p)]
         state = next((p.type for p in contexts if p.pointer), "")
@@ -209,13 +210,13 @@ class Guesser:
         shares["init"] = [name for name in self._wanted if name not in ("message", "out")]
         entry: dict[str, object] = {"state": state} if state else {}
         doubts: list[str] = []
-        for step in ("init", "update", "final"):
+        for step in _STEPS:
             wanted = {name: self._wanted[name] for name in shares[step]}
             arguments = _arguments(steps[step], wanted, state, doubts)
             if arguments is None:
                 return None
             entry[step] = f"{steps[step].name}({', '.join(arguments)})"
-        return Guess(tuple(steps.values()), entry, tuple(doubts))
+        return Guess(tuple(steps[step] for step in _STEPS), entry, tuple(doubts))
 
     def _guesses(self, functions: Sequence[Function]) -> Iterator[Guess | None]:
         streams: dict[str, dict[str, Function]] = {}
