@@ -40,7 +40,7 @@ def installed(folder, requirement, **variables):
     programs = folder / "venv" / "bin"
     pip = (sys.executable, "-m", "pip", "--python", programs / "python")
     # The wheel is built with the usual flags. For the others that would only take longer.
-    quick = os.environ | {"CFLAGS": "-O0"}
+    quick = os.environ | {"CFLAGS": "-O0", "PYTHONPATH": ""}
     run(
         *pip,
         "install",
