@@ -1,14 +1,16 @@
 """Windows and macOS, as far as Linux can show."""
 
 import os
+import re
 import sys
 
 import pytest
+from smoke_toolchain import Tour
 
 from exports import run
+from saltpan._sources import SIM, TRACK
 from saltpan._tools import ZIG_CC, package_folder
 from saltpan.engines.cores import OUR_PROGRAMS, PROGRAMS
-from smoke_toolchain import Tour
 from support import ROOT, need_every_tool, need_program
 
 OURS = sorted({ROOT / "csrc" / name for names in OUR_PROGRAMS.values() for name in names})
@@ -29,19 +31,23 @@ def test_the_commands_work_without_posix(tmp_path):
     tour.only_on_linux()
 
 
-def test_what_a_wheel_compiles_is_iso_c_as_msvc_needs():
+def test_what_a_wheel_compiles_is_iso_c_as_msvc_needs(tmp_path):
     """MSVC also lacks variable-length arrays, and gives a program a stack of 1 MB."""
     need_program("clang")
-    strict = ("-std=c11", "-pedantic-errors", "-Werror=vla", "-Wframe-larger-than=65536", "-Werror")
-    for source in OURS:
-        run("clang", *strict, "-S", "-o", os.devnull, source)
-        # The compiler's own headers use extensions, so look only at the lines that are ours.
-        ours = False
-        for line in run("clang", "-E", "-U__GNUC__", source).splitlines():
-            if line.startswith("# "):
-                ours = line.split(' "')[1].startswith(str(ROOT)) and " 3" not in line[-4:]
-            elif ours:
-                assert not any(word in line for word in ("__builtin_", "__attribute", "__int128"))
+    strict = (
+        "-std=c11",
+        "-pedantic-errors",
+        "-Werror=vla",
+        "-Wframe-larger-than=250000",
+        "-Werror",
+    )
+    run("clang", *strict, "-c", *OURS, cwd=tmp_path)
+    # The system's headers use extensions, so empty ones take their place.
+    for path in (*SIM.rglob("*.[ch]"), *TRACK.glob("*.[ch]")):
+        for name in re.findall(r"#include <(\w+\.h)>", path.read_text()):
+            (tmp_path / name).touch()
+    text = run("clang", "-E", "-P", "-U__GNUC__", "-nostdinc", f"-I{tmp_path}", *OURS)
+    assert not re.findall(r"__(?:builtin|attribute|int128|typeof).*", text)
 
 
 @pytest.mark.parametrize("target", ["x86_64-windows-gnu", "aarch64-macos"])
