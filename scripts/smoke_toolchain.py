@@ -93,7 +93,7 @@ class Tour:
         self.saltpan(check, "Passed")
         (mine / "inc" / "settings.h").write_text("#define INDEX swap\n")
         said = self.saltpan(check, "swap.c:10", status=1)
-        [arguments, *_] = re.findall(r"(?m)^ *saltpan (run .*)", said)
+        [arguments, *_] = re.findall(r"repeat +saltpan (run .*)", said)
         self._expect(f'"{sys.executable}" -m saltpan {arguments}', "cycles")
 
     def only_on_linux(self) -> None:
