@@ -88,7 +88,8 @@ def test_only_division_takes_a_time_that_depends_on_the_data(target, variant, tm
         assert len({call(session, 64, a, 3, 0, True).trace for a in (5, 7)}) == 2
 
 
-WIDE_PRODUCT = """#include <string.h>
+WIDE_PRODUCT = """#include <stdint.h>
+#include <string.h>
 void probe(uint8_t *out, const uint8_t *data)
 {
     uint64_t x[2];

@@ -93,7 +93,7 @@ def test_the_toolchain_extra_needs_nothing_on_the_path(tmp_path):
         written = json.loads((tmp_path / "r.json").read_text())
         assert [each["target"] for each in written["builds"]] == names
         for each in written["builds"]:
-            assert each["compiler"] in " ".join(output.split())
+            assert each["target"] in PICS or each["compiler"] in " ".join(output.split())
             assert ("(ziglang " in each["compiler"]) == (each["target"] not in PICS)
         return written
 

@@ -20,7 +20,8 @@ _MOST_ROWS = 16
 def print_verdict(verdict: Verdict) -> None:
     brief = remarks.is_brief(verdict)
     _print_table(verdict)
-    click.echo()
+    if not brief:
+        click.echo()
     terminal.print_wrapped(remarks.how_it_ran(verdict, brief))
     _print_carries(verdict)
     terminal.print_not_run(verdict.not_run, brief)

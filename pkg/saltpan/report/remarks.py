@@ -52,7 +52,7 @@ def how_it_ran(verdict: Verdict, brief: bool = False) -> list[str]:
     ran = (setup.target for setup, _ in verdict.report.rows if setup.part.has_cycle_model)
     rules = _grouped(verdict, _rules(verdict))
     setups = dict.fromkeys(setup for setup, _ in verdict.report.rows if setup.on_first_engine)
-    built = compilers.sentences(setups, lambda labels: _named(verdict, labels))
+    built = compilers.sentences(setups, lambda labels: _named(verdict, labels), brief)
     built += _linked(verdict, brief) + _secrets(verdict)
     return built + rules + _of_checks(verdict, brief) + caveats(ran)
 
