@@ -70,7 +70,8 @@ SECTIONS
     .bss (NOLOAD) : { *(.bss .bss.* .sbss .sbss.* .scommon COMMON) } > ram AT > ram
     .noinit (NOLOAD) : { *(.noinit*) } > ram AT > ram
     .harness_data : { $adapter(.data .data.* .sdata .sdata.*) *(.got) } > ram AT > flash
-    .data : { INPUT_SECTION_FLAGS(SHF_ALLOC) *(*) } > ram AT > flash
+    /* Not .data: avr-gcc's -Tdata would put that at the start of RAM, on top of the others. */
+    .variables : { INPUT_SECTION_FLAGS(SHF_ALLOC) *(*) } > ram AT > flash
 
     /* The mailbox starts here, and the stack has whatever that leaves. */
     .free (NOLOAD) : {

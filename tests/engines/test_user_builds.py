@@ -181,6 +181,15 @@ def test_their_flags_and_odd_folders_do_not_upset_the_adapter(target, flags, tmp
     assert run_probe(ready(target, code=code), b"\1\5").output[1] == 7
 
 
+@pytest.mark.parametrize("target", ["avr", "avr-328p", "cortex-m0", "msp430"])
+@pytest.mark.slow_unless(target="avr")
+def test_constants_and_variables_have_their_own_places(target, tmp_path):
+    variables = "const uint8_t fixed[] = {1, 2}; volatile uint8_t set = 3, zero;"
+    body = "out[0] = fixed[*data]; out[1] = set; out[2] = zero;"
+    code = user_code(tmp_path, {"a.c": f"#include <stdint.h>\n{variables}\n{PROBE % body}"})
+    assert run_probe(ready(target, code=code), bytes(3)).output == bytes([1, 3, 0])
+
+
 def compiled(folder, target, name, text, *flags):
     (folder / "other.c").write_text(text)
     command = [*PARTS[target].toolchain.command, "-ffreestanding", *flags, "-c", "other.c"]
