@@ -167,8 +167,12 @@ class Mailbox:
         return bool(reply[_DREW.start])
 
     def stack_leftovers(self, free_ram: bytes) -> bytes:
-        """The stack that the code under test left behind."""
-        return free_ram[len(self.request) : struct.unpack_from("<I", free_ram, _MARK.start)[0]]
+        """The stack that the code under test left behind.
+
+        The stub marks a byte in the frame of a function that it called, so that byte counts too.
+        """
+        (mark,) = struct.unpack_from("<I", free_ram, _MARK.start)
+        return free_ram[len(self.request) : mark + 1]
 
     def describe(self, index: int) -> str:
         """Names a byte of the mailbox by the nearest buffer, and says if it is inside."""
