@@ -121,7 +121,7 @@ def pytest_runtest_makereport(
     report = (yield).get_result()
     target = (getattr(item, "funcargs", None) or {}).get(_FIXTURE)
     # A user's own fixture may have that name.
-    if hasattr(target, "compiler"):
+    if target is not None and hasattr(target, "compiler"):
         # A report carries this from a worker of pytest-xdist, and into JUnit XML.
         report.user_properties.append((_COMPILER, f"{target.name}: {target.compiler}"))
     error = call.excinfo.value if call.excinfo else None

@@ -116,8 +116,8 @@ class Baseline:
         for setup in now.setups:
             earlier = self.compilers.get(_asked(setup, ""), setup.compiler)
             if earlier != setup.compiler:
-                change = f"{setup.label}: from {tidy(earlier)} to {setup.compiler}"
-                comparison.other_compilers.append(change)
+                sentence = f"{setup.label}: from {tidy(earlier)} to {setup.compiler}"
+                comparison.other_compilers.append(sentence)
         for subject, result in asked.items():
             measured = isinstance(result, Figures | LibrarySize)
             if subject not in self.rows:
