@@ -11,7 +11,7 @@ from own_code import specimen
 from saltpan import strategies
 from saltpan.catalog import OPERATIONS, PUBLIC
 from saltpan.model.operation import result_of
-from support import ready
+from support import ready, without_tools
 
 DIFFERENTIAL = """
 from hypothesis import given
@@ -85,8 +85,8 @@ def test_pytest_outlives_the_code(pytester, define, kind):
 
 
 def test_a_missing_tool_skips_only_a_target_that_was_not_named(pytester, monkeypatch):
-    monkeypatch.setenv("PATH", str(pytester.path))
-    monkeypatch.setattr("saltpan._tools._ZIGLANG", None)
+    for name, value in without_tools(pytester.path).items():
+        monkeypatch.setenv(name, value)
     named = run(pytester, SWAP, "--saltpan-target=avr")
     named.assert_outcomes(passed=1, errors=1)
     named.stdout.fnmatch_lines(["*avr-gcc is missing*"])
