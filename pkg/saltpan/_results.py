@@ -248,7 +248,6 @@ def of_grades(grades: grading.Grades, remarks: Iterable[str]) -> CheckReport:
 
 def of_bench(benched: Benched) -> BenchReport:
     measured, sources = benched.measured, _sources(benched.measured.setups)
-    rows = (documents.figures(row) | {"functions": row.functions} for row in measured.rows)
     return BenchReport(
         passed=not benched.failure,
         summary=benched.conclusion,
@@ -256,7 +255,9 @@ def of_bench(benched: Benched) -> BenchReport:
         not_run=tuple(benched.not_run),
         build_errors=tuple(benched.build_errors),
         compilers=compilers.by_label(measured.setups),
-        rows=tuple(BenchRow(**row) for row in rows),
+        rows=tuple(
+            BenchRow(**documents.figures(row), functions=row.functions) for row in measured.rows
+        ),
         libraries=tuple(
             LibraryRow(**documents.figures(row)) for row in measured.libraries.values()
         ),

@@ -9,6 +9,10 @@ from saltpan.engines.setup import Setup
 _DETAIL = re.compile(r" \((?!ziglang)[^)]*\)| \d{8}\b|, which .*")
 
 
+def by_label(setups: Iterable[Setup]) -> dict[str, str]:
+    return {setup.label: setup.compiler for setup in setups}
+
+
 def sentences(
     setups: Collection[Setup],
     named: Callable[[Iterable[str]], str] = ", ".join,

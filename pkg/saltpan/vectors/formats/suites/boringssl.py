@@ -23,12 +23,14 @@ def _named(test: Test, algorithm: str) -> str:
 
 
 def _mac(test: Test, algorithm: str) -> Records:
-    return symmetric.mac(test, _named(test, algorithm), *map(test.octets, ("key", "input", "mac")))
+    key, message, tag = map(test.octets, ("key", "input", "mac"))
+    return symmetric.mac(test, _named(test, algorithm), key, message, tag)
 
 
 def _hmac(test: Test, _: str) -> Records:
     algorithm = f"HMAC-{test.word('hmac')}"
-    return symmetric.mac(test, algorithm, *map(test.octets, ("key", "input", "output")))
+    key, message, tag = map(test.octets, ("key", "input", "output"))
+    return symmetric.mac(test, algorithm, key, message, tag)
 
 
 def _aead(test: Test, algorithm: str) -> Records:

@@ -100,7 +100,7 @@ def _loaded(kind: str, algorithm: str, data: bytes) -> _Key:
         if isinstance(key, private):
             return _Key(name, key.public_key().public_bytes_raw(), key.private_bytes_raw())  # type: ignore[attr-defined]
         if isinstance(key, public):
-            return _Key(name, key.public_bytes_raw(), None)  # type: ignore[attr-defined]
+            return _Key(name, key.public_bytes_raw(), None)
     raise absent(type(key).__name__.removesuffix("PrivateKey").removesuffix("PublicKey"))
 
 

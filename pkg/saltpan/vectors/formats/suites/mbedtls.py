@@ -45,8 +45,8 @@ def _hash_of_text(test: Test) -> Records:
 def _mac(algorithm: str) -> Reader:
     def reader(test: Test) -> Records:
         name = algorithm + (_name(test) if test.has("algorithm") else "")
-        values = map(test.octets, ("key", "message", "mac"))
-        return symmetric.mac(test, name, *values, size=test.integer("size"))
+        key, message, tag = map(test.octets, ("key", "message", "mac"))
+        return symmetric.mac(test, name, key, message, tag, test.integer("size"))
 
     return reader
 
