@@ -38,7 +38,7 @@ def users_code(refuse: Callable[[str], NoReturn], *passing: type[Exception]) -> 
 
     What the code prints goes to standard error, since vectors and results go to standard output.
     """
-    unreported = (KeyboardInterrupt, *passing)
+    unreported: tuple[type[BaseException], ...] = (KeyboardInterrupt, *passing)
     try:
         with _ONE_AT_A_TIME, contextlib.redirect_stdout(sys.stderr):
             yield
