@@ -22,6 +22,7 @@ LAYERS = [
     "arch",
     "build",
     "engines",
+    "prove",
     "manifest",
     "vectors",
     "checks",
