@@ -123,14 +123,38 @@ HARNESS_INLINE uint8_t *harness_buffer(uint8_t *mailbox, int index)
 }
 
 #if defined(SALTPAN_FIRMWARE)
-/* Notes where the caller's frame ends. What is left below that is the code under test's. */
-static HARNESS_STUB void harness_prepare_stack(uint8_t *mailbox)
+static HARNESS_STUB void harness_mark_stack(uint8_t *mailbox, unsigned end)
 {
-    volatile uint8_t here = 0;
-    size_t distance = (size_t)((uintptr_t)&here - (uintptr_t)mailbox);
+    size_t distance = end - (unsigned)(uintptr_t)mailbox;
     for (uint8_t i = 0; i < sizeof distance; i++, distance >>= 8) {
         ((volatile uint8_t *)mailbox)[HARNESS_MARK + i] = (uint8_t)distance;
     }
+}
+
+/*
+ * Notes where the stub's frame ends: every byte below that is the code under test's. The call keeps
+ * a compiler from setting up the frame only after the stack pointer is read.
+ */
+HARNESS_INLINE void harness_prepare_stack(uint8_t *mailbox)
+{
+    unsigned end;
+#if defined(__AVR__)
+    /* SP points at the first free byte. */
+    __asm__ volatile("in %A0, 0x3d\n\tin %B0, 0x3e" : "=r"(end) : : "memory");
+    end += 1;
+#elif defined(__MSP430__)
+    __asm__ volatile("mov r1, %0" : "=r"(end) : : "memory");
+#elif defined(__arm__)
+    __asm__ volatile("mov %0, sp" : "=r"(end) : : "memory");
+#elif defined(__riscv)
+    __asm__ volatile("mv %0, sp" : "=r"(end) : : "memory");
+#elif defined(__mips__)
+    /* A caller sets 16 bytes aside, in which the callee may keep anything. */
+    __asm__ volatile("addiu %0, $sp, 16" : "=r"(end) : : "memory");
+#else
+#error "the stub cannot read this architecture's stack pointer"
+#endif
+    harness_mark_stack(mailbox, end);
 }
 
 /* What the stub called before this is checked, but is in no figure. Engines know it by name. */

@@ -21,6 +21,7 @@ from saltpan.checks.results import check_results
 from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup, Variant
 from saltpan.model.binding import Binding
+from saltpan.model.call import Call
 from saltpan.model.conditions import Conditions
 from saltpan.model.implementation import LIBRARY, Implementation
 from saltpan.model.operation import Operation
@@ -193,6 +194,17 @@ def probe_code(folder, assembly):
         f".text\n.p2align 2\n.global probe\n.type probe, %function\nprobe:\n{assembly}\n"
     )
     return Implementation((), (folder / "probe.S",), ("probe.h",), (folder,))
+
+
+def probe_for(target, folder, assembly):
+    """Like `probe_code`, and for a PIC too. Instructions are separated by semicolons."""
+    text = assembly.replace("; ", "\n")
+    code = probe_code(folder, text)
+    if target not in ("pic24", "dspic"):
+        return code
+    code.assembly[0].write_text(f".text\n.global _probe\n_probe:\n{text}\n")
+    binding = Binding("probe", "probe(out, data);", statements=(Call("probe", ("out", "data")),))
+    return replace(code, manifest=folder / "mine.toml", bindings=(binding,))
 
 
 def user_code(folder, files, body="probe(out, data);", **fields):

@@ -167,12 +167,9 @@ class Mailbox:
         return bool(reply[_DREW.start])
 
     def stack_leftovers(self, free_ram: bytes) -> bytes:
-        """The stack that the code under test left behind.
-
-        The stub marks a byte in the frame of a function that it called, so that byte counts too.
-        """
+        """The stack that the code under test left behind, right up to its caller's frame."""
         (mark,) = struct.unpack_from("<I", free_ram, _MARK.start)
-        return free_ram[len(self.request) : mark + 1]
+        return free_ram[len(self.request) : mark]
 
     def describe(self, index: int) -> str:
         """Names a byte of the mailbox by the nearest buffer, and says if it is inside."""
