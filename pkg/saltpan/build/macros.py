@@ -21,10 +21,10 @@ _OPERATOR = re.compile(r"[-+*/%<>=!&|^~]")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
 
-@functools.cache
-def _macros_with_code(code: Implementation) -> frozenset[str]:
-    texts = (Path(path).read_text("latin-1") for path in predicted_inputs(code))
-    found = [each.groups("") for each in map(_DEFINE_FLAG.fullmatch, code.flags) if each]
+# Keyed by the files' texts, since they may be edited while this process runs.
+@functools.lru_cache(maxsize=4)
+def _macros_with_code(texts: frozenset[str], flags: tuple[str, ...]) -> frozenset[str]:
+    found = [each.groups("") for each in map(_DEFINE_FLAG.fullmatch, flags) if each]
     for text in texts:
         found += _DEFINE.findall(_COMMENT.sub(" ", text.replace("\\\n", "")))
     names = {
@@ -42,4 +42,5 @@ def uses_their_macro(code: Implementation, operation: Operation) -> bool:
         return False
     binding = code.binding(operation)
     words = _WORD.findall(f"{code.prelude} {binding.body} {binding.stream}".replace("\\n", " "))
-    return not _macros_with_code(code).isdisjoint(words)
+    texts = frozenset(Path(path).read_text("latin-1") for path in predicted_inputs(code))
+    return not _macros_with_code(texts, code.flags).isdisjoint(words)

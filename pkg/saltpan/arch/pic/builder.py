@@ -38,10 +38,14 @@ def _text(path: Path) -> str:
         raise BuildError(f"cannot read {path}: {error.strerror}") from error
 
 
-@functools.cache
 def functions_in(path: Path) -> frozenset[str]:
     """The library functions that the file exports."""
-    return frozenset(re.findall(r"\.global +_(saltpan_\w+)", _text(path)))
+    return _exported(_text(path))
+
+
+@functools.lru_cache(maxsize=4)
+def _exported(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\.global +_(saltpan_\w+)", text))
 
 
 def why_unavailable(
