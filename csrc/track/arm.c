@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "arm_calls.h"
+#include "arm_equality.h"
 #include "arm_flags.h"
 #include "arm_memory.h"
 
@@ -261,6 +262,9 @@ void interpreter_run(void)
         struct instruction *it = &instructions[machine_offset(pc) / 2];
         if (!it->length && !arm_decode(it, pc)) {
             return;
+        }
+        if (machine.accepting) {
+            describe(it);
         }
         pc = step(it, pc);
     }

@@ -3,6 +3,7 @@
  * marked condition on it is a choice made without a branch. On any other, it is a branch.
  */
 #include "arm_flags.h"
+#include "equality.h"
 
 #define MOST_MEMBERS 4
 
@@ -80,14 +81,18 @@ static uint32_t run_both_ways(const struct member *first, const struct member *e
 }
 
 /* Runs members that all see the same flags. */
-static uint32_t run_stretch(const struct member *first, const struct member *end, value condition)
+static uint32_t run_stretch(const struct member *first, const struct member *end, unsigned code)
 {
+    const value condition = even_condition_holds(code);
     if (!condition.marks) {
         return run(first, end, condition.bits);
     }
     for (const struct member *member = first; member < end; member++) {
         if (!member->it.one_cycle) {
             machine.pc = member->pc;
+            if (code / 2 == CONDITION_EQ) {
+                equality_branch(condition);
+            }
             return run(first, end, machine_branch(condition));
         }
     }
@@ -103,7 +108,7 @@ uint32_t arm_it_block(unsigned state, uint32_t pc)
         while (last + 1 < end && !last->it.sets_flags) {
             last++;
         }
-        pc = run_stretch(first, last + 1, even_condition_holds(state >> 4));
+        pc = run_stretch(first, last + 1, state >> 4);
         first = last + 1;
     }
     return pc;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "../sim/tables/avr.h"
-#include "machine.h"
+#include "equality.h"
 
 #define DATA_SPACE 0x800000u /* where an ELF file puts data addresses */
 
@@ -374,6 +374,54 @@ INLINE uint32_t execute(const struct instruction *it, uint16_t opcode, uint32_t 
     return next;
 }
 
+/* The instruction in the terms of equality.h. */
+static void describe(const struct instruction *it, uint16_t opcode)
+{
+    /* Whether Z comes from a chain of subtractions, so that no borrow is left if it is set. */
+    static bool subtracted;
+    static value constant;
+    value *d = &reg[it->d], *other = it->immediate ? &constant : &reg[it->r];
+    /* clang-format off */
+    switch (it->name) {
+    case AVR_CP: case AVR_CPI:
+        equality_begin();
+        equality_compare(d, other, 0xff);
+        subtracted = true;
+        break;
+    case AVR_CPC:
+        if (subtracted && equality_keep(NULL)) {
+            equality_compare(d, other, 0xff);
+        }
+        break;
+    case AVR_SBC: case AVR_SBCI:
+        if (equality_keep(d)) {
+            equality_add(d, 0xff);
+        }
+        break;
+    case AVR_SUB: case AVR_SUBI: case AVR_AND: case AVR_ANDI: case AVR_OR: case AVR_ORI:
+    case AVR_EOR: case AVR_ADD: case AVR_INC: case AVR_DEC: case AVR_COM: case AVR_NEG:
+    case AVR_ADIW: case AVR_SBIW:
+        equality_begin();
+        equality_add(d, 0xff);
+        if (it->name == AVR_ADIW || it->name == AVR_SBIW) {
+            equality_add(d + 1, 0xff);
+        }
+        subtracted = it->name == AVR_SUB || it->name == AVR_SUBI || it->name == AVR_SBIW;
+        break;
+    case AVR_MOV: case AVR_LDI: equality_keep(d); break;
+    case AVR_CPSE:
+        if (d->bits == other->bits && !(d->marks && other->marks) && sites_accepted(machine.pc)) {
+            d->marks = other->marks = 0;
+        }
+        break;
+    default:
+        if (it->row->flow == FLOW_BRANCH && (opcode & 7) == Z) {
+            equality_branch(flag[Z]);
+        }
+    }
+    /* clang-format on */
+}
+
 void interpreter_run(void)
 {
     for (unsigned i = 0; i < SREG; i++) {
@@ -386,6 +434,10 @@ void interpreter_run(void)
     for (uint32_t pc = machine.entry; machine_step(pc);) {
         uint16_t opcode = (uint16_t)machine_fetch(pc, 2);
         const struct instruction *it = &instructions[opcode];
-        pc = execute(it->row ? it : decode(opcode), opcode, pc + 2) & pc_mask;
+        it = it->row ? it : decode(opcode);
+        if (machine.accepting) {
+            describe(it, opcode);
+        }
+        pc = execute(it, opcode, pc + 2) & pc_mask;
     }
 }

@@ -6,6 +6,7 @@
  * one to a line, with numbers in hex:
  *   force KEY CHOICE ONCE
  *                      see sites_force; no reply
+ *   accept KEY         see sites_accept; no reply
  *   reserves ADDRESS   see machine_reserves; no reply
  *   run SETTINGS...    the numbers of `struct run_settings` in order, and after the line, all of
  *                      RAM, of its marks and of its rights. Replies with "INSTRUCTIONS PC REASON",
@@ -77,6 +78,8 @@ int main(int argc, char **argv)
         struct run_settings next;
         if (sscanf(line, "force %" SCNx64 " %" SCNx32 " %" SCNx32, &key, &choice, &once) == 3) {
             sites_force(key, choice, once != 0);
+        } else if (sscanf(line, "accept %" SCNx64, &key) == 1) {
+            sites_accept(key);
         } else if (sscanf(line, "reserves %" SCNx32, &address) == 1 && machine_has_code(address)) {
             machine.reserves[machine_offset(address) / 2] = true;
         } else if (sscanf(line, "run %" SCNx64 " %" SCNx32 " %" SCNx32 " %" SCNx32 " %" SCNx32,

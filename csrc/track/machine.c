@@ -106,6 +106,8 @@ const char *machine_run(struct run_settings chosen)
     machine.limit = machine.remaining = settings.limit;
     machine.uninitialised = settings.uninitialised;
     machine.pc = machine.entry;
+    machine.accepting = sites_any_accepted();
+    machine.tested_at = 0;
     marks_cancel = settings.cancel ? UINT64_MAX : 0;
     junk_state = settings.junk;
     stopped[0] = 0;

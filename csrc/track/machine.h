@@ -1,6 +1,7 @@
 /*
  * The tracker runs a firmware with a mark on each bit that depends on a secret, or on
- * uninitialised memory. It is driver.c, machine.c and sites.c, with one family's interpreter.
+ * uninitialised memory. It is driver.c, machine.c, sites.c and equality.c, with one family's
+ * interpreter.
  *
  * An interpreter gives each instruction its meaning in the terms of marks.h, and goes through this
  * header for all that an observer could see: branches, jumps, addresses and variable times. It
@@ -43,6 +44,8 @@ struct machine {
     uint32_t pc;               /* of the current instruction */
     uint64_t limit, remaining; /* instructions */
     bool uninitialised;        /* whether the marks mean that, and not "secret" */
+    bool accepting;            /* whether the run has accepted sites; see equality.h */
+    uint64_t tested_at;        /* `remaining` at the last instruction that was described there */
 };
 
 extern struct machine machine;

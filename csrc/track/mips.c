@@ -371,6 +371,10 @@ void interpreter_run(void)
         if (!it->row && !decode(it, pc)) {
             return;
         }
+        if (machine.accepting && (it->name == MIPS_BEQ || it->name == MIPS_BEQL ||
+                                  it->name == MIPS_BNE || it->name == MIPS_BNEL)) {
+            equate(&reg, it->s, it->t);
+        }
         uint32_t next = execute(it, pc + 4);
         pc = pc == delayed.slot ? leave_delay_slot() : next;
     }

@@ -1,6 +1,6 @@
 /* The MSP430 and MSP430X: the instructions that sim/msp430.c runs, and the multiplier. */
 #include "../sim/msp430_cpu.h"
-#include "machine.h"
+#include "equality.h"
 #include "msp430_multiplier.h"
 
 static const struct model *model;
@@ -338,6 +338,31 @@ INLINE void execute(uint16_t opcode)
     }
 }
 
+/* The instruction in the terms of equality.h. */
+static void describe(uint16_t opcode)
+{
+    static value immediate;
+    const int from = opcode >> 8 & 0xf, mode = opcode >> 4 & 3, to = opcode & 0xf;
+    const unsigned operation = opcode >> 12;
+    const bool is_fixed = is_constant(from, mode) || (from == PC && mode == 3);
+    if (opcode >> 11 == 0x2000 >> 11) { /* jne and jeq */
+        equality_branch(zero);
+    }
+    if (opcode < 0x4000 || opcode & 0x80 || to <= CG || (mode == 3 && !is_fixed)) {
+        return;
+    }
+    if (operation == MOV || operation == BIC || operation == BIS) {
+        equality_keep(&reg[to]);
+    } else if (operation == CMP && (is_fixed || (mode == 0 && from > CG))) {
+        equality_begin();
+        equality_compare(&reg[to], is_fixed ? &immediate : &reg[from],
+                         opcode & 0x40 ? 0xff : 0xffff);
+    } else if (operation == ADD || operation == SUB || operation == XOR || operation == AND) {
+        equality_begin();
+        equality_add(&reg[to], 0xffff);
+    }
+}
+
 void interpreter_run(void)
 {
     for (int i = 0; i < 16; i++) {
@@ -355,6 +380,9 @@ void interpreter_run(void)
         if (refusal) {
             machine_stop(refusal, opcode);
             break;
+        }
+        if (machine.accepting) {
+            describe(opcode);
         }
         execute(opcode);
         machine_release(stack_pointer, (uint32_t)reg[SP].bits);

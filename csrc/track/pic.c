@@ -1,6 +1,7 @@
 /* The PIC24 and the dsPIC: moves, products and the program's flow. pic.h lists the rest. */
 #include <stdlib.h>
 
+#include "equality.h"
 #include "pic.h"
 
 struct cpu cpu;
@@ -195,6 +196,30 @@ INLINE void execute(const struct instruction *it)
     }
 }
 
+/* The instruction in the terms of equality.h. */
+static void describe(const struct instruction *it)
+{
+    enum { ON_ZERO = 2 };
+    const enum operation operation = it->operation;
+    const uint64_t bits = it->byte ? 0xff : 0xffff;
+    if (operation == BRA && it->variant % 8 == ON_ZERO) {
+        equality_branch(cpu.z);
+    }
+    if (it->base.indirect || it->from.indirect || it->to.indirect) {
+        return;
+    }
+    if (operation == MOV) {
+        equality_keep(&cpu.w[it->to.reg]);
+    } else if (operation == SUB || operation == SUBR || operation == XOR) {
+        equality_begin();
+        equality_add(&cpu.w[it->to.reg], bits);
+        equality_compare(&cpu.w[it->base.reg], &cpu.w[it->from.reg], bits);
+    } else if (operation == ADD || operation == AND || operation == IOR) {
+        equality_begin();
+        equality_add(&cpu.w[it->to.reg], bits);
+    }
+}
+
 /* Returns the word to run after the one at `pc`. */
 INLINE uint32_t advance(uint32_t pc)
 {
@@ -240,6 +265,9 @@ void interpreter_run(void)
         const struct instruction *it = current_instruction();
         uint32_t top = (uint32_t)cpu.w[STACK].bits;
         next = pc + it->words;
+        if (machine.accepting) {
+            describe(it);
+        }
         execute(it);
         /* The stack grows up, and W15 points just past it. */
         machine_release(DATA + (uint32_t)cpu.w[STACK].bits, DATA + top);

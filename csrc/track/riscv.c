@@ -220,6 +220,9 @@ void interpreter_run(void)
         if (!it->row && !decode(it, pc)) {
             return;
         }
+        if (machine.accepting && (it->name == RISCV_BEQ || it->name == RISCV_BNE)) {
+            equate(&reg, it->s, it->t);
+        }
         pc = execute(it, pc + it->length);
     }
 }

@@ -20,7 +20,7 @@ static struct site {
     uint64_t key, count, digest, time;
     enum site_kind kind;
     uint32_t first, forced_choice;
-    bool uniform, forced, once, overruled;
+    bool uniform, forced, once, overruled, accepted;
     unsigned depth;
     uint32_t pc, callers[MAX_DEPTH];
 } * sites;
@@ -28,7 +28,7 @@ static size_t site_count;
 
 /* A hash table of 1 + an index into `sites`, twice as long as that. */
 static size_t *slots, slot_count;
-static bool overruled;
+static bool overruled, any_accepted;
 
 void sites_enter(uint32_t pc, uint32_t return_address)
 {
@@ -85,9 +85,14 @@ static struct site *site_for(uint64_t key)
     return &sites[*slot - 1];
 }
 
+static uint64_t key_for(enum site_kind kind, uint32_t pc)
+{
+    return digest_word(calls[depth].digest, (uint64_t)kind << 32 | pc);
+}
+
 uint32_t sites_note(enum site_kind kind, uint32_t pc, uint32_t choice)
 {
-    struct site *site = site_for(digest_word(calls[depth].digest, (uint64_t)kind << 32 | pc));
+    struct site *site = site_for(key_for(kind, pc));
     if (!site->count++) {
         site->kind = kind;
         site->pc = pc;
@@ -114,6 +119,22 @@ void sites_force(uint64_t key, uint32_t choice, bool once)
     site->forced_choice = choice;
 }
 
+void sites_accept(uint64_t key)
+{
+    site_for(key)->accepted = any_accepted = true;
+}
+
+bool sites_any_accepted(void)
+{
+    return any_accepted;
+}
+
+bool sites_accepted(uint32_t pc)
+{
+    size_t slot = any_accepted ? *slot_for(key_for(SITE_BRANCH, pc)) : 0;
+    return slot && sites[slot - 1].accepted && !sites[slot - 1].forced;
+}
+
 void sites_report(FILE *out)
 {
     for (const struct site *site = sites; site < sites + site_count; site++) {
@@ -130,5 +151,5 @@ void sites_report(FILE *out)
     }
     fputc('\n', out);
     site_count = slot_count = depth = 0;
-    overruled = false;
+    overruled = any_accepted = false;
 }

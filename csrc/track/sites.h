@@ -36,6 +36,13 @@ uint32_t sites_note(enum site_kind kind, uint32_t pc, uint32_t choice);
  */
 void sites_force(uint64_t key, uint32_t choice, bool once);
 
+/* Until the next report, the way that the branch with this key goes is public. */
+void sites_accept(uint64_t key);
+bool sites_any_accepted(void);
+
+/* Whether the branch at `pc` is such a one under the current calls, and goes its own way. */
+bool sites_accepted(uint32_t pc);
+
 /*
  * Writes a line for each site that made a choice, then an empty line; and forgets them. The line is
  * KEY KIND COUNT FIRST UNIFORM DIGEST OVERRULED TIME PC CALLER..., in hex: how many choices it

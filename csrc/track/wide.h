@@ -31,6 +31,15 @@ INLINE void set(struct registers *file, unsigned number, value word)
     file->marks[number] = (uint32_t)word.marks;
 }
 
+/* Call before a branch on whether two registers are equal. See equality.h. */
+static inline void equate(struct registers *file, unsigned one, unsigned other)
+{
+    if (file->bits[one] == file->bits[other] && !(file->marks[one] && file->marks[other]) &&
+        sites_accepted(machine.pc)) {
+        file->marks[one] = file->marks[other] = 0;
+    }
+}
+
 /* The register that a table's row names, or else `otherwise`. */
 static inline uint8_t register_or(uint8_t otherwise, struct row_number number, uint32_t word)
 {

@@ -1,9 +1,11 @@
 """What the tracked check finds and what it lets pass, in toy operations on every family."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from saltpan.build.macros import uses_their_macro
 from saltpan.checks import tracking
 from saltpan.checks.effort import Effort
 from saltpan.checks.taint import check_taint
@@ -241,3 +243,21 @@ def test_what_counts_in_the_adapter(target, function, body, fails):
     faults, reasons = tracked(target, function, body)
     assert {finding.kind for finding in faults} == ({"timing"} if fails else set())
     assert fails or IN_ADAPTER in reasons
+
+
+def test_a_header_may_change_between_two_checks(tmp_path):
+    operation, code = toy("mask_fine", "MINE(out, message, message_len, key);")
+    folders = (*code.include_folders, tmp_path)
+    code = replace(code, headers=(*code.headers, "mine.h"), include_folders=folders)
+    for text, leaks in (
+        ("#define MINE mask_fine", False),
+        ("#define MINE MASK_AND_LEAK", True),
+    ):
+        (tmp_path / "mine.h").write_text(f"{text}\n")
+        assert uses_their_macro(code, operation) == leaks
+
+
+@on_every_family
+@pytest.mark.slow_unless(target="cortex-m0")
+def test_a_verdicts_zero_may_start_a_counter(target):
+    assert tracked(target, "open_fine_counting_from_the_verdict") == ([], {VERDICT})

@@ -278,3 +278,22 @@ int copy_fine_drawing_again(COPY)
 COPIES(copy_rare_branch, VALIDATE; inlined_test(scalar))
 COPIES(copy_stops_early, size_t i = 0; while (i < 8 && !scalar[i]) i++;
        if (i == 8 || too_large(scalar)) return -1)
+
+/* A compiler knows that the difference is 0 after the test, and may use it as the counter. */
+int open_fine_counting_from_the_verdict(OPEN)
+{
+    size_t difference = 0;
+    if (length < 16) {
+        return -1;
+    }
+    for (size_t i = 0; i < 16; i++) {
+        difference |= boxed[i] ^ key[i];
+    }
+    if (difference) {
+        return -1;
+    }
+    for (size_t i = 0; i < length - 16; i++) {
+        out[i] = boxed[16 + i] ^ key[i % 16];
+    }
+    return 0;
+}

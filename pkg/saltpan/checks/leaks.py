@@ -49,6 +49,8 @@ class Leaks:
         self._leaks: list[_Leak] = []
         # Sites that need no second look. With a digest, that holds only for the same choices.
         self._settled: set[tuple[object, int, int | None]] = set()
+        # Those of them that are verdicts, or that the manifest names as public.
+        self._accepted: set[tuple[object, int, int | None]] = set()
         self._reruns: dict[tuple[int, str], Followed] = {}
 
     def examine(self, run: Followed) -> None:
@@ -56,24 +58,46 @@ class Leaks:
         setup, program = self._setup, run.program
         owners = {}
         for site in run.tracked.sites.values():
-            known = {(program, site.key, None), (program, site.key, site.digest)} & self._settled
-            if site.kind not in WHAT or known:
+            if site.kind not in WHAT or _is_among(self._settled, run, site):
                 continue
             whose = owner(setup, self._operation, program, site.addresses)
             if whose is Owner.HARNESS:
                 self._settled.add((program, site.key, None))
             else:
                 owners[site] = whose
-        reasons = self._verdicts(run, list(owners))
-        reasons |= self._finished(run, [site for site in owners if site.key not in reasons])
-        for site, whose in owners.items():
+        sites = self._still_marked(run, list(owners))
+        reasons = self._verdicts(run, sites)
+        named = {site.key: self._named(run, site) for site in sites}
+        accepted = [site for site in sites if site.key in reasons or named[site.key]]
+        for site in accepted:
+            self._accepted.add((program, site.key, site.digest if site.key in reasons else None))
+        if accepted:
+            others = self._still_marked(run, [site for site in sites if site not in accepted])
+            sites = [site for site in sites if site in accepted or site in others]
+        reasons |= self._finished(run, [site for site in sites if site.key not in reasons])
+        for site in sites:
             places, reason = chain(program, site.addresses), reasons.get(site.key)
             self._settled.add((program, site.key, site.digest if reason else None))
-            named = (entry.reason for entry in setup.code.public if entry.covers(places))
-            reason = reason or next(named, None)
+            reason, whose = reason or named[site.key], owners[site]
             if not reason and whose is Owner.ADAPTER and not self._compares_the_tag(run, site):
                 reason = IN_ADAPTER
             self._leaks.append(_Leak(site, run, places, reason))
+
+    def _named(self, run: Followed, site: Site) -> str | None:
+        """The manifest's reason, if it names the site's place as public."""
+        places = chain(run.program, site.addresses)
+        return next((each.reason for each in self._setup.code.public if each.covers(places)), None)
+
+    def _public_branches(self, run: Followed) -> list[int]:
+        branches = (site for site in run.tracked.sites.values() if site.kind is SiteKind.BRANCH)
+        return [site.key for site in branches if _is_among(self._accepted, run, site)]
+
+    def _still_marked(self, run: Followed, sites: list[Site]) -> list[Site]:
+        """The sites that marks reach even if what a public branch shows to be equal is public."""
+        if not sites or not run.returned or not (accepted := self._public_branches(run)):
+            return sites
+        remaining = self._follower.secrets(run.trial, accepted=accepted).tracked.sites
+        return [site for site in sites if site.key in remaining]
 
     def _accepted_form(self, trial: Trial) -> Trial | None:
         """The trial, or one with the same lengths that is accepted."""
@@ -92,8 +116,10 @@ class Leaks:
         if not sites or self._operation.kernel or not run.returned or not run.output:
             return {}
         self._follower.secrets(run.trial)
-        remaining = self._follower.secrets(run.trial, repeated=True).tracked.sites
-        return {site.key: FINISHED for site in sites if site.key not in remaining}
+        # A named branch must not explain itself away.
+        accepted = set(self._public_branches(run)) - {site.key for site in sites}
+        again = self._follower.secrets(run.trial, repeated=True, accepted=accepted)
+        return {site.key: FINISHED for site in sites if site.key not in again.tracked.sites}
 
     def _compares_the_tag(self, run: Followed, site: Site) -> bool:
         if not self._operation.near_miss or not (accepted := self._accepted_form(run.trial)):
@@ -184,6 +210,10 @@ class Leaks:
             if within in (None, leak.run.program.image.function_at(address)):
                 groups[place.function or address, leak.public].append(leak)
         return map(self._finding, groups.values())
+
+
+def _is_among(known: set[tuple[object, int, int | None]], run: Followed, site: Site) -> bool:
+    return any((run.program, site.key, digest) in known for digest in (None, site.digest))
 
 
 def _functions(leak: _Leak) -> set[str | None]:

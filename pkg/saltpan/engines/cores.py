@@ -3,7 +3,7 @@
 OPTIMISE = ("-O3", "-flto")
 
 _MONITOR = ("sim/driver.c", "sim/monitor.c", "sim/carries.c", "sim/profile.c")
-_MACHINE = ("track/driver.c", "track/machine.c", "track/sites.c")
+_MACHINE = ("track/driver.c", "track/machine.c", "track/sites.c", "track/equality.c")
 _ARM = ("arm.c", "arm_decode.c", "arm_it.c", "arm_dsp.c", "arm_fpu.c")
 _PIC = ("pic.c", "pic_alu.c", "pic_data.c", "pic_dsp.c")
 

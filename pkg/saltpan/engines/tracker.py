@@ -80,6 +80,8 @@ class Marking:
     forced: Mapping[int, int] = field(default_factory=dict)
     # Whether that holds only for each site's first choice.
     forced_once: bool = False
+    # The keys of branches that are public. On their equal side, so is the register they compare.
+    accepted: Collection[int] = ()
 
     @classmethod
     def of_secrets(cls, operation: Operation, mailbox: Mailbox, names: Collection[str]) -> Self:
@@ -176,6 +178,7 @@ class Tracker:
             all_rights[address - layout.ram.start] |= _WATCHED
         child.send(
             forced
+            + b"".join(b"accept %x\n" % key for key in marking.accepted)
             + b"run %x %x %x %x %x\n" % settings
             + self.program.initial_ram(request, UNUSED_RAM)
             + self._in_ram(marking.marks, 0, 0xFF if marking.uninitialised else 0)
