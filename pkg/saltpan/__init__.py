@@ -20,7 +20,6 @@ from saltpan._errors import (
     Rejected,
 )
 from saltpan._version import __version__ as __version__
-from saltpan.model.definition import Definition
 
 if TYPE_CHECKING:
     from saltpan import strategies
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
     from saltpan._results import BenchReport, BenchRow, CheckReport, Finding, LibraryRow
     from saltpan._scripts import bench, check
     from saltpan.checks.not_run import NotRun
+    from saltpan.model.definition import Definition
     from saltpan.vectors.vector import Vector
 
 __all__ = [
@@ -59,6 +59,7 @@ __all__ = [
 ]
 # The module of each name that is loaded on first use, if that is not _api.
 _HOMES = {
+    "Definition": "model.definition",
     "NotRun": "checks.not_run",
     "Vector": "vectors.vector",
     **dict.fromkeys(("bench", "check"), "_scripts"),
