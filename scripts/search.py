@@ -1,0 +1,95 @@
+"""Searches for faster kernels, and stores each winner in asm/gen/FAMILY/winners.json.
+
+A winner is kept only if it takes fewer cycles than the committed one, and `saltpan prove` proves
+the kernels that it changes. The same seed, trials and starting point give the same winner.
+"""
+
+import argparse
+import importlib
+import random
+import subprocess
+import sys
+from fnmatch import fnmatch
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path[:0] = [str(ROOT / "asm"), str(ROOT / "pkg")]
+
+from gen.core import search  # noqa: E402
+
+
+def problems() -> list[search.Problem]:
+    families = sorted(path.parent.name for path in ROOT.glob("asm/gen/*/searches.py"))
+    modules = (importlib.import_module(f"gen.{family}.searches") for family in families)
+    return [problem for module in modules for problem in module.PROBLEMS]
+
+
+def succeeds(*arguments: str) -> bool:
+    return subprocess.run([sys.executable, *arguments], cwd=ROOT, check=False).returncode == 0
+
+
+def generate() -> bool:
+    return succeeds("scripts/generate.py")
+
+
+def proved(problem: search.Problem) -> bool:
+    return all(
+        succeeds("-m", "saltpan", "prove", *problem.kernels, "-t", target)
+        for target in problem.targets
+    )
+
+
+def keep_if_proved(problem: search.Problem, parameters: search.Parameters) -> bool:
+    """Commits the parameters and generates the files. Undoes both unless the proofs succeed."""
+    before, kept = search.winner(problem.name).parameters, False
+    try:
+        search.commit(problem.name, parameters)
+        kept = generate() and proved(problem)
+    finally:
+        if not kept:
+            search.commit(problem.name, before)
+            generate()
+    return kept
+
+
+def committed_cycles(problem: search.Problem) -> float:
+    """Returns infinity if the committed winner no longer fits its generator."""
+    try:
+        return problem.cycles(search.winner(problem.name))
+    except search.Unfit:
+        return float("inf")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", help="such as 'armv6m/*'; without it, lists them all")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--afresh", action="store_true", help="start from the defaults")
+    parser.add_argument("--dry-run", action="store_true", help="search, but keep nothing")
+    options = parser.parse_args()
+    chosen = [each for each in problems() if fnmatch(each.name, options.pattern or "*")]
+    if not chosen:
+        parser.error(f"nothing matches {options.pattern}: leave it out to list the names")
+    status = 0
+    for problem in chosen:
+        before = committed_cycles(problem)
+        print(f"{problem.name}: {before:g} cycles", flush=True)
+        if not options.pattern:
+            continue
+        afresh = options.afresh or before == float("inf")
+        start = {} if afresh else search.winner(problem.name).parameters
+        found = problem.search(problem, start, random.Random(options.seed), options.trials)
+        after = problem.cycles(search.Choices(found))
+        if after >= before or options.dry_run:
+            print(f"  found {after:g}: not kept")
+        elif keep_if_proved(problem, found):
+            print(f"  found {after:g}: proved and kept")
+        else:
+            print(f"  found {after:g}: not proved, so not kept")
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
