@@ -7,6 +7,7 @@ version, and the record that the kernel is checked by are all made from it.
 import enum
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 # The most alignment, in bytes, that a saltpan_u256 has on any chip.
 ALIGNMENT = 4
@@ -111,6 +112,10 @@ class Contract:
     may_overlap: tuple[str, ...] = ()
     # Sentences for what the fields above cannot say.
     notes: str = ""
+    # The equation's right side, if it is a polynomial. It takes each input operand by name, as a
+    # number, and gives the results in a row as one number. The prover passes it unknowns, so it may
+    # only add, subtract and multiply.
+    polynomial: Callable[..., Any] | None = None
 
     @property
     def argument_names(self) -> tuple[str, ...]:

@@ -217,7 +217,7 @@ def signed(value: Value, bits: int) -> Value:
 
 def select(bit: Value, if_set: Value, if_clear: Value) -> Value:
     """One of two values, by a `bit` that is 0 or 1."""
-    assert bounds(bit)[0] >= 0 and bounds(bit)[1] <= 1
+    assert set(bounds(bit)) <= {0, 1}
     lows, highs = zip(bounds(if_set), bounds(if_clear), strict=True)
     return _within(if_clear + bit * (if_set - if_clear), min(lows), max(highs))
 
@@ -312,7 +312,7 @@ def _product(a: Node, b: Node) -> Value:
 
 def _bitwise(a: Node, b: Value, each: int, both: int) -> Value:
     """each (a + b) + both (a AND b), which gives AND, OR and XOR. Neither may be negative."""
-    assert a.low >= 0 and bounds(b)[0] >= 0
+    assert min(a.low, *bounds(b)) >= 0
     if isinstance(b, Node) and (masks := _as_masks(a, b)):
         ones, x, y = masks
         return ones * _within(linear(((each, x), (each, y), (both, x * y))), 0, 1)

@@ -23,10 +23,6 @@ def sqr(a: int) -> int:
     return a * a % p
 
 
-def mul121666(a: int) -> int:
-    return 121666 * a % p
-
-
 def invert(a: int) -> int:
     """Returns 1/a, or 0 if a is 0, as a^(p - 2) does."""
     return pow(a, -1, p) if a % p else 0

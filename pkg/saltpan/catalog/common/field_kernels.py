@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from saltpan.catalog.common import field_corners as corners
-from saltpan.catalog.common.kernels import conditional_swap, from_contract, on_numbers
+from saltpan.catalog.common.kernels import algebraic, conditional_swap, from_contract
 from saltpan.model.call import Call, Widen
 from saltpan.model.contract import Access, Contract, Modulus, pointer
 from saltpan.model.operation import Case, Operation
@@ -19,7 +19,7 @@ class Expression:
 
     text: str
     operands: tuple[str, ...]
-    # Takes the operands by name.
+    # A polynomial, which takes the operands by name.
     value: Callable[..., int]
 
 
@@ -39,12 +39,12 @@ def exact(
 ) -> Contract:
     """The contract of a product or a square, whose result has twice `size` bytes."""
     operands = (pointer(operand, c_type, size) for operand in expression.operands)
-    return Contract(
+    return algebraic(
         name,
         folder,
         (pointer("out", result_type, 2 * size, Access.WRITTEN), *operands),
         f"out = {expression.text}",
-        on_numbers(expression.value, 2 * size),
+        expression.value,
     )
 
 
@@ -63,17 +63,13 @@ class Field:
 
     def contract(self, stem: str, expression: Expression) -> Contract:
         """The contract of the kernel FIELD_STEM."""
-
-        def residue(**numbers: int) -> int:
-            return expression.value(**numbers) % self.modulus.value
-
         operands = (pointer(operand, self.c_type, self.size) for operand in expression.operands)
-        return Contract(
+        return algebraic(
             f"{self.name}_{stem}",
             self.folder,
             (pointer("out", self.c_type, self.size, Access.WRITTEN), *operands),
             f"out = {expression.text}",
-            on_numbers(residue, self.size),
+            expression.value,
             modulus=self.modulus,
             montgomery=self.montgomery and expression in (PRODUCT, SQUARE),
             may_overlap=expression.operands,

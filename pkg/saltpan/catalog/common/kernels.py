@@ -5,7 +5,16 @@ from typing import Any
 
 from saltpan.catalog.common import kernel_corners as corners
 from saltpan.model.call import Call, Copy, FirstByte, Offset
-from saltpan.model.contract import ALIGNMENT, Access, Contract, Operand, flag, pointer
+from saltpan.model.contract import (
+    ALIGNMENT,
+    Access,
+    Argument,
+    Contract,
+    Modulus,
+    Operand,
+    flag,
+    pointer,
+)
 from saltpan.model.operation import Case, Operation
 from saltpan.model.signature import Input, Output, Signature
 from saltpan.spec._encoding import decode, encode
@@ -79,9 +88,31 @@ def on_numbers(function: Callable[..., int], output_size: int) -> Callable[..., 
     return specification
 
 
+def algebraic(
+    name: str,
+    folder: str,
+    arguments: tuple[Argument, ...],
+    equation: str,
+    polynomial: Callable[..., Any],
+    modulus: Modulus | None = None,
+    **fields: Any,
+) -> Contract:
+    """A contract whose equation is a polynomial, which both the checks and the prover use."""
+
+    def value(**numbers: int) -> int:
+        total: int = polynomial(**numbers)
+        return total % modulus.value if modulus else total
+
+    operands = (operand for argument in arguments for operand in argument.operands)
+    evaluate = on_numbers(value, sum(each.size or 0 for each in operands if each.access.is_result))
+    return Contract(
+        name, folder, arguments, equation, evaluate, modulus, polynomial=polynomial, **fields
+    )
+
+
 def conditional_swap(name: str, folder: str, c_type: str, size: int) -> Operation:
     """The record of a field's cswap. Its result is both operands after the call."""
-    contract = Contract(
+    contract = algebraic(
         name,
         folder,
         (
@@ -90,7 +121,7 @@ def conditional_swap(name: str, folder: str, c_type: str, size: int) -> Operatio
             flag("swap", secret=True),
         ),
         "(a, b) = swap ? (b, a) : (a, b)",
-        lambda a, b, swap: b + a if swap[0] else a + b,
+        lambda a, b, swap: a + swap * (b - a) + 256**size * (b - swap * (b - a)),
     )
     return from_contract(
         contract,

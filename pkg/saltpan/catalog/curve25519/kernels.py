@@ -10,10 +10,10 @@ from saltpan.catalog.common.field_kernels import (
     exact,
     record,
 )
-from saltpan.catalog.common.kernels import kernel, on_numbers
+from saltpan.catalog.common.kernels import algebraic, kernel, on_numbers
 from saltpan.catalog.curve25519 import corners
 from saltpan.model.call import Call
-from saltpan.model.contract import Access, Contract, Modulus, pointer
+from saltpan.model.contract import Access, Modulus, pointer
 from saltpan.model.signature import Input
 from saltpan.spec import _field25519
 
@@ -23,14 +23,14 @@ B = Input("b", 32, secret=True)
 U256, U512 = "saltpan_u256", "saltpan_u512"
 FIELD = Field("fe25519", "curve25519", 32, Modulus(_field25519.p, "2^255 - 19"), c_type=U256)
 
-_SCALED = Expression("121666 a", ("a",), _field25519.mul121666)
+_SCALED = Expression("121666 a", ("a",), lambda a: 121666 * a)
 
-_REDUCE = Contract(
+_REDUCE = algebraic(
     "fe25519_reduce",
     FIELD.folder,
     (pointer("out", U256, 32, Access.WRITTEN), pointer("a", U512, 64)),
     "out = a",
-    on_numbers(_field25519.reduce, 32),
+    lambda a: a,
     modulus=FIELD.modulus,
 )
 

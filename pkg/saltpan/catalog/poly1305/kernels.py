@@ -5,19 +5,15 @@ from collections.abc import Iterator
 
 from saltpan.catalog.common.arbitrary import filler
 from saltpan.catalog.common.kernel_corners import limb_mixes
-from saltpan.catalog.common.kernels import from_contract
+from saltpan.catalog.common.kernels import algebraic, from_contract
 from saltpan.model.call import Call, Copy, Expression, FirstByte, Offset
-from saltpan.model.contract import Access, Argument, Contract, Modulus, Operand, flag
+from saltpan.model.contract import Access, Argument, Modulus, Operand, flag
 from saltpan.model.operation import Case, numbered
 from saltpan.spec import _poly1305
 from saltpan.spec._encoding import decode, encode
 
 H_BOUND = 5 * 2**128
 R_MASK = _poly1305.clamp(2**128 - 1)
-
-
-def _poly1305_block(r: bytes, h: bytes, block: bytes, pad: bytes) -> bytes:
-    return encode((decode(h) + decode(block + pad)) * decode(r) % _poly1305.p, 20)
 
 
 def _poly1305_rows() -> Iterator[tuple[str, int, int, int]]:
@@ -46,7 +42,7 @@ def _poly1305_cases() -> list[Case]:
 
 _STATE = (Operand("r", 16, mask=R_MASK), Operand("h", 20, Access.UPDATED, bound=H_BOUND))
 
-_BLOCK = Contract(
+_BLOCK = algebraic(
     "poly1305_block",
     "mac",
     (
@@ -55,7 +51,7 @@ _BLOCK = Contract(
         flag("pad", secret=True),
     ),
     "h = (h + block + 2^128 pad) r",
-    _poly1305_block,
+    lambda r, h, block, pad: (h + block + 2**128 * pad) * r,
     modulus=Modulus(_poly1305.p, "2^130 - 5"),
     notes="The state is little-endian on any CPU.",
 )

@@ -1,0 +1,216 @@
+"""Runs machine code on values that are not known, which leaves a circuit.
+
+This is what every CPU shares. A subclass in cpus/ gives the meaning of each instruction, and the
+calling convention. Loops and calls are simply followed, so no branch may depend on an unknown.
+"""
+
+import functools
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
+
+from saltpan.arch.table import Decoded, Table, parse
+from saltpan.binary.program import Program
+from saltpan.prove.circuit import Circuit, Value, bounds, is_zero
+from saltpan.prove.memory import Memory, Region
+from saltpan.prove.stops import Stop, Unsupported, Violation
+
+# Far more than any kernel takes. It also limits the size of a circuit.
+MOST_INSTRUCTIONS = 300_000
+_LONGEST_INSTRUCTION = 8
+
+# A flag may be a function, which is called only if an instruction reads the flag.
+Lazy: TypeAlias = "Value | Callable[[], Value]"
+
+
+class Machine(ABC):
+    """A little-endian CPU. Each register holds a value from 0 up, and each flag 0 or 1."""
+
+    # The size of a register. The operands are split into inputs of that size, and aligned to it.
+    word_bytes: int
+    address_bits: int
+    register_count: int
+    flag_names: tuple[str, ...] = ()
+    # That of the stack pointer before a call.
+    stack_alignment = 1
+    stack_grows_up = False
+
+    def __init__(
+        self, table: Table, program: Program, patches: Mapping[int, bytes] | None = None
+    ) -> None:
+        """`patches` replace the instructions at some addresses."""
+        self.table, self.program, self.circuit = table, program, Circuit()
+        self.memory = Memory(self.circuit, program, self.address_bits)
+        # The part to simulate, then its options.
+        self.part, *self.options = program.model.split(",")
+        self.registers: list[Value] = [
+            self.unknown(f"r{number}", 8 * self.word_bytes) for number in range(self.register_count)
+        ]
+        self.flags: dict[str, Lazy] = {name: self.unknown(name, 1) for name in self.flag_names}
+        # Its start is where the stack's edge was before the call.
+        self.stack = self.memory.region("the stack", 0, self.stack_alignment)
+        whole = 1 << self.address_bits
+        self.stack.readable = self.stack.writable = (
+            range(whole) if self.stack_grows_up else range(-whole, 0)
+        )
+        # `enter` may replace it. A jump to this very node ends the run.
+        self.return_address = self.unknown("the return address", self.address_bits)
+        # The addresses of the instruction that is running, and of the next one.
+        self.here = self.pc = 0
+        self._returned = False
+        # The bytes of stack that are in use, and the most that this instruction has reached.
+        self._depth = self._reached = 0
+        self._flash = program.layout.flash
+        self._code = program.image.contents(self._flash, 0xFF)
+        for address, patch in (patches or {}).items():
+            start = address - self._flash.start
+            self._code[start : start + len(patch)] = patch
+        self._decoded: dict[int, Decoded] = {}
+
+    # ---- What a CPU implements ----
+
+    @property
+    @abstractmethod
+    def model(self) -> str:
+        """Which of the table's models it is."""
+
+    @abstractmethod
+    def enter(self, arguments: Sequence[tuple[Value, int]]) -> None:
+        """Does what a caller does: sets the stack pointer from `stack.start`, and passes
+        `return_address` and the arguments, each of which comes with its size in bytes.
+        """
+
+    @abstractmethod
+    def execute(self, it: Decoded) -> None:
+        """Carries out the instruction at `here`. `pc` is already past it."""
+
+    @abstractmethod
+    def stack_edge(self) -> Value:
+        """The address that divides the stack in use from what an interrupt may overwrite."""
+
+    @abstractmethod
+    def preserved(self) -> dict[str, Value]:
+        """By name, all that a function must leave as it was, apart from the stack pointer."""
+
+    # ---- What it may use ----
+
+    def unknown(self, name: str, bits: int) -> Value:
+        return self.circuit.input(name, (1 << bits) - 1)
+
+    def flag(self, name: str) -> Value:
+        value = self.flags[name]
+        if callable(value):
+            value = self.flags[name] = value()
+        return value
+
+    def is_zero(self, value: Value, bits: int) -> Value:
+        """For a value of so many bits. It is a constant for the difference of related pointers."""
+        residue = self.memory.residue(value, bits)
+        return is_zero(value if residue is None else residue)
+
+    def known(self, value: Value, what: str = "a branch") -> int:
+        """The number that a value must be, for the run to go on."""
+        if isinstance(value, int):
+            return value
+        raise Unsupported(f"{what} depends on an operand, an address, or what a register held")
+
+    def jump(self, target: Value) -> None:
+        if target is self.return_address:
+            self._returned = True
+        elif isinstance(target, int):
+            self.pc = target
+        else:
+            raise Violation("it jumps to an address that is neither its caller's nor a constant")
+
+    def load(self, address: Value, size: int, alignment: int | None = None) -> Value:
+        """The address is taken modulo the address space. `alignment` is by default the size."""
+        return self.memory.load(*self._reach(address, size, alignment or size), size)
+
+    def store(self, address: Value, size: int, value: Value, alignment: int | None = None) -> None:
+        """Stores the value's lowest bytes."""
+        low, high = bounds(value)
+        word = value if low >= 0 and high < 256**size else value % 256**size
+        self.memory.store(*self._reach(address, size, alignment or size), size, word)
+
+    def fetch(self, address: int) -> Decoded:
+        if address not in self._decoded:
+            if address not in self._flash or address % self.table.word_bytes:
+                raise Violation(f"it runs on to {address:#x}, where there is no instruction")
+            start = address - self._flash.start
+            it = self.table.decode(self._code[start : start + _LONGEST_INSTRUCTION])
+            if not it or not it.row.complete:
+                raise Unsupported("the instruction is undefined, or not modelled")
+            for mask, match, message in _refusals(self.table, self.model):
+                if it.word & mask == match:
+                    raise Unsupported(message.replace("%04x", f"{it.word & 0xFFFF:04x}"))
+            self._decoded[address] = it
+        return self._decoded[address]
+
+    # ---- The run ----
+
+    def call(
+        self, entry: int, arguments: Sequence[tuple[Value, int]], deadline: float = math.inf
+    ) -> None:
+        """Runs a function until it returns, or raises Stop. `deadline` is as time.monotonic."""
+        self.enter(arguments)
+        self._follow_stack()
+        before, self.pc, edge = self.preserved(), entry, self.stack_edge()
+        try:
+            for count in range(MOST_INSTRUCTIONS):
+                if not count % 1024 and time.monotonic() > deadline:
+                    raise Unsupported("time ran out while its code was followed")
+                self.here = self.circuit.address = self.pc
+                it = self.fetch(self.pc)
+                self.pc += it.row.encoding.length
+                self.execute(it)
+                if self._reached > self._depth or edge is not self.stack_edge():
+                    edge = self.stack_edge()
+                    self._follow_stack()
+                if self._returned:
+                    self._check_return(before)
+                    self.circuit.address = None
+                    return
+            raise Unsupported(f"it has not returned after {MOST_INSTRUCTIONS:,} instructions")
+        except Stop as stop:
+            stop.address = self.here
+            raise
+
+    def _reach(self, address: Value, size: int, alignment: int) -> tuple[Region, int]:
+        region, offset = self.memory.locate(address)
+        if region.alignment % alignment or (region.misalignment + offset) % alignment:
+            raise Violation(f"its access to {region.name} is not always aligned")
+        if region is self.stack:
+            self._reached = max(self._reached, offset + size if self.stack_grows_up else -offset)
+        return region, offset
+
+    def _follow_stack(self) -> None:
+        """What lies beyond the stack pointer is lost, since an interrupt may come at any time."""
+        region, offset = self.memory.locate(self.stack_edge())
+        depth = offset if self.stack_grows_up else -offset
+        if region is not self.stack or depth < 0:
+            raise Violation("its stack pointer leaves its own frame")
+        if self._reached > max(depth, self._depth):
+            raise Violation("it uses memory beyond the stack pointer")
+        for freed in range(depth, self._depth):
+            self.stack.cells.pop(freed if self.stack_grows_up else -1 - freed, None)
+        self._depth, self._reached = depth, 0
+
+    def _check_return(self, before: dict[str, Value]) -> None:
+        if self._depth:
+            raise Violation("it returns with the stack pointer changed")
+        for name, value in self.preserved().items():
+            old = before[name]
+            bits = max(bounds(old)[1], bounds(value)[1]).bit_length()
+            if self.memory.residue(value - old, bits) != 0:
+                raise Violation(f"it does not restore {name}")
+
+
+@functools.cache
+def _refusals(table: Table, model: str) -> list[tuple[int, int, str]]:
+    return [
+        (parse(each.pattern).mask, parse(each.pattern).match, each.message)
+        for each in table.refusals
+        if not each.models or model in each.models
+    ]
