@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from saltpan.arch.table import Decoded, Table, parse
 from saltpan.binary.program import Program
-from saltpan.prove.circuit import Circuit, Value, bounds, is_zero
+from saltpan.prove.circuit import Circuit, Value, bounds, is_zero, signed
 from saltpan.prove.memory import Memory, Region
 from saltpan.prove.stops import Stop, Unsupported, Violation
 
@@ -205,6 +205,12 @@ class Machine(ABC):
             bits = max(bounds(old)[1], bounds(value)[1]).bit_length()
             if self.memory.residue(value - old, bits) != 0:
                 raise Violation(f"it does not restore {name}")
+
+
+def overflows(a: Value, sign: int, b: Value, extra: Value, bits: int) -> Value:
+    """Whether a + sign b + extra is out of range, if a and b are signed words of so many bits."""
+    total = signed(a, bits) + sign * signed(b, bits) + extra
+    return (total + (1 << bits - 1) >> bits) % 2
 
 
 @functools.cache

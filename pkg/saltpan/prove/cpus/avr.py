@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from saltpan.arch.table import Access, Decoded, Flow, Space
 from saltpan.prove.circuit import Value, join, linear, signed, split
-from saltpan.prove.machine import Lazy, Machine
+from saltpan.prove.machine import Lazy, Machine, overflows
 from saltpan.prove.stops import Unsupported, Violation
 
 _SPL, _SPH, _RAMPZ = 0x5D, 0x5E, 0x5B
@@ -119,7 +119,7 @@ class Avr(Machine):
         out, result = split(linear(((1, a), (sign, b), (sign, carry))), 8)
         self.flags["C"] = out if sign > 0 else -out
         self.flags["H"] = lambda: sign * (a % 16 + sign * (b % 16 + carry) >> 4)
-        self._set_flags(result, lambda: _overflow(signed(a, 8) + sign * (signed(b, 8) + carry), 8))
+        self._set_flags(result, lambda: overflows(a, sign, b, sign * carry, 8))
         return result
 
     def _sum(self, it: Decoded, to: _Operands) -> None:
@@ -149,7 +149,7 @@ class Avr(Machine):
         out, high = split(self.registers[to.d + 1] + carry, 8)
         self.registers[to.d], self.registers[to.d + 1] = low, high
         self.flags["C"] = sign * out
-        self._set_flags(self._get(pair), lambda: _overflow(signed(a, 16) + sign * to.k, 16), 16)
+        self._set_flags(self._get(pair), lambda: overflows(a, sign, to.k, 0, 16), 16)
 
     def _logic(self, it: Decoded, to: _Operands) -> None:
         other = to.k if to.r is None else self.registers[to.r]
@@ -169,7 +169,7 @@ class Avr(Machine):
         else:
             step = 1 if name == "inc" else -1
             result = (a + step) % 256
-            self._set_flags(result, lambda: _overflow(signed(a, 8) + step, 8))
+            self._set_flags(result, lambda: overflows(a, step, 1, 0, 8))
         self.registers[to.d] = result
 
     def _shift(self, it: Decoded, to: _Operands) -> None:
@@ -306,11 +306,6 @@ class Avr(Machine):
             skips = bit if it.row.mnemonic == "sbrs" else 1 - bit
         if self.known(skips):
             self.pc += self.fetch(self.pc).row.encoding.length
-
-
-def _overflow(total: Value, bits: int) -> Value:
-    """Whether a sum of two signed numbers of so many bits is out of their range."""
-    return (total + (1 << bits - 1) >> bits) % 2
 
 
 _MEANINGS: dict[str, Callable[[Avr, Decoded, _Operands], None]] = {
