@@ -30,7 +30,7 @@ def random_word(rng, row):
     return word
 
 
-def _state(rng, size):
+def random_state(rng, size):
     style = rng.randrange(3)
     if style == 0:
         return rng.randbytes(size)
@@ -74,7 +74,7 @@ def compare(family, target, folder, seed, rounds=12, engine=None):
         starts = [program.image.symbols[f"slot_{n}"] & ~1 for n in range(family.SLOTS)]
         with Tracker(setup.part.family.tracker, program) as tracker:
             for _ in range(rounds):
-                data = b"".join(_state(rng, size) for _ in starts)
+                data = b"".join(random_state(rng, size) for _ in starts)
                 marks = b"".join(_marks(rng, size) for _ in starts)
                 mailbox = session.mailbox(operation, {"data": data}, PLAIN)
                 around = bytes(mailbox.buffers["data"].start) + marks

@@ -149,10 +149,13 @@ class Circuit:
         for index, node in enumerate(self.nodes):
             node.index = index
 
-    def evaluate(self, inputs: Mapping[Node, int]) -> list[int]:
-        """Returns each node's value, by its index. An input that is not given takes its least."""
-        values: list[int] = []
-        for node in self.nodes:
+    def evaluate(self, inputs: Mapping[Node, int], values: list[int] | None = None) -> list[int]:
+        """Returns each node's value, by its index. An input that is not given takes its least.
+
+        `values` may have those of the first nodes, and is then extended.
+        """
+        values = [] if values is None else values
+        for node in self.nodes[len(values) :]:
             given = [values[operand.index] for operand in node.operands]
             if node.kind is Kind.SUM:
                 value = node.constant + sum(map(int.__mul__, node.weights, given))

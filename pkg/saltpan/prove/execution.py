@@ -72,7 +72,7 @@ def claims(
         for overlap in _overlaps(contract):
             call = _Call(new(), contract, misalignments, overlap)
             if family.static_buffers:
-                call.grant_static_buffers()
+                call.machine.grant_variables()
             call.machine.call(program.image.symbols[function], call.arguments, deadline)
             claim = call.claim(montgomery)
             found.setdefault(_shape(claim), claim)
@@ -144,14 +144,6 @@ class _Call:
             for offset in offsets
         }
         return region
-
-    def grant_static_buffers(self) -> None:
-        layout, statics = self.machine.program.layout, self.machine.memory.statics
-        statics.readable = statics.writable = {
-            address % (1 << self.machine.address_bits)
-            for address in layout.ram
-            if address not in layout.free
-        }
 
     def _pass(self, argument: Argument) -> tuple[Value, int]:
         """Makes the argument's inputs. Returns its value, and its size."""

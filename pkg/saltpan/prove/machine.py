@@ -150,6 +150,15 @@ class Machine(ABC):
 
     # ---- The run ----
 
+    def grant_variables(self) -> None:
+        """Lets the code use the program's variables as scratch. What they hold is unknown."""
+        layout, statics = self.program.layout, self.memory.statics
+        statics.readable = statics.writable = {
+            address % (1 << self.address_bits)
+            for address in layout.ram
+            if address not in layout.free
+        }
+
     def call(
         self, entry: int, arguments: Sequence[tuple[Value, int]], deadline: float = math.inf
     ) -> None:
