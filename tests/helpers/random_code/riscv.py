@@ -67,8 +67,9 @@ def _copy(place, to_state):
     return [*lines, f"addi t0, t0, {STATE_BYTES}", f"sw t0, {place}(sp)"]
 
 
-def assembly(rng):
-    rows = itertools.cycle(rng.sample(_ROWS, len(_ROWS)))
+def assembly(rng, wanted=lambda row: True):
+    chosen = list(filter(wanted, _ROWS))
+    rows = itertools.cycle(rng.sample(chosen, len(chosen)))
     slots = [[next(rows), next(rows)] for _ in range(SLOTS)]
     lines = [f"addi sp, sp, -{_FRAME}", *(f"sw x{n}, {_SAVED + 4 * n}(sp)" for n in _REGISTERS)]
     lines += [f"sw a1, {_PLACES}(sp)", f"sw a0, {_PLACES + 4}(sp)"]

@@ -130,14 +130,14 @@ def _ending(rng, has_fpu):
 class Code:
     """A family for tracker_rig. Its slots take the target's rows in a random order."""
 
-    def __init__(self, target):
+    def __init__(self, target, wanted=lambda row: True):
         extensions = _EXTENSIONS[target]
         self._has_fpu = "FPU" in extensions
         self._apsr = "APSR_nzcvqg" if "DSP" in extensions else "APSR_nzcvq"
         self._rows = [
             row
             for row in TABLE.rows
-            if (not row.needs or extensions & set(row.needs)) and _is_drawn(row)
+            if (not row.needs or extensions & set(row.needs)) and _is_drawn(row) and wanted(row)
         ]
         if "DSP" not in extensions:
             # The table's msr can also write GE, which is then no part of the state.

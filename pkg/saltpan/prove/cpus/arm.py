@@ -10,6 +10,7 @@ from saltpan.prove.cpus.arm_arithmetic import (
     GE,
     LR,
     PC,
+    SINGLES,
     SP,
     ArmArithmetic,
     operands_of,
@@ -19,21 +20,14 @@ from saltpan.prove.cpus.words import WORD, extended
 from saltpan.prove.machine import Lazy
 from saltpan.prove.stops import Unsupported, Violation
 
-# The extensions that a core has, besides those that are options of its part.
-_EXTENSIONS = {
-    "cortex-m3": ("thumb-2",),
-    "cortex-m4": ("thumb-2",),
-    "cortex-m23": ("armv8-m",),
-    "cortex-m33": ("thumb-2", "armv8-m"),
-}
 _SINGLE = re.compile(r"(ldr|str)s?[bh]?")
-_SEVERAL = re.compile(r"(ldr|str)d|(ldm|stm)(db)?|push|pop")
+_SEVERAL = re.compile(r"(ldr|str)d|v?(ldm|stm)(ia|db)?|v?push|v?pop|vldr|vstr")
 _ALWAYS = 14
 
 
 class Arm(ArmArithmetic):
-    word_bytes, address_bits, register_count = 4, 32, 16
-    flag_names = ("N", "Z", "C", "V", *GE)
+    word_bytes, address_bits, register_count = 4, 32, SINGLES.stop
+    flag_names = ("N", "Z", "C", "V", "Q", *GE)
     stack_alignment = 8
 
     @property
@@ -45,7 +39,6 @@ class Arm(ArmArithmetic):
             raise Unsupported("its arguments are not all in r0 to r3")
         self.registers[: len(arguments)] = [value for value, _ in arguments]
         self.registers[SP], self.registers[LR] = self.stack.start, self.return_address
-        self._extensions = {*_EXTENSIONS.get(self.part, ()), *self.options}
         # The conditions of the instructions that are left in an IT block.
         self._block: list[int] = []
         # For each value that a condition chose: that condition, and the value if it holds.
@@ -55,11 +48,12 @@ class Arm(ArmArithmetic):
         return self.registers[SP]
 
     def preserved(self) -> dict[str, Value]:
-        return {f"r{number}": self.registers[number] for number in range(4, 12)}
+        saved = {f"r{n}": n for n in range(4, 12)} | {f"s{n}": SINGLES[n] for n in range(16, 32)}
+        return {name: self.registers[number] for name, number in saved.items()}
 
     def execute(self, it: Decoded) -> None:
         row, stack_pointer = it.row, self.registers[SP]
-        if row.needs and not any(name.lower() in self._extensions for name in row.needs):
+        if row.needs and not any(name.lower() in self.extensions for name in row.needs):
             raise Unsupported(f"this part has no {row.mnemonic} of this form")
         self.registers[PC] = self.here + 4
         if self._block:
@@ -170,13 +164,13 @@ class Arm(ArmArithmetic):
         stepped = (address + access.step) % WORD
         if access.index is not None:
             address += access.index_scale * self.registers[access.index]
-        may_be_unaligned = "thumb-2" in self._extensions and "no-unaligned" not in self.options
+        may_be_unaligned = "thumb-2" in self.extensions and "no-unaligned" not in self.options
         is_single = _SINGLE.fullmatch(name) and it.row.flow is Flow.NEXT
         alignment = 1 if may_be_unaligned and is_single else access.size
         loaded = {}
         for place, number in enumerate(numbers):
             at = address + (access.offset + access.size * place)
-            if it.row.mnemonic.startswith(("ld", "pop")):
+            if name.removeprefix("v").startswith(("ld", "pop")):
                 value = self.load(at, access.size, alignment)
                 loaded[number] = extended(value, 8 * access.size, name.startswith("ldrs"))
             else:
@@ -194,7 +188,9 @@ def _transferred(it: Decoded) -> tuple[int, ...]:
     """The registers that it loads or stores, from the lowest address up."""
     (access,), row, to = it.loads + it.stores, it.row, operands_of(it)
     lists = [each for each in row.reads + row.writes if isinstance(each, RegisterList)]
-    numbers = (*sorted(map(int, it.registers(*lists))), *to.results, *to.sources)
+    numbers = (*to.results, *to.sources)
+    if lists or row.form == "fpu":
+        numbers = tuple(sorted(map(int, it.registers(*row.reads, *row.writes))))
     (base,), is_narrow = access.base, row.form == "narrow"
     # In 16 bits, ldm may load its base, which then does not step; and stm may store it first.
     may_hold_base = is_narrow and (it.loads or numbers[:1] == (base,))
@@ -202,8 +198,11 @@ def _transferred(it: Decoded) -> tuple[int, ...]:
     if (
         {SP, PC} & {*numbers, access.index}
         or access.count < (2 if lists and not is_narrow else 1)
+        or max(numbers, default=0) > SINGLES[-1]
         or (steps and base in numbers and not may_hold_base)
-        or (base == PC and (it.stores or lists or steps or access.index is not None))
+        or (
+            base == PC and (it.stores or "ldm" in row.mnemonic or steps or access.index is not None)
+        )
         or (it.loads and len(set(numbers)) < len(numbers))
         or (row.flow is not Flow.NEXT and LR in numbers)
     ):

@@ -1,7 +1,7 @@
 """The Thumb instructions that only compute, after the Armv7-M Architecture Reference Manual.
 
-Left out are division, saturation, floating point, `clz`, `rbit` and most of the DSP's lanes. So no
-instruction here reads the Q flag, and it is not kept.
+Left out are division, saturation, `clz`, `rbit`, most of the DSP's operations on lanes, and all that
+the FPU does but move words.
 """
 
 import functools
@@ -12,11 +12,22 @@ from typing import NamedTuple
 from saltpan.arch.table import Decoded, Register
 from saltpan.prove.circuit import Value, join, linear, select, signed, split
 from saltpan.prove.cpus.words import ONES, WORD, extended, lanes, reversed_bytes, shifted
-from saltpan.prove.machine import Lazy, Machine
+from saltpan.prove.machine import Lazy, Machine, overflows
 from saltpan.prove.stops import Unsupported
 
 SP, LR, PC = 13, 14, 15
+# The FPU's s0 to s31.
+SINGLES = range(32, 64)
 GE = ("GE0", "GE1", "GE2", "GE3")
+# The extensions that a core has, besides those that are options of its part.
+_EXTENSIONS = {
+    "cortex-m3": ("thumb-2",),
+    "cortex-m4": ("thumb-2",),
+    "cortex-m23": ("armv8-m",),
+    "cortex-m33": ("thumb-2", "armv8-m"),
+}
+# The bit of each flag in APSR.
+_APSR = dict(zip((*GE, *"QVCZN"), (*range(16, 20), *range(27, 32)), strict=True))
 _SHIFTS = ("lsl", "lsr", "asr", "ror")
 # These write only the flags.
 _TESTS = {"tst": "and", "teq": "eor", "cmn": "add", "cmp": "sub"}
@@ -39,11 +50,13 @@ _PLAIN: dict[str, Callable[..., Value]] = {
     "umaal": lambda a, b, c, d: a * b + c + d,
     "smull": lambda a, b: signed(a, 32) * signed(b, 32),
     "smlal": lambda a, b, low, high: signed(a, 32) * signed(b, 32) + low + WORD * high,
+    "vmov": lambda *words: join(words, 32),
+    "vmov.32": lambda a: a,
     "rev": reversed_bytes,
     "rev16": lambda a: join([lanes(a, 8)[place] for place in (1, 0, 3, 2)], 8),
     "revsh": lambda a: extended(join(lanes(a, 8)[1::-1], 8), 16, is_signed=True),
 }
-_EXTENSION = re.compile(r"([su])xta?([bh])")
+_WIDENING = re.compile(r"([su])xta?([bh])")
 _HALF_PRODUCT = re.compile(r"sm(?:ul|la|lal)([bt])([bt])")
 _IN_LANES = re.compile(r"u(add|sub)(8|16)")
 
@@ -81,6 +94,8 @@ def _is_predictable(it: Decoded, to: Operands) -> bool:
     if it.row.form == "narrow":
         return to.name != "cmp" or PC not in to.sources
     named = {*to.results, *to.sources}
+    if max(named, default=0) > SINGLES[-1]:
+        return False
     if PC in to.results or (PC in named and to.name not in ("adr", "subw")):
         return False
     if SP in named and to.name == "mov":
@@ -112,6 +127,10 @@ def _shift(kind: str, word: Value, places: int) -> "tuple[Value, Lazy | None]":
 class ArmArithmetic(Machine):
     """The register of the pc holds what an instruction reads from it."""
 
+    @functools.cached_property
+    def extensions(self) -> set[str]:
+        return {*_EXTENSIONS.get(self.part, ()), *self.options}
+
     def compute(self, it: Decoded, may_set_flags: bool) -> None:
         """16-bit instructions in an IT block set no flags, unless that is all that they do."""
         to = operands_of(it)
@@ -138,7 +157,7 @@ class ArmArithmetic(Machine):
         for number in to.results:
             result, word = split(result, 32)
             self.registers[number] = word
-        if "N" in it.row.writes and (may_set_flags or to.name in _TESTS):
+        if "N" in it.row.writes and name != "msr" and (may_set_flags or to.name in _TESTS):
             self.flags |= {"N": lambda: word >> 31, "Z": lambda: self.is_zero(word, 32), **flags}
 
     def _make_last_operand(self, it: Decoded, to: Operands, values: list[Value]) -> "Lazy | None":
@@ -169,6 +188,10 @@ class ArmArithmetic(Machine):
         name = to.name
         if name in _PLAIN:
             return _PLAIN[name](*values)
+        if name == "vmov.f32" and to.sources:
+            return values[0]
+        if name in ("mrs", "msr") and "N" in it.row.reads:
+            return self._move_flags(it, values)
         if name in ("movw", "movt"):
             return values[0] if name == "movw" else values[0] % 0x10000 + 0x10000 * values[1]
         if name in ("ubfx", "sbfx"):
@@ -190,15 +213,32 @@ class ArmArithmetic(Machine):
             if all(each is taken[0] for each in taken):
                 return select(taken[0], *values)
             return join(map(select, taken, *(lanes(each, 8) for each in values)), 8)
-        if found := _EXTENSION.fullmatch(name):
+        if found := _WIDENING.fullmatch(name):
             rotated, bits = shifted("ror", values.pop(), 8 * to.s), 8 if found[2] == "b" else 16
             return extended(rotated, bits, found[1] == "s") + (values[0] if values else 0)
         if found := _HALF_PRODUCT.fullmatch(name):
             a, b = (signed(lanes(values[n], 16)[found[n + 1] == "t"], 16) for n in (0, 1))
+            if len(values) == 3:
+                total = a * b + signed(values[2], 32)
+                self.flags["Q"] = self.flag("Q") | (total + (1 << 31) >> 32) % 2
             return a * b + join(values[2:], 32)
         if found := _IN_LANES.fullmatch(name):
             return self._in_lanes(values, int(found[2]), subtracts=found[1] == "sub")
         raise Unsupported(f"the prover has no meaning for {it.row.mnemonic}")
+
+    def _move_flags(self, it: Decoded, values: list[Value]) -> Value:
+        """Reads APSR, or writes the parts of it that w selects."""
+        if "thumb-2" not in self.extensions:
+            raise Unsupported("the prover moves the flags only on a core with Thumb-2")
+        present = {n: bit for n, bit in _APSR.items() if n not in GE or "dsp" in self.extensions}
+        if not values:
+            return linear((1 << bit, self.flag(name)) for name, bit in present.items())
+        if not (w := it.bits("w")) or (w & 1 and GE[0] not in present):
+            raise unpredictable(it)
+        for name, bit in present.items():
+            if w & (1 if name in GE else 2):
+                self.flags[name] = (values[0] >> bit) % 2
+        return 0
 
     def _in_lanes(self, values: list[Value], bits: int, subtracts: bool) -> Value:
         pairs = zip(*(lanes(each, bits) for each in values), strict=True)
@@ -209,9 +249,5 @@ class ArmArithmetic(Machine):
 
 def _add(a: Value, b: Value, carry: Value) -> tuple[Value, dict[str, Lazy]]:
     """The manual's AddWithCarry."""
-
-    def overflow() -> Value:
-        return (signed(a, 32) + signed(b, 32) + carry + (1 << 31) >> 32) % 2
-
     out, word = split(linear(((1, a), (1, b), (1, carry))), 32)
-    return word, {"C": out, "V": overflow}
+    return word, {"C": out, "V": lambda: overflows(a, 1, b, carry, 32)}
