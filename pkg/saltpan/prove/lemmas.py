@@ -1,0 +1,138 @@
+"""Searches for a proof that a polynomial is at most 0, by sweeps and by splitting into cases."""
+
+import heapq
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+
+from saltpan.prove.checker import Bound, Cases, Proof, Steps
+from saltpan.prove.circuit import Kind, Value
+from saltpan.prove.polynomial import (
+    Case,
+    Polynomial,
+    assuming,
+    combined,
+    difference,
+    polynomial,
+    range_of,
+)
+from saltpan.prove.rewriting import Knowledge
+from saltpan.prove.sweep import ONE, Sweep
+
+# How many nodes back to look for a bit to split on, and how many bits to try.
+_REACH, _CHOICES = 600, 3
+
+# The nodes that a case was made by splitting, each with -1 for its lower values or 1 for its upper.
+_Assumed = tuple[tuple[int, int], ...]
+
+
+def prove_zero(known: Knowledge, zero: Polynomial) -> int | None:
+    """Returns the name of the lemma that a polynomial is zero, if that can be proved."""
+    proofs = _both(known, zero, combined((-1, zero)))
+    return None if proofs is None else known.checker.equate(zero, *proofs)
+
+
+def prove_range(known: Knowledge, value: Value, low: int, high: int) -> "Value | None":
+    """Returns the value with a narrower range, if that can be proved."""
+    proofs = _both(known, difference(value, high), difference(low, value))
+    return None if proofs is None else known.checker.narrow(value, low, high, *proofs)
+
+
+def _both(known: Knowledge, first: Polynomial, second: Polynomial) -> tuple[Proof, Proof] | None:
+    one = prove_at_most_zero(known, first)
+    other = one and prove_at_most_zero(known, second)
+    return (one, other) if one and other else None
+
+
+def prove_at_most_zero(known: Knowledge, goal: Polynomial) -> Proof | None:
+    return _Search(known, goal).prove()
+
+
+class _Search:
+    def __init__(self, known: Knowledge, goal: Polynomial) -> None:
+        self._known, self._goal, self._nodes = known, goal, known.checker.circuit.nodes
+        self._tried: dict[_Assumed, Bound | None] = {}
+
+    def prove(self) -> Proof | None:
+        """Tries no split, then each alone, and then as many as it takes."""
+        if proof := self._by_cases([], {}, ()):
+            return proof
+        splits = self._worth_splitting()
+        plans = (*([index] for index in splits), splits)
+        return next(filter(None, (self._by_cases(plan, {}, ()) for plan in plans)), None)
+
+    def _by_cases(self, splits: list[int], case: Case, assumed: _Assumed) -> Proof | None:
+        if assumed not in self._tried:
+            self._tried[assumed] = next(filter(None, self._attempts(case, assumed)), None)
+        splits = [i for i in splits if len(set(range_of([i], self._nodes, case))) > 1]
+        if self._tried[assumed] or not splits:
+            return self._tried[assumed]
+        index, *rest = splits
+        low, high = range_of([index], self._nodes, case)
+        parts: list[Proof] = []
+        for side, values in ((1, (low + 1, high)), (-1, (low, low))):
+            narrower = assuming(index, values, self._nodes, case)
+            if narrower is None:
+                parts.append(Bound(1, ()))
+            elif part := self._by_cases(rest, narrower, (*assumed, (index, side))):
+                parts.append(part)
+            else:
+                return None
+        return Cases(index, low, parts[1], parts[0])
+
+    def _attempts(self, case: Case, assumed: _Assumed) -> Iterator[Bound | None]:
+        for seeds in self._seeds(case, assumed):
+            for eager in (True, False):
+                yield Sweep(self._known, self._goal, case, eager, seeds).attempt()
+
+    def _seeds(self, case: Case, assumed: _Assumed) -> Iterator[Steps]:
+        """Yields ways to use what the case says of the sums that its bits came from."""
+        yield ()
+        if not assumed:
+            return
+        ours = Sweep(self._known, self._goal, case, True).survey(_REACH)
+        options = []
+        for index, side in assumed:
+            node = self._nodes[index]
+            if node.kind not in (Kind.QUOTIENT, Kind.SUM):
+                continue
+            name = index + (node.kind is Kind.QUOTIENT)
+            unit = -side * ONE // self._known.checker.equation(name)[index,]
+            theirs = Sweep(self._known, {}, case, False, [({(): unit}, name)]).survey(_REACH)
+            factors = [unit]
+            if shared := [i for i in ours if i in theirs and self._nodes[i].high > 1]:
+                i = max(shared, key=lambda i: abs(ours[i]) * self._nodes[i].high)
+                factors.append(unit * abs(ours[i]) // abs(theirs[i]))
+            options.append([[], *([({(): factor}, name)] for factor in dict.fromkeys(factors))])
+        for choice in itertools.islice(itertools.product(*options), 1, None):
+            if sum(map(len, choice)) <= 2:
+                yield [seed for seeds in choice for seed in seeds]
+
+    def _worth_splitting(self) -> list[int]:
+        """The goal's own bits and factors, and the nearest bits that several nodes depend on."""
+        nodes, own = self._nodes, sorted({i for m in self._goal for i in m}, reverse=True)
+        uses = Counter[int]()
+        waiting, seen = [-i for i in own], set(own)
+        for _ in range(_REACH):
+            if not waiting:
+                break
+            node = nodes[-heapq.heappop(waiting)]
+            is_remainder = node.kind is Kind.REMAINDER
+            for operand in node.operands[is_remainder:]:
+                for index in (i for m in polynomial(operand) for i in m):
+                    uses[index] += not is_remainder
+                    if index not in seen:
+                        seen.add(index)
+                        heapq.heappush(waiting, -index)
+        in_products = [i for m in self._goal if len(m) > 1 for i in m]
+        shared = sorted((i for i in uses if uses[i] > 1), reverse=True)
+        bits = [i for i in (*in_products, *shared) if nodes[i].high - nodes[i].low == 1]
+        bits = sorted(list(dict.fromkeys(bits))[:_CHOICES])
+        if len(own) == 2:
+            bits += [i for i in own[1:] if nodes[i].high - nodes[i].low == 1]
+        dividends = [nodes[i].operands[0] for i in own if nodes[i].kind is Kind.QUOTIENT]
+        terms = [nodes[i] for x in dividends for m in polynomial(x) for i in m]
+        roots = [
+            x.operands[0] for x in terms if x.kind is Kind.PRODUCT and len(set(x.operands)) == 1
+        ]
+        return list(dict.fromkeys([*(root.index for root in roots), *bits]))

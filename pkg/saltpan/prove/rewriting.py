@@ -1,0 +1,110 @@
+"""Rewrites a polynomial backwards through a circuit, and records the steps for the checker."""
+
+import heapq
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from saltpan.prove.checker import Checker
+from saltpan.prove.circuit import Kind
+from saltpan.prove.polynomial import Case, Monomial, Polynomial, in_case, times
+from saltpan.prove.samples import Samples
+
+
+class OutOfTime(Exception):
+    """The deadline has passed."""
+
+
+@dataclass
+class Knowledge:
+    """What the search has to work with. Nodes are given by their indexes."""
+
+    checker: Checker
+    samples: Samples
+    # By time.monotonic().
+    deadline: float
+    # For a quotient, the lemma that gives it in terms of earlier nodes.
+    rules: dict[int, int] = field(default_factory=dict)
+    # For a bit, lemmas that each give its product with another node, by that node.
+    product_rules: dict[int, dict[int, int]] = field(default_factory=dict)
+    # For a product that is the lost carry of a sum, as in flipping a word's top bit: that sum.
+    wraps: dict[int, int] = field(default_factory=dict)
+
+    def watch_clock(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+
+class Rewriting:
+    """A polynomial whose terms are grouped by their latest node."""
+
+    def __init__(self, known: Knowledge, start: Polynomial, case: Case, modulus: int = 0) -> None:
+        self.known, self.case, self.nodes = known, case, known.checker.circuit.nodes
+        self._modulus = modulus
+        self.steps: list[tuple[Polynomial, int]] = []
+        # The constant is under -1.
+        self.groups: dict[int, Polynomial] = {}
+        self._waiting: list[int] = []
+        self._add(in_case(start, case).items())
+
+    def _add(self, terms: Iterable[tuple[Monomial, int]]) -> None:
+        groups, modulus = self.groups, self._modulus
+        for monomial, change in terms:
+            latest = monomial[0] if monomial else -1
+            group = groups.get(latest)
+            if group is None:
+                group = groups[latest] = {}
+                heapq.heappush(self._waiting, -latest)
+            total = group.get(monomial, 0) + change
+            if modulus:
+                total %= modulus
+            if total:
+                group[monomial] = total
+            else:
+                group.pop(monomial, None)
+
+    def terms(self) -> Polynomial:
+        return {m: c for group in self.groups.values() for m, c in group.items()}
+
+    def latest_first(self) -> Iterator[int]:
+        """Yields each node that has terms, once the later ones have been dealt with."""
+        done = len(self.nodes)
+        while self._waiting and self._waiting[0] <= 0:
+            index = -heapq.heappop(self._waiting)
+            if index < done and self.groups[index]:
+                self.known.watch_clock()
+                yield (done := index)
+
+    def step(self, factor: Polynomial, name: int) -> None:
+        """Adds a multiple of an equation."""
+        self.steps.append((factor, name))
+        equation, nodes = in_case(self.known.checker.equation(name), self.case), self.nodes
+        self._add(
+            [(times(a, b, nodes), x * y) for a, x in factor.items() for b, y in equation.items()]
+        )
+
+    def substitute(self, index: int, name: int) -> None:
+        """Removes a node, by an equation in which it is the latest and has the coefficient 1."""
+        while group := self.groups.get(index):
+            self.step({monomial[1:]: -c for monomial, c in group.items()}, name)
+
+    def apply_lemmas(self, index: int) -> None:
+        if index in self.known.rules:
+            self.substitute(index, self.known.rules[index])
+        for other, name in self.known.product_rules.get(index, {}).items():
+            terms = [(list(m[1:]), c) for m, c in self.groups[index].items() if other in m]
+            for rest, coefficient in terms:
+                rest.remove(other)
+                self.step({tuple(rest): -coefficient}, name)
+
+
+def expanded(known: Knowledge, start: Polynomial, modulus: int = 0) -> Rewriting:
+    """Expands every node that has a definition. A carry that is used at its own weight cancels."""
+    rewriting = Rewriting(known, start, {}, modulus)
+    for index in rewriting.latest_first():
+        if rewriting.nodes[index].kind in (Kind.SUM, Kind.PRODUCT, Kind.REMAINDER):
+            if index not in known.wraps:
+                rewriting.substitute(index, index)
+        else:
+            rewriting.apply_lemmas(index)
+    return rewriting

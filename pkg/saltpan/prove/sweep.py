@@ -1,0 +1,154 @@
+"""One attempt at an upper bound, by expanding a polynomial backwards until its range shows it.
+
+A carry q out of a sum x is replaced by (x - r) / 2^k, and the word r is left as a term. That turns
+a chain's last carry into the chain's operands minus its result. The attempt stops at the first
+point where the terms' ranges add up to less than 1.
+"""
+
+from collections.abc import Iterable
+
+from saltpan.prove.checker import Bound, Steps
+from saltpan.prove.circuit import Kind
+from saltpan.prove.polynomial import Case, Monomial, Polynomial, Range, combined, range_of
+from saltpan.prove.rewriting import Knowledge, Rewriting
+from saltpan.prove.samples import COUNT
+
+# What stands for 1, so that the coefficients stay whole.
+ONE = 1 << 1536
+# A term that is below this is not worth trying on the samples.
+_SLIGHT = ONE >> 10
+
+
+class Sweep(Rewriting):
+    def __init__(
+        self, known: Knowledge, goal: Polynomial, case: Case, eager: bool, seeds: Steps = ()
+    ) -> None:
+        """If `eager`, it also expands each word that has no unknown carry, such as a product's top.
+
+        The `seeds` are the first steps, and their equations are not used again.
+        """
+        self._ranges: dict[Monomial, Range] = {}
+        self._greatest = 0
+        super().__init__(known, combined((ONE, goal)), case)
+        self._eager, self._seeded = eager, {name for _, name in seeds}
+        for factor, name in seeds:
+            self.step(factor, name)
+        # Each node's coefficient when its turn came.
+        self.weights: dict[int, int] = {}
+        # For each sample of this case, the least that the bound can still come to.
+        values = known.samples.of_polynomial(goal)
+        self._floors = {sample: float(values[sample]) for sample in range(COUNT)}
+        for index, (low, high) in case.items():
+            values = known.samples.of_node(index)
+            self._floors = {i: x for i, x in self._floors.items() if low <= values[i] <= high}
+
+    def _range(self, monomial: Monomial) -> Range:
+        found = self._ranges.get(monomial)
+        if found is None:
+            found = self._ranges[monomial] = range_of(monomial, self.nodes, self.case)
+        return found
+
+    def _add(self, terms: Iterable[tuple[Monomial, int]]) -> None:
+        terms = list(terms)
+        monomials = {monomial for monomial, _ in terms}
+        self._greatest -= self._share(monomials)
+        super()._add(terms)
+        self._greatest += self._share(monomials)
+
+    def _share(self, monomials: Iterable[Monomial]) -> int:
+        total, groups = 0, self.groups
+        for monomial in monomials:
+            group = groups.get(monomial[0] if monomial else -1)
+            if group and (c := group.get(monomial)):
+                total += c * self._range(monomial)[c > 0]
+        return total
+
+    def attempt(self) -> Bound | None:
+        for index in self._turns():
+            if self._greatest < ONE or self._is_hopeless(index):
+                break
+        return Bound(ONE, self.steps) if self._greatest < ONE else None
+
+    def survey(self, turns: int) -> dict[int, int]:
+        """Goes on for so many nodes, whatever the bound, and returns the coefficients that it met."""
+        for _ in zip(range(turns), self._turns(), strict=False):
+            pass
+        return {m[0]: c for m, c in self.terms().items() if len(m) == 1} | self.weights
+
+    def _turns(self) -> Iterable[int]:
+        """Deals with one node at a time, and yields it afterwards."""
+        if self._greatest < ONE and self.steps:
+            return
+        yield len(self.nodes)
+        for index in self.latest_first():
+            if weight := self.groups[index].get((index,)):
+                self.weights[index] = weight
+            kind = self.nodes[index].kind
+            if index in self.known.wraps:
+                self._remove_carry(index, self.known.wraps[index])
+            elif kind is Kind.QUOTIENT:
+                self.apply_lemmas(index)
+                self._remove_carry(index, index + 1)
+            elif index not in self._seeded and self._should_expand(index, kind):
+                self.substitute(index, index)
+            yield index
+
+    def _should_expand(self, index: int, kind: Kind) -> bool:
+        if kind is not Kind.REMAINDER:
+            return kind is Kind.PRODUCT or (kind is Kind.SUM and self._eager)
+        low, high = self._range((index - 1,))
+        if low == high or index - 1 in self.known.rules:
+            return self._eager
+        self.apply_lemmas_to_carry(index - 1)
+        return self._is_balanced(index)
+
+    def apply_lemmas_to_carry(self, index: int) -> None:
+        if index in self.groups:
+            self.apply_lemmas(index)
+
+    def _is_balanced(self, index: int) -> bool:
+        """Whether a remainder r and its quotient q occur only as r + 2^k q."""
+        if not self.groups.get(index - 1):
+            return False
+        # If so, nothing changes when q goes from 0 to 1 while r, from any value, loses 2^k.
+        before = 0x9E3779B97F4A7C15
+        after = before - (1 << self.nodes[index].constant)
+        changes: Polynomial = {}
+        for group in (self.groups[index], self.groups[index - 1]):
+            for monomial, c in group.items():
+                words, carries = monomial.count(index), monomial.count(index - 1)
+                rest = monomial[words + carries :]
+                change = after**words - (0 if carries else before**words)
+                changes[rest] = changes.get(rest, 0) + c * change
+        return not any(changes.values())
+
+    def _remove_carry(self, index: int, name: int) -> None:
+        """Removes a carry by its sum's equation, except where it is multiplied by a word."""
+        if not self.groups[index] or name in self._seeded:
+            return
+        weight = self.known.checker.equation(name)[index,]
+        factor = {
+            monomial[1:]: -c // weight
+            for monomial, c in self.groups[index].items()
+            if not c % weight and self._range(monomial[1:])[1] <= 1
+        }
+        if factor:
+            self.step(factor, name)
+
+    def _is_hopeless(self, index: int) -> bool:
+        """Whether the terms that were left so far already lose too much on some sample."""
+        left = dict(self.groups.get(index, {}))
+        if index < len(self.nodes) and self.nodes[index].kind is Kind.QUOTIENT:
+            left |= self.groups.get(index + 1, {})
+        elif index < len(self.nodes) and self.nodes[index].kind is Kind.REMAINDER:
+            if self.groups.get(index - 1):
+                return False
+        for monomial, c in left.items():
+            low, high = self._range(monomial)
+            if abs(c) * (high - low) > _SLIGHT:
+                values, end = self.known.samples.of_polynomial({monomial: 1}), (low, high)[c > 0]
+                weight = max(-1e30, min(c >> 1400, 10**200) / (ONE >> 1400))
+                self._floors = {i: x + weight * (end - values[i]) for i, x in self._floors.items()}
+                if max(self._floors.values(), default=0) > 1.0001:
+                    return True
+        return False
