@@ -9,6 +9,7 @@ import random
 from saltpan.engines.session import Session
 from saltpan.prove.circuit import value_of
 from saltpan.prove.cpus import MACHINES
+from saltpan.prove.stops import Unsupported
 from support import probe_for, probe_operation, ready
 from tracker_rig import random_state
 
@@ -20,7 +21,15 @@ def _guided(kind):
         def __init__(self, *arguments):
             super().__init__(*arguments)
             self.given, self.assumed, self.rows, self.slot, self.slots = {}, [], set(), None, {}
-            self.values = []
+            self.values, locate = [], self.memory.locate
+
+            def located(address):
+                try:
+                    return locate(address)
+                except Unsupported:
+                    return locate(self.known(address))
+
+            self.memory.locate = located
 
         def execute(self, it):
             self.slot = self.slots.get(self.here, self.slot)
@@ -66,7 +75,8 @@ def compare(family, target, folder, seed, rounds=12, engine=None):
         return {x: int.from_bytes(state[at : at + step], "little") for at, x in inputs.items()}
 
     machine.given = given(states[0])
-    machine.call(symbols["probe"] & ~1, [(r.start, machine.address_bits // 8) for r in (out, data)])
+    pointers = [(each.start, machine.address_bits // 8) for each in (out, data)]
+    machine.call(symbols["probe"] & ~1, pointers)
     words = [memory.read(out, at, step) for at in offsets]
     for state, output in zip(states, outputs, strict=True):
         values = machine.circuit.evaluate(given(state))

@@ -1,4 +1,4 @@
-"""Whatever a circuit simplifies, it computes what Python's integers do, within each node's range."""
+"""Whatever a circuit simplifies, it computes what integers do, within each node's range."""
 
 import operator
 import pickle

@@ -222,7 +222,7 @@ def select(bit: Value, if_set: Value, if_clear: Value) -> Value:
     """One of two values, by a `bit` that is 0 or 1."""
     assert set(bounds(bit)) <= {0, 1}
     lows, highs = zip(bounds(if_set), bounds(if_clear), strict=True)
-    return _within(if_clear + bit * (if_set - if_clear), min(lows), max(highs))
+    return narrowed(if_clear + bit * (if_set - if_clear), min(lows), max(highs))
 
 
 def is_zero(value: Value) -> Value:
@@ -284,7 +284,7 @@ def _zeros(number: int) -> int:
     return (number & -number).bit_length() - 1
 
 
-def _within(value: Value, low: int, high: int) -> Value:
+def narrowed(value: Value, low: int, high: int) -> Value:
     """The same value, of which the caller knows that it is from `low` to `high`."""
     if isinstance(value, int) or not value.is_open or low <= value.low <= value.high <= high:
         return value
@@ -318,10 +318,10 @@ def _bitwise(a: Node, b: Value, each: int, both: int) -> Value:
     assert min(a.low, *bounds(b)) >= 0
     if isinstance(b, Node) and (masks := _as_masks(a, b)):
         ones, x, y = masks
-        return ones * _within(linear(((each, x), (each, y), (both, x * y))), 0, 1)
+        return ones * narrowed(linear(((each, x), (each, y), (both, x * y))), 0, 1)
     highs = a.high, bounds(b)[1]
     high = min(sum(highs), (1 << max(highs).bit_length()) - 1) if each else min(highs)
-    return _within(linear(((each, a), (each, b), (both, _and(a, b)))), 0, high)
+    return narrowed(linear(((each, a), (each, b), (both, _and(a, b)))), 0, high)
 
 
 def _as_masks(a: Node, b: Node) -> tuple[int, Value, Value] | None:

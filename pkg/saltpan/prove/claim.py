@@ -58,7 +58,10 @@ class Claim:
         }
 
     def holds_for(self, inputs: Mapping[Node, int]) -> bool:
-        values = self.circuit.evaluate(inputs)
+        return self.holds_in(self.circuit.evaluate(inputs))
+
+    def holds_in(self, values: list[int]) -> bool:
+        """`values` are as `Circuit.evaluate` returns them."""
         result = value_of(self.result, values)
         error = self.factor * result - value_of(self.expected, values)
         if self.bound is not None and result >= self.bound:

@@ -59,9 +59,9 @@ def claims(
         raise Unsupported("its contract is not a polynomial")
     if family.tracker not in MACHINES or not family.instructions:
         raise Unsupported("the prover does not know this CPU's instructions")
-    if function not in program.image.symbols:
-        raise Unsupported(f"the program has no function {function}")
     kind = MACHINES[family.tracker]
+    if (entry := program.image.symbols.get(function)) is None:
+        raise Unsupported(f"the program has no function {function}")
     new = functools.partial(kind, family.instructions, program, patches)
     found: dict[object, Claim] = {}
     offsets = (
@@ -73,7 +73,7 @@ def claims(
             call = _Call(new(), contract, misalignments, overlap)
             if family.static_buffers:
                 call.machine.grant_variables()
-            call.machine.call(program.image.symbols[function], call.arguments, deadline)
+            call.machine.call(entry, call.arguments, deadline)
             claim = call.claim(montgomery)
             found.setdefault(_shape(claim), claim)
             # If no byte of an operand is read once that of `out` is in use, an overlap only makes

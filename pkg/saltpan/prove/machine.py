@@ -9,11 +9,11 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from saltpan.arch.table import Decoded, Table, parse
 from saltpan.binary.program import Program
-from saltpan.prove.circuit import Circuit, Value, bounds, is_zero, signed
+from saltpan.prove.circuit import Circuit, Value, bounds, is_zero, join, signed
 from saltpan.prove.memory import Memory, Region
 from saltpan.prove.stops import Stop, Unsupported, Violation
 
@@ -23,6 +23,22 @@ _LONGEST_INSTRUCTION = 8
 
 # A flag may be a function, which is called only if an instruction reads the flag.
 Lazy: TypeAlias = "Value | Callable[[], Value]"
+
+
+class _AllZero(NamedTuple):
+    """A Z flag that several instructions have made. Their digits are tested as one number, since
+    two pointers can differ by a constant although their upper bytes do not.
+    """
+
+    machine: "Machine"
+    before: Lazy
+    digits: tuple[Value, ...]
+    bits: int
+
+    def __call__(self) -> Value:
+        before = self.before() if callable(self.before) else self.before
+        number = join(self.digits, self.bits)
+        return before * self.machine.is_zero(number, self.bits * len(self.digits))
 
 
 class Machine(ABC):
@@ -36,6 +52,8 @@ class Machine(ABC):
     # That of the stack pointer before a call.
     stack_alignment = 1
     stack_grows_up = False
+    # Whether flash has an address space of its own, which `load` does not reach.
+    flash_is_apart = False
 
     def __init__(
         self, table: Table, program: Program, patches: Mapping[int, bytes] | None = None
@@ -110,6 +128,24 @@ class Machine(ABC):
         residue = self.memory.residue(value, bits)
         return is_zero(value if residue is None else residue)
 
+    def chain_zero(self, before: Lazy, digit: Value, bits: int) -> None:
+        """Sets Z if it was set `before`, and the next digit of the result is zero too."""
+        if not isinstance(before, _AllZero) or before.bits != bits:
+            before = _AllZero(self, before, (), bits)
+        self.flags["Z"] = before._replace(digits=(*before.digits, digit))
+
+    def pass_in_registers(self, arguments: Sequence[tuple[Value, int]], numbers: range) -> None:
+        """For a convention that leaves the rest of a register undefined."""
+        if len(arguments) > len(numbers) or any(size > self.word_bytes for _, size in arguments):
+            raise Unsupported("its arguments are not each in a register")
+        for number, (value, size) in zip(numbers, arguments, strict=False):
+            self.registers[number] = value + (self.registers[number] >> 8 * size << 8 * size)
+
+    def stepped(self, pointer: Value, step: int) -> Value:
+        """The sum in its simplest form, so that a long walk does not grow harder to follow."""
+        region, offset = self.memory.locate(pointer)
+        return (region.start + (offset + step)) % (1 << self.address_bits)
+
     def known(self, value: Value, what: str = "a branch") -> int:
         """The number that a value must be, for the run to go on."""
         if isinstance(value, int):
@@ -126,7 +162,12 @@ class Machine(ABC):
 
     def load(self, address: Value, size: int, alignment: int | None = None) -> Value:
         """The address is taken modulo the address space. `alignment` is by default the size."""
-        return self.memory.load(*self._reach(address, size, alignment or size), size)
+        region, offset = self._reach(address, size, alignment or size)
+        if region is self.memory.statics and offset in self._flash and not self.flash_is_apart:
+            return self.memory.constant(offset, size)
+        if region is self.memory.statics and offset not in region.readable:
+            raise Unsupported(f"it reads {offset:#x}, which is not among the constants in flash")
+        return self.memory.load(region, offset, size)
 
     def store(self, address: Value, size: int, value: Value, alignment: int | None = None) -> None:
         """Stores the value's lowest bytes."""
@@ -200,6 +241,8 @@ class Machine(ABC):
         depth = offset if self.stack_grows_up else -offset
         if region is not self.stack or depth < 0:
             raise Violation("its stack pointer leaves its own frame")
+        if depth % self.word_bytes:
+            raise Violation("its stack pointer is not aligned")
         if self._reached > max(depth, self._depth):
             raise Violation("it uses memory beyond the stack pointer")
         for freed in range(depth, self._depth):

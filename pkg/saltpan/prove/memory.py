@@ -141,8 +141,6 @@ class Memory:
         return linear(pieces)
 
     def load(self, region: Region, offset: int, size: int) -> Value:
-        if region is self.statics and offset not in region.readable:
-            return self.constant(offset, size)
         for each in range(offset, offset + size):
             if each not in region.readable:
                 raise Violation(f"it reads {_place(region, each)}, outside its operands and frame")

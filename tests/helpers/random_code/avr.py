@@ -10,7 +10,7 @@ SLOTS, STATE_BYTES = 72, 40
 _MEMORY = 33
 _SAVED = [*range(2, 18), 28, 29]
 # Whole programs exercise the others: jumps, calls, the stack and the ports.
-_ROWS = [
+ROWS = [
     row
     for row in TABLE.rows
     if row.flow in (Flow.NEXT, Flow.BRANCH, Flow.SKIP)
@@ -43,7 +43,7 @@ def _instruction(rng, row):
 
 
 def assembly(rng):
-    rows = itertools.cycle(rng.sample(_ROWS, len(_ROWS)))
+    rows = itertools.cycle(rng.sample(ROWS, len(ROWS)))
     slots = [[next(rows), next(rows)] for _ in range(SLOTS)]
     lines = [f"push r{n}" for n in _SAVED]
     lines += [

@@ -20,6 +20,7 @@ class Code:
     def __init__(self, target):
         self.model = "msp430" if target == "msp430" else "msp430x"
         self.wide, self.base = target == "msp430x32", 0x130 if target == "msp430" else 0x4C0
+        self.uses_control = self.model == "msp430x"
         self.rows = defaultdict(list)
         for row in TABLE.rows:
             if self.model in row.cycles and row.flow in (Flow.NEXT, Flow.BRANCH):
@@ -95,7 +96,7 @@ class Code:
             )
         lines += ["nop"] * 11 + [f"mov &{port}, {place}" for port, place in places.items()]
         lines.append(f"mov &{self.base + _SUMEXT}, r8")
-        if self.model == "msp430x":
+        if self.uses_control:
             lines += [f"mov &{self.base + _CONTROL}, r9", f"mov r9, &{self.base + _CONTROL}"]
         return ["push r2", "dint", "nop", *lines, "pop r2"]
 

@@ -3,6 +3,7 @@
 from saltpan.prove.cpus.arm import Arm
 from saltpan.prove.cpus.avr import Avr
 from saltpan.prove.cpus.msp430 import Msp430
+from saltpan.prove.cpus.pic import Pic
 from saltpan.prove.cpus.riscv import Riscv
 from saltpan.prove.machine import Machine
 
@@ -12,4 +13,5 @@ MACHINES: dict[str | None, type[Machine]] = {
     "avr": Avr,
     "msp430": Msp430,
     "riscv": Riscv,
+    "pic": Pic,
 }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from saltpan.arch.table import Access, Decoded, Flow, Space
 from saltpan.prove.circuit import Value, join, linear, signed, split
-from saltpan.prove.machine import Lazy, Machine, overflows
+from saltpan.prove.machine import Machine, overflows
 from saltpan.prove.stops import Unsupported, Violation
 
 _SPL, _SPH, _RAMPZ = 0x5D, 0x5E, 0x5B
@@ -23,18 +23,6 @@ class _Operands(NamedTuple):
     r: int | None
     k: int
     access: Access | None
-
-
-class _AllZero(NamedTuple):
-    """The Z flag after a chain of subtractions."""
-
-    machine: Machine
-    before: Lazy
-    digits: tuple[Value, ...]
-
-    def __call__(self) -> Value:
-        before = self.before() if callable(self.before) else self.before
-        return before * self.machine.is_zero(join(self.digits, 8), 8 * len(self.digits))
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -54,6 +42,7 @@ class Avr(Machine):
     word_bytes, address_bits, register_count = 1, 16, 32
     # In the order of their bits in SREG.
     flag_names = ("C", "Z", "N", "V", "S", "H", "T", "I")
+    flash_is_apart = True
 
     @property
     def model(self) -> str:
@@ -129,18 +118,9 @@ class Avr(Machine):
         was_zero = self.flags["Z"]
         result = self._add(a, b, carry, 1 if name.startswith("ad") else -1)
         if not name.startswith("ad"):
-            self._chain_zero(result, was_zero if it.row.without_carry else 1)
+            self.chain_zero(was_zero if it.row.without_carry else 1, result, 8)
         if not name.startswith("cp"):
             self.registers[to.d] = result
-
-    def _chain_zero(self, byte: Value, before: Lazy) -> None:
-        """Z stays set only if this byte is zero too. The bytes are tested as one number, since
-        two pointers can differ by a constant although their upper bytes do not.
-        """
-        if isinstance(before, _AllZero):
-            self.flags["Z"] = before._replace(digits=(*before.digits, byte))
-        else:
-            self.flags["Z"] = _AllZero(self, before, (byte,))
 
     def _word_sum(self, it: Decoded, to: _Operands) -> None:
         sign, pair = 1 if it.row.mnemonic == "adiw" else -1, (to.d, to.d + 1)
@@ -226,8 +206,6 @@ class Avr(Machine):
             region, offset = self.memory.locate(pointer)
             pointer = region.start + offset
             address = pointer + access.offset
-            if region is self.memory.statics and address not in region.readable:
-                raise Violation(f"it uses the fixed address {address:#x}")
             if it.row.mnemonic.startswith("ld"):
                 self.registers[to.d] = self.load(address, 1)
             else:

@@ -7,7 +7,7 @@ from saltpan.arch.table import Decoded, Flow
 from saltpan.prove.circuit import Value, join, linear, split
 from saltpan.prove.cpus.msp430_multiplier import Multiplier
 from saltpan.prove.machine import Lazy, Machine, overflows
-from saltpan.prove.stops import Unsupported, Violation
+from saltpan.prove.stops import Unsupported
 
 _PC, _SP, _SR, _CG = range(4)
 # By register and addressing mode.
@@ -35,11 +35,7 @@ class Msp430(Machine):
         return "msp430x" if self.part.startswith("msp430x") else "msp430"
 
     def enter(self, arguments: Sequence[tuple[Value, int]]) -> None:
-        for index, (value, size) in enumerate(arguments):
-            if size > 2 or index > 3:
-                raise Unsupported("its arguments are not all in r12 to r15")
-            above = self.unknown(f"the upper byte of r{12 + index}", 8) if size == 1 else 0
-            self.registers[12 + index] = value + 256 * above
+        self.pass_in_registers(arguments, range(12, 16))
         self._multiplier = Multiplier(self)
         # The cycles before this instruction, and the bits of its operands.
         self._now, self._bits = 0, 16
@@ -102,12 +98,8 @@ class Msp430(Machine):
         address = self._register(number)
         if mode == 3:
             step = 2 if number == _SP else self._bits // 8
-            self.registers[number] = self._stepped(address, step)
+            self.registers[number] = self.stepped(address, step)
         return _Operand(address=address)
-
-    def _stepped(self, pointer: Value, step: int) -> Value:
-        region, offset = self.memory.locate(pointer)
-        return (region.start + (offset + step)) % 65536
 
     def _register(self, number: int) -> Value:
         if number == _SR:
@@ -146,12 +138,10 @@ class Msp430(Machine):
             if self.known(value & 0xFEF0, "the CPU's mode"):
                 raise Unsupported("low-power modes and reserved bits are not modelled")
         elif operand.register is not None:
-            if operand.register == _SP and self.memory.residue(value, 1) != 0:
-                raise Violation("it makes the stack pointer odd")
             self.registers[operand.register] = value
 
     def _push(self, value: Value) -> None:
-        self.registers[_SP] = self._stepped(self.registers[_SP], -2)
+        self.registers[_SP] = self.stepped(self.registers[_SP], -2)
         self.store(self.registers[_SP], self._bits // 8, value)
 
     # ---- Arithmetic ----
