@@ -14,6 +14,7 @@ from gen.core.contracts import CONTRACTS  # noqa: E402
 from saltpan import Error, MissingTool, catalog  # noqa: E402
 from saltpan.catalog import SIZED_KERNELS  # noqa: E402
 from saltpan.engines.setup import Setup  # noqa: E402
+from saltpan.model.operation import Operation  # noqa: E402
 from saltpan.runner.mutants import Mutant, Survivor, mutate  # noqa: E402
 from saltpan.runner.workers import workers  # noqa: E402
 from saltpan.vectors.found import corner_cases  # noqa: E402
@@ -39,16 +40,19 @@ LEAST_PERCENT = 98
 Fates = dict[Mutant, Survivor | None]
 
 
-def fates_in(build: tuple[str, str], kernels: list[str]) -> Fates:
-    """Mutates the kernels. Maps each mutant to None if it was caught, or else to its survivor."""
+def mutated_in(build: tuple[str, str], kernels: list[str]) -> list[Operation]:
+    """Those of the kernels whose mutants count for this build."""
     # Both profiles share these kernels, so they are mutated only in `fast`.
     shared = SIZED_KERNELS if build[1] == "small" else ()
     operations = (catalog.OPERATIONS.find(name) for name in kernels if name not in shared)
-    setup = Setup.of(*build)
     # Where a chip takes a kernel from the C, its carries are the compiler's and not ours.
-    return mutate(
-        setup, ((each, corner_cases(each)) for each in operations if setup.in_assembly(each))
-    )
+    return list(filter(Setup.of(*build).in_assembly, operations))
+
+
+def fates_in(build: tuple[str, str], kernels: list[str]) -> Fates:
+    """Mutates the kernels. Maps each mutant to None if it was caught, or else to its survivor."""
+    operations = mutated_in(build, kernels)
+    return mutate(Setup.of(*build), ((each, corner_cases(each)) for each in operations))
 
 
 def report(title: str, fates: Fates) -> bool:
@@ -68,15 +72,22 @@ def report(title: str, fates: Fates) -> bool:
     return enough
 
 
-def main(arguments: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="scripts/mutate", description=__doc__)
+def parse(
+    parser: argparse.ArgumentParser, arguments: list[str]
+) -> tuple[argparse.Namespace, list[tuple[str, str]], list[str]]:
+    """Also takes the names of targets and kernels. Returns the options, builds and kernels."""
     parser.add_argument("names", nargs="*", metavar="TARGET|KERNEL", help="by default, all")
-    names = parser.parse_args(arguments).names
-    for name in names:
+    options = parser.parse_args(arguments)
+    for name in options.names:
         if name not in TARGETS + KERNELS:
             parser.error(f"{name!r} is none of {', '.join(TARGETS + KERNELS)}")
-    builds = [build for build in BUILDS if build[0] in names] or list(BUILDS)
-    kernels = [name for name in KERNELS if name in names] or KERNELS
+    builds = [build for build in BUILDS if build[0] in options.names] or list(BUILDS)
+    return options, builds, [name for name in KERNELS if name in options.names] or KERNELS
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="scripts/mutate", description=__doc__)
+    _, builds, kernels = parse(parser, arguments)
     passed, total = True, 0
     try:
         with workers(catalog.OPERATIONS) as pool:

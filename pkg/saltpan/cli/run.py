@@ -82,9 +82,10 @@ def _shown(operation: Operation, inputs: Inputs, result: Result) -> str:
 
 
 def _offsets(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"[0-7](,[0-7])*", text):
-        raise ValueError(f"{text!r} is not a list of numbers from 0 to 7, such as 1,2")
-    return tuple(map(int, text.split(",")))
+    words = text.split(",")
+    if not all(re.fullmatch(r"[0-9]{1,3}", word) and int(word) < 256 for word in words):
+        raise ValueError(f"{text!r} is not a list of numbers from 0 to 255, such as 1,2")
+    return tuple(map(int, words))
 
 
 def _pieces(text: str) -> tuple[int, ...]:

@@ -48,6 +48,7 @@ def _lay_out(
     ):
         if name != output:
             starts[name] = end + offset
+            end += offset // 8 * 8
             end += _stride(max(size, sizes[output]) if name == under else size)
     if overlap:
         starts[output] = starts[under]

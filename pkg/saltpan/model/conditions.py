@@ -19,8 +19,8 @@ def runs(pieces: tuple[int, ...]) -> list[tuple[int, int]]:
 
 @dataclass(frozen=True)
 class Conditions:
-    # Each buffer's distance from an 8-byte boundary, from 0 to 7: the outputs first, then the
-    # inputs. The list repeats if it is too short. Integers have none.
+    # Each buffer's distance from an 8-byte boundary, from 0 to 255: the outputs first, then
+    # the inputs. The list repeats if it is too short. Integers have none.
     offsets: tuple[int, ...] = (0,)
     # An entry of the operation's `may_overlap`: an input whose buffer is also an output's.
     overlap: str | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from saltpan._errors import Error, Fault
 from saltpan.arch.consumers import Consumer, consumers
+from saltpan.binary.program import Program
 from saltpan.checks.carries_search import native_engine
 from saltpan.checks.results import judge
 from saltpan.engines.native import DROPPED, Goal
@@ -76,6 +77,16 @@ class _Trial:
         return caught is not None
 
 
+def mutants_in(program: Program) -> dict[Mutant, Consumer]:
+    """Each mutant of a linked program, with the instruction that it patches."""
+    functions, found = program.image.functions, {}
+    for consumer in consumers(program):
+        at = bisect.bisect(functions, consumer.address, key=lambda function: function[0])
+        start, name = functions[at - 1]
+        found[Mutant(name, consumer.address - start, consumer.name)] = consumer
+    return found
+
+
 def mutate(
     setup: Setup,
     kernels: Iterable[tuple[Operation, Sequence[Case]]],
@@ -85,13 +96,9 @@ def mutate(
     fates: dict[Mutant, Survivor | None] = {}
     for operation, cases in kernels:
         with Session(setup) as session:
-            program = session.program(operation)
-            functions = program.image.functions
             trial = None
-            for consumer in consumers(program):
+            for mutant, consumer in mutants_in(session.program(operation)).items():
                 address = consumer.address
-                start, name = functions[bisect.bisect(functions, address, key=lambda f: f[0]) - 1]
-                mutant = Mutant(name, address - start, consumer.name)
                 if not wanted(mutant) or (mutant in fates and fates[mutant] is None):
                     continue
                 trial = trial or _Trial(session, operation, cases)

@@ -1,0 +1,173 @@
+"""Looks for operands that break a claim. Nothing here is trusted: a simulator must confirm them.
+
+It tries the given cases, then random and extreme operands. Then it aims at each carry that the
+prover could not account for: by the carry's phase, and with the solver once no product is left.
+"""
+
+import functools
+import itertools
+import math
+import statistics
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from random import Random
+from typing import Any
+
+from saltpan.catalog.weierstrass.points import square_root
+from saltpan.prove.circuit import Circuit, Kind, Node, value_of
+from saltpan.prove.claim import Claim, Unknown
+from saltpan.prove.counterexample_aim import Numbers, approach, chain_to
+from saltpan.prove.counterexample_solve import solved
+
+# How many times the search starts afresh towards a carry.
+STARTS = 400
+_SAMPLES = 24
+_STARTS_PER_SOLVE = 50
+
+
+def counterexamples(
+    claim: Claim,
+    suspects: Collection[Node] = (),
+    deadline: float = math.inf,
+    seeds: Iterable[Mapping[str, object]] = (),
+    starts: int = STARTS,
+) -> Iterator[dict[str, bytes]]:
+    """Yields operands for which the circuit breaks the claim. The search is seeded.
+
+    `suspects` are the nodes that a proof left over, and `deadline` is as time.monotonic.
+    """
+    search = _Search(claim)
+    given = (
+        {name: int.from_bytes(data, "little") for name, data in seed.items() if type(data) is bytes}
+        for seed in seeds
+    )
+    for operands in itertools.chain(given, search.proposals(suspects, starts)):
+        if time.monotonic() > deadline:
+            return
+        operands = claim.operands_for(claim.inputs_for(operands))
+        if search.is_allowed(operands) and not claim.holds_in(search.run(operands)):
+            yield {x.name: operands[x.name].to_bytes(x.size, "little") for x in claim.operands}
+
+
+def _compiled(circuit: Circuit) -> Callable[[Mapping[Node, int]], list[int]]:
+    """As `circuit.evaluate`, but ten times as fast, and without checking the ranges."""
+    lines = ["def run(given):"]
+    for node in circuit.nodes:
+        x = [f"n{operand.index}" for operand in node.operands]
+        match node.kind:
+            case Kind.SUM:
+                terms = (
+                    n if w == 1 else f"{w:#x}*{n}" for w, n in zip(node.weights, x, strict=True)
+                )
+                value = "+".join([*terms, hex(node.constant)])
+            case Kind.QUOTIENT:
+                value = f"{x[0]}>>{node.constant}"
+            case Kind.REMAINDER:
+                value = f"{x[0]}&{(1 << node.constant) - 1:#x}"
+            case Kind.PRODUCT | Kind.AND:
+                value = ("*" if node.kind is Kind.PRODUCT else "&").join(x)
+            case Kind.INPUT:
+                value = f"given[nodes[{node.index}]]"
+        lines.append(f" n{node.index}={value}")
+    lines.append(f" return [{','.join(f'n{node.index}' for node in circuit.nodes)}]")
+    scope: dict[str, Any] = {"nodes": circuit.nodes}
+    exec("\n".join(lines), scope)
+    return scope["run"]  # type: ignore[no-any-return]
+
+
+class _Search:
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.random = claim, Random(0)
+        self.bits = {each.name: 8 * each.size for each in claim.operands}
+        self._evaluate = _compiled(claim.circuit)
+        # What a register or unused memory held. The simulator will have other values.
+        self._others = {x: self.random.randint(x.low, x.high) for x in claim.circuit.inputs}
+        self._latest: tuple[Numbers, list[int]] = {}, []
+
+    def run(self, operands: Numbers) -> list[int]:
+        if operands != self._latest[0]:
+            self._latest = operands, self._evaluate(self._others | self.claim.inputs_for(operands))
+        return self._latest[1]
+
+    def is_allowed(self, operands: Numbers) -> bool:
+        return all(not x.bound or operands[x.name] < x.bound for x in self.claim.operands)
+
+    def _sparse(self, bits: int) -> int:
+        """One, two or three powers of 2 with either sign, most often near the top of a word."""
+        random = self.random
+        top = random.choice((bits, bits, random.randrange(0, bits, 8) + 8))
+        place, value = top - random.choice((0, 1, 2, random.randrange(min(top, 32)))), 0
+        for count in range(random.randint(1, 3)):
+            value += (random.choice((-1, 1)) if count else 1) << max(place, 0)
+            place -= random.randint(1, random.choice((64, bits)))
+        return (value - random.randrange(2)) % (1 << bits)
+
+    def _extreme(self, bits: int) -> int:
+        """Limbs that are mostly all zeros or all ones."""
+        width = self.random.choice((8, 16, 32, 64, 128))
+        top = 1 << width
+        limbs = (0, 0, top - 1, top - 1, top - 1, 1, top - 2, top // 2, top // 2 - 1)
+        choices = (*limbs, self.random.randrange(top))
+        return sum(self.random.choice(choices) << at for at in range(0, bits, width)) % (1 << bits)
+
+    def _drawn(self, *kinds: Callable[[int], int]) -> Numbers:
+        return {name: self.random.choice(kinds)(bits) for name, bits in self.bits.items()}
+
+    def _near_a_fold(self, p: int) -> Numbers:
+        """Operands whose result is a residue at which a reduction's last steps carry far."""
+        random, (name, bits) = self.random, self.random.choice(list(self.bits.items()))
+        place, fold = random.randrange(0, bits, 8), (1 << bits) % p
+        short = random.choice((0, random.getrandbits(place), random.getrandbits(8) << place))
+        goal = random.choice((-1, 1)) * short + random.randint(-2, 3) * fold - random.randrange(2)
+        operands = self._drawn(random.getrandbits, random.getrandbits, self._extreme)
+        expected = self.claim.expected
+        at_0, at_1, at_2 = (value_of(expected, self.run(operands | {name: x})) for x in range(3))
+        if not (at_1 - at_0) % p:
+            return operands
+        x = (goal * self.claim.factor - at_0) * pow(at_1 - at_0, -1, p) % p
+        if at_2 - at_1 != at_1 - at_0:
+            x = random.choice((-1, 1)) * ((x and square_root(x, p)) or 0) % p
+        return operands | {name: random.randrange(x, 1 << bits, p) if p < 1 << bits else x}
+
+    def proposals(self, suspects: Collection[Node], starts: int) -> Iterator[Numbers]:
+        nodes, uniform = self.claim.circuit.nodes, self.random.getrandbits
+        carries = [node for node in nodes if node.kind is Kind.QUOTIENT]
+        seen: dict[Node, list[int]] = {node: [] for node in carries}
+        for _ in range(_SAMPLES):
+            yield (operands := self._drawn(uniform))
+            values = self.run(operands)
+            for node in carries:
+                seen[node].append(values[node.index])
+        rare = {n for n, row in seen.items() if row.count(statistics.mode(row)) >= _SAMPLES - 2}
+        for _ in range(starts):
+            yield self._drawn(self._extreme, self._sparse)
+            if self.claim.modulus:
+                yield self._near_a_fold(self.claim.modulus)
+        if not starts:
+            return
+        yield from self._solved(None)
+
+        # A proof may have worked on a copy of the circuit, whose nodes have the same addresses.
+        addresses = {node.address for node in suspects}
+        read = {x for node in nodes if node.kind is not Kind.REMAINDER for x in node.operands}
+        chain = functools.cache(lambda goal: chain_to(goal, rare))
+        goals = [n for n in carries if n.address in addresses or (n in rare and n not in read)]
+        weights = [
+            (1 + 30 * (n.address in addresses)) * (1 + 7 * (n in rare)) * (1 + 3 * (n not in read))
+            for n in goals
+        ]
+        for start in range(starts if goals else 0):
+            [goal] = self.random.choices(goals, weights)
+            operands = self._drawn(uniform, self._extreme, self._sparse, self._sparse)
+            yield from approach(chain(goal), operands, self.bits, self.run, self.random)
+            if start % _STARTS_PER_SOLVE == _STARTS_PER_SOLVE - 1 and len(self.bits) > 1:
+                yield from self._solved(self.random.choice(self.claim.operands))
+
+    def _solved(self, factor: Unknown | None) -> Iterator[Numbers]:
+        """Yields what the solver finds, with this factor fixed at a value that has few bits."""
+        fixed = {}
+        if factor:
+            inputs = self.claim.inputs_for(self._drawn(self._sparse, lambda _: 1))
+            fixed = {node: inputs[node] for _, node in factor.parts}
+        if inputs := solved(self.claim, fixed):
+            yield self.claim.operands_for(inputs)
