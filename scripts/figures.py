@@ -1,8 +1,8 @@
 """Measures the library into docs/figures.json and docs/experiments.json, and updates the pages.
 
 A figure goes between `<!-- figures: LABEL -->` and `<!-- end -->` in a page. The peers' come from
-scripts/peer_figures.py, and the mutation scores from tests/mutation_record.json. The tests fail if
-a page differs from those files, or if a new measurement differs from a saved one.
+scripts/peer_figures.py, and the mutation scores and the proofs from their records in tests/. The
+tests fail if a page differs from those files, or if a new measurement differs from a saved one.
 """
 
 import argparse
@@ -30,6 +30,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BASELINE = ROOT / "docs" / "figures.json"
 EXPERIMENTS = ROOT / "docs" / "experiments.json"
 MUTATION_RECORD = ROOT / "tests" / "mutation_record.json"
+PROOF_RECORD = ROOT / "tests" / "proof_record.json"
 CHIPS = [name for name, part in PARTS.items() if part.has_cycle_model and not part.family.builder]
 NACL_HEADLINE = [
     "x25519",
@@ -219,6 +220,18 @@ def mutation_scores() -> str:
     return markdown(["build", "mutants", "caught", "score"], lines)
 
 
+def proofs() -> str:
+    record = json.loads(PROOF_RECORD.read_text(encoding="utf-8"))
+    cells = {"proved": "proved", "not decided": "**no**", "refuted": "**refuted**", None: ""}
+    lines = (
+        [f"`{name}`", *(cells[each.get(name, {}).get("result")] for each in record.values())]
+        for name in KERNELS
+        if any(name in each for each in record.values())
+    )
+    headings = ["kernel", *(build_name(*build.split()) for build in record)]
+    return markdown(headings, lines, len(headings))
+
+
 def experiment_figures() -> list[tuple[str, str, str]]:
     """The page, the label and the text of each figure from docs/experiments.json."""
     results: experiments.Experiments = json.loads(EXPERIMENTS.read_text(encoding="utf-8"))
@@ -263,6 +276,7 @@ def pages(rows: Rows) -> dict[Path, str]:
         ("docs/reference/peers.md", "models", published_against_models()),
         ("docs/reference/peers.md", "muNaCl's C", munacl_c_share()),
         ("docs/internals/carries.md", "mutants", mutation_scores()),
+        ("docs/reference/proofs.md", "proofs", proofs()),
         *experiment_figures(),
     ):
         old = texts.get(ROOT / name) or (ROOT / name).read_text(encoding="utf-8")

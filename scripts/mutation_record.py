@@ -38,6 +38,12 @@ EMPTY = BuildRecord(digests={}, mutants={}, caught={})
 class LinkedKernel:
     digest: str
     functions: frozenset[str]
+    # The digest of the tables that it links.
+    constants: str = ""
+
+
+def digest(*parts: bytes | bytearray) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
 def link_kernels(build: tuple[str, str], names: Iterable[str]) -> dict[str, LinkedKernel]:
@@ -47,8 +53,9 @@ def link_kernels(build: tuple[str, str], names: Iterable[str]) -> dict[str, Link
             program = setup.build(operation)
             image, code = program.image, program.layout.code
             linked[operation.name] = LinkedKernel(
-                hashlib.sha256(image.contents(code, 0)[: len(code)]).hexdigest()[:16],
+                digest(image.contents(code, 0)[: len(code)]),
                 frozenset(name for address, name in image.functions if address in code),
+                digest(*(each.data for each in image.sections if each.name == ".rodata")),
             )
     return linked
 

@@ -10,7 +10,7 @@ import click
 from saltpan import _cache
 from saltpan._errors import Error, MissingTool
 from saltpan._version import __version__
-from saltpan.cli import acvp, bench, check, doctor, export, init, key, run, streams, vectors
+from saltpan.cli import acvp, bench, check, doctor, export, init, key, prove, run, streams, vectors
 from saltpan.cli.output import Status
 from saltpan.vectors.confirm import Disagreement
 
@@ -53,7 +53,7 @@ def main() -> None:
     """Checks and measures constant-time cryptography on simulated microcontrollers.
 
     \b
-    Exit status: 0 all passed; 1 a check failed, or a file's cases were skipped;
+    Exit status: 0 all passed; 1 a check or a proof failed, or a file's cases were skipped;
     2 bad usage or input, a failed build, or output that cannot be written;
     3 a target that was asked for by name lacks a tool.
     """
@@ -62,6 +62,7 @@ def main() -> None:
 main.add_command(init.init)
 main.add_command(check.check)
 main.add_command(bench.bench)
+main.add_command(prove.prove)
 main.add_command(run.run)
 main.add_command(vectors.vectors)
 main.add_command(acvp.acvp)

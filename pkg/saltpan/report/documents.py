@@ -1,4 +1,4 @@
-"""The JSON files of `check` and `bench`."""
+"""The JSON files of `check`, `bench` and `prove`."""
 
 import itertools
 import json
@@ -19,6 +19,7 @@ from saltpan.runner.campaign import Row
 from saltpan.runner.causes import Cause, by_cause
 from saltpan.runner.figures import Figures, LibrarySize
 from saltpan.runner.job import CHECKS
+from saltpan.runner.prove_run import Proving
 from saltpan.runner.verdict import Verdict
 
 FORMAT = 1
@@ -168,6 +169,26 @@ def of_check(verdict: Verdict) -> str:
         public_unmatched=list(map(asdict, verdict.idle_public)),
         warnings=list(map(asdict, verdict.report.warnings)),
     )
+
+
+def of_prove(proving: Proving) -> str:
+    attempts = proving.attempts
+    proofs = [
+        _where(each.setup.origin, op=each.kernel)
+        | {
+            "result": each.ending.value,
+            "statement": each.statement,
+            "overlaps": each.overlaps,
+            "reason": each.reason,
+            "place": each.place and asdict(each.place),
+            "seconds": round(each.seconds, 2),
+        }
+        for each in attempts
+    ]
+    found = [each.finding for each in attempts if each.finding]
+    findings = _with_causes(found, by_cause(found), itertools.count(1))
+    builds = _builds(dict.fromkeys(each.setup for each in attempts))
+    return _document(findings, proving.not_run, passed=proving.passed, proofs=proofs, builds=builds)
 
 
 def of_grades(grades: Grades) -> str:

@@ -1,7 +1,7 @@
 """The Thumb instructions that only compute, after the Armv7-M Architecture Reference Manual.
 
-Left out are division, saturation, `clz`, `rbit`, most of the DSP's operations on lanes, and all that
-the FPU does but move words.
+Left out are division, saturation, `clz`, `rbit`, most of the DSP's operations on lanes, and all
+that the FPU does but move words.
 """
 
 import functools
