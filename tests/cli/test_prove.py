@@ -1,0 +1,161 @@
+"""`saltpan prove`: its three endings, and users' kernels through a manifest."""
+
+import json
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from products import ASSEMBLY, in_assembly
+from saltpan.cli.main import main
+from saltpan.prove.solver import Z3
+from support import SPECIMENS, ready, saltpan_command
+
+PROTOTYPE = "void product(void *, const void *, const void *);"
+# The widest limb whose product the compiler makes without a branch, and a type of twice its size.
+LIMBS = {"avr": 8, "cortex-m0": 16, "cortex-m4": 32, "msp430": 16, "riscv32": 32}
+
+
+def manifest(folder, source, ops, name="mine.S", prelude=PROTOTYPE, more=""):
+    (folder / name).write_text(source)
+    text = f'sources = ["{name}"]\nprelude = """{prelude}"""\n{more}\n[ops]\n{ops}\n'
+    (folder / "mine.toml").write_text(text)
+    return ["--impl", str(folder / "mine.toml")]
+
+
+def prove(folder, target, *arguments):
+    """Returns the exit status, the output and the JSON report."""
+    ready(target)
+    report = folder / "report.json"
+    done = CliRunner().invoke(main, ["prove", "-t", target, *arguments, "--json", str(report)])
+    assert done.exception is None or isinstance(done.exception, SystemExit), done.exception
+    return done.exit_code, done.output, json.loads(report.read_text()) if report.exists() else None
+
+
+def assert_ends(folder, target, arguments, result, words=""):
+    status, output, report = prove(folder, target, *arguments)
+    assert [each["result"] for each in report["proofs"]] == [result], output
+    assert (status, report["passed"]) == ((0, True) if result == "proved" else (1, False))
+    assert words in output
+    assert len(report["findings"]) == (result == "refuted")
+    return report
+
+
+def test_a_kernel_of_the_library(tmp_path):
+    statement = "saltpan_fe25519_add(out, a, b): out = a + b (mod 2^255 - 19)"
+    report = assert_ends(tmp_path, "cortex-m0", ["fe25519_add"], "proved", "Passed: 1 proved.")
+    [proof] = report["proofs"]
+    assert (report["format"], proof["statement"], proof["overlaps"]) == (1, statement, ["a", "b"])
+
+
+@pytest.mark.slow_unless(target="cortex-m4", method="columns")
+@pytest.mark.parametrize("method", ["rows", "columns"])
+@pytest.mark.parametrize("target", ASSEMBLY)
+@pytest.mark.parametrize("result", ["proved", "refuted"])
+def test_a_users_assembly(tmp_path, target, method, result):
+    source = in_assembly(target, method, 32, drops_a_carry=result == "refuted")
+    assert_ends(tmp_path, target, manifest(tmp_path, source, 'mul256 = "product(out, a, b)"'), result)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["rows", "columns"])
+@pytest.mark.parametrize("target", LIMBS)
+@pytest.mark.parametrize("result", ["proved", "refuted"])
+def test_a_users_c(tmp_path, target, method, result):
+    bits = LIMBS[target]
+    defines = ["BYTES=16", f"LIMB=uint{bits}_t", f"WIDE=uint{2 * bits}_t", f"{method}=product"]
+    defines += ["DROP=1"] * (result == "refuted")
+    source = "".join(f"#define {each.replace('=', ' ')}\n" for each in defines)
+    source += (SPECIMENS / "products.c").read_text()
+    arguments = manifest(tmp_path, source, 'mul128 = "product(out, a, b)"', "mine.c")
+    assert_ends(tmp_path, target, arguments, result)
+
+
+@pytest.mark.slow
+def test_the_command_of_a_refutation_repeats_it(tmp_path):
+    source = in_assembly("riscv32", "rows", 16, drops_a_carry=True)
+    arguments = manifest(tmp_path, source, 'mul128 = "product(out, a, b)"')
+    [finding] = assert_ends(tmp_path, "riscv32", arguments, "refuted", "saltpan run")["findings"]
+    done = saltpan_command(*shlex.split(finding["repeat"][0])[1:])
+    assert (done.returncode, done.stdout.strip()) == (1, finding["actual"])
+
+
+# It is wrong only if a's first word is this one, which no random or corner case has.
+RARE = "ldr r3, [r1]; ldr r12, =0x1234567; cmp r3, r12; it eq; moveq r2, r1"
+RIGHT = in_assembly("cortex-m4", "rows", 8)
+WRONG = RIGHT.replace("product:", f"product: {RARE}")
+BRANCHING = RIGHT.replace("product:", "product: ldr r3, [r1]; cbz r3, 1f; nop; 1:")
+CALL = '"product(out, a, b)"'
+OTHER = RIGHT.replace("product", "other")
+BOTH = PROTOTYPE + PROTOTYPE.replace("product", "other")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("source", "call", "prelude", "words"),
+    [
+        (BRANCHING, CALL, PROTOTYPE, "a branch depends on an operand"),
+        (WRONG, CALL, PROTOTYPE, ""),
+        (WRONG + OTHER, '{ body = "product(out, a, b); other(out, a, b);" }', BOTH, "must be"),
+        (WRONG + OTHER, '"product(out, a, b), other(out, a, b)"', BOTH, "must be"),
+        (RIGHT, '{ body = "if (a[0] != 77) product(out, a, b);" }', PROTOTYPE, "must be"),
+        (RIGHT, '{ prepare = "a[0] |= a[1] == 77;", call = ' + CALL + " }", PROTOTYPE, "must be"),
+        (RIGHT, '"product(out, a, a)"', PROTOTYPE, "must be"),
+        (RIGHT + OTHER, CALL, BOTH + "\n#define product other\n", "product is a macro"),
+        (
+            OTHER,
+            CALL,
+            BOTH + "void product(void *o, const void *a, const void *b) { other(o, a, b); }",
+            "in the prelude",
+        ),
+    ],
+    ids=lambda value: value[:24] if len(value) < 80 else "",
+)
+def test_what_is_not_decided(tmp_path, source, call, prelude, words):
+    arguments = manifest(tmp_path, source, f"mul64 = {call}", prelude=prelude)
+    report = assert_ends(tmp_path, "cortex-m4", arguments, "not decided", words)
+    assert report["proofs"][0]["statement"] is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("first", "call", "result"),
+    [
+        ("mov r3, r0; mov r0, r2; mov r2, r3", "product((void *)b, (a), (uint32_t *) out)", "proved"),
+        ("mov r8, r0", "product(out, a, b)", "refuted"),
+        ("str r0, [r0, #16]", "product(out, a, b)", "refuted"),
+    ],
+)
+def test_the_calling_convention(tmp_path, first, call, result):
+    source = RIGHT.replace("product:", f"product: {first}")
+    prelude = "void product(void *, void *, void *);"
+    arguments = manifest(tmp_path, source, f'mul64 = "{call}"', prelude=prelude)
+    assert_ends(tmp_path, "cortex-m4", arguments, result)
+
+
+@pytest.mark.parametrize(
+    ("target", "kernel", "words"),
+    [("host", "mul256", "does not know this CPU"), ("avr", "sha256_compress", "polynomial")],
+)
+def test_what_the_prover_cannot_state_is_not_decided(tmp_path, target, kernel, words):
+    assert_ends(tmp_path, target, [kernel], "not decided", words)
+
+
+def test_a_run_that_proves_nothing_fails(tmp_path):
+    arguments = manifest(tmp_path, "", 'sha512 = "hash(out, message, message_len)"')
+    status, output, report = prove(tmp_path, "avr", *arguments)
+    assert (status, report["passed"]) == (1, False)
+    assert "nothing was proved" in output
+
+
+def test_a_whole_operation_is_refused(tmp_path):
+    status, output, _ = prove(tmp_path, "avr", "x25519")
+    assert status == 2
+    assert "only a kernel can be proved" in output
+
+
+def test_without_the_solver(tmp_path, monkeypatch):
+    monkeypatch.setattr(Z3, "version", lambda: None)
+    status, output, _ = prove(tmp_path, "avr", "mul256")
+    assert status == 3
+    assert "saltpan[prove]" in output
