@@ -34,6 +34,7 @@ SLOW_PAGES = (
     "guide/making-vectors.md",
     "guide/own-operation.md",
     "guide/pip-only.md",
+    "guide/prove.md",
     "guide/published-vectors.md",
     "guide/running-vectors.md",
     "guide/scripts.md",
