@@ -42,19 +42,21 @@ def assert_ends(folder, target, arguments, result, words=""):
 
 
 def test_a_kernel_of_the_library(tmp_path):
-    statement = "saltpan_fe25519_add(out, a, b): out = a + b (mod 2^255 - 19)"
+    statement = "out = a + b (mod 2^255 - 19)"
     report = assert_ends(tmp_path, "cortex-m0", ["fe25519_add"], "proved", "Passed: 1 proved.")
     [proof] = report["proofs"]
     assert (report["format"], proof["statement"], proof["overlaps"]) == (1, statement, ["a", "b"])
 
 
-@pytest.mark.slow_unless(target="cortex-m4", method="columns")
+@pytest.mark.slow_unless(target="cortex-m4", method="columns", result="refuted")
 @pytest.mark.parametrize("method", ["rows", "columns"])
 @pytest.mark.parametrize("target", ASSEMBLY)
 @pytest.mark.parametrize("result", ["proved", "refuted"])
 def test_a_users_assembly(tmp_path, target, method, result):
     source = in_assembly(target, method, 32, drops_a_carry=result == "refuted")
-    assert_ends(tmp_path, target, manifest(tmp_path, source, 'mul256 = "product(out, a, b)"'), result)
+    assert_ends(
+        tmp_path, target, manifest(tmp_path, source, 'mul256 = "product(out, a, b)"'), result
+    )
 
 
 @pytest.mark.slow
@@ -121,7 +123,11 @@ def test_what_is_not_decided(tmp_path, source, call, prelude, words):
 @pytest.mark.parametrize(
     ("first", "call", "result"),
     [
-        ("mov r3, r0; mov r0, r2; mov r2, r3", "product((void *)b, (a), (uint32_t *) out)", "proved"),
+        (
+            "mov r3, r0; mov r0, r2; mov r2, r3",
+            "product((void *)b, (a), (uint32_t *) out)",
+            "proved",
+        ),
         ("mov r8, r0", "product(out, a, b)", "refuted"),
         ("str r0, [r0, #16]", "product(out, a, b)", "refuted"),
     ],

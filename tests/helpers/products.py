@@ -44,7 +44,12 @@ def _m4_rows(size):
             yield from (f"ldr r5, [r1, #{j}]", "umull r5, r6, r5, r3")
             if i:
                 yield from (f"ldr r7, [r0, #{i + j}]", "adds r5, r7", "adc r6, #0")
-            yield from ("adds r5, r4", "adc r6, #0" + CARRY, f"str r5, [r0, #{i + j}]", "mov r4, r6")
+            yield from (
+                "adds r5, r4",
+                "adc r6, #0" + CARRY,
+                f"str r5, [r0, #{i + j}]",
+                "mov r4, r6",
+            )
         yield f"str r4, [r0, #{i + size}]"
     yield from ("pop {r4-r7}", "bx lr")
 
@@ -54,7 +59,11 @@ def _m4_columns(size):
     for k, pairs in _columns(size // 4):
         yield "movs r6, #0"
         for i, j in pairs:
-            yield from (f"ldr r3, [r1, #{4 * i}]", f"ldr r7, [r2, #{4 * j}]", "umull r3, r7, r3, r7")
+            yield from (
+                f"ldr r3, [r1, #{4 * i}]",
+                f"ldr r7, [r2, #{4 * j}]",
+                "umull r3, r7, r3, r7",
+            )
             yield from ("adds r4, r3", "adcs r5, r7", "adc r6, #0" + CARRY)
         yield from (f"str r4, [r0, #{4 * k}]", "mov r4, r5", "mov r5, r6")
     yield from ("pop {r4-r7}", "bx lr")
@@ -68,7 +77,12 @@ def _riscv_rows(size):
             if i:
                 yield from (f"lw t2, {i + j}(a0)", "add t0, t0, t2", "sltu t2, t0, t2")
                 yield "add t1, t1, t2" + CARRY
-            yield from ("add t0, t0, a4", "sltu a4, t0, a4", "add a4, a4, t1", f"sw t0, {i + j}(a0)")
+            yield from (
+                "add t0, t0, a4",
+                "sltu a4, t0, a4",
+                "add a4, a4, t1",
+                f"sw t0, {i + j}(a0)",
+            )
         yield f"sw a4, {i + size}(a0)"
     yield "ret"
 

@@ -39,7 +39,7 @@ class Attempt:
     kernel: str
     ending: Ending
     seconds: float = 0
-    # If it is proved: the function's call and what that computes, and the overlaps covered.
+    # If it is proved: the equation, after the call if that is a user's; and the overlaps covered.
     statement: str | None = None
     overlaps: tuple[str, ...] = ()
     # If it is refuted: what the simulator saw.
@@ -86,7 +86,8 @@ class _Prover:
             equation += f" / 2^{found[0].factor.bit_length() - 1}"
         if contract.modulus:
             equation += f" (mod {contract.modulus.formula})"
-        return f"{self.entry.function}({', '.join(contract.argument_names)}): {equation}"
+        call = f"{self.entry.function}({', '.join(contract.argument_names)})"
+        return equation if self.setup.code.ours else f"{call}: {equation}"
 
     def _try(self, cases: Iterable[Case], conditions: Conditions = PLAIN) -> None:
         """Ends the attempt if the simulator sees the kernel fail on one of these."""
