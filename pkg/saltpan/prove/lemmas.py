@@ -108,6 +108,18 @@ class _Search:
             if sum(map(len, choice)) <= 2:
                 yield [seed for seeds in choice for seed in seeds]
 
+    def _sources(self, bit: int) -> list[int]:
+        """The bits that this one is the exclusive or of. To fix it alone would hide how they cancel."""
+        node = self._nodes[bit]
+        if node.kind is Kind.SUM and any(x.kind is Kind.PRODUCT for x in node.operands):
+            return [
+                i
+                for x in node.operands
+                if x.kind is not Kind.PRODUCT
+                for i in self._sources(x.index)
+            ]
+        return [bit]
+
     def _worth_splitting(self) -> list[int]:
         """The goal's own bits and factors, and the nearest bits that several nodes depend on."""
         nodes, own = self._nodes, sorted({i for m in self._goal for i in m}, reverse=True)
@@ -127,7 +139,9 @@ class _Search:
         in_products = [i for m in self._goal if len(m) > 1 for i in m]
         shared = sorted((i for i in uses if uses[i] > 1), reverse=True)
         bits = [i for i in (*in_products, *shared) if nodes[i].high - nodes[i].low == 1]
-        bits = sorted(list(dict.fromkeys(bits))[:_CHOICES])
+        bits = sorted(
+            {i for bit in list(dict.fromkeys(bits))[:_CHOICES] for i in self._sources(bit)}
+        )
         if len(own) == 2:
             bits += [i for i in own[1:] if nodes[i].high - nodes[i].low == 1]
         dividends = [nodes[i].operands[0] for i in own if nodes[i].kind is Kind.QUOTIENT]

@@ -6,6 +6,7 @@ longer a large word, and a carry that the code drops has a lemma that gives its 
 
 import math
 from collections import Counter
+from dataclasses import replace
 
 from saltpan.prove.circuit import Circuit, Kind, Node, Value, bounds, linear, split
 from saltpan.prove.lemmas import prove_range, prove_zero
@@ -58,8 +59,6 @@ class Simplifier:
         self._signs: set[Node] = set()
         self._bits: dict[Value, Value | None] = {}
         self._dividends: set[tuple[frozenset[tuple[tuple[int, ...], int]], int]] = set()
-        # The dropped carries that no sample sets, but for which no proof was found.
-        self.unproved: list[Node] = []
 
     def run(self) -> None:
         for node in self._source.nodes:
@@ -268,30 +267,40 @@ class Simplifier:
         return tuple([(x - first) * sign for x in values]), sign, first
 
     def _study(self, carry: Node, dropped: bool, suspect: bool) -> None:
-        """Tries to show that a new quotient is constant or follows an earlier one, if it seems to."""
-        pattern, sign, first = self._pattern(carry)
-        guess: Value | None = None
-        inner = _terms(carry.operands[0])
-        if carry in self._signs and len(inner) == 1 and inner[0][1].kind is Kind.QUOTIENT:
-            # A shift keeps the sign.
-            (weight, shifted), offset = inner[0], polynomial(carry.operands[0]).get((), 0)
-            if weight == 1:
-                whole = shifted.operands[0] + (offset << shifted.constant)
-                guess = self._with_values(whole >> shifted.constant + carry.constant)
-                if any(x.index > carry.index for _, x in _terms(guess)):
-                    guess = None
-        if guess is not None:
-            pass
-        elif not sign:
-            guess = first if dropped or suspect else None
-        elif (twin := self._patterns.setdefault(pattern, carry)) is not carry:
-            if dropped or Counter(pattern[:UNIFORM]).most_common(1)[0][1] < UNIFORM - 4:
-                _, twin_sign, twin_first = self._pattern(twin)
-                guess = (twin - twin_first) * (sign * twin_sign) + first
-        name = None if guess is None else prove_zero(self._known, difference(carry, guess))
-        if name and guess is not None:
-            self._known.rules[carry.index], self._values[carry] = name, guess
-        elif dropped:
+        """Tries to show that a new quotient is constant or follows an earlier one."""
+        if carry in self._signs and (earlier := self._sign_before_shift(carry)) is not None:
+            # The shift's own equation is the reason, and a rule would take its place.
+            if self._settle(carry, earlier, replace(self._known, rules={})):
+                return
+        guess = self._guess(carry, dropped, suspect)
+        if (guess is None or not self._settle(carry, guess, self._known)) and dropped:
             self._wrapping.add(carry)
-            if guess is not None:
-                self.unproved.append(carry)
+
+    def _settle(self, carry: Node, value: Value, known: Knowledge) -> bool:
+        name = prove_zero(known, difference(carry, value))
+        if name:
+            self._known.rules[carry.index] = name
+            if bounds(value)[1] - bounds(value)[0] <= 1:
+                self._values[carry] = value
+        return bool(name)
+
+    def _sign_before_shift(self, sign: Node) -> "Value | None":
+        """If this is the sign of a shifted number, the sign of that number, if it is known."""
+        [(weight, shifted), *others] = _terms(sign.operands[0])
+        if others or weight != 1 or shifted.kind is not Kind.QUOTIENT:
+            return None
+        whole = shifted.operands[0] + (sign.operands[0] - shifted << shifted.constant)
+        earlier = self._with_values(whole >> shifted.constant + sign.constant)
+        return earlier if all(x.index < sign.index for _, x in _terms(earlier)) else None
+
+    def _guess(self, carry: Node, dropped: bool, suspect: bool) -> "Value | None":
+        """What the samples suggest. One that is used, but rarely set, would match by chance."""
+        pattern, sign, first = self._pattern(carry)
+        if not sign:
+            return first if dropped or suspect else None
+        twin = self._patterns.setdefault(pattern, carry)
+        is_rare = Counter(pattern[:UNIFORM]).most_common(1)[0][1] >= UNIFORM - 4
+        if twin is carry or (is_rare and not dropped):
+            return None
+        _, twin_sign, twin_first = self._pattern(twin)
+        return (twin - twin_first) * (sign * twin_sign) + first
