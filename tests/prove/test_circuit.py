@@ -21,6 +21,7 @@ STEPS = [
     lambda a, b, c, k: [(signed(a, 8) >> k % 8) % 256, (a << k % 8) % 256, b >> k % 8],
     lambda a, b, c, k: [(join((a, b, c), 8) >> k % 24) % 256],
     lambda a, b, c, k: [select(c % 2, a, b), (a + k) % 256],
+    lambda a, b, c, k: [a ^ (-(c % 2) % 256 & (a ^ b)), (a ^ b) ^ b, (a ^ k) ^ k],
     *(
         lambda a, b, c, k, op=op: [op(a, b), op(k, c), op(a, a)]
         for op in (operator.and_, operator.or_, operator.xor)
@@ -68,6 +69,12 @@ def test_masks_stay_multiples_of_a_bit():
     flipped = x ^ mask
     assert (flipped.low, flipped.high) == (0, 255)
     assert Kind.AND not in {node.kind for node in circuit.nodes}
+
+
+def test_a_swap_by_exclusive_ors_is_a_selection():
+    circuit = Circuit()
+    x, y, bit = circuit.input("x", 255), circuit.input("y", 255), circuit.input("bit", 1)
+    assert x ^ (-bit % 256 & (x ^ y)) is select(bit, y, x)
 
 
 def test_a_node_cannot_decide_a_branch_or_be_divided_by_three():

@@ -99,7 +99,7 @@ class Node:
         return _bitwise(self, other, 1, -1)
 
     def __xor__(self, other: Value) -> Value:
-        return _bitwise(self, other, 1, -2)
+        return _xor(self, other)
 
     __radd__, __rmul__, __rand__, __ror__, __rxor__ = __add__, __mul__, __and__, __or__, __xor__
 
@@ -112,6 +112,8 @@ class Circuit:
         # That of the instruction that is running.
         self.address: int | None = None
         self._made: dict[tuple[object, ...], Node] = {}
+        # For a node that is the exclusive or of two values, those two.
+        self.xors: dict[Node, tuple[Value, Value]] = {}
 
     def input(self, name: str, high: int, low: int = 0) -> Node:
         """A new unknown."""
@@ -146,6 +148,7 @@ class Circuit:
                 needed.update(node.operands)
         self.nodes = [node for node in self.nodes if node in needed]
         self._made = {key: node for key, node in self._made.items() if node in needed}
+        self.xors = {}
         for index, node in enumerate(self.nodes):
             node.index = index
 
@@ -322,6 +325,22 @@ def _bitwise(a: Node, b: Value, each: int, both: int) -> Value:
     highs = a.high, bounds(b)[1]
     high = min(sum(highs), (1 << max(highs).bit_length()) - 1) if each else min(highs)
     return narrowed(linear(((each, a), (each, b), (both, _and(a, b)))), 0, high)
+
+
+def _xor(a: Node, b: Value) -> Value:
+    """x ^ (mask & (x ^ y)) is how code selects a value, so that becomes a `select`."""
+    xors = a.circuit.xors
+    for one, other in ((a, b), (b, a)):
+        if isinstance(other, Node) and other.kind is Kind.PRODUCT:
+            for bit, masked in (other.operands, other.operands[::-1]):
+                if (bit.low, bit.high) == (0, 1) and one in (pair := xors.get(masked, ())):
+                    return select(bit, pair[1] if pair[0] == one else pair[0], one)
+        elif isinstance(other, Node) and one in (pair := xors.get(other, ())):
+            return pair[1] if pair[0] == one else pair[0]
+    result = _bitwise(a, b, 1, -2)
+    if isinstance(result, Node) and result is not a and result is not b:
+        xors.setdefault(result, (a, b))
+    return result
 
 
 def _as_masks(a: Node, b: Node) -> tuple[int, Value, Value] | None:
