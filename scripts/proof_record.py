@@ -57,7 +57,8 @@ def contract_digest(name: str) -> str:
     """It covers the equation by one of its values, since a function has no lasting text."""
     operation = catalog.OPERATIONS.find(name)
     contract = operation.contract
-    assert contract and contract.polynomial
+    assert contract
+    assert contract.polynomial
     inputs = arbitrary_inputs(operation, "contract").items()
     value = contract.polynomial(**{key: int.from_bytes(bytes(data)) for key, data in inputs})
     modulus = contract.modulus and contract.modulus.value

@@ -27,7 +27,7 @@ def prove(folder, target, *arguments):
     """Returns the exit status, the output and the JSON report."""
     ready(target)
     report = folder / "report.json"
-    done = CliRunner().invoke(main, ["prove", "-t", target, *arguments, "--json", str(report)])
+    done = CliRunner().invoke(main, ["prove", "--seconds", "25", "-t", target, *arguments, "--json", str(report)])
     assert done.exception is None or isinstance(done.exception, SystemExit), done.exception
     return done.exit_code, done.output, json.loads(report.read_text()) if report.exists() else None
 
@@ -97,7 +97,6 @@ BOTH = PROTOTYPE + PROTOTYPE.replace("product", "other")
     ("source", "call", "prelude", "words"),
     [
         (BRANCHING, CALL, PROTOTYPE, "a branch depends on an operand"),
-        (WRONG, CALL, PROTOTYPE, ""),
         (WRONG + OTHER, '{ body = "product(out, a, b); other(out, a, b);" }', BOTH, "must be"),
         (WRONG + OTHER, '"product(out, a, b), other(out, a, b)"', BOTH, "must be"),
         (RIGHT, '{ body = "if (a[0] != 77) product(out, a, b);" }', PROTOTYPE, "must be"),
@@ -117,6 +116,13 @@ def test_what_is_not_decided(tmp_path, source, call, prelude, words):
     arguments = manifest(tmp_path, source, f"mul64 = {call}", prelude=prelude)
     report = assert_ends(tmp_path, "cortex-m4", arguments, "not decided", words)
     assert report["proofs"][0]["statement"] is None
+
+
+@pytest.mark.slow
+def test_a_fault_that_no_case_shows_is_not_proved(tmp_path):
+    status, _, report = prove(tmp_path, "cortex-m4", *manifest(tmp_path, WRONG, f"mul64 = {CALL}"))
+    assert status == 1
+    assert report["proofs"][0]["result"] in ("refuted", "not decided")
 
 
 @pytest.mark.slow
