@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from products import ASSEMBLY, in_assembly
+from saltpan._sources import ASM, LIB
 from saltpan.cli.main import main
 from saltpan.prove.solver import Z3
 from support import SPECIMENS, ready, saltpan_command
@@ -27,7 +28,9 @@ def prove(folder, target, *arguments):
     """Returns the exit status, the output and the JSON report."""
     ready(target)
     report = folder / "report.json"
-    done = CliRunner().invoke(main, ["prove", "--seconds", "25", "-t", target, *arguments, "--json", str(report)])
+    done = CliRunner().invoke(
+        main, ["prove", "--seconds", "25", "-t", target, *arguments, "--json", str(report)]
+    )
     assert done.exception is None or isinstance(done.exception, SystemExit), done.exception
     return done.exit_code, done.output, json.loads(report.read_text()) if report.exists() else None
 
@@ -59,18 +62,49 @@ def test_a_users_assembly(tmp_path, target, method, result):
     )
 
 
+def in_c(folder, target, method, drops_a_carry=False):
+    bits, drop = LIMBS[target], int(drops_a_carry)
+    defines = ["BYTES=16", f"LIMB=uint{bits}_t", f"WIDE=uint{2 * bits}_t", f"DROP={drop}"]
+    source, ops = (SPECIMENS / "products.c").read_text(), 'mul128 = "product(out, a, b)"'
+    more = f"defines = {[*defines, f'{method}=product']}"
+    return manifest(folder, source, ops, "mine.c", more=more)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("method", ["rows", "columns"])
 @pytest.mark.parametrize("target", LIMBS)
 @pytest.mark.parametrize("result", ["proved", "refuted"])
 def test_a_users_c(tmp_path, target, method, result):
-    bits = LIMBS[target]
-    defines = ["BYTES=16", f"LIMB=uint{bits}_t", f"WIDE=uint{2 * bits}_t", f"{method}=product"]
-    defines += ["DROP=1"] * (result == "refuted")
-    source = "".join(f"#define {each.replace('=', ' ')}\n" for each in defines)
-    source += (SPECIMENS / "products.c").read_text()
-    arguments = manifest(tmp_path, source, 'mul128 = "product(out, a, b)"', "mine.c")
-    assert_ends(tmp_path, target, arguments, result)
+    assert_ends(tmp_path, target, in_c(tmp_path, target, method, result == "refuted"), result)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "build", ["cortex-m4", "cortex-m4 --opt 0", "cortex-m4 --cc clang --opt 2", "riscv32"]
+)
+@pytest.mark.parametrize("result", ["proved", "refuted"])
+def test_carries_that_c_finds_by_comparison(tmp_path, build, result):
+    target, *options = build.split()
+    arguments = in_c(tmp_path, target, "comba", result == "refuted")
+    assert_ends(tmp_path, target, [*arguments, *options], result)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("body", "result", "words"),
+    [
+        ("mine(out + 32, a, b); memset(out, 0, 32);", "proved", "out = a * b / 2^256"),
+        ("mine(out, a, b); memset(out + 32, 0, 32);", "refuted", ""),
+        ("mine(out, a, b);", "not decided", "memset(out+32,0,32)"),
+    ],
+)
+def test_the_half_of_the_output_tells_montgomery_form(tmp_path, body, result, words):
+    """The library's product stands in for a user's."""
+    source = f'#define saltpan_fe256_mul mine\n#include "{ASM / "saltpan.S"}"\n'
+    prelude = "#include <string.h>\n" + PROTOTYPE.replace("product", "mine")
+    ops, more = f'fe256_mul = {{ body = "{body}" }}', f"include_dirs = {[str(LIB), str(ASM)]}"
+    arguments = manifest(tmp_path, source, ops, prelude=prelude, more=more)
+    assert_ends(tmp_path, "cortex-m4", arguments, result, words)
 
 
 @pytest.mark.slow

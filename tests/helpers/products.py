@@ -153,11 +153,35 @@ def _msp430_columns(size):
     yield from _MSP430_END
 
 
+def _pic_rows(size):
+    for i in range(0, size, 2):
+        yield from (f"mov [w2+{i}], w3", "clr w4")
+        for j in range(0, size, 2):
+            yield from (f"mov [w1+{j}], w5", "mul.uu w5, w3, w6", "add w6, w4, w6", "mov w7, w4")
+            yield "addc w4, #0, w4" + CARRY
+            yield from [f"mov [w0+{i + j}], w5", "add w6, w5, w6", "addc w4, #0, w4"] if i else []
+            yield f"mov w6, [w0+{i + j}]"
+        yield f"mov w4, [w0+{i + size}]"
+    yield "return"
+
+
+def _pic_columns(size):
+    yield from ("clr w3", "clr w4")
+    for _, pairs in _columns(size // 2):
+        yield "clr w5"
+        for i, j in pairs:
+            yield from (f"mov [w1+{2 * i}], w6", f"mov [w2+{2 * j}], w7", "mul.uu w6, w7, w6")
+            yield from ("add w3, w6, w3", "addc w4, w7, w4", "addc w5, #0, w5" + CARRY)
+        yield from ("mov w3, [w0++]", "mov w4, w3", "mov w5, w4")
+    yield "return"
+
+
 ASSEMBLY = {
     "avr": {"rows": _avr_rows, "columns": _avr_columns},
     "cortex-m0": {"rows": _m0_rows, "columns": _m0_columns},
     "cortex-m4": {"rows": _m4_rows, "columns": _m4_columns},
     "msp430": {"rows": _msp430_rows, "columns": _msp430_columns},
+    "pic24": {"rows": _pic_rows, "columns": _pic_columns},
     "riscv32": {"rows": _riscv_rows, "columns": _riscv_columns},
 }
 
@@ -170,4 +194,6 @@ def in_assembly(target, method, size, drops_a_carry=False):
         del lines[carries[len(carries) // 2 + 1]]
     thumb = [".syntax unified", ".thumb"] if target.startswith("cortex") else []
     start = [".text", ".global product", ".type product, %function", "product:"]
+    if target == "pic24":
+        start = [".text", ".global _product", "_product:"]
     return "\n".join([*thumb, *start, *lines, ""])

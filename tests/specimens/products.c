@@ -41,3 +41,23 @@ void columns(LIMB *out, const LIMB *a, const LIMB *b)
         low = DROP && k == N ? high : high + (low >> BITS);
     }
 }
+
+/* Three limbs hold the sum, and each carry is found by a comparison. */
+void comba(LIMB *out, const LIMB *a, const LIMB *b)
+{
+    LIMB low = 0, middle = 0;
+    for (int k = 0; k < 2 * N; k++) {
+        LIMB high = 0;
+        for (int i = k < N ? 0 : k - N + 1; i <= k && i < N; i++) {
+            const WIDE product = (WIDE)a[i] * b[k - i];
+            LIMB upper = (LIMB)(product >> BITS);
+            low += (LIMB)product;
+            upper += low < (LIMB)product;
+            middle += upper;
+            high += DROP && k == N ? 0 : middle < upper;
+        }
+        out[k] = low;
+        low = middle;
+        middle = high;
+    }
+}

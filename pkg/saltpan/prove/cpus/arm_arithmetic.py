@@ -40,13 +40,24 @@ _LOGIC: dict[str, Callable[..., Value]] = {
     "orn": lambda a, b: a | ONES - b,
     "eor": lambda a, b: a ^ b,
 }
+
+
+def _accumulate(a: Value, b: Value, low: Value, high: Value) -> Value:
+    """a b + low + 2^32 high, by the steps of umull, adds and adc. A compiler that needs the carry
+    out of a umlal repeats it with those, and the two then have the same nodes.
+    """
+    upper, lower = split(a * b, 32)
+    carry, low = split(lower + low, 32)
+    return low + WORD * (upper + high + carry)
+
+
 # Each result is cut to one word, or to two.
 _PLAIN: dict[str, Callable[..., Value]] = {
     "mul": lambda a, b: a * b,
     "mla": lambda a, b, c: c + a * b,
     "mls": lambda a, b, c: c - a * b,
     "umull": lambda a, b: a * b,
-    "umlal": lambda a, b, low, high: a * b + low + WORD * high,
+    "umlal": _accumulate,
     "umaal": lambda a, b, c, d: a * b + c + d,
     "smull": lambda a, b: signed(a, 32) * signed(b, 32),
     "smlal": lambda a, b, low, high: signed(a, 32) * signed(b, 32) + low + WORD * high,
