@@ -3581,6 +3581,198 @@ saltpan_fe160_cswap:
         .size   saltpan_fe160_cswap, . - saltpan_fe160_cswap
 
 /*
+ * saltpan_fe160_step(s, swap): exchanges Q and R if swap is 1, and then (Q, R) becomes (Q - R,
+ * 2R). s is xq, xr, yq, yr, gap, slope, tmp, as in asm/gen/formulas/hamburg.py. The C calling
+ * convention.
+ */
+        .section .text.saltpan_fe160_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe160_step, @function
+saltpan_fe160_step:
+        .global saltpan_fe160_step
+        sub     #4, r1
+        mov     r12, 0(r1)
+        mov     r13, 2(r1)
+        /* exchange xq and xr */
+        mov     r13, r14
+        mov     r12, r13
+        add     #32, r13
+        call    #saltpan_fe160_cswap
+        /* L = yq * yr */
+        mov     @r1, r13
+        mov     r13, r14
+        mov     r13, r12
+        add     #192, r12
+        add     #64, r13
+        add     #96, r14
+        call    #saltpan_fe160_mul
+        /* yr = yq, if they are to be exchanged */
+        mov     @r1, r13
+        mov     r13, r12
+        add     #96, r12
+        add     #64, r13
+        mov     2(r1), r14
+        and     #1, r14
+        sub     #1, r14
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        /* H = yr^2 */
+        add     #-20, r12
+        mov     r12, r13
+        call    #saltpan_fe160_sqr
+        /* A = xq * gap */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe160_mul
+        /* B = xr * gap */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe160_mul
+        /* J = B - L */
+        mov     @r1, r13
+        mov     r13, r12
+        mov     r13, r14
+        add     #128, r12
+        add     #32, r13
+        add     #192, r14
+        call    #saltpan_fe160_sub
+        /* K = B + J */
+        mov     @r1, r13
+        mov     r13, r14
+        mov     r13, r12
+        add     #160, r12
+        add     #32, r13
+        add     #128, r14
+        call    #saltpan_fe160_add
+        /* M = K - H */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #160, r12
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_fe160_sub
+        /* BJ = B * J */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe160_mul
+        /* AH = A * H */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_fe160_mul
+        /* XR = BJ + AH */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #32, r12
+        mov     r12, r13
+        call    #saltpan_fe160_add
+        /* XQ = L * H */
+        mov     @r1, r12
+        mov     r12, r14
+        mov     r12, r13
+        add     #192, r13
+        add     #96, r14
+        call    #saltpan_fe160_mul
+        /* D = XR - XQ */
+        mov     @r1, r14
+        mov     r14, r13
+        mov     r14, r12
+        add     #192, r12
+        add     #32, r13
+        call    #saltpan_fe160_sub
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe160_sqr
+        /* N = D - JJ */
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #192, r13
+        mov     r12, r14
+        call    #saltpan_fe160_sub
+        /* YQ = H * N */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #64, r12
+        add     #96, r13
+        add     #128, r14
+        call    #saltpan_fe160_mul
+        /* MD = M * D */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #96, r12
+        add     #160, r13
+        add     #192, r14
+        call    #saltpan_fe160_mul
+        /* YR = MD + YQ */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #96, r12
+        add     #64, r14
+        mov     r12, r13
+        call    #saltpan_fe160_add
+        /* GAP = D^2 */
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #192, r13
+        call    #saltpan_fe160_sqr
+        add     #4, r1
+        ret
+        .size   saltpan_fe160_step, . - saltpan_fe160_step
+
+/*
  * saltpan_fe192_mul(out, a, b): out = a * b / R (mod 2^192 - 2^64 - 1)
  *   out: 24 bytes, written
  *   a: 24 bytes, read
@@ -5018,6 +5210,206 @@ saltpan_fe192_cswap:
         xor     r15, -2(r13)
         ret
         .size   saltpan_fe192_cswap, . - saltpan_fe192_cswap
+
+/*
+ * saltpan_fe192_step(s, swap): exchanges Q and R if swap is 1, and then (Q, R) becomes (Q - R,
+ * 2R). s is xq, xr, yq, yr, gap, slope, tmp, as in asm/gen/formulas/hamburg.py. The C calling
+ * convention.
+ */
+        .section .text.saltpan_fe192_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe192_step, @function
+saltpan_fe192_step:
+        .global saltpan_fe192_step
+        sub     #4, r1
+        mov     r12, 0(r1)
+        mov     r13, 2(r1)
+        /* exchange xq and xr */
+        mov     r13, r14
+        mov     r12, r13
+        add     #32, r13
+        call    #saltpan_fe192_cswap
+        /* L = yq * yr */
+        mov     @r1, r13
+        mov     r13, r14
+        mov     r13, r12
+        add     #192, r12
+        add     #64, r13
+        add     #96, r14
+        call    #saltpan_fe192_mul
+        /* yr = yq, if they are to be exchanged */
+        mov     @r1, r13
+        mov     r13, r12
+        add     #96, r12
+        add     #64, r13
+        mov     2(r1), r14
+        and     #1, r14
+        sub     #1, r14
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        /* H = yr^2 */
+        add     #-24, r12
+        mov     r12, r13
+        call    #saltpan_fe192_sqr
+        /* A = xq * gap */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe192_mul
+        /* B = xr * gap */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe192_mul
+        /* J = B - L */
+        mov     @r1, r13
+        mov     r13, r12
+        mov     r13, r14
+        add     #128, r12
+        add     #32, r13
+        add     #192, r14
+        call    #saltpan_fe192_sub
+        /* K = B + J */
+        mov     @r1, r13
+        mov     r13, r14
+        mov     r13, r12
+        add     #160, r12
+        add     #32, r13
+        add     #128, r14
+        call    #saltpan_fe192_add
+        /* M = K - H */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #160, r12
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_fe192_sub
+        /* BJ = B * J */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe192_mul
+        /* AH = A * H */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_fe192_mul
+        /* XR = BJ + AH */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #32, r12
+        mov     r12, r13
+        call    #saltpan_fe192_add
+        /* XQ = L * H */
+        mov     @r1, r12
+        mov     r12, r14
+        mov     r12, r13
+        add     #192, r13
+        add     #96, r14
+        call    #saltpan_fe192_mul
+        /* D = XR - XQ */
+        mov     @r1, r14
+        mov     r14, r13
+        mov     r14, r12
+        add     #192, r12
+        add     #32, r13
+        call    #saltpan_fe192_sub
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe192_sqr
+        /* N = D - JJ */
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #192, r13
+        mov     r12, r14
+        call    #saltpan_fe192_sub
+        /* YQ = H * N */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #64, r12
+        add     #96, r13
+        add     #128, r14
+        call    #saltpan_fe192_mul
+        /* MD = M * D */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #96, r12
+        add     #160, r13
+        add     #192, r14
+        call    #saltpan_fe192_mul
+        /* YR = MD + YQ */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #96, r12
+        add     #64, r14
+        mov     r12, r13
+        call    #saltpan_fe192_add
+        /* GAP = D^2 */
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #192, r13
+        call    #saltpan_fe192_sqr
+        add     #4, r1
+        ret
+        .size   saltpan_fe192_step, . - saltpan_fe192_step
 
 /*
  * saltpan_fe224_mul(out, a, b): out = a * b / R (mod 2^224 - 2^96 + 1)
@@ -6761,13 +7153,1305 @@ saltpan_fe224_cswap:
         .size   saltpan_fe224_cswap, . - saltpan_fe224_cswap
 
 /*
+ * saltpan_fe224_step(s, swap): exchanges Q and R if swap is 1, and then (Q, R) becomes (Q - R,
+ * 2R). s is xq, xr, yq, yr, gap, slope, tmp, as in asm/gen/formulas/hamburg.py. The C calling
+ * convention.
+ */
+        .section .text.saltpan_fe224_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe224_step, @function
+saltpan_fe224_step:
+        .global saltpan_fe224_step
+        sub     #4, r1
+        mov     r12, 0(r1)
+        mov     r13, 2(r1)
+        /* exchange xq and xr */
+        mov     r13, r14
+        mov     r12, r13
+        add     #32, r13
+        call    #saltpan_fe224_cswap
+        /* L = yq * yr */
+        mov     @r1, r13
+        mov     r13, r14
+        mov     r13, r12
+        add     #192, r12
+        add     #64, r13
+        add     #96, r14
+        call    #saltpan_fe224_mul
+        /* yr = yq, if they are to be exchanged */
+        mov     @r1, r13
+        mov     r13, r12
+        add     #96, r12
+        add     #64, r13
+        mov     2(r1), r14
+        and     #1, r14
+        sub     #1, r14
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        /* H = yr^2 */
+        add     #-28, r12
+        mov     r12, r13
+        call    #saltpan_fe224_sqr
+        /* A = xq * gap */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe224_mul
+        /* B = xr * gap */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe224_mul
+        /* J = B - L */
+        mov     @r1, r13
+        mov     r13, r12
+        mov     r13, r14
+        add     #128, r12
+        add     #32, r13
+        add     #192, r14
+        call    #saltpan_fe224_sub
+        /* K = B + J */
+        mov     @r1, r13
+        mov     r13, r14
+        mov     r13, r12
+        add     #160, r12
+        add     #32, r13
+        add     #128, r14
+        call    #saltpan_fe224_add
+        /* M = K - H */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #160, r12
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_fe224_sub
+        /* BJ = B * J */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_fe224_mul
+        /* AH = A * H */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_fe224_mul
+        /* XR = BJ + AH */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #32, r12
+        mov     r12, r13
+        call    #saltpan_fe224_add
+        /* XQ = L * H */
+        mov     @r1, r12
+        mov     r12, r14
+        mov     r12, r13
+        add     #192, r13
+        add     #96, r14
+        call    #saltpan_fe224_mul
+        /* D = XR - XQ */
+        mov     @r1, r14
+        mov     r14, r13
+        mov     r14, r12
+        add     #192, r12
+        add     #32, r13
+        call    #saltpan_fe224_sub
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe224_sqr
+        /* N = D - JJ */
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #192, r13
+        mov     r12, r14
+        call    #saltpan_fe224_sub
+        /* YQ = H * N */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #64, r12
+        add     #96, r13
+        add     #128, r14
+        call    #saltpan_fe224_mul
+        /* MD = M * D */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #96, r12
+        add     #160, r13
+        add     #192, r14
+        call    #saltpan_fe224_mul
+        /* YR = MD + YQ */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #96, r12
+        add     #64, r14
+        mov     r12, r13
+        call    #saltpan_fe224_add
+        /* GAP = D^2 */
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #192, r13
+        call    #saltpan_fe224_sqr
+        add     #4, r1
+        ret
+        .size   saltpan_fe224_step, . - saltpan_fe224_step
+
+/*
+ * r12 = r13 * r14 / 2^256, modulo P-256's p. Saves no registers.
+ */
+        .section .text.saltpan_shared_fe256_mul,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_fe256_mul, @function
+saltpan_shared_fe256_mul:
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* keep interrupt handlers off the multiplier; dint takes effect one instruction late */
+        push    r2
+        dint
+        nop
+#endif
+        push    r13
+        push    r12
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r11
+        mov     @r13+, r7
+        mov     @r13+, r4
+        mov     @r13+, r8
+        mov     @r13+, r5
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r10
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        sub     @r13+, r11
+        subc    @r13+, r7
+        subc    @r13+, r4
+        subc    @r13+, r8
+        subc    @r13+, r5
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r10
+        subc    r13, r13
+        xor     r13, r11
+        xor     r13, r7
+        xor     r13, r4
+        xor     r13, r8
+        xor     r13, r5
+        xor     r13, r9
+        xor     r13, r6
+        xor     r13, r10
+        sub     r13, r11
+        subc    r13, r7
+        subc    r13, r4
+        subc    r13, r8
+        subc    r13, r5
+        subc    r13, r9
+        subc    r13, r6
+        subc    r13, r10
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        /* b1, and b1 - b0, which takes a's sign: its negative is ~(b1 - b0 - 1) */
+        add     #16, r14
+        mov     @r14+, r11
+        mov     @r14+, r7
+        mov     @r14+, r4
+        mov     @r14+, r8
+        mov     @r14+, r5
+        mov     @r14+, r9
+        mov     @r14+, r6
+        mov     @r14+, r10
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        sub     #32, r14
+        mov     #0, r15
+        sub     r13, r15
+        subc    @r14+, r11
+        subc    @r14+, r7
+        subc    @r14+, r4
+        subc    @r14+, r8
+        subc    @r14+, r5
+        subc    @r14+, r9
+        subc    @r14+, r6
+        subc    @r14+, r10
+        subc    r15, r15
+        xor     r13, r11
+        xor     r13, r7
+        xor     r13, r4
+        xor     r13, r8
+        xor     r13, r5
+        xor     r13, r9
+        xor     r13, r6
+        xor     r13, r10
+        xor     r13, r15
+        xor     #-1, r15
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        push    r15
+        sub     #16, r14
+        sub     #18, r1
+        mov     #RESHI, r15
+        mov     #RESLO, r13
+        /* L, and the lower half of L / x */
+        mov     r1, r12
+        add     #82, r12
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        mov     @r13, r4
+        mov     @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r4, 0(r1)
+        mov     @r13, r6
+        mov     @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r4
+        mov     @r13, r8
+        mov     @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     &RESLO, r10
+        mov     @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        add     &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r5, 2(r1)
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r5
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r5
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r6, 4(r1)
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r6
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r6
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r7, 6(r1)
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r7
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r7
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r8, 8(r1)
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r8
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r8
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r9, 10(r1)
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r9
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r9
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r10, 12(r1)
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r10
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r10
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r11, 14(r1)
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r11
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r11
+        add     @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        mov     r1, r12
+        add     @r12+, 12(r1)
+        addc    @r12+, 14(r1)
+        addc    @r12+, r4
+        addc    @r12+, r5
+        addc    @r12+, r6
+        addc    @r12+, r7
+        addc    @r12+, r8
+        addc    @r12+, r9
+        addc    #0, r10
+        addc    #0, r11
+        rlc     r14
+        mov     r1, r12
+        add     @r12+, r8
+        addc    @r12+, r9
+        addc    @r12+, r10
+        addc    @r12+, r11
+        rlc     r14
+        sub     #8, r12
+        sub     @r12+, r10
+        subc    @r12+, r11
+        rlc     r14
+        mov     r14, 16(r1)
+        /* H, and the upper half of L / x */
+        mov     86(r1), r14
+        add     #16, r14
+        mov     r1, r12
+        add     #50, r12
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r4, 68(r1)
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r4
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r4
+        add     @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r5, 70(r1)
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r5
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r5
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r6, 72(r1)
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r6
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r6
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r7, 74(r1)
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r7
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r7
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r8, 76(r1)
+        addc    @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r8
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r8
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r9, 78(r1)
+        addc    @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r9
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r9
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r10
+        addc    @r15, r11
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r10, 80(r1)
+        addc    @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r10
+        addc    @r13, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r10
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        .word   0x4eb2, MPY /* mov @r14+, &MPY */
+        addc    @r13, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        sub     #16, r12
+        add     @r13, r11
+        addc    @r15, r4
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     r11, 82(r1)
+        addc    @r13, r5
+        addc    @r15, r6
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        mov     #0, r11
+        addc    @r13, r7
+        addc    @r15, r8
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    #0, r11
+        add     @r13, r4
+        addc    @r15, r5
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        mov     16(r1), r14
+        mov     r1, r12
+        add     #4, r12
+        rra     r14
+        subc    @r12+, r4
+        subc    @r12+, r5
+        subc    @r12+, r6
+        subc    @r12+, r7
+        subc    @r12+, r8
+        subc    @r12+, r9
+        subc    #0, r10
+        subc    #0, r11
+        subc    r13, r13
+        sub     #8, r12
+        rra     r14
+        addc    @r12+, r4
+        addc    @r12+, r5
+        addc    @r12+, r6
+        addc    @r12+, r7
+        addc    #0, r8
+        addc    #0, r9
+        addc    #0, r10
+        addc    #0, r11
+        addc    #0, r13
+        rra     r14
+        addc    @r1+, r4
+        addc    @r1+, r5
+        addc    @r1+, r6
+        addc    @r1+, r7
+        addc    @r1+, r8
+        addc    @r1+, r9
+        addc    @r1+, r10
+        addc    @r1+, r11
+        addc    #0, r13
+        mov     r13, 0(r1)
+        mov     #RESLO, r14
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        /* V0 + M, as if b's difference were unsigned */
+        mov     r1, r13
+        add     #68, r13
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r10
+        mov     @r13+, r11
+        mov     r1, r12
+        add     #52, r12
+        mov     r12, r13
+        add     #14, r13
+        mov     34(r1), &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r12, r13
+        add     @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r4, 36(r1)
+        addc    @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r4
+        addc    @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    #0, r4
+        add     @r14, r5
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     26(r1), &MPY
+        addc    @r14, r11
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r12, r13
+        add     @r14, r5
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r5, 38(r1)
+        addc    @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r5
+        addc    @r14, r9
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    #0, r5
+        add     @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     20(r1), &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r12, r13
+        add     @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r6, 40(r1)
+        addc    @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r6
+        addc    @r14, r10
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    #0, r6
+        add     @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     28(r1), &MPY
+        addc    @r14, r5
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r12, r13
+        add     @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r7, 42(r1)
+        addc    @r14, r9
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r7
+        addc    @r14, r11
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    #0, r7
+        add     @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     22(r1), &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r12, r13
+        add     @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r8, 44(r1)
+        addc    @r14, r10
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r8
+        addc    @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    #0, r8
+        add     @r14, r9
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r11
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     30(r1), &MPY
+        addc    @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r12, r13
+        add     @r14, r9
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r9, 46(r1)
+        addc    @r14, r11
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r9
+        addc    @r14, r5
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    #0, r9
+        add     @r14, r10
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     24(r1), &MPY
+        addc    @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r12, r13
+        add     @r14, r10
+        addc    @r15, r11
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r10, 48(r1)
+        addc    @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r10
+        addc    @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    #0, r10
+        add     @r14, r11
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r5
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     32(r1), &MPY
+        addc    @r14, r9
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r12, r13
+        add     @r14, r11
+        addc    @r15, r4
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r11, 50(r1)
+        addc    @r14, r5
+        addc    @r15, r6
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r11
+        addc    @r14, r7
+        addc    @r15, r8
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r9
+        addc    @r15, r10
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    #0, r11
+        add     @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        /* less x |a0 - a1| if it is negative; a pointer for the even limbs and the odd */
+        sub     #8, r13
+        mov     18(r1), r15
+        mov     66(r1), r14
+        bic     r15, r14
+        sub     r14, r4
+        mov     @r13+, r14
+        bic     r15, r14
+        subc    r14, r5
+        mov     @r12+, r14
+        bic     r15, r14
+        subc    r14, r6
+        mov     @r13+, r14
+        bic     r15, r14
+        subc    r14, r7
+        mov     @r12+, r14
+        bic     r15, r14
+        subc    r14, r8
+        mov     @r13+, r14
+        bic     r15, r14
+        subc    r14, r9
+        mov     @r12+, r14
+        bic     r15, r14
+        subc    r14, r10
+        mov     @r13+, r14
+        bic     r15, r14
+        subc    r14, r11
+        subc    r15, r15
+        /* W1; V's top bit follows V1 on the stack */
+        mov     r1, r13
+        add     #68, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    #0, r15
+        mov     r1, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    @r13+, r15
+        /* the lower half of W / x */
+        add     #18, r13
+        add     @r13+, 48(r1)
+        addc    @r13+, 50(r1)
+        addc    @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    #0, r10
+        addc    #0, r11
+        addc    #0, r15
+        sub     #16, r13
+        add     @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    #0, r15
+        sub     #8, r13
+        sub     @r13+, r10
+        subc    @r13+, r11
+        subc    #0, r15
+        mov     84(r1), r14
+        mov     r4, 0(r14)
+        mov     r5, 2(r14)
+        mov     r6, 4(r14)
+        mov     r7, 6(r14)
+        mov     r8, 8(r14)
+        mov     r9, 10(r14)
+        mov     r10, 12(r14)
+        mov     r11, 14(r14)
+        /* the upper half, and k, which is at most 2 */
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        pop     r11
+        bit     #0x8000, r15
+        subc    r13, r13
+        add     r15, r4
+        mov     @r1, r15
+        subc    r13, r5
+        subc    r13, r6
+        subc    r13, r7
+        subc    r13, r8
+        subc    r13, r9
+        subc    r13, r10
+        subc    r13, r11
+        subc    r13, r15
+        mov     r1, r13
+        add     #24, r13
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    #0, r10
+        subc    #0, r11
+        subc    #0, r15
+        sub     #8, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    #0, r8
+        addc    #0, r9
+        addc    #0, r10
+        addc    #0, r11
+        addc    #0, r15
+        sub     #16, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    #0, r15
+        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb has no room */
+        mov     r10, r13
+        add     r15, r13
+        mov     r11, r13
+        addc    #0, r13
+        addc    #0, r15
+        /* modulo 2^256, -k p is k (1 - y^3) + k (y - 1) y^6 */
+        mov     #0, r12
+        sub     r15, r12
+        subc    r13, r13
+        add     r15, 0(r14)
+        addc    #0, 2(r14)
+        addc    #0, 4(r14)
+        addc    #0, 6(r14)
+        addc    #0, 8(r14)
+        addc    #0, 10(r14)
+        addc    r12, 12(r14)
+        addc    r13, 14(r14)
+        addc    r13, r4
+        addc    r13, r5
+        addc    r13, r6
+        addc    r13, r7
+        addc    r13, r8
+        addc    r13, r9
+        addc    r13, r10
+        addc    r13, r11
+        add     r13, r15
+        add     r12, r8
+        addc    r13, r9
+        addc    r15, r10
+        addc    #0, r11
+        mov     r4, 16(r14)
+        mov     r5, 18(r14)
+        mov     r6, 20(r14)
+        mov     r7, 22(r14)
+        mov     r8, 24(r14)
+        mov     r9, 26(r14)
+        mov     r10, 28(r14)
+        mov     r11, 30(r14)
+        add     #72, r1
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
+        ret
+        .size   saltpan_shared_fe256_mul, . - saltpan_shared_fe256_mul
+
+/*
  * saltpan_fe256_mul(out, a, b): out = a * b / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
  *   out: 32 bytes, written
  *   a: 32 bytes, read
  *   b: 32 bytes, read
  * out may be the same as a or b. R is 2^256 in Montgomery form, and otherwise 1.
  * The C calling convention: out in r12, a in r13, b in r14.
- * Stack: 98 bytes, besides return addresses.
+ * Stack: 104 bytes, besides return addresses.
  */
         .section .text.saltpan_fe256_mul,"ax",@progbits
         .p2align 1
@@ -6782,1049 +8466,7 @@ saltpan_fe256_mul:
         push    r6
         push    r5
         push    r4
-#ifndef SALTPAN_MSP430_NO_GUARD
-        /* keep interrupt handlers off the multiplier; dint takes effect one instruction late */
-        push    r2
-        dint
-        nop
-#endif
-        sub     #82, r1
-        mov     r12, 0(r1)
-        /* V = a0 b0 + x a1 b1 */
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     @r14+, r15
-        mov     r15, &OP2
-        mov     &RESLO, 2(r1)
-        mov     #RESHI, r12
-        mov     @r12, r11
-        mov     2(r14), &OP2
-        mov     &RESLO, r10
-        mov     @r12, r9
-        mov     6(r14), &OP2
-        mov     &RESLO, r8
-        mov     @r12, r7
-        mov     10(r14), &OP2
-        mov     &RESLO, r6
-        mov     @r12, r5
-        mov     @r14, &OP2
-        add     &RESLO, r11
-        addc    @r12, r10
-        mov     4(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     8(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     12(r14), &OP2
-        addc    &RESLO, r5
-        mov     @r12, r4
-        addc    #0, r4
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r11
-        mov     r11, 4(r1)
-        addc    @r12, r10
-        mov     2(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     6(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     10(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        mov     #0, r11
-        addc    #0, r11
-        mov     @r14, &OP2
-        add     &RESLO, r10
-        addc    @r12, r9
-        mov     4(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        mov     8(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     12(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r10
-        mov     r10, 6(r1)
-        addc    @r12, r9
-        mov     2(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        mov     6(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     10(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     #0, r10
-        addc    #0, r10
-        mov     @r14, &OP2
-        add     &RESLO, r9
-        addc    @r12, r8
-        mov     4(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     8(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        mov     12(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r9
-        mov     r9, 8(r1)
-        addc    @r12, r8
-        mov     2(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     6(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        mov     10(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        mov     #0, r9
-        addc    #0, r9
-        mov     @r14, &OP2
-        add     &RESLO, r8
-        addc    @r12, r7
-        mov     4(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     8(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     12(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r12, r9
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r8
-        mov     r8, 10(r1)
-        addc    @r12, r7
-        mov     2(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     6(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     10(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r12, r9
-        mov     #0, r8
-        addc    #0, r8
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        add     &RESLO, r7
-        addc    @r12, r6
-        mov     2(r14), &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        mov     6(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        mov     10(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r7
-        mov     r7, 12(r1)
-        addc    @r12, r6
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r12, r4
-        mov     2(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        mov     6(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     #0, r7
-        addc    #0, r7
-        mov     -4(r14), &OP2
-        add     &RESLO, r6
-        addc    @r12, r5
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     2(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r12, r9
-        mov     6(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r6
-        mov     r6, 14(r1)
-        addc    @r12, r5
-        mov     -4(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r12, r9
-        mov     2(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        mov     #0, r6
-        addc    #0, r6
-        mov     -8(r14), &OP2
-        add     &RESLO, r5
-        addc    @r12, r4
-        mov     -4(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     2(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r5
-        mov     r5, 16(r1)
-        addc    @r12, r4
-        mov     -8(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        mov     -4(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     #0, r15
-        addc    #0, r15
-        mov     -12(r14), &OP2
-        add     &RESLO, r4
-        addc    @r12, r11
-        mov     -8(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r12, r9
-        mov     -4(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r12, r15
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     @r14+, r5
-        mov     r5, &OP2
-        add     &RESLO, r4
-        mov     r4, 18(r1)
-        addc    @r12, r11
-        mov     2(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r12, r9
-        mov     6(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        mov     10(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r15
-        mov     #0, r4
-        addc    #0, r4
-        mov     @r14, &OP2
-        add     &RESLO, r11
-        addc    @r12, r10
-        mov     4(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     8(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     12(r14), &OP2
-        addc    &RESLO, r15
-        addc    @r12, r4
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r5, &OP2
-        add     &RESLO, r11
-        mov     r11, 20(r1)
-        addc    @r12, r10
-        mov     2(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     6(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     10(r14), &OP2
-        addc    &RESLO, r15
-        addc    @r12, r4
-        mov     #0, r11
-        addc    #0, r11
-        mov     @r14, &OP2
-        add     &RESLO, r10
-        addc    @r12, r9
-        mov     4(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        mov     8(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r15
-        mov     12(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r5, &OP2
-        add     &RESLO, r10
-        mov     r10, 22(r1)
-        addc    @r12, r9
-        mov     2(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        mov     6(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r15
-        mov     10(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     #0, r10
-        addc    #0, r10
-        mov     @r14, &OP2
-        add     &RESLO, r9
-        addc    @r12, r8
-        mov     4(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     8(r14), &OP2
-        addc    &RESLO, r15
-        addc    @r12, r4
-        mov     12(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r5, &OP2
-        add     &RESLO, r9
-        mov     r9, 24(r1)
-        addc    @r12, r8
-        mov     2(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     6(r14), &OP2
-        addc    &RESLO, r15
-        addc    @r12, r4
-        mov     10(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        mov     #0, r9
-        addc    #0, r9
-        mov     @r14, &OP2
-        add     &RESLO, r8
-        addc    @r12, r7
-        mov     4(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r15
-        mov     8(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     12(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r12, r9
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r5, &OP2
-        add     &RESLO, r8
-        mov     r8, 26(r1)
-        addc    @r12, r7
-        mov     2(r14), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r15
-        mov     6(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     10(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r12, r9
-        mov     #0, r8
-        addc    #0, r8
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        add     &RESLO, r7
-        addc    @r12, r6
-        mov     2(r14), &OP2
-        addc    &RESLO, r15
-        addc    @r12, r4
-        mov     6(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        mov     10(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r5, &OP2
-        add     &RESLO, r7
-        mov     r7, 28(r1)
-        addc    @r12, r6
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r15
-        addc    @r12, r4
-        mov     2(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        mov     6(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     #0, r7
-        addc    #0, r7
-        mov     -4(r14), &OP2
-        add     &RESLO, r6
-        addc    @r12, r15
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     2(r14), &OP2
-        addc    &RESLO, r10
-        addc    @r12, r9
-        mov     6(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r5, &OP2
-        add     &RESLO, r6
-        mov     r6, 30(r1)
-        addc    @r12, r15
-        mov     -4(r14), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r12, r9
-        mov     2(r14), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r7
-        mov     #0, r6
-        addc    #0, r6
-        mov     -8(r14), &OP2
-        add     &RESLO, r15
-        addc    @r12, r4
-        mov     -4(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     2(r14), &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r5, &OP2
-        add     &RESLO, r15
-        mov     r15, 32(r1)
-        addc    @r12, r4
-        mov     -8(r14), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        mov     -4(r14), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r7
-        addc    @r12, r6
-        mov     #0, r15
-        addc    #0, r15
-        mov     -12(r14), &OP2
-        add     &RESLO, r4
-        mov     r4, 34(r1)
-        addc    @r12, r11
-        mov     r11, 36(r1)
-        mov     -8(r14), &OP2
-        addc    &RESLO, r10
-        mov     r10, 38(r1)
-        addc    @r12, r9
-        mov     r9, 40(r1)
-        mov     -4(r14), &OP2
-        addc    &RESLO, r8
-        mov     r8, 42(r1)
-        addc    @r12, r7
-        mov     r7, 44(r1)
-        .word   0x4eb2, OP2 /* mov @r14+, &OP2 */
-        addc    &RESLO, r6
-        mov     r6, 46(r1)
-        addc    @r12, r15
-        mov     r15, 48(r1)
-        /* the differences, and a mask that is all ones if M is to be subtracted */
-        add     #-32, r13
-        mov     @r13+, r15
-        mov     @r13+, r12
-        mov     @r13+, r11
-        mov     @r13+, r10
-        mov     @r13+, r9
-        mov     @r13+, r8
-        mov     @r13+, r7
-        mov     @r13+, r6
-        sub     @r13+, r15
-        subc    @r13+, r12
-        subc    @r13+, r11
-        subc    @r13+, r10
-        subc    @r13+, r9
-        subc    @r13+, r8
-        subc    @r13+, r7
-        subc    @r13+, r6
-        subc    r13, r13
-        xor     r13, r15
-        xor     r13, r12
-        xor     r13, r11
-        xor     r13, r10
-        xor     r13, r9
-        xor     r13, r8
-        xor     r13, r7
-        xor     r13, r6
-        sub     r13, r15
-        subc    r13, r12
-        mov     r12, 50(r1)
-        subc    r13, r11
-        mov     r11, 52(r1)
-        subc    r13, r10
-        mov     r10, 54(r1)
-        subc    r13, r9
-        mov     r9, 56(r1)
-        subc    r13, r8
-        mov     r8, 58(r1)
-        subc    r13, r7
-        mov     r7, 60(r1)
-        subc    r13, r6
-        mov     r6, 62(r1)
-        add     #-32, r14
-        mov     @r14+, r12
-        mov     @r14+, r11
-        mov     @r14+, r10
-        mov     @r14+, r9
-        mov     @r14+, r8
-        mov     @r14+, r7
-        mov     @r14+, r6
-        mov     @r14+, r4
-        sub     r5, r12
-        subc    2(r14), r11
-        subc    4(r14), r10
-        subc    6(r14), r9
-        subc    8(r14), r8
-        subc    10(r14), r7
-        subc    12(r14), r6
-        subc    14(r14), r4
-        subc    r14, r14
-        xor     r14, r12
-        xor     r14, r11
-        xor     r14, r10
-        xor     r14, r9
-        xor     r14, r8
-        xor     r14, r7
-        xor     r14, r6
-        xor     r14, r4
-        sub     r14, r12
-        subc    r14, r11
-        subc    r14, r10
-        mov     r10, 64(r1)
-        subc    r14, r9
-        mov     r9, 66(r1)
-        subc    r14, r8
-        mov     r8, 68(r1)
-        subc    r14, r7
-        mov     r7, 70(r1)
-        subc    r14, r6
-        mov     r6, 72(r1)
-        subc    r14, r4
-        mov     r4, 74(r1)
-        xor     r13, r14
-        xor     #-1, r14
-        /* X, the lower half of the overlap of V and x V; then X -+ M */
-        mov     2(r1), r13
-        mov     4(r1), r10
-        mov     6(r1), r9
-        mov     8(r1), r8
-        mov     10(r1), r7
-        mov     12(r1), r6
-        mov     14(r1), r5
-        mov     16(r1), r4
-        add     18(r1), r13
-        addc    20(r1), r10
-        addc    22(r1), r9
-        addc    24(r1), r8
-        addc    26(r1), r7
-        addc    28(r1), r6
-        addc    30(r1), r5
-        addc    32(r1), r4
-        rrc     76(r1)
-        xor     r14, r13
-        xor     r14, r10
-        xor     r14, r9
-        xor     r14, r8
-        xor     r14, r7
-        xor     r14, r6
-        xor     r14, r5
-        xor     r14, r4
-        mov     r14, 78(r1)
-        mov     r15, &MPY
-        mov     r12, &OP2
-        add     &RESLO, r13
-        mov     r13, 80(r1)
-        mov     #RESHI, r15
-        addc    @r15, r10
-        mov     64(r1), r14
-        mov     r14, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     68(r1), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     72(r1), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     #0, r13
-        addc    #0, r13
-        mov     r11, &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     66(r1), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     70(r1), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     74(r1), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r13
-        mov     50(r1), &MPY
-        mov     r12, &OP2
-        add     &RESLO, r10
-        mov     r10, 50(r1)
-        addc    @r15, r9
-        mov     r14, &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     68(r1), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     72(r1), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r13
-        mov     #0, r10
-        addc    #0, r10
-        mov     r11, &OP2
-        add     &RESLO, r9
-        addc    @r15, r8
-        mov     66(r1), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     70(r1), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     74(r1), &OP2
-        addc    &RESLO, r13
-        addc    @r15, r10
-        mov     52(r1), &MPY
-        mov     r12, &OP2
-        add     &RESLO, r9
-        mov     r9, 52(r1)
-        addc    @r15, r8
-        mov     r14, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     68(r1), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     72(r1), &OP2
-        addc    &RESLO, r13
-        addc    @r15, r10
-        mov     #0, r9
-        addc    #0, r9
-        mov     r11, &OP2
-        add     &RESLO, r8
-        addc    @r15, r7
-        mov     66(r1), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     70(r1), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r13
-        mov     74(r1), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     54(r1), &MPY
-        mov     r12, &OP2
-        add     &RESLO, r8
-        mov     r8, 54(r1)
-        addc    @r15, r7
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     68(r1), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r13
-        mov     72(r1), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     #0, r8
-        addc    #0, r8
-        mov     r11, &OP2
-        add     &RESLO, r7
-        addc    @r15, r6
-        mov     66(r1), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     70(r1), &OP2
-        addc    &RESLO, r13
-        addc    @r15, r10
-        mov     74(r1), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     56(r1), &MPY
-        mov     r12, &OP2
-        add     &RESLO, r7
-        mov     r7, 56(r1)
-        addc    @r15, r6
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    @r15, r4
-        mov     68(r1), &OP2
-        addc    &RESLO, r13
-        addc    @r15, r10
-        mov     72(r1), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     #0, r7
-        addc    #0, r7
-        mov     r11, &OP2
-        add     &RESLO, r6
-        addc    @r15, r5
-        mov     66(r1), &OP2
-        addc    &RESLO, r4
-        addc    @r15, r13
-        mov     70(r1), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     74(r1), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     58(r1), &MPY
-        mov     r12, &OP2
-        add     &RESLO, r6
-        mov     r6, 58(r1)
-        addc    @r15, r5
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r15, r13
-        mov     68(r1), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     72(r1), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     #0, r6
-        addc    #0, r6
-        mov     r11, &OP2
-        add     &RESLO, r5
-        addc    @r15, r4
-        mov     66(r1), &OP2
-        addc    &RESLO, r13
-        addc    @r15, r10
-        mov     70(r1), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     74(r1), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     60(r1), &MPY
-        mov     r12, &OP2
-        add     &RESLO, r5
-        mov     r5, 60(r1)
-        addc    @r15, r4
-        mov     r14, &OP2
-        addc    &RESLO, r13
-        addc    @r15, r10
-        mov     68(r1), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     72(r1), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     #0, r5
-        addc    #0, r5
-        mov     r11, &OP2
-        add     &RESLO, r4
-        addc    @r15, r13
-        mov     66(r1), &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     70(r1), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     74(r1), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     62(r1), &MPY
-        mov     r12, &OP2
-        add     &RESLO, r4
-        addc    @r15, r13
-        mov     r14, &OP2
-        addc    &RESLO, r10
-        addc    @r15, r9
-        mov     68(r1), &OP2
-        addc    &RESLO, r8
-        addc    @r15, r7
-        mov     72(r1), &OP2
-        addc    &RESLO, r6
-        addc    @r15, r5
-        mov     #0, r14
-        addc    #0, r14
-        mov     r11, &OP2
-        add     &RESLO, r13
-        addc    @r15, r10
-        mov     66(r1), &OP2
-        addc    &RESLO, r9
-        addc    @r15, r8
-        mov     70(r1), &OP2
-        addc    &RESLO, r7
-        addc    @r15, r6
-        mov     74(r1), &OP2
-        addc    &RESLO, r5
-        addc    @r15, r14
-        /* the upper half, and what it carries: -1 to 2. -M is the complement, plus 1 */
-        mov     78(r1), r15
-        xor     r15, r13
-        xor     r15, r10
-        xor     r15, r9
-        xor     r15, r8
-        xor     r15, r7
-        xor     r15, r6
-        xor     r15, r5
-        xor     r15, r14
-        bit     #1, r15
-        addc    18(r1), r13
-        addc    20(r1), r10
-        addc    22(r1), r9
-        addc    24(r1), r8
-        addc    26(r1), r7
-        addc    28(r1), r6
-        addc    30(r1), r5
-        addc    32(r1), r14
-        mov     r15, r12
-        mov     r15, r11
-        addc    #0, r12
-        mov     r12, 18(r1)
-        addc    #0, r11
-        mov     r11, 20(r1)
-        rla     76(r1)
-        addc    34(r1), r13
-        addc    36(r1), r10
-        addc    38(r1), r9
-        addc    40(r1), r8
-        addc    42(r1), r7
-        mov     r7, 22(r1)
-        addc    44(r1), r6
-        mov     r6, 24(r1)
-        addc    46(r1), r5
-        mov     r5, 26(r1)
-        addc    48(r1), r14
-        mov     r14, 28(r1)
-        /* Montgomery: add q p, in one chain for each term of p */
-        rrc     30(r1)
-        add     2(r1), 14(r1)
-        addc    4(r1), 16(r1)
-        rrc     r14
-        mov     80(r1), r12
-        xor     r15, r12
-        xor     r15, 50(r1)
-        xor     r15, 52(r1)
-        xor     r15, 54(r1)
-        rla     r14
-        mov     6(r1), r14
-        addc    r14, r12
-        addc    8(r1), 50(r1)
-        addc    10(r1), 52(r1)
-        addc    12(r1), 54(r1)
-        rrc     r11
-        mov     56(r1), r7
-        xor     r15, r7
-        mov     58(r1), r6
-        xor     r15, r6
-        mov     60(r1), r5
-        xor     r15, r5
-        xor     r15, r4
-        rla     r11
-        addc    14(r1), r7
-        addc    16(r1), r6
-        addc    r12, r5
-        addc    50(r1), r4
-        rrc     r15
-        mov     2(r1), r11
-        add     r11, r7
-        mov     r7, 56(r1)
-        mov     4(r1), r7
-        addc    r7, r6
-        mov     r6, 58(r1)
-        addc    r14, r5
-        mov     8(r1), r6
-        addc    r6, r4
-        rrc     r15
-        sub     r11, r5
-        subc    r7, r4
-        rrc     r15
-        add     r11, r13
-        addc    r7, r10
-        addc    r14, r9
-        addc    r6, r8
-        rlc     r15
-        subc    r14, r13
-        subc    r6, r10
-        mov     10(r1), r14
-        subc    r14, r9
-        mov     12(r1), r11
-        subc    r11, r8
-        rlc     r15
-        addc    r14, r13
-        addc    r11, r10
-        mov     14(r1), r14
-        addc    r14, r9
-        mov     16(r1), r11
-        addc    r11, r8
-        rlc     r15
-        addc    52(r1), r13
-        addc    54(r1), r10
-        addc    56(r1), r9
-        addc    58(r1), r8
-        mov     @r1, r7
-        mov     r13, 0(r7)
-        mov     r10, 2(r7)
-        mov     r9, 4(r7)
-        mov     r8, 6(r7)
-        mov     22(r1), r13
-        addc    r5, r13
-        mov     24(r1), r10
-        addc    r4, r10
-        mov     26(r1), r9
-        addc    #0, r9
-        mov     28(r1), r8
-        addc    #0, r8
-        rrc     r15
-        addc    r12, r13
-        mov     50(r1), r6
-        addc    r6, r10
-        addc    52(r1), r9
-        addc    54(r1), r8
-        rrc     r15
-        subc    r14, r13
-        subc    r11, r10
-        subc    r12, r9
-        subc    r6, r8
-        rrc     r15
-        addc    10(r1), r13
-        addc    12(r1), r10
-        addc    r14, r9
-        addc    r11, r8
-        mov     r13, 8(r7)
-        mov     r10, 10(r7)
-        mov     r9, 12(r7)
-        mov     r8, 14(r7)
-        mov     30(r1), r14
-        rlc     r14
-        mov     34(r1), r13
-        addc    18(r1), r13
-        mov     36(r1), r11
-        mov     20(r1), r10
-        addc    r10, r11
-        mov     38(r1), r9
-        addc    r10, r9
-        mov     40(r1), r8
-        addc    r10, r8
-        rrc     r14
-        addc    r12, r13
-        addc    r6, r11
-        mov     52(r1), r12
-        addc    r12, r9
-        mov     54(r1), r6
-        addc    r6, r8
-        rlc     r15
-        subc    r12, r13
-        subc    r6, r11
-        mov     56(r1), r12
-        subc    r12, r9
-        mov     58(r1), r6
-        subc    r6, r8
-        rlc     r15
-        addc    r12, r13
-        addc    r6, r11
-        addc    r5, r9
-        addc    r4, r8
-        rlc     r15
-        addc    #0, r13
-        addc    #0, r11
-        addc    #0, r9
-        addc    #0, r8
-        mov     r13, 16(r7)
-        mov     r11, 18(r7)
-        mov     r9, 20(r7)
-        mov     r8, 22(r7)
-        rlc     r14
-        mov     42(r1), r13
-        addc    r10, r13
-        mov     44(r1), r11
-        addc    r10, r11
-        mov     46(r1), r9
-        addc    r10, r9
-        mov     48(r1), r8
-        addc    r10, r8
-        mov     #-1, r10
-        rra     r14
-        addc    #0, r13
-        addc    #0, r11
-        addc    #0, r9
-        addc    #0, r8
-        addc    #0, r10
-        rra     r15
-        addc    #0, r13
-        addc    #0, r11
-        addc    #0, r9
-        addc    #0, r8
-        addc    #0, r10
-        rra     r15
-        subc    r5, r13
-        subc    r4, r11
-        subc    #0, r9
-        subc    #0, r8
-        subc    #0, r10
-        rra     r15
-        addc    r12, r13
-        addc    r6, r11
-        addc    r5, r9
-        addc    r4, r8
-        addc    #0, r10
-        /* add or subtract the fold, if that overflowed */
-        xor     #-1, r10
-        mov     r10, r15
-        and     #1, r15
-        mov     r10, r14
-        bic     #1, r14
-        add     r15, 0(r7)
-        addc    #0, 2(r7)
-        addc    #0, 4(r7)
-        addc    #0, 6(r7)
-        addc    #0, 8(r7)
-        addc    #0, 10(r7)
-        addc    r10, 12(r7)
-        addc    r10, 14(r7)
-        addc    r10, 16(r7)
-        addc    r10, 18(r7)
-        addc    r10, 20(r7)
-        addc    r10, 22(r7)
-        addc    r14, r13
-        mov     r13, 24(r7)
-        addc    r10, r11
-        mov     r11, 26(r7)
-        addc    #0, r9
-        mov     r9, 28(r7)
-        addc    #0, r8
-        mov     r8, 30(r7)
-        add     #82, r1
-#ifndef SALTPAN_MSP430_NO_GUARD
-        pop     r2
-        nop
-#endif
+        call    #saltpan_shared_fe256_mul
         pop     r4
         pop     r5
         pop     r6
@@ -7836,12 +8478,907 @@ saltpan_fe256_mul:
         .size   saltpan_fe256_mul, . - saltpan_fe256_mul
 
 /*
+ * r12 = r13^2 / 2^256, modulo P-256's p. Saves no registers.
+ */
+        .section .text.saltpan_shared_fe256_sqr,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_fe256_sqr, @function
+saltpan_shared_fe256_sqr:
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* keep interrupt handlers off the multiplier; dint takes effect one instruction late */
+        push    r2
+        dint
+        nop
+#endif
+        push    r13
+        push    r12
+        mov     #RESHI, r15
+        mov     #RESLO, r14
+        /* |a0 - a1|, and its cross products */
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r10
+        mov     @r13+, r11
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    r12, r12
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r10
+        xor     r12, r11
+        sub     r12, r4
+        subc    r12, r5
+        subc    r12, r6
+        subc    r12, r7
+        subc    r12, r8
+        subc    r12, r9
+        subc    r12, r10
+        subc    r12, r11
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        mov     r1, r13
+        sub     #48, r1
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13+, r12
+        mov     @r14, r5
+        mov     @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r5, 34(r1)
+        mov     @r14, r5
+        mov     @r15, r9
+        mov     2(r13), &OP2
+        mov     4(r13), r11
+        mov     @r14, r6
+        mov     @r15, r10
+        mov     6(r13), &OP2
+        mov     &RESLO, r8
+        mov     @r15, r4
+        mov     r12, &OP2
+        add     &RESLO, r7
+        addc    @r15, r5
+        mov     r7, 36(r1)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        addc    &RESLO, r9
+        addc    @r15, r6
+        mov     r11, &OP2
+        mov     -8(r13), &MPY
+        addc    @r14, r10
+        addc    @r15, r8
+        mov     r12, &OP2
+        addc    #0, r4
+        add     @r14, r5
+        addc    @r15, r9
+        mov     r7, &OP2
+        mov     r5, 38(r1)
+        addc    @r14, r6
+        addc    @r15, r10
+        mov     r11, &OP2
+        mov     #0, r5
+        addc    @r14, r8
+        addc    @r15, r4
+        mov     -4(r13), r7
+        mov     r7, &OP2
+        addc    #0, r5
+        add     @r14, r9
+        addc    @r15, r6
+        mov     r9, 40(r1)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        mov     2(r13), r11
+        addc    @r14, r10
+        addc    @r15, r8
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        mov     r7, &OP2
+        mov     -4(r13), r12
+        add     @r14, r6
+        addc    @r15, r10
+        mov     r9, &OP2
+        mov     r6, 42(r1)
+        addc    @r14, r8
+        addc    @r15, r4
+        mov     r11, &OP2
+        mov     #0, r6
+        addc    @r14, r5
+        addc    @r15, r6
+        mov     r12, &OP2
+        add     &RESLO, r10
+        addc    @r15, r8
+        mov     r10, 44(r1)
+        mov     @r13+, r10
+        mov     r10, &OP2
+        mov     r7, &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        mov     r12, &OP2
+        addc    #0, r6
+        add     @r14, r8
+        addc    @r15, r4
+        mov     r10, &OP2
+        mov     r8, 46(r1)
+        addc    @r14, r5
+        addc    @r15, r6
+        mov     #0, r7
+        mov     r9, &OP2
+        addc    #0, r7
+        add     @r14, r4
+        addc    @r15, r5
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        mov     r9, &OP2
+        mov     #0, r8
+        add     @r14, r5
+        addc    @r15, r6
+        mov     r11, &OP2
+        addc    &RESLO, r7
+        addc    @r15, r8
+        mov     r10, &OP2
+        mov     r9, &MPY
+        add     @r14, r6
+        addc    @r15, r7
+        mov     r10, &OP2
+        addc    #0, r8
+        add     @r14, r7
+        addc    @r15, r8
+        mov     #0, r9
+        mov     r11, &OP2
+        addc    #0, r9
+        add     @r14, r8
+        addc    @r15, r9
+        mov     r10, &MPY
+        mov     r11, &OP2
+        mov     #0, r10
+        add     @r14, r9
+        addc    @r15, r10
+        /* 2 c + 1, so that a borrow out of the lower half can be a carry in */
+        setc
+        mov     #0, r11
+        addc    r4, r4
+        addc    r5, r5
+        addc    r6, r6
+        addc    r7, r7
+        addc    r8, r8
+        addc    r9, r9
+        addc    r10, r10
+        addc    r11, r11
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        /* the cross products of L + x H */
+        mov     82(r1), r13
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13+, r12
+        mov     @r14, r7
+        mov     @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r7, 18(r1)
+        mov     @r14, r7
+        mov     @r15, r6
+        mov     2(r13), &OP2
+        mov     4(r13), r11
+        mov     @r14, r8
+        mov     @r15, r10
+        mov     6(r13), &OP2
+        mov     &RESLO, r9
+        mov     @r15, r4
+        mov     r12, &OP2
+        add     &RESLO, r5
+        addc    @r15, r7
+        mov     r5, 20(r1)
+        mov     @r13+, r5
+        mov     r5, &OP2
+        addc    &RESLO, r6
+        addc    @r15, r8
+        mov     r11, &OP2
+        mov     -8(r13), &MPY
+        addc    @r14, r10
+        addc    @r15, r9
+        mov     r12, &OP2
+        addc    #0, r4
+        add     @r14, r7
+        addc    @r15, r6
+        mov     r5, &OP2
+        mov     r7, 22(r1)
+        addc    @r14, r8
+        addc    @r15, r10
+        mov     r11, &OP2
+        mov     #0, r7
+        addc    @r14, r9
+        addc    @r15, r4
+        mov     -4(r13), r5
+        mov     r5, &OP2
+        addc    #0, r7
+        add     @r14, r6
+        addc    @r15, r8
+        mov     r6, 24(r1)
+        mov     @r13+, r6
+        mov     r6, &OP2
+        mov     2(r13), r11
+        addc    @r14, r10
+        addc    @r15, r9
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r4
+        addc    @r15, r7
+        mov     r5, &OP2
+        mov     -4(r13), r12
+        add     @r14, r8
+        addc    @r15, r10
+        mov     r6, &OP2
+        mov     r8, 26(r1)
+        addc    @r14, r9
+        addc    @r15, r4
+        mov     r11, &OP2
+        mov     #0, r8
+        addc    @r14, r7
+        addc    @r15, r8
+        mov     r12, &OP2
+        add     &RESLO, r10
+        addc    @r15, r9
+        mov     r10, 28(r1)
+        mov     @r13+, r10
+        mov     r10, &OP2
+        mov     r5, &MPY
+        addc    @r14, r4
+        addc    @r15, r7
+        mov     r12, &OP2
+        addc    #0, r8
+        add     @r14, r9
+        addc    @r15, r4
+        mov     r10, &OP2
+        mov     r9, 30(r1)
+        addc    @r14, r7
+        addc    @r15, r8
+        mov     #0, r5
+        mov     r6, &OP2
+        addc    #0, r5
+        add     @r14, r4
+        addc    @r15, r7
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r8
+        addc    @r15, r5
+        mov     r6, &OP2
+        mov     #0, r9
+        add     @r14, r7
+        addc    @r15, r8
+        mov     r11, &OP2
+        mov     r4, 32(r1)
+        addc    @r14, r5
+        addc    @r15, r9
+        mov     r10, &OP2
+        mov     r6, &MPY
+        add     @r14, r8
+        addc    @r15, r5
+        mov     r10, &OP2
+        addc    #0, r9
+        add     @r14, r5
+        addc    @r15, r9
+        mov     #0, r6
+        mov     r11, &OP2
+        addc    #0, r6
+        add     @r14, r9
+        addc    @r15, r6
+        mov     r10, &MPY
+        mov     r11, &OP2
+        mov     #0, r10
+        add     @r14, r6
+        addc    @r15, r10
+        add     #2, r13
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r4
+        add     @r14, r7
+        addc    @r15, r8
+        mov     2(r13), &OP2
+        mov     r7, 34(r1)
+        addc    @r14, r5
+        addc    @r15, r9
+        mov     6(r13), &OP2
+        mov     #0, r7
+        addc    @r14, r6
+        addc    @r15, r10
+        mov     10(r13), &OP2
+        mov     @r13+, r12
+        addc    @r14, r7
+        addc    @r15, r4
+        mov     r12, &OP2
+        mov     6(r13), r11
+        add     @r14, r8
+        addc    @r15, r5
+        mov     r8, 36(r1)
+        mov     2(r13), r8
+        mov     r8, &OP2
+        addc    &RESLO, r9
+        addc    @r15, r6
+        mov     r11, &OP2
+        mov     -4(r13), &MPY
+        addc    @r14, r10
+        addc    @r15, r7
+        mov     r12, &OP2
+        addc    #0, r4
+        add     @r14, r5
+        addc    @r15, r9
+        mov     r8, &OP2
+        mov     r5, 38(r1)
+        addc    @r14, r6
+        addc    @r15, r10
+        mov     r11, &OP2
+        mov     #0, r5
+        addc    @r14, r7
+        addc    @r15, r4
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    #0, r5
+        add     @r14, r9
+        addc    @r15, r6
+        mov     r9, 40(r1)
+        mov     2(r13), r9
+        mov     r9, &OP2
+        mov     6(r13), r11
+        addc    @r14, r10
+        addc    @r15, r7
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        mov     r8, &OP2
+        mov     @r13+, r12
+        add     @r14, r6
+        addc    @r15, r10
+        mov     r9, &OP2
+        mov     r6, 42(r1)
+        addc    @r14, r7
+        addc    @r15, r4
+        mov     r11, &OP2
+        mov     #0, r6
+        addc    @r14, r5
+        addc    @r15, r6
+        mov     r12, &OP2
+        add     &RESLO, r10
+        addc    @r15, r7
+        mov     r10, 44(r1)
+        mov     2(r13), r10
+        mov     r10, &OP2
+        mov     r8, &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        mov     r12, &OP2
+        addc    #0, r6
+        add     @r14, r7
+        addc    @r15, r4
+        mov     r10, &OP2
+        mov     r7, 46(r1)
+        addc    @r14, r5
+        addc    @r15, r6
+        mov     #0, r7
+        mov     r9, &OP2
+        addc    #0, r7
+        add     @r14, r4
+        addc    @r15, r5
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        mov     r9, &OP2
+        mov     #0, r8
+        add     @r14, r5
+        addc    @r15, r6
+        mov     r11, &OP2
+        addc    &RESLO, r7
+        addc    @r15, r8
+        mov     r10, &OP2
+        mov     r9, &MPY
+        add     @r14, r6
+        addc    @r15, r7
+        mov     r10, &OP2
+        addc    #0, r8
+        add     @r14, r7
+        addc    @r15, r8
+        mov     #0, r9
+        mov     r11, &OP2
+        addc    #0, r9
+        add     @r14, r8
+        addc    @r15, r9
+        mov     r10, &MPY
+        mov     r11, &OP2
+        mov     #0, r10
+        add     @r14, r9
+        addc    @r15, r10
+        add     #-2, r13
+        /* H1, which is below x, as H is below x^2 */
+        mov     #0, r11
+        add     r4, r4
+        addc    r5, r5
+        addc    r6, r6
+        addc    r7, r7
+        addc    r8, r8
+        addc    r9, r9
+        addc    r10, r10
+        addc    r11, r11
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        add     @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        /* L0, and the first quotient */
+        sub     #32, r13
+        mov     r1, r12
+        add     #34, r12
+        mov     #0, r4
+        mov     @r12+, r5
+        mov     @r12+, r6
+        mov     @r12+, r7
+        mov     @r12+, r8
+        mov     @r12+, r9
+        mov     @r12+, r10
+        mov     @r12+, r11
+        add     r5, r5
+        addc    r6, r6
+        addc    r7, r7
+        addc    r8, r8
+        addc    r9, r9
+        addc    r10, r10
+        addc    r11, r11
+        rlc     r14
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        add     &RESLO, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        rlc     r14
+        add     r4, r10
+        addc    r5, r11
+        rlc     r14
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        /* V0, with the limbs' squares of both L1 and H0 */
+        mov     r1, r12
+        add     #64, r12
+        mov     @r12+, r4
+        mov     @r12+, r5
+        mov     @r12+, r6
+        mov     @r12+, r7
+        mov     @r12+, r8
+        mov     @r12+, r9
+        mov     @r12+, r10
+        mov     @r12+, r11
+        mov     #0, r12
+        bit     #4, r14
+        addc    r4, r4
+        addc    r5, r5
+        addc    r6, r6
+        addc    r7, r7
+        addc    r8, r8
+        addc    r9, r9
+        addc    r10, r10
+        addc    r11, r11
+        addc    #0, r12
+        bit     #2, r14
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    &RESLO, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        addc    #0, r12
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        add     &RESLO, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    &RESLO, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    &RESLO, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        addc    #0, r12
+        mov     r1, r13
+        add     #4, r13
+        rra     r14
+        addc    @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    #0, r10
+        addc    #0, r11
+        addc    #0, r12
+        mov     r1, r13
+        add     @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    #0, r12
+        sub     #8, r13
+        sub     @r13+, r10
+        subc    @r13+, r11
+        subc    #0, r12
+        mov     r4, 64(r1)
+        mov     r5, 66(r1)
+        mov     r6, 68(r1)
+        mov     r7, 70(r1)
+        mov     r8, 72(r1)
+        mov     r9, 74(r1)
+        mov     r10, 76(r1)
+        mov     r11, 78(r1)
+        /* W0, and the second quotient */
+        mov     r1, r13
+        add     #82, r13
+        sub     @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r10
+        subc    @r13+, r11
+        rlc     r14
+        sub     #14, r13
+        sub     @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r10
+        subc    @r13+, r11
+        rlc     r14
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        sub     &RESLO, r4
+        subc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    &RESLO, r6
+        subc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    &RESLO, r8
+        subc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        subc    &RESLO, r10
+        subc    @r15, r11
+        rlc     r14
+        add     r4, r10
+        addc    r5, r11
+        rlc     r14
+        mov     r4, 48(r1)
+        mov     r5, 50(r1)
+        mov     r6, 52(r1)
+        mov     r7, 54(r1)
+        mov     r8, 56(r1)
+        mov     r9, 58(r1)
+        mov     r10, 60(r1)
+        mov     r11, 62(r1)
+        /* V1 and V's top bit */
+        mov     r1, r13
+        add     #16, r13
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r10
+        mov     @r13+, r11
+        bit     #0x8000, r12
+        subc    r13, r13
+        add     r12, r4
+        mov     #0, r12
+        subc    r13, r5
+        subc    r13, r6
+        subc    r13, r7
+        subc    r13, r8
+        subc    r13, r9
+        subc    r13, r10
+        subc    r13, r11
+        subc    r13, r12
+        mov     r1, r13
+        add     #4, r13
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    #0, r10
+        subc    #0, r11
+        subc    #0, r12
+        sub     #8, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    #0, r8
+        addc    #0, r9
+        addc    #0, r10
+        addc    #0, r11
+        addc    #0, r12
+        mov     r1, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    #0, r12
+        add     #32, r1
+        mov     r12, 82(r1)
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        /* W1, whose ninth word starts as V's top bit */
+        add     #48, r13
+        bit     #8, r14
+        addc    @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    #0, r12
+        sub     #48, r13
+        bit     #4, r14
+        subc    @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    #0, r12
+        add     #56, r13
+        bit     #2, r14
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    &RESLO, r4
+        subc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    &RESLO, r6
+        subc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    &RESLO, r8
+        subc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        subc    &RESLO, r10
+        subc    @r15, r11
+        subc    #0, r12
+        /* the lower half of W / x */
+        mov     r1, r13
+        add     #36, r13
+        rra     r14
+        addc    @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    #0, r10
+        addc    #0, r11
+        addc    #0, r12
+        sub     #16, r13
+        add     @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    #0, r12
+        sub     #8, r13
+        sub     @r13+, r10
+        subc    @r13+, r11
+        subc    #0, r12
+        mov     96(r1), r15
+        mov     r4, 0(r15)
+        mov     r5, 2(r15)
+        mov     r6, 4(r15)
+        mov     r7, 6(r15)
+        mov     r8, 8(r15)
+        mov     r9, 10(r15)
+        mov     r10, 12(r15)
+        mov     r11, 14(r15)
+        /* the upper half, and k, which is at most 2 */
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        pop     r11
+        bit     #0x8000, r12
+        subc    r13, r13
+        add     r12, r4
+        mov     82(r1), r12
+        subc    r13, r5
+        subc    r13, r6
+        subc    r13, r7
+        subc    r13, r8
+        subc    r13, r9
+        subc    r13, r10
+        subc    r13, r11
+        subc    r13, r12
+        mov     r1, r13
+        add     #20, r13
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    #0, r10
+        subc    #0, r11
+        subc    #0, r12
+        sub     #8, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    #0, r8
+        addc    #0, r9
+        addc    #0, r10
+        addc    #0, r11
+        addc    #0, r12
+        sub     #16, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    #0, r12
+        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb has no room */
+        mov     r10, r13
+        add     r12, r13
+        mov     r11, r13
+        addc    #0, r13
+        addc    #0, r12
+        /* modulo 2^256, -k p is k (1 - y^3) + k (y - 1) y^6 */
+        mov     #0, r14
+        sub     r12, r14
+        subc    r13, r13
+        add     r12, 0(r15)
+        addc    #0, 2(r15)
+        addc    #0, 4(r15)
+        addc    #0, 6(r15)
+        addc    #0, 8(r15)
+        addc    #0, 10(r15)
+        addc    r14, 12(r15)
+        addc    r13, 14(r15)
+        addc    r13, r4
+        addc    r13, r5
+        addc    r13, r6
+        addc    r13, r7
+        addc    r13, r8
+        addc    r13, r9
+        addc    r13, r10
+        addc    r13, r11
+        add     r13, r12
+        add     r14, r8
+        addc    r13, r9
+        addc    r12, r10
+        addc    #0, r11
+        mov     r4, 16(r15)
+        mov     r5, 18(r15)
+        mov     r6, 20(r15)
+        mov     r7, 22(r15)
+        mov     r8, 24(r15)
+        mov     r9, 26(r15)
+        mov     r10, 28(r15)
+        mov     r11, 30(r15)
+        add     #84, r1
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
+        ret
+        .size   saltpan_shared_fe256_sqr, . - saltpan_shared_fe256_sqr
+
+/*
  * saltpan_fe256_sqr(out, a): out = a^2 / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
  *   out: 32 bytes, written
  *   a: 32 bytes, read
  * out may be the same as a. R is 2^256 in Montgomery form, and otherwise 1.
  * The C calling convention: out in r12, a in r13.
- * Stack: 80 bytes, besides return addresses.
+ * Stack: 132 bytes, besides return addresses.
  */
         .section .text.saltpan_fe256_sqr,"ax",@progbits
         .p2align 1
@@ -7856,860 +9393,7 @@ saltpan_fe256_sqr:
         push    r6
         push    r5
         push    r4
-#ifndef SALTPAN_MSP430_NO_GUARD
-        /* keep interrupt handlers off the multiplier; dint takes effect one instruction late */
-        push    r2
-        dint
-        nop
-#endif
-        sub     #64, r1
-        mov     r12, 0(r1)
-        /* the cross products */
-        mov     @r13+, r15
-        mov     r15, &MPY
-        mov     @r13+, r14
-        mov     r14, &OP2
-        mov     &RESLO, 2(r1)
-        mov     #RESHI, r12
-        mov     @r12, r11
-        mov     2(r13), r10
-        mov     r10, &OP2
-        mov     &RESLO, r9
-        mov     @r12, r8
-        mov     6(r13), r7
-        mov     r7, &OP2
-        mov     &RESLO, r6
-        mov     @r12, r5
-        mov     @r13+, r4
-        mov     r4, &OP2
-        add     &RESLO, r11
-        mov     r11, 4(r1)
-        addc    @r12, r9
-        mov     2(r13), r11
-        mov     r11, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        addc    #0, r5
-        mov     r14, &MPY
-        mov     r4, &OP2
-        add     &RESLO, r9
-        mov     r9, 6(r1)
-        addc    @r12, r8
-        mov     r11, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     #0, r14
-        addc    #0, r14
-        mov     r10, &OP2
-        add     &RESLO, r8
-        mov     r8, 8(r1)
-        addc    @r12, r6
-        mov     r7, &OP2
-        addc    &RESLO, r5
-        addc    @r12, r14
-        mov     r4, &MPY
-        mov     r10, &OP2
-        add     &RESLO, r6
-        mov     r6, 10(r1)
-        addc    @r12, r5
-        mov     r7, &OP2
-        addc    &RESLO, r14
-        mov     @r12, r9
-        addc    #0, r9
-        mov     r11, &OP2
-        add     &RESLO, r5
-        addc    @r12, r14
-        addc    #0, r9
-        mov     r10, &MPY
-        mov     r11, &OP2
-        add     &RESLO, r14
-        mov     r14, 12(r1)
-        addc    @r12, r9
-        mov     #0, r14
-        addc    #0, r14
-        mov     r7, &OP2
-        add     &RESLO, r9
-        mov     r9, 14(r1)
-        addc    @r12, r14
-        mov     r11, &MPY
-        mov     r7, &OP2
-        add     &RESLO, r14
-        mov     r14, 16(r1)
-        mov     @r12, r14
-        addc    #0, r14
-        mov     r14, 18(r1)
-        add     #-6, r13
-        mov     r15, &MPY
-        mov     12(r13), r15
-        mov     r15, &OP2
-        mov     &RESLO, r14
-        mov     @r12, r11
-        mov     16(r13), r10
-        mov     r10, &OP2
-        mov     &RESLO, r9
-        mov     @r12, r8
-        mov     20(r13), r7
-        mov     r7, &OP2
-        mov     &RESLO, r6
-        mov     @r12, r4
-        add     r14, r5
-        mov     r5, 20(r1)
-        mov     14(r13), r14
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r12, r9
-        mov     18(r13), r5
-        mov     r5, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        addc    #0, r4
-        mov     2(r13), &MPY
-        mov     r15, &OP2
-        add     &RESLO, r11
-        addc    @r12, r9
-        mov     r10, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        mov     r7, &OP2
-        addc    &RESLO, r4
-        mov     @r12, r15
-        addc    #0, r15
-        add     r11, 12(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     r5, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r4
-        addc    #0, r15
-        mov     4(r13), &MPY
-        mov     12(r13), &OP2
-        add     &RESLO, r9
-        addc    @r12, r8
-        mov     r10, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r4
-        mov     r7, &OP2
-        addc    &RESLO, r15
-        mov     @r12, r11
-        addc    #0, r11
-        add     r9, 14(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        mov     r5, &OP2
-        addc    &RESLO, r4
-        addc    @r12, r15
-        addc    #0, r11
-        mov     6(r13), &MPY
-        mov     12(r13), &OP2
-        add     &RESLO, r8
-        addc    @r12, r6
-        mov     r10, &OP2
-        addc    &RESLO, r4
-        addc    @r12, r15
-        mov     r7, &OP2
-        addc    &RESLO, r11
-        mov     @r12, r9
-        addc    #0, r9
-        add     r8, 16(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r4
-        mov     r5, &OP2
-        addc    &RESLO, r15
-        addc    @r12, r11
-        addc    #0, r9
-        mov     8(r13), &MPY
-        mov     12(r13), &OP2
-        add     &RESLO, r6
-        addc    @r12, r4
-        mov     r10, &OP2
-        addc    &RESLO, r15
-        addc    @r12, r11
-        mov     r7, &OP2
-        addc    &RESLO, r9
-        mov     @r12, r8
-        addc    #0, r8
-        add     r6, 18(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r12, r15
-        mov     r5, &OP2
-        addc    &RESLO, r11
-        addc    @r12, r9
-        addc    #0, r8
-        mov     10(r13), &MPY
-        mov     12(r13), r6
-        mov     r6, &OP2
-        add     &RESLO, r4
-        mov     r4, 22(r1)
-        addc    @r12, r15
-        mov     r10, &OP2
-        addc    &RESLO, r11
-        addc    @r12, r9
-        mov     r7, &OP2
-        addc    &RESLO, r8
-        mov     @r12, r4
-        addc    #0, r4
-        mov     r14, &OP2
-        add     &RESLO, r15
-        mov     r15, 24(r1)
-        addc    @r12, r11
-        mov     r5, &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        addc    #0, r4
-        mov     r6, &MPY
-        mov     r14, &OP2
-        add     &RESLO, r11
-        mov     r11, 26(r1)
-        addc    @r12, r9
-        mov     r5, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r4
-        mov     #0, r15
-        addc    #0, r15
-        mov     r10, &OP2
-        add     &RESLO, r9
-        mov     r9, 28(r1)
-        addc    @r12, r8
-        mov     r7, &OP2
-        addc    &RESLO, r4
-        addc    @r12, r15
-        mov     r14, &MPY
-        mov     r10, &OP2
-        add     &RESLO, r8
-        mov     r8, 30(r1)
-        addc    @r12, r4
-        mov     r7, &OP2
-        addc    &RESLO, r15
-        mov     @r12, r14
-        addc    #0, r14
-        mov     r5, &OP2
-        add     &RESLO, r4
-        mov     r4, 32(r1)
-        addc    @r12, r15
-        addc    #0, r14
-        mov     r10, &MPY
-        mov     r5, &OP2
-        add     &RESLO, r15
-        mov     r15, 34(r1)
-        addc    @r12, r14
-        mov     #0, r15
-        addc    #0, r15
-        mov     r7, &OP2
-        add     &RESLO, r14
-        mov     r14, 36(r1)
-        addc    @r12, r15
-        mov     r5, &MPY
-        mov     r7, &OP2
-        add     &RESLO, r15
-        mov     r15, 38(r1)
-        mov     @r12, r15
-        addc    #0, r15
-        mov     r15, 40(r1)
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     20(r13), r15
-        mov     r15, &OP2
-        mov     &RESLO, r14
-        mov     @r12, r11
-        mov     24(r13), r10
-        mov     r10, &OP2
-        mov     &RESLO, r9
-        mov     @r12, r8
-        mov     28(r13), r7
-        mov     r7, &OP2
-        mov     &RESLO, r6
-        mov     @r12, r5
-        add     r14, 22(r1)
-        mov     22(r13), r14
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r12, r9
-        mov     26(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        addc    #0, r5
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r11
-        addc    @r12, r9
-        mov     r10, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        mov     r7, &OP2
-        addc    &RESLO, r5
-        mov     @r12, r4
-        addc    #0, r4
-        add     r11, 24(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     24(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        addc    #0, r4
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r9
-        addc    @r12, r8
-        mov     r10, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     r7, &OP2
-        addc    &RESLO, r4
-        mov     @r12, r11
-        addc    #0, r11
-        add     r9, 26(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        mov     22(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        addc    #0, r11
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r8
-        addc    @r12, r6
-        mov     r10, &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        mov     r7, &OP2
-        addc    &RESLO, r11
-        mov     @r12, r9
-        addc    #0, r9
-        add     r8, 28(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     20(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        addc    #0, r9
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r6
-        addc    @r12, r5
-        mov     r10, &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     r7, &OP2
-        addc    &RESLO, r9
-        mov     @r12, r8
-        addc    #0, r8
-        add     r6, 30(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        mov     18(r13), &OP2
-        addc    &RESLO, r11
-        addc    @r12, r9
-        addc    #0, r8
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r5
-        addc    @r12, r4
-        mov     r10, &OP2
-        addc    &RESLO, r11
-        addc    @r12, r9
-        mov     r7, &OP2
-        addc    &RESLO, r8
-        mov     @r12, r6
-        addc    #0, r6
-        add     r5, 32(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     16(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        addc    #0, r6
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r4
-        addc    @r12, r11
-        mov     r10, &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     r7, &OP2
-        addc    &RESLO, r6
-        mov     @r12, r5
-        addc    #0, r5
-        add     r4, 34(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r11
-        addc    @r12, r9
-        mov     14(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        addc    #0, r5
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r11
-        addc    @r12, r9
-        mov     r10, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        mov     r7, &OP2
-        addc    &RESLO, r5
-        mov     @r12, r4
-        addc    #0, r4
-        add     r11, 36(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r9
-        addc    @r12, r8
-        mov     12(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        addc    #0, r4
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r9
-        addc    @r12, r8
-        mov     r10, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     r7, &OP2
-        addc    &RESLO, r4
-        mov     @r12, r11
-        addc    #0, r11
-        add     r9, 38(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r8
-        addc    @r12, r6
-        mov     10(r13), &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        addc    #0, r11
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r8
-        addc    @r12, r6
-        mov     r10, &OP2
-        addc    &RESLO, r5
-        addc    @r12, r4
-        mov     r7, &OP2
-        addc    &RESLO, r11
-        mov     @r12, r9
-        addc    #0, r9
-        add     r8, 40(r1)
-        mov     r14, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        mov     8(r13), r8
-        mov     r8, &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        addc    #0, r9
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     r15, &OP2
-        add     &RESLO, r6
-        mov     r6, 42(r1)
-        addc    @r12, r5
-        mov     r10, &OP2
-        addc    &RESLO, r4
-        addc    @r12, r11
-        mov     r7, &OP2
-        addc    &RESLO, r9
-        mov     @r12, r6
-        addc    #0, r6
-        mov     r14, &OP2
-        add     &RESLO, r5
-        mov     r5, 44(r1)
-        addc    @r12, r4
-        mov     r8, &OP2
-        addc    &RESLO, r11
-        addc    @r12, r9
-        addc    #0, r6
-        mov     r15, &MPY
-        mov     r14, &OP2
-        add     &RESLO, r4
-        mov     r4, 46(r1)
-        addc    @r12, r11
-        mov     r8, &OP2
-        addc    &RESLO, r9
-        addc    @r12, r6
-        mov     #0, r15
-        addc    #0, r15
-        mov     r10, &OP2
-        add     &RESLO, r11
-        mov     r11, 48(r1)
-        addc    @r12, r9
-        mov     r7, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r15
-        mov     r14, &MPY
-        mov     r10, &OP2
-        add     &RESLO, r9
-        mov     r9, 50(r1)
-        addc    @r12, r6
-        mov     r7, &OP2
-        addc    &RESLO, r15
-        mov     @r12, r14
-        addc    #0, r14
-        mov     r8, &OP2
-        add     &RESLO, r6
-        mov     r6, 52(r1)
-        addc    @r12, r15
-        addc    #0, r14
-        mov     r10, &MPY
-        mov     r8, &OP2
-        add     &RESLO, r15
-        mov     r15, 54(r1)
-        addc    @r12, r14
-        mov     #0, r15
-        addc    #0, r15
-        mov     r7, &OP2
-        add     &RESLO, r14
-        mov     r14, 56(r1)
-        addc    @r12, r15
-        mov     r8, &MPY
-        mov     r7, &OP2
-        add     &RESLO, r15
-        mov     r15, 58(r1)
-        mov     @r12, r15
-        addc    #0, r15
-        mov     r15, 60(r1)
-        /* twice those, plus the squares */
-        add     #-22, r13
-        /* Montgomery: add q p, in one chain for each term of p */
-        mov     @r13+, r15
-        mov     r15, &MPY
-        mov     r15, &OP2
-        mov     &RESLO, r15
-        mov     2(r1), r14
-        add     r14, r14
-        mov     4(r1), r11
-        addc    r11, r11
-        mov     6(r1), r10
-        addc    r10, r10
-        rrc     r9
-        add     @r12, r14
-        mov     @r13+, r8
-        mov     r8, &MPY
-        mov     r8, &OP2
-        addc    &RESLO, r11
-        addc    @r12, r10
-        rlc     r9
-        mov     8(r1), r8
-        addc    r8, r8
-        mov     10(r1), r7
-        addc    r7, r7
-        mov     20(r1), r6
-        addc    r6, r6
-        mov     12(r1), r5
-        addc    r5, r5
-        rrc     r9
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r8
-        mov     r8, 8(r1)
-        addc    @r12, r7
-        mov     r7, 10(r1)
-        mov     @r13+, r8
-        mov     r8, &MPY
-        mov     r8, &OP2
-        addc    &RESLO, r6
-        addc    @r12, r5
-        rrc     r12
-        add     r15, r6
-        mov     r6, 20(r1)
-        addc    r14, r5
-        mov     r5, 12(r1)
-        rlc     r9
-        mov     14(r1), r8
-        addc    r8, r8
-        mov     16(r1), r7
-        addc    r7, r7
-        mov     18(r1), r6
-        addc    r6, r6
-        mov     22(r1), r5
-        addc    r5, r5
-        rlc     r12
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r8
-        addc    &RESHI, r7
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r6
-        addc    &RESHI, r5
-        rrc     r9
-        addc    r11, r8
-        mov     r8, 14(r1)
-        addc    r10, r7
-        mov     r7, 16(r1)
-        addc    8(r1), r6
-        mov     r6, 18(r1)
-        addc    10(r1), r5
-        mov     r5, 22(r1)
-        rrc     r12
-        mov     24(r1), r8
-        addc    r8, r8
-        mov     26(r1), r7
-        addc    r7, r7
-        mov     28(r1), r6
-        addc    r6, r6
-        mov     30(r1), r5
-        addc    r5, r5
-        rlc     r9
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r8
-        addc    &RESHI, r7
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r6
-        addc    &RESHI, r5
-        rlc     r12
-        addc    20(r1), r8
-        addc    12(r1), r7
-        addc    14(r1), r6
-        addc    16(r1), r5
-        rrc     r4
-        add     r15, r8
-        mov     r8, 24(r1)
-        addc    r14, r7
-        mov     r7, 26(r1)
-        addc    r11, r6
-        addc    r10, r5
-        rrc     r4
-        sub     r15, r6
-        mov     r6, 28(r1)
-        subc    r14, r5
-        mov     r5, 30(r1)
-        rrc     r9
-        mov     32(r1), r8
-        addc    r8, r8
-        mov     34(r1), r7
-        addc    r7, r7
-        mov     36(r1), r6
-        addc    r6, r6
-        mov     38(r1), r5
-        addc    r5, r5
-        rrc     r12
-        mov     r12, 62(r1)
-        mov     @r13+, r12
-        mov     r12, &MPY
-        mov     r12, &OP2
-        addc    &RESLO, r8
-        addc    &RESHI, r7
-        mov     @r13+, r12
-        mov     r12, &MPY
-        mov     r12, &OP2
-        addc    &RESLO, r6
-        mov     #RESHI, r12
-        addc    @r12, r5
-        rlc     r9
-        rrc     r4
-        add     r15, r8
-        addc    r14, r7
-        addc    r11, r6
-        addc    r10, r5
-        rlc     r4
-        subc    r11, r8
-        subc    r10, r7
-        mov     8(r1), r15
-        subc    r15, r6
-        mov     10(r1), r14
-        subc    r14, r5
-        rlc     r4
-        addc    r15, r8
-        addc    r14, r7
-        mov     20(r1), r15
-        addc    r15, r6
-        mov     12(r1), r14
-        addc    r14, r5
-        rlc     r4
-        addc    18(r1), r8
-        addc    22(r1), r7
-        addc    24(r1), r6
-        addc    26(r1), r5
-        mov     @r1, r11
-        mov     r8, 0(r11)
-        mov     r7, 2(r11)
-        mov     r6, 4(r11)
-        mov     r5, 6(r11)
-        rlc     62(r1)
-        mov     40(r1), r10
-        addc    r10, r10
-        mov     42(r1), r8
-        addc    r8, r8
-        mov     44(r1), r7
-        addc    r7, r7
-        mov     46(r1), r6
-        addc    r6, r6
-        rrc     r9
-        mov     @r13+, r5
-        mov     r5, &MPY
-        mov     r5, &OP2
-        addc    &RESLO, r10
-        addc    @r12, r8
-        mov     @r13+, r5
-        mov     r5, &MPY
-        mov     r5, &OP2
-        addc    &RESLO, r7
-        addc    @r12, r6
-        rrc     62(r1)
-        addc    28(r1), r10
-        addc    30(r1), r8
-        addc    #0, r7
-        addc    #0, r6
-        rrc     r4
-        mov     14(r1), r12
-        addc    r12, r10
-        mov     16(r1), r5
-        addc    r5, r8
-        addc    18(r1), r7
-        addc    22(r1), r6
-        rrc     r4
-        subc    r15, r10
-        subc    r14, r8
-        subc    r12, r7
-        subc    r5, r6
-        rrc     r4
-        addc    8(r1), r10
-        addc    10(r1), r8
-        addc    r15, r7
-        addc    r14, r6
-        mov     r10, 8(r11)
-        mov     r8, 10(r11)
-        mov     r7, 12(r11)
-        mov     r6, 14(r11)
-        rlc     r9
-        mov     48(r1), r15
-        addc    r15, r15
-        mov     50(r1), r14
-        addc    r14, r14
-        mov     52(r1), r10
-        addc    r10, r10
-        mov     54(r1), r8
-        addc    r8, r8
-        mov     62(r1), r7
-        rlc     r7
-        mov     @r13+, r6
-        mov     r6, &MPY
-        mov     r6, &OP2
-        addc    &RESLO, r15
-        addc    &RESHI, r14
-        mov     @r13+, r6
-        mov     r6, &MPY
-        mov     r6, &OP2
-        addc    &RESLO, r10
-        addc    &RESHI, r8
-        rrc     r9
-        addc    r12, r15
-        addc    r5, r14
-        mov     18(r1), r12
-        addc    r12, r10
-        mov     22(r1), r6
-        addc    r6, r8
-        rlc     r4
-        subc    r12, r15
-        subc    r6, r14
-        mov     24(r1), r12
-        subc    r12, r10
-        mov     26(r1), r6
-        subc    r6, r8
-        rlc     r4
-        addc    r12, r15
-        addc    r6, r14
-        mov     28(r1), r5
-        addc    r5, r10
-        addc    30(r1), r8
-        rlc     r4
-        addc    #0, r15
-        addc    #0, r14
-        addc    #0, r10
-        addc    #0, r8
-        mov     r15, 16(r11)
-        mov     r14, 18(r11)
-        mov     r10, 20(r11)
-        mov     r8, 22(r11)
-        mov     #0, r15
-        rrc     r7
-        mov     56(r1), r14
-        addc    r14, r14
-        mov     58(r1), r10
-        addc    r10, r10
-        mov     60(r1), r8
-        addc    r8, r8
-        addc    r15, r15
-        rla     r9
-        mov     @r13+, r9
-        mov     r9, &MPY
-        mov     r9, &OP2
-        addc    &RESLO, r14
-        addc    &RESHI, r10
-        mov     @r13+, r9
-        mov     r9, &MPY
-        mov     r9, &OP2
-        addc    &RESLO, r8
-        addc    &RESHI, r15
-        mov     #-1, r13
-        rla     r7
-        addc    #0, r14
-        addc    #0, r10
-        addc    #0, r8
-        addc    #0, r15
-        addc    #0, r13
-        rra     r4
-        addc    #0, r14
-        addc    #0, r10
-        addc    #0, r8
-        addc    #0, r15
-        addc    #0, r13
-        rra     r4
-        subc    r5, r14
-        mov     30(r1), r9
-        subc    r9, r10
-        subc    #0, r8
-        subc    #0, r15
-        subc    #0, r13
-        rra     r4
-        addc    r12, r14
-        addc    r6, r10
-        addc    r5, r8
-        addc    r9, r15
-        addc    #0, r13
-        /* add or subtract the fold, if that overflowed */
-        xor     #-1, r13
-        mov     r13, r12
-        and     #1, r12
-        mov     r13, r9
-        bic     #1, r9
-        add     r12, 0(r11)
-        addc    #0, 2(r11)
-        addc    #0, 4(r11)
-        addc    #0, 6(r11)
-        addc    #0, 8(r11)
-        addc    #0, 10(r11)
-        addc    r13, 12(r11)
-        addc    r13, 14(r11)
-        addc    r13, 16(r11)
-        addc    r13, 18(r11)
-        addc    r13, 20(r11)
-        addc    r13, 22(r11)
-        addc    r9, r14
-        mov     r14, 24(r11)
-        addc    r13, r10
-        mov     r10, 26(r11)
-        addc    #0, r8
-        mov     r8, 28(r11)
-        addc    #0, r15
-        mov     r15, 30(r11)
-        add     #64, r1
-#ifndef SALTPAN_MSP430_NO_GUARD
-        pop     r2
-        nop
-#endif
+        call    #saltpan_shared_fe256_sqr
         pop     r4
         pop     r5
         pop     r6
@@ -8719,6 +9403,214 @@ saltpan_fe256_sqr:
         pop     r10
         ret
         .size   saltpan_fe256_sqr, . - saltpan_fe256_sqr
+
+/*
+ * r12 = r13 + r14, modulo P-256's p. Saves no registers.
+ */
+        .section .text.saltpan_shared_fe256_add,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_fe256_add, @function
+saltpan_shared_fe256_add:
+        /* k, the multiple of p to correct by, from the top three words */
+        mov     26(r13), r15
+        mov     28(r13), r11
+        mov     30(r13), r10
+        bis     #1, r2
+        addc    26(r14), r15
+        addc    28(r14), r11
+        addc    30(r14), r10
+        subc    r15, r15
+        xor     #-1, r15
+        mov     r15, r9
+        and     #1, r9
+        add     r9, r11
+        addc    #0, r10
+        addc    #0, r9
+        /* b, and k times the fold, 2^224 - 2^192 - 2^96 + 1 */
+        mov     #0, r11
+        sub     r9, r11
+        mov     r11, r10
+        mov     r9, r8
+        add     r15, r10
+        add     r15, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        add     @r14+, r7
+        addc    @r14+, r6
+        rrc     r5
+        add     r9, r7
+        addc    #0, r6
+        mov     r7, 0(r12)
+        mov     r6, 2(r12)
+        mov     @r13+, r9
+        mov     @r13+, r7
+        addc    #0, r9
+        addc    #0, r7
+        rlc     r5
+        addc    @r14+, r9
+        addc    @r14+, r7
+        mov     r9, 4(r12)
+        mov     r7, 6(r12)
+        mov     @r13+, r9
+        mov     @r13+, r7
+        addc    @r14+, r9
+        addc    @r14+, r7
+        rrc     r5
+        addc    #0, r9
+        addc    #0, r7
+        mov     r9, 8(r12)
+        mov     r7, 10(r12)
+        mov     @r13+, r9
+        mov     @r13+, r7
+        addc    r11, r9
+        addc    r15, r7
+        rlc     r5
+        addc    @r14+, r9
+        addc    @r14+, r7
+        mov     r9, 12(r12)
+        mov     r7, 14(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        addc    @r14+, r11
+        addc    @r14+, r9
+        rrc     r5
+        addc    r15, r11
+        addc    r15, r9
+        mov     r11, 16(r12)
+        mov     r9, 18(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        addc    r15, r11
+        addc    r15, r9
+        rlc     r5
+        addc    @r14+, r11
+        addc    @r14+, r9
+        mov     r11, 20(r12)
+        mov     r9, 22(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        addc    @r14+, r11
+        addc    @r14+, r9
+        rrc     r5
+        addc    r10, r11
+        addc    r15, r9
+        mov     r11, 24(r12)
+        mov     r9, 26(r12)
+        mov     @r13+, r15
+        mov     @r13+, r11
+        addc    r8, r15
+        addc    #0, r11
+        rla     r5
+        addc    @r14+, r15
+        addc    @r14+, r11
+        mov     r15, 28(r12)
+        mov     r11, 30(r12)
+        ret
+        .size   saltpan_shared_fe256_add, . - saltpan_shared_fe256_add
+
+/*
+ * r12 = r13 - r14, modulo P-256's p. Saves no registers.
+ */
+        .section .text.saltpan_shared_fe256_sub,"ax",@progbits
+        .p2align 1
+        .type   saltpan_shared_fe256_sub, @function
+saltpan_shared_fe256_sub:
+        /* k, the multiple of p to correct by, from the top three words */
+        mov     26(r13), r15
+        mov     28(r13), r11
+        mov     30(r13), r10
+        bic     #1, r2
+        subc    26(r14), r15
+        subc    28(r14), r11
+        subc    30(r14), r10
+        subc    r15, r15
+        mov     r15, r9
+        and     #1, r9
+        sub     r9, r11
+        subc    #0, r10
+        subc    r11, r11
+        sub     r11, r9
+        /* b, and k times the fold, 2^224 - 2^192 - 2^96 + 1 */
+        mov     #0, r11
+        sub     r9, r11
+        mov     r11, r10
+        mov     r9, r8
+        add     r15, r10
+        add     r15, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        sub     @r14+, r7
+        subc    @r14+, r6
+        rrc     r5
+        sub     r9, r7
+        subc    #0, r6
+        mov     r7, 0(r12)
+        mov     r6, 2(r12)
+        mov     @r13+, r9
+        mov     @r13+, r7
+        subc    #0, r9
+        subc    #0, r7
+        rlc     r5
+        subc    @r14+, r9
+        subc    @r14+, r7
+        mov     r9, 4(r12)
+        mov     r7, 6(r12)
+        mov     @r13+, r9
+        mov     @r13+, r7
+        subc    @r14+, r9
+        subc    @r14+, r7
+        rrc     r5
+        subc    #0, r9
+        subc    #0, r7
+        mov     r9, 8(r12)
+        mov     r7, 10(r12)
+        mov     @r13+, r9
+        mov     @r13+, r7
+        subc    r11, r9
+        subc    r15, r7
+        rlc     r5
+        subc    @r14+, r9
+        subc    @r14+, r7
+        mov     r9, 12(r12)
+        mov     r7, 14(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        subc    @r14+, r11
+        subc    @r14+, r9
+        rrc     r5
+        subc    r15, r11
+        subc    r15, r9
+        mov     r11, 16(r12)
+        mov     r9, 18(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        subc    r15, r11
+        subc    r15, r9
+        rlc     r5
+        subc    @r14+, r11
+        subc    @r14+, r9
+        mov     r11, 20(r12)
+        mov     r9, 22(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        subc    @r14+, r11
+        subc    @r14+, r9
+        rrc     r5
+        subc    r10, r11
+        subc    r15, r9
+        mov     r11, 24(r12)
+        mov     r9, 26(r12)
+        mov     @r13+, r15
+        mov     @r13+, r11
+        subc    r8, r15
+        subc    #0, r11
+        rla     r5
+        subc    @r14+, r15
+        subc    @r14+, r11
+        mov     r15, 28(r12)
+        mov     r11, 30(r12)
+        ret
+        .size   saltpan_shared_fe256_sub, . - saltpan_shared_fe256_sub
 
 /*
  * saltpan_fe256_add(out, a, b): out = a + b (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
@@ -9067,6 +9959,235 @@ saltpan_fe256_cswap:
         xor     r15, -2(r13)
         ret
         .size   saltpan_fe256_cswap, . - saltpan_fe256_cswap
+
+/*
+ * saltpan_fe256_step(s, swap): exchanges Q and R if swap is 1, and then (Q, R) becomes (Q - R,
+ * 2R). s is xq, xr, yq, yr, gap, slope, tmp, as in asm/gen/formulas/hamburg.py. The C calling
+ * convention.
+ */
+        .section .text.saltpan_fe256_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe256_step, @function
+saltpan_fe256_step:
+        .global saltpan_fe256_step
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        sub     #4, r1
+        mov     r12, 0(r1)
+        mov     r13, 2(r1)
+        /* exchange xq and xr */
+        mov     r13, r14
+        mov     r12, r13
+        add     #32, r13
+        call    #saltpan_fe256_cswap
+        /* L = yq * yr */
+        mov     @r1, r13
+        mov     r13, r14
+        mov     r13, r12
+        add     #192, r12
+        add     #64, r13
+        add     #96, r14
+        call    #saltpan_shared_fe256_mul
+        /* yr = yq, if they are to be exchanged */
+        mov     @r1, r13
+        mov     r13, r12
+        add     #96, r12
+        add     #64, r13
+        mov     2(r1), r14
+        and     #1, r14
+        sub     #1, r14
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        /* H = yr^2 */
+        mov     r13, r12
+        call    #saltpan_shared_fe256_sqr
+        /* A = xq * gap */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_mul
+        /* B = xr * gap */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_mul
+        /* J = B - L */
+        mov     @r1, r13
+        mov     r13, r12
+        mov     r13, r14
+        add     #128, r12
+        add     #32, r13
+        add     #192, r14
+        call    #saltpan_shared_fe256_sub
+        /* K = B + J */
+        mov     @r1, r13
+        mov     r13, r14
+        mov     r13, r12
+        add     #160, r12
+        add     #32, r13
+        add     #128, r14
+        call    #saltpan_shared_fe256_add
+        /* M = K - H */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #160, r12
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_sub
+        /* BJ = B * J */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #32, r12
+        add     #128, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_mul
+        /* AH = A * H */
+        mov     @r1, r12
+        mov     r12, r14
+        add     #96, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_mul
+        /* XR = BJ + AH */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #32, r12
+        mov     r12, r13
+        call    #saltpan_shared_fe256_add
+        /* XQ = L * H */
+        mov     @r1, r12
+        mov     r12, r14
+        mov     r12, r13
+        add     #192, r13
+        add     #96, r14
+        call    #saltpan_shared_fe256_mul
+        /* D = XR - XQ */
+        mov     @r1, r14
+        mov     r14, r13
+        mov     r14, r12
+        add     #192, r12
+        add     #32, r13
+        call    #saltpan_shared_fe256_sub
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_shared_fe256_sqr
+        /* N = D - JJ */
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #192, r13
+        mov     r12, r14
+        call    #saltpan_shared_fe256_sub
+        /* YQ = H * N */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #64, r12
+        add     #96, r13
+        add     #128, r14
+        call    #saltpan_shared_fe256_mul
+        /* MD = M * D */
+        mov     @r1, r12
+        mov     r12, r13
+        mov     r12, r14
+        add     #96, r12
+        add     #160, r13
+        add     #192, r14
+        call    #saltpan_shared_fe256_mul
+        /* YR = MD + YQ */
+        mov     @r1, r14
+        mov     r14, r12
+        add     #96, r12
+        add     #64, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_add
+        /* GAP = D^2 */
+        mov     @r1, r12
+        mov     r12, r13
+        add     #128, r12
+        add     #192, r13
+        call    #saltpan_shared_fe256_sqr
+        add     #4, r1
+        pop     r4
+        pop     r5
+        pop     r6
+        pop     r7
+        pop     r8
+        pop     r9
+        pop     r10
+        ret
+        .size   saltpan_fe256_step, . - saltpan_fe256_step
 
 /*
  * r12 = r13 * r14, for pointers to 832 and 416 bits. Saves no registers.

@@ -1072,586 +1072,345 @@ saltpan_shared_sqr:
         nop
 #endif
         push    r12
-        /* the cross products: within the low half, between the halves, within the high */
-        sub     #46, r1
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     &RESLO, r15
-        mov     #RESHI, r14
-        mov     @r14, r12
-        mov     2(r13), &OP2
-        mov     &RESLO, r11
-        mov     @r14, r10
-        mov     6(r13), &OP2
-        mov     &RESLO, r9
-        mov     @r14, r8
-        mov     10(r13), &OP2
-        mov     &RESLO, r7
-        mov     @r14, r6
-        mov     r15, 32(r1)
-        mov     @r13+, r15
-        mov     r15, &OP2
-        add     &RESLO, r12
-        addc    @r14, r11
-        mov     2(r13), r5
-        mov     r5, &OP2
-        addc    &RESLO, r10
-        addc    @r14, r9
-        mov     6(r13), r4
-        mov     r4, &OP2
-        addc    &RESLO, r8
-        addc    @r14, r7
-        addc    #0, r6
-        mov     r12, 34(r1)
-        mov     -4(r13), &MPY
-        mov     r15, &OP2
-        add     &RESLO, r11
-        addc    @r14, r10
-        mov     r5, &OP2
-        addc    &RESLO, r9
-        addc    @r14, r8
-        mov     r4, &OP2
-        addc    &RESLO, r7
-        addc    @r14, r6
-        mov     r11, 36(r1)
-        mov     #0, r12
-        addc    #0, r12
-        mov     @r13+, r11
-        mov     r11, &OP2
-        add     &RESLO, r10
-        addc    @r14, r9
-        mov     2(r13), r5
-        mov     r5, &OP2
-        addc    &RESLO, r8
-        addc    @r14, r7
-        mov     6(r13), r4
-        mov     r4, &OP2
-        addc    &RESLO, r6
-        addc    @r14, r12
-        mov     r10, 38(r1)
-        mov     r15, &MPY
-        mov     r11, &OP2
-        add     &RESLO, r9
-        addc    @r14, r8
-        mov     r5, &OP2
-        addc    &RESLO, r7
-        addc    @r14, r6
-        mov     r4, &OP2
-        addc    &RESLO, r12
-        mov     @r14, r15
-        addc    #0, r15
-        mov     r9, 40(r1)
-        mov     @r13+, r10
-        mov     r10, &OP2
-        add     &RESLO, r8
-        addc    @r14, r7
-        mov     2(r13), r9
-        mov     r9, &OP2
-        addc    &RESLO, r6
-        addc    @r14, r12
-        addc    #0, r15
-        mov     r8, 42(r1)
-        mov     r11, &MPY
-        mov     r10, &OP2
-        add     &RESLO, r7
-        addc    @r14, r6
-        mov     r9, &OP2
-        addc    &RESLO, r12
-        addc    @r14, r15
-        mov     r7, 44(r1)
-        mov     #0, r11
-        addc    #0, r11
-        mov     r5, &OP2
-        add     &RESLO, r6
-        addc    @r14, r12
-        mov     r4, &OP2
-        addc    &RESLO, r15
-        addc    @r14, r11
-        mov     r10, &MPY
-        mov     r5, &OP2
-        add     &RESLO, r12
-        addc    @r14, r15
-        mov     r4, &OP2
-        addc    &RESLO, r11
-        mov     @r14, r10
-        addc    #0, r10
-        mov     r9, &OP2
-        add     &RESLO, r15
-        addc    @r14, r11
-        addc    #0, r10
-        mov     r5, &MPY
-        mov     r9, &OP2
-        add     &RESLO, r11
-        addc    @r14, r10
-        mov     #0, r8
-        addc    #0, r8
-        mov     r4, &OP2
-        add     &RESLO, r10
-        addc    @r14, r8
-        mov     r9, &MPY
-        mov     r4, &OP2
-        add     &RESLO, r8
-        mov     @r14, r9
-        addc    #0, r9
-        mov     -10(r13), &MPY
-        mov     6(r13), r7
-        mov     r7, &OP2
-        add     #18, r13
-        mov     #RESLO, r5
-        add     @r5, r6
-        addc    @r14, r12
-        mov     -8(r13), &OP2
-        mov     r6, 0(r1)
-        addc    @r5, r15
-        addc    @r14, r11
-        mov     -4(r13), &OP2
-        mov     #0, r6
-        addc    @r5, r10
-        addc    @r14, r8
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r9
-        mov     @r14, r4
-        addc    #0, r4
-        mov     -12(r13), &OP2
-        add     &RESLO, r12
-        addc    @r14, r15
-        mov     -8(r13), &OP2
-        addc    &RESLO, r11
-        addc    @r14, r10
-        mov     -4(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r14, r9
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     -30(r13), &MPY
-        addc    @r5, r4
-        addc    @r14, r6
-        mov     r7, &OP2
-        add     #-4, r13
-        add     @r5, r12
-        addc    @r14, r15
-        mov     -8(r13), &OP2
-        mov     r12, 2(r1)
-        addc    @r5, r11
-        addc    @r14, r10
-        mov     -4(r13), &OP2
-        mov     #0, r12
-        addc    @r5, r8
-        addc    @r14, r9
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r4
-        addc    @r14, r6
-        mov     -12(r13), &OP2
-        addc    #0, r12
-        add     @r5, r15
-        addc    @r14, r11
-        mov     -8(r13), &OP2
-        addc    &RESLO, r10
-        addc    @r14, r8
-        mov     -4(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r14, r4
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     -28(r13), &MPY
-        addc    @r5, r6
-        addc    @r14, r12
-        mov     r7, &OP2
-        add     #-4, r13
-        add     @r5, r15
-        addc    @r14, r11
-        mov     -8(r13), &OP2
-        mov     r15, 4(r1)
-        addc    @r5, r10
-        addc    @r14, r8
-        mov     -4(r13), &OP2
-        mov     #0, r15
-        addc    @r5, r9
-        addc    @r14, r4
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r6
-        addc    @r14, r12
-        mov     -12(r13), &OP2
-        addc    #0, r15
-        add     @r5, r11
-        addc    @r14, r10
-        mov     -8(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r14, r9
-        mov     -4(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r14, r6
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     -26(r13), &MPY
-        addc    @r5, r12
-        addc    @r14, r15
-        mov     r7, &OP2
-        add     #-4, r13
-        add     @r5, r11
-        addc    @r14, r10
-        mov     -8(r13), &OP2
-        mov     r11, 6(r1)
-        addc    @r5, r8
-        addc    @r14, r9
-        mov     -4(r13), &OP2
-        mov     #0, r11
-        addc    @r5, r4
-        addc    @r14, r6
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r12
-        addc    @r14, r15
-        mov     -12(r13), &OP2
-        addc    #0, r11
-        add     @r5, r10
-        addc    @r14, r8
-        mov     -8(r13), &OP2
-        addc    &RESLO, r9
-        addc    @r14, r4
-        mov     -4(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r14, r12
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     -24(r13), &MPY
-        addc    @r5, r15
-        addc    @r14, r11
-        mov     r7, &OP2
-        add     #-4, r13
-        add     @r5, r10
-        addc    @r14, r8
-        mov     -8(r13), &OP2
-        mov     r10, 8(r1)
-        addc    @r5, r9
-        addc    @r14, r4
-        mov     -4(r13), &OP2
-        mov     #0, r10
-        addc    @r5, r6
-        addc    @r14, r12
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r15
-        addc    @r14, r11
-        mov     -12(r13), &OP2
-        addc    #0, r10
-        add     @r5, r8
-        addc    @r14, r9
-        mov     -8(r13), &OP2
-        addc    &RESLO, r4
-        addc    @r14, r6
-        mov     -4(r13), &OP2
-        addc    &RESLO, r12
-        addc    @r14, r15
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     -22(r13), &MPY
-        addc    @r5, r11
-        addc    @r14, r10
-        mov     r7, &OP2
-        add     #-4, r13
-        add     @r5, r8
-        addc    @r14, r9
-        mov     -8(r13), &OP2
-        mov     r8, 10(r1)
-        addc    @r5, r4
-        addc    @r14, r6
-        mov     -4(r13), &OP2
-        mov     #0, r8
-        addc    @r5, r12
-        addc    @r14, r15
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r11
-        addc    @r14, r10
-        mov     -12(r13), &OP2
-        addc    #0, r8
-        add     @r5, r9
-        addc    @r14, r4
-        mov     -8(r13), &OP2
-        addc    &RESLO, r6
-        addc    @r14, r12
-        mov     -4(r13), &OP2
-        addc    &RESLO, r15
-        addc    @r14, r11
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     -20(r13), &MPY
-        addc    @r5, r10
-        addc    @r14, r8
-        mov     r7, &OP2
-        add     #-4, r13
-        add     @r5, r9
-        addc    @r14, r4
-        mov     -8(r13), &OP2
-        mov     r9, 12(r1)
-        addc    @r5, r6
-        addc    @r14, r12
-        mov     -4(r13), &OP2
-        mov     #0, r9
-        addc    @r5, r15
-        addc    @r14, r11
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r10
-        addc    @r14, r8
-        mov     -12(r13), &OP2
-        addc    #0, r9
-        add     @r5, r4
-        addc    @r14, r6
-        mov     -8(r13), &OP2
-        addc    &RESLO, r12
-        addc    @r14, r15
-        mov     -4(r13), &OP2
-        addc    &RESLO, r11
-        addc    @r14, r10
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     -18(r13), &MPY
-        addc    @r5, r8
-        addc    @r14, r9
-        mov     r7, &OP2
-        add     #-4, r13
-        add     @r5, r4
-        addc    @r14, r6
-        mov     -8(r13), &OP2
-        mov     r4, 14(r1)
-        addc    @r5, r12
-        addc    @r14, r15
-        mov     -4(r13), &OP2
-        mov     #0, r4
-        addc    @r5, r11
-        addc    @r14, r10
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r8
-        addc    @r14, r9
-        mov     -12(r13), &OP2
-        addc    #0, r4
-        add     @r5, r6
-        addc    @r14, r12
-        mov     -8(r13), r5
-        mov     r5, &OP2
-        addc    &RESLO, r15
-        addc    @r14, r11
-        mov     -4(r13), &OP2
-        addc    &RESLO, r10
-        addc    @r14, r8
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r9
-        addc    @r14, r4
-        add     #-16, r13
-        mov     r6, 16(r1)
-        mov     r7, &MPY
-        mov     2(r13), &OP2
-        add     &RESLO, r12
-        addc    @r14, r15
-        mov     r5, &OP2
-        addc    &RESLO, r11
-        addc    @r14, r10
-        mov     10(r13), &OP2
-        addc    &RESLO, r8
-        addc    @r14, r9
-        mov     14(r13), &OP2
-        addc    &RESLO, r4
-        mov     @r14, r7
-        addc    #0, r7
-        mov     r12, 18(r1)
-        mov     4(r13), r12
-        mov     r12, &OP2
-        add     &RESLO, r15
-        addc    @r14, r11
-        mov     8(r13), r6
-        mov     r6, &OP2
-        addc    &RESLO, r10
-        addc    @r14, r8
-        mov     12(r13), r5
-        mov     r5, &OP2
-        addc    &RESLO, r9
-        addc    @r14, r4
-        addc    #0, r7
-        mov     r15, 20(r1)
-        mov     2(r13), &MPY
-        mov     r12, &OP2
-        add     &RESLO, r11
-        addc    @r14, r10
-        mov     r6, &OP2
-        addc    &RESLO, r8
-        addc    @r14, r9
-        mov     r5, &OP2
-        addc    &RESLO, r4
-        addc    @r14, r7
-        mov     r11, 22(r1)
-        mov     #0, r15
-        addc    #0, r15
-        mov     6(r13), &OP2
-        add     &RESLO, r10
-        addc    @r14, r8
-        mov     10(r13), r11
-        mov     r11, &OP2
-        addc    &RESLO, r9
-        addc    @r14, r4
-        mov     14(r13), r5
-        mov     r5, &OP2
-        addc    &RESLO, r7
-        addc    @r14, r15
-        mov     r10, 24(r1)
-        mov     r12, &MPY
-        mov     6(r13), r12
-        mov     r12, &OP2
-        add     &RESLO, r8
-        addc    @r14, r9
-        mov     r11, &OP2
-        addc    &RESLO, r4
-        addc    @r14, r7
-        mov     r5, &OP2
-        addc    &RESLO, r15
-        mov     @r14, r10
-        addc    #0, r10
-        mov     r8, 26(r1)
-        mov     r6, &OP2
-        add     &RESLO, r9
-        addc    @r14, r4
-        mov     12(r13), r8
-        mov     r8, &OP2
-        addc    &RESLO, r7
-        addc    @r14, r15
-        addc    #0, r10
-        mov     r9, 28(r1)
-        mov     r12, &MPY
-        mov     r6, &OP2
-        add     &RESLO, r4
-        addc    @r14, r7
-        mov     r8, &OP2
-        addc    &RESLO, r15
-        addc    @r14, r10
-        mov     r4, 30(r1)
-        mov     #0, r12
-        addc    #0, r12
-        mov     r11, &OP2
-        add     &RESLO, r7
-        addc    @r14, r15
-        mov     r5, &OP2
-        addc    &RESLO, r10
-        addc    @r14, r12
-        mov     r6, &MPY
-        mov     r11, &OP2
-        add     &RESLO, r15
-        addc    @r14, r10
-        mov     r5, &OP2
-        addc    &RESLO, r12
-        mov     @r14, r9
-        addc    #0, r9
-        mov     r8, &OP2
-        add     &RESLO, r10
-        addc    @r14, r12
-        addc    #0, r9
-        mov     r11, &MPY
-        mov     r8, &OP2
-        add     &RESLO, r12
-        addc    @r14, r9
-        mov     #0, r11
-        addc    #0, r11
-        mov     r5, &OP2
-        add     &RESLO, r9
-        addc    @r14, r11
-        mov     r8, &MPY
-        mov     r5, &OP2
-        add     &RESLO, r11
-        mov     @r14, r14
-        addc    #0, r14
-        add     #8, r13
-        mov     r15, r8
-        mov     r12, r6
-        mov     r14, r5
-        mov     #0, r4
+        sub     #30, r1
         mov     #RESHI, r15
         mov     #RESLO, r14
-        /* the upper half; 2 C3 + D3 is below x, as the square is below x^4 */
-        add     r7, r7
-        addc    r8, r8
-        addc    r10, r10
-        addc    r6, r6
-        addc    r9, r9
-        addc    r11, r11
-        addc    r5, r5
-        addc    r4, r4
-        mov     @r13, &MPY
+        /* the cross products of L + x H */
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
+        mov     @r13+, r12
+        mov     @r14, r7
+        mov     @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r7, 0(r1)
+        mov     @r14, r7
+        mov     @r15, r6
+        mov     2(r13), &OP2
+        mov     4(r13), r11
+        mov     @r14, r8
+        mov     @r15, r10
+        mov     6(r13), &OP2
+        mov     &RESLO, r9
+        mov     @r15, r4
+        mov     r12, &OP2
+        add     &RESLO, r5
+        addc    @r15, r7
+        mov     r5, 2(r1)
+        mov     @r13+, r5
+        mov     r5, &OP2
+        addc    &RESLO, r6
+        addc    @r15, r8
+        mov     r11, &OP2
+        mov     -8(r13), &MPY
+        addc    @r14, r10
+        addc    @r15, r9
+        mov     r12, &OP2
+        addc    #0, r4
+        add     @r14, r7
+        addc    @r15, r6
+        mov     r5, &OP2
+        mov     r7, 4(r1)
+        addc    @r14, r8
+        addc    @r15, r10
+        mov     r11, &OP2
+        mov     #0, r7
+        addc    @r14, r9
+        addc    @r15, r4
+        mov     -4(r13), r5
+        mov     r5, &OP2
+        addc    #0, r7
+        add     @r14, r6
+        addc    @r15, r8
+        mov     r6, 6(r1)
+        mov     @r13+, r6
+        mov     r6, &OP2
+        mov     2(r13), r11
+        addc    @r14, r10
+        addc    @r15, r9
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r4
+        addc    @r15, r7
+        mov     r5, &OP2
+        mov     -4(r13), r12
+        add     @r14, r8
+        addc    @r15, r10
+        mov     r6, &OP2
+        mov     r8, 8(r1)
+        addc    @r14, r9
+        addc    @r15, r4
+        mov     r11, &OP2
+        mov     #0, r8
+        addc    @r14, r7
+        addc    @r15, r8
+        mov     r12, &OP2
+        add     &RESLO, r10
+        addc    @r15, r9
+        mov     r10, 10(r1)
+        mov     @r13+, r10
+        mov     r10, &OP2
+        mov     r5, &MPY
+        addc    @r14, r4
+        addc    @r15, r7
+        mov     r12, &OP2
+        addc    #0, r8
+        add     @r14, r9
+        addc    @r15, r4
+        mov     r10, &OP2
+        mov     r9, 12(r1)
+        addc    @r14, r7
+        addc    @r15, r8
+        mov     #0, r5
+        mov     r6, &OP2
+        addc    #0, r5
+        add     @r14, r4
+        addc    @r15, r7
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r8
+        addc    @r15, r5
+        mov     r6, &OP2
+        mov     #0, r9
         add     @r14, r7
         addc    @r15, r8
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        addc    @r14, r10
+        mov     r11, &OP2
+        mov     r4, 14(r1)
+        addc    @r14, r5
+        addc    @r15, r9
+        mov     r10, &OP2
+        mov     r6, &MPY
+        add     @r14, r8
+        addc    @r15, r5
+        mov     r10, &OP2
+        addc    #0, r9
+        add     @r14, r5
+        addc    @r15, r9
+        mov     #0, r6
+        mov     r11, &OP2
+        addc    #0, r6
+        add     @r14, r9
         addc    @r15, r6
+        mov     r10, &MPY
+        mov     r11, &OP2
+        mov     #0, r10
+        add     @r14, r6
+        addc    @r15, r10
+        add     #2, r13
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     #0, r4
+        add     @r14, r7
+        addc    @r15, r8
+        mov     2(r13), &OP2
+        mov     r7, 16(r1)
+        addc    @r14, r5
+        addc    @r15, r9
+        mov     6(r13), &OP2
+        mov     #0, r7
+        addc    @r14, r6
+        addc    @r15, r10
+        mov     10(r13), &OP2
+        mov     @r13+, r12
+        addc    @r14, r7
+        addc    @r15, r4
+        mov     r12, &OP2
+        mov     6(r13), r11
+        add     @r14, r8
+        addc    @r15, r5
+        mov     r8, 18(r1)
+        mov     2(r13), r8
+        mov     r8, &OP2
+        addc    &RESLO, r9
+        addc    @r15, r6
+        mov     r11, &OP2
+        mov     -4(r13), &MPY
+        addc    @r14, r10
+        addc    @r15, r7
+        mov     r12, &OP2
+        addc    #0, r4
+        add     @r14, r5
+        addc    @r15, r9
+        mov     r8, &OP2
+        mov     r5, 20(r1)
+        addc    @r14, r6
+        addc    @r15, r10
+        mov     r11, &OP2
+        mov     #0, r5
+        addc    @r14, r7
+        addc    @r15, r4
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    #0, r5
+        add     @r14, r9
+        addc    @r15, r6
+        mov     r9, 22(r1)
+        mov     2(r13), r9
+        mov     r9, &OP2
+        mov     6(r13), r11
+        addc    @r14, r10
+        addc    @r15, r7
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        mov     r8, &OP2
+        mov     @r13+, r12
+        add     @r14, r6
+        addc    @r15, r10
+        mov     r9, &OP2
+        mov     r6, 24(r1)
+        addc    @r14, r7
+        addc    @r15, r4
+        mov     r11, &OP2
+        mov     #0, r6
+        addc    @r14, r5
+        addc    @r15, r6
+        mov     r12, &OP2
+        add     &RESLO, r10
+        addc    @r15, r7
+        mov     r10, 26(r1)
+        mov     2(r13), r10
+        mov     r10, &OP2
+        mov     r8, &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        mov     r12, &OP2
+        addc    #0, r6
+        add     @r14, r7
+        addc    @r15, r4
+        mov     r10, &OP2
+        mov     r7, 28(r1)
+        addc    @r14, r5
+        addc    @r15, r6
+        mov     #0, r7
+        mov     r9, &OP2
+        addc    #0, r7
+        add     @r14, r4
+        addc    @r15, r5
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        mov     r9, &OP2
+        mov     #0, r8
+        add     @r14, r5
+        addc    @r15, r6
+        mov     r11, &OP2
+        addc    &RESLO, r7
+        addc    @r15, r8
+        mov     r10, &OP2
+        mov     r9, &MPY
+        add     @r14, r6
+        addc    @r15, r7
+        mov     r10, &OP2
+        addc    #0, r8
+        add     @r14, r7
+        addc    @r15, r8
+        mov     #0, r9
+        mov     r11, &OP2
+        addc    #0, r9
+        add     @r14, r8
+        addc    @r15, r9
+        mov     r10, &MPY
+        mov     r11, &OP2
+        mov     #0, r10
+        add     @r14, r9
+        addc    @r15, r10
+        add     #-2, r13
+        /* U = 2 (19 H1 + c) + d; H1 is below x, as H is below x^2 */
+        mov     #0, r11
+        add     r4, r4
+        addc    r5, r5
+        addc    r6, r6
+        addc    r7, r7
+        addc    r8, r8
+        addc    r9, r9
+        addc    r10, r10
+        addc    r11, r11
+        mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         mov     @r13, &MPY
-        addc    @r14, r9
-        addc    @r15, r11
+        add     @r14, r4
+        addc    @r15, r5
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r4
+        mov     @r13, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
         mov     #19, &MPY
+        mov     r4, &OP2
+        mov     &RESLO, r4
+        mov     @r15, r12
+        mov     r5, &OP2
+        mov     r12, r5
+        add     @r14, r5
+        mov     @r15, r12
+        mov     r6, &OP2
+        mov     r12, r6
+        addc    @r14, r6
+        mov     @r15, r12
         mov     r7, &OP2
-        mov     &RESLO, r7
+        mov     r12, r7
+        addc    @r14, r7
         mov     @r15, r12
         mov     r8, &OP2
         mov     r12, r8
-        add     @r14, r8
-        mov     @r15, r12
-        mov     r10, &OP2
-        mov     r12, r10
-        addc    @r14, r10
-        mov     @r15, r12
-        mov     r6, &OP2
-        mov     r12, r6
-        addc    @r14, r6
+        addc    @r14, r8
         mov     @r15, r12
         mov     r9, &OP2
         mov     r12, r9
         addc    @r14, r9
         mov     @r15, r12
+        mov     r10, &OP2
+        mov     r12, r10
+        addc    @r14, r10
+        mov     @r15, r12
         mov     r11, &OP2
         mov     r12, r11
         addc    @r14, r11
         mov     @r15, r12
-        mov     r5, &OP2
-        mov     r12, r5
-        addc    @r14, r5
-        mov     @r15, r12
-        mov     r4, &OP2
-        mov     r12, r4
-        addc    @r14, r4
-        mov     @r15, r12
         addc    #0, r12
-        add     @r1+, r7
-        addc    @r1+, r8
-        addc    @r1+, r10
+        add     @r1+, r5
         addc    @r1+, r6
+        addc    @r1+, r7
+        addc    @r1+, r8
         addc    @r1+, r9
+        addc    @r1+, r10
         addc    @r1+, r11
-        addc    @r1+, r5
-        addc    @r1+, r4
-        addc    #0, r12
-        add     r7, r7
-        addc    r8, r8
-        addc    r10, r10
-        addc    r6, r6
-        addc    r9, r9
-        addc    r11, r11
-        addc    r5, r5
-        addc    r4, r4
-        addc    r12, r12
-        sub     #24, r13
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        add     @r14, r7
-        addc    @r15, r8
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        addc    @r14, r10
-        addc    @r15, r6
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        addc    @r14, r9
-        addc    @r15, r11
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r4
         addc    #0, r12
         add     r4, r4
+        addc    r5, r5
+        addc    r6, r6
+        addc    r7, r7
+        addc    r8, r8
+        addc    r9, r9
+        addc    r10, r10
+        addc    r11, r11
         addc    r12, r12
-        rrc     r4
+        sub     #32, r13
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        add     @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        addc    #0, r12
         push    r12
         push    r11
         push    r10
@@ -1661,155 +1420,431 @@ saltpan_shared_sqr:
         push    r6
         push    r5
         push    r4
-        /* the lower half */
+        /* V, with the limbs' squares of both L1 and H0 */
         mov     r1, r12
         add     #18, r12
+        mov     @r12+, r4
+        mov     @r12+, r5
+        mov     @r12+, r6
         mov     @r12+, r7
         mov     @r12+, r8
-        mov     @r12+, r10
-        mov     @r12+, r6
         mov     @r12+, r9
+        mov     @r12+, r10
         mov     @r12+, r11
-        mov     @r12+, r5
-        mov     @r12+, r4
         mov     #0, r12
-        add     r7, r7
-        addc    r8, r8
-        addc    r10, r10
-        addc    r6, r6
-        addc    r9, r9
-        addc    r11, r11
+        add     r4, r4
         addc    r5, r5
-        addc    r4, r4
-        addc    r12, r12
-        mov     @r13, &MPY
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        add     @r14, r7
-        addc    @r15, r8
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        addc    @r14, r10
-        addc    @r15, r6
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        addc    @r14, r9
-        addc    @r15, r11
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r4
-        addc    #0, r12
-        push    r12
-        /* add half of 19 times the overflow now, and its lowest bit during the doubling */
-        mov     #19, &MPY
-        mov     18(r1), &OP2
-        mov     &RESLO, r12
-        rra     r12
-        mov     r7, &OP2
-        mov     r12, r7
-        add     @r14, r7
-        mov     @r15, r12
-        mov     r8, &OP2
-        mov     r12, r8
-        addc    @r14, r8
-        mov     @r15, r12
-        mov     r10, &OP2
-        mov     r12, r10
-        addc    @r14, r10
-        mov     @r15, r12
-        mov     r6, &OP2
-        mov     r12, r6
-        addc    @r14, r6
-        mov     @r15, r12
-        mov     r9, &OP2
-        mov     r12, r9
-        addc    @r14, r9
-        mov     @r15, r12
-        mov     r11, &OP2
-        mov     r12, r11
-        addc    @r14, r11
-        mov     @r15, r12
-        mov     r5, &OP2
-        mov     r12, r5
-        addc    @r14, r5
-        mov     @r15, r12
-        mov     r4, &OP2
-        mov     r12, r4
-        addc    @r14, r4
-        mov     @r15, r12
-        .word   0x41b2, OP2 /* mov @r1+, &OP2 */
-        addc    &RESLO, r12
-        add     34(r1), r8
-        addc    36(r1), r10
-        addc    38(r1), r6
-        addc    40(r1), r9
-        addc    42(r1), r11
-        addc    44(r1), r5
-        addc    46(r1), r4
-        addc    #0, r12
-        bit     #1, 16(r1)
+        addc    r6, r6
         addc    r7, r7
         addc    r8, r8
-        addc    r10, r10
-        addc    r6, r6
         addc    r9, r9
+        addc    r10, r10
         addc    r11, r11
-        addc    r5, r5
-        addc    r4, r4
         addc    r12, r12
-        sub     #24, r13
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         mov     @r13, &MPY
+        add     @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        addc    #0, r12
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        add     @r14, r4
+        addc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        addc    @r14, r8
+        addc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        addc    &RESLO, r10
+        addc    @r15, r11
+        addc    #0, r12
+        push    r12
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        /* |a0 - a1|, and its cross products */
+        sub     #24, r13
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r10
+        mov     @r13+, r11
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    r12, r12
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r10
+        xor     r12, r11
+        sub     r12, r4
+        subc    r12, r5
+        subc    r12, r6
+        subc    r12, r7
+        subc    r12, r8
+        subc    r12, r9
+        subc    r12, r10
+        subc    r12, r11
+        push    r11
+        push    r10
+        push    r9
+        push    r8
+        push    r7
+        push    r6
+        push    r5
+        push    r4
+        mov     r1, r13
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13+, r12
+        mov     @r14, r5
+        mov     @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     r5, 54(r1)
+        mov     @r14, r5
+        mov     @r15, r9
+        mov     2(r13), &OP2
+        mov     4(r13), r11
+        mov     @r14, r6
+        mov     @r15, r10
+        mov     6(r13), &OP2
+        mov     &RESLO, r8
+        mov     @r15, r4
+        mov     r12, &OP2
+        add     &RESLO, r7
+        addc    @r15, r5
+        mov     r7, 56(r1)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        addc    &RESLO, r9
+        addc    @r15, r6
+        mov     r11, &OP2
+        mov     -8(r13), &MPY
+        addc    @r14, r10
+        addc    @r15, r8
+        mov     r12, &OP2
+        addc    #0, r4
+        add     @r14, r5
+        addc    @r15, r9
+        mov     r7, &OP2
+        mov     r5, 58(r1)
+        addc    @r14, r6
+        addc    @r15, r10
+        mov     r11, &OP2
+        mov     #0, r5
+        addc    @r14, r8
+        addc    @r15, r4
+        mov     -4(r13), r7
+        mov     r7, &OP2
+        addc    #0, r5
+        add     @r14, r9
+        addc    @r15, r6
+        mov     r9, 60(r1)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        mov     2(r13), r11
+        addc    @r14, r10
+        addc    @r15, r8
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        mov     r7, &OP2
+        mov     -4(r13), r12
+        add     @r14, r6
+        addc    @r15, r10
+        mov     r9, &OP2
+        mov     r6, 62(r1)
+        addc    @r14, r8
+        addc    @r15, r4
+        mov     r11, &OP2
+        mov     #0, r6
+        addc    @r14, r5
+        addc    @r15, r6
+        mov     r12, &OP2
+        add     &RESLO, r10
+        addc    @r15, r8
+        mov     r10, 64(r1)
+        mov     @r13+, r10
+        mov     r10, &OP2
+        mov     r7, &MPY
+        addc    @r14, r4
+        addc    @r15, r5
+        mov     r12, &OP2
+        addc    #0, r6
+        add     @r14, r8
+        addc    @r15, r4
+        mov     r10, &OP2
+        mov     r8, 66(r1)
+        addc    @r14, r5
+        addc    @r15, r6
+        mov     #0, r7
+        mov     r9, &OP2
+        addc    #0, r7
+        add     @r14, r4
+        addc    @r15, r5
+        mov     r11, &OP2
+        mov     r12, &MPY
+        addc    @r14, r6
+        addc    @r15, r7
+        mov     r9, &OP2
+        mov     #0, r8
+        add     @r14, r5
+        addc    @r15, r6
+        mov     r11, &OP2
+        addc    &RESLO, r7
+        addc    @r15, r8
+        mov     r10, &OP2
+        mov     r9, &MPY
+        add     @r14, r6
+        addc    @r15, r7
+        mov     r10, &OP2
+        addc    #0, r8
         add     @r14, r7
         addc    @r15, r8
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        addc    @r14, r10
-        addc    @r15, r6
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13, &MPY
-        addc    @r14, r9
-        addc    @r15, r11
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        addc    &RESLO, r5
-        addc    @r15, r4
-        addc    #0, r12
-        mov     48(r1), r13
-        mov     r7, 0(r13)
-        mov     r8, 2(r13)
-        mov     r10, 4(r13)
-        mov     r6, 6(r13)
-        mov     r9, 8(r13)
-        mov     r11, 10(r13)
-        mov     r5, 12(r13)
-        mov     r4, 14(r13)
-        /* the lower half carries less than 200, for which the upper has room */
-        pop     r4
-        pop     r5
-        pop     r6
-        pop     r7
-        pop     r8
-        pop     r9
-        pop     r10
-        pop     r11
-        add     r12, r7
-        addc    #0, r8
-        addc    #0, r10
-        addc    #0, r6
+        mov     #0, r9
+        mov     r11, &OP2
         addc    #0, r9
-        addc    #0, r11
+        add     @r14, r8
+        addc    @r15, r9
+        mov     r10, &MPY
+        mov     r11, &OP2
+        mov     #0, r10
+        add     @r14, r9
+        addc    @r15, r10
+        add     #-6, r13
+        /* the lower half. Twice the complement of c is x - 2 - 2 c */
+        xor     #-1, r4
+        xor     #-1, r5
+        xor     #-1, r6
+        xor     #-1, r7
+        xor     #-1, r8
+        xor     #-1, r9
+        xor     #-1, r10
+        mov     #-1, r11
+        mov     #0, r12
+        add     r4, r4
+        addc    r5, r5
+        addc    r6, r6
+        addc    r7, r7
+        addc    r8, r8
+        addc    r9, r9
+        addc    r10, r10
+        addc    r11, r11
+        clrc
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    @r14, r4
+        subc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    @r14, r6
+        subc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    @r14, r8
+        subc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        subc    &RESLO, r10
+        subc    @r15, r11
+        addc    #0, r12
+        mov     r1, r13
+        add     #16, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    @r13+, r12
+        mov     #38, &MPY
+        mov     r4, &OP2
+        mov     &RESLO, r4
+        mov     @r15, r13
+        mov     r5, &OP2
+        mov     r13, r5
+        add     @r14, r5
+        mov     @r15, r13
+        mov     r6, &OP2
+        mov     r13, r6
+        addc    @r14, r6
+        mov     @r15, r13
+        mov     r7, &OP2
+        mov     r13, r7
+        addc    @r14, r7
+        mov     @r15, r13
+        mov     r8, &OP2
+        mov     r13, r8
+        addc    @r14, r8
+        mov     @r15, r13
+        mov     r9, &OP2
+        mov     r13, r9
+        addc    @r14, r9
+        mov     @r15, r13
+        mov     r10, &OP2
+        mov     r13, r10
+        addc    @r14, r10
+        mov     @r15, r13
+        mov     r11, &OP2
+        mov     r13, r11
+        addc    @r14, r11
+        mov     @r15, r13
+        mov     r12, &OP2
+        mov     r13, r12
+        addc    @r14, r12
+        mov     r1, r13
+        add     #34, r13
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    @r13+, r12
+        mov     68(r1), r13
+        mov     r4, 0(r13)
+        mov     r5, 2(r13)
+        mov     r6, 4(r13)
+        mov     r7, 6(r13)
+        mov     r8, 8(r13)
+        mov     r9, 10(r13)
+        mov     r10, 12(r13)
+        mov     r11, 14(r13)
+        mov     r12, 14(r1)
+        /* the upper half. The 76 takes the place of c's empty limb */
+        mov     r1, r13
+        add     #16, r13
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r10
+        mov     @r13+, r11
+        mov     @r13+, r12
+        add     @r13+, r4
+        addc    @r13+, r5
+        addc    @r13+, r6
+        addc    @r13+, r7
+        addc    @r13+, r8
+        addc    @r13+, r9
+        addc    @r13+, r10
+        addc    @r13+, r11
+        addc    @r13+, r12
+        add     #2, r13
+        sub     #76, r4
+        subc    @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r10
+        subc    @r13+, r11
+        addc    #0, r12
+        sub     #14, r13
+        sub     @r13+, r5
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r10
+        subc    @r13+, r11
+        addc    #0, r12
+        mov     r1, r13
+        mov     @r13, &MPY
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        sub     @r14, r4
+        subc    @r15, r5
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    @r14, r6
+        subc    @r15, r7
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     @r13, &MPY
+        subc    @r14, r8
+        subc    @r15, r9
+        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        subc    &RESLO, r10
+        subc    @r15, r11
+        addc    #0, r12
+        /* fold the bits from 255 up, which leaves room for the lower half's carries */
+        add     r11, r11
+        addc    r12, r12
+        rrc     r11
+        mov     r12, r15
+        add     r15, r15
+        add     r15, r15
+        add     r15, r15
+        add     r12, r15
+        add     r15, r15
+        add     r12, r15
+        mov     68(r1), r13
+        add     r15, 0(r13)
+        addc    #0, 2(r13)
+        addc    #0, 4(r13)
+        addc    #0, 6(r13)
+        addc    #0, 8(r13)
+        addc    #0, 10(r13)
+        addc    #0, 12(r13)
+        addc    #0, 14(r13)
+        addc    14(r1), r4
         addc    #0, r5
-        addc    #0, r4
-        mov     r7, 16(r13)
-        mov     r8, 18(r13)
-        mov     r10, 20(r13)
-        mov     r6, 22(r13)
-        mov     r9, 24(r13)
-        mov     r11, 26(r13)
-        mov     r5, 28(r13)
-        mov     r4, 30(r13)
-        add     #34, r1
+        addc    #0, r6
+        addc    #0, r7
+        addc    #0, r8
+        addc    #0, r9
+        addc    #0, r10
+        addc    #0, r11
+        mov     r4, 16(r13)
+        mov     r5, 18(r13)
+        mov     r6, 20(r13)
+        mov     r7, 22(r13)
+        mov     r8, 24(r13)
+        mov     r9, 26(r13)
+        mov     r10, 28(r13)
+        mov     r11, 30(r13)
+        add     #70, r1
 #ifndef SALTPAN_MSP430_NO_GUARD
         pop     r2
         nop
@@ -3924,7 +3959,7 @@ saltpan_sqr256:
  *   a: 32 bytes, read
  * out may be the same as a.
  * The C calling convention: out in r12, a in r13.
- * Stack: 68 bytes, besides return addresses.
+ * Stack: 86 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_sqr,"ax",@progbits
         .p2align 1

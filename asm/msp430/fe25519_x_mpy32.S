@@ -761,301 +761,298 @@ saltpan_shared_sqr:
         .word   0x150c /* pushm.w #1, r12 */
         /* the cross products: within the low half, between the halves, within the high */
         sub     #44, r1
-        mov     r13, r15
+        mov     r13, r6
         .word   0x4db2, MPY32L /* mov @r13+, &MPY32L */
         .word   0x4db2, MPY32H /* mov @r13+, &MPY32H */
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     #RES0, r14
-        mov     r14, r12
-        mov     @r12+, r11
-        mov     @r12+, r10
-        mov     @r12+, r9
-        mov     @r12, r12
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r14, r8
+        mov     #RES0, r9
+        mov     r9, r8
+        mov     @r8+, r10
         mov     @r8+, r7
-        mov     @r8+, r6
         mov     @r8+, r5
         mov     @r8, r8
-        mov     r11, 32(r1)
-        mov     r10, 34(r1)
-        mov     @r13+, r11
-        mov     r11, &OP2L
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r9, r4
+        mov     @r4+, r15
+        mov     @r4+, r14
+        mov     @r4+, r12
+        mov     @r4, r4
+        mov     r10, 32(r1)
+        mov     r7, 34(r1)
         mov     @r13+, r10
-        mov     r10, &OP2H
-        mov     r14, r4
-        add     @r4+, r9
-        addc    @r4+, r12
-        addc    @r4+, r7
-        addc    @r4+, r6
-        addc    #0, r5
-        addc    #0, r8
-        mov     r9, 36(r1)
-        mov     r12, 38(r1)
-        mov     -8(r13), &MPY32L
-        mov     -6(r13), &MPY32H
-        mov     r11, &OP2L
-        mov     r10, &OP2H
-        mov     r14, r12
-        add     @r12+, r7
-        addc    @r12+, r6
-        addc    @r12+, r5
-        addc    @r12+, r8
-        mov     r7, 40(r1)
-        mov     r6, 42(r1)
-        mov     #0, r12
-        addc    #0, r12
-        mov     @r13+, r9
-        mov     r9, &OP2L
+        mov     r10, &OP2L
         mov     @r13+, r7
         mov     r7, &OP2H
-        mov     r14, r6
-        add     @r6+, r5
-        addc    @r6+, r8
-        addc    @r6+, r12
-        mov     @r6, r6
-        addc    #0, r6
-        mov     r11, &MPY32L
-        mov     r10, &MPY32H
-        mov     r9, &OP2L
-        mov     r7, &OP2H
-        mov     r14, r11
-        add     @r11+, r12
-        addc    @r11+, r6
-        mov     @r11+, r10
-        addc    #0, r10
-        mov     @r11, r11
-        addc    #0, r11
-        .word   0x4fb2, MPY32L /* mov @r15+, &MPY32L */
-        .word   0x4fb2, MPY32H /* mov @r15+, &MPY32H */
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r9
-        add     @r9+, r5
-        addc    @r9+, r8
-        addc    @r9+, r12
-        addc    @r9+, r6
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r5, 0(r1)
-        mov     r8, 2(r1)
-        mov     #0, r9
-        mov     #0, r8
-        mov     r14, r7
-        addc    @r7+, r10
-        addc    @r7+, r11
-        mov     @r7+, r5
-        addc    #0, r5
-        mov     @r7, r7
-        addc    #0, r7
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r4
-        add     @r4+, r12
-        addc    @r4+, r6
-        addc    @r4+, r10
-        addc    @r4+, r11
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r14, r4
-        addc    @r4+, r5
-        addc    @r4+, r7
-        addc    @r4+, r9
-        addc    @r4+, r8
-        sub     #8, r13
-        .word   0x4fb2, MPY32L /* mov @r15+, &MPY32L */
-        .word   0x4fb2, MPY32H /* mov @r15+, &MPY32H */
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r4
-        add     @r4+, r12
-        addc    @r4+, r6
-        addc    @r4+, r10
-        addc    @r4+, r11
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r12, 4(r1)
-        mov     r6, 6(r1)
-        mov     #0, r12
-        mov     #0, r6
-        mov     r14, r4
-        addc    @r4+, r5
-        addc    @r4+, r7
-        addc    @r4+, r9
-        addc    @r4+, r8
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r9, r11
+        add     @r11+, r5
+        addc    @r11+, r8
+        addc    @r11+, r15
+        addc    @r11+, r14
         addc    #0, r12
-        mov     r14, r4
-        add     @r4+, r10
-        addc    @r4+, r11
-        addc    @r4+, r5
-        addc    @r4+, r7
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r14, r4
-        addc    @r4+, r9
-        addc    @r4+, r8
-        addc    @r4+, r12
-        addc    @r4+, r6
-        sub     #8, r13
-        .word   0x4fb2, MPY32L /* mov @r15+, &MPY32L */
-        .word   0x4fb2, MPY32H /* mov @r15+, &MPY32H */
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r4
-        add     @r4+, r10
-        addc    @r4+, r11
-        addc    @r4+, r5
-        addc    @r4+, r7
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r10, 8(r1)
-        mov     r11, 10(r1)
-        mov     #0, r11
-        mov     #0, r10
-        mov     r14, r4
-        addc    @r4+, r9
-        addc    @r4+, r8
-        addc    @r4+, r12
-        addc    @r4+, r6
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        addc    #0, r11
-        mov     r14, r4
-        add     @r4+, r5
-        addc    @r4+, r7
-        addc    @r4+, r9
-        addc    @r4+, r8
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r14, r4
-        addc    @r4+, r12
-        addc    @r4+, r6
-        addc    @r4+, r11
-        addc    @r4+, r10
-        sub     #8, r13
-        .word   0x4fb2, MPY32L /* mov @r15+, &MPY32L */
-        .word   0x4fb2, MPY32H /* mov @r15+, &MPY32H */
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r15
-        add     @r15+, r5
-        addc    @r15+, r7
-        addc    @r15+, r9
-        addc    @r15+, r8
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r5, 12(r1)
-        mov     r7, 14(r1)
-        mov     #0, r15
-        mov     #0, r7
-        mov     r14, r5
-        addc    @r5+, r12
-        addc    @r5+, r6
-        addc    @r5+, r11
-        addc    @r5+, r10
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        addc    #0, r15
-        mov     r14, r5
-        add     @r5+, r9
-        addc    @r5+, r8
-        addc    @r5+, r12
-        addc    @r5+, r6
-        mov     4(r13), r5
+        addc    #0, r4
+        mov     r5, 36(r1)
+        mov     r8, 38(r1)
+        mov     -8(r13), &MPY32L
+        mov     -6(r13), &MPY32H
+        mov     r10, &OP2L
+        mov     r7, &OP2H
+        mov     r9, r8
+        add     @r8+, r15
+        addc    @r8+, r14
+        addc    @r8+, r12
+        addc    @r8+, r4
+        mov     r15, 40(r1)
+        mov     r14, 42(r1)
+        mov     #0, r8
+        addc    #0, r8
+        mov     @r13+, r5
         mov     r5, &OP2L
+        mov     @r13+, r15
+        mov     r15, &OP2H
+        mov     r9, r14
+        add     @r14+, r12
+        addc    @r14+, r4
+        addc    @r14+, r8
+        mov     @r14, r14
+        addc    #0, r14
+        mov     r10, &MPY32L
+        mov     r7, &MPY32H
+        mov     r5, &OP2L
+        mov     r15, &OP2H
+        mov     r9, r10
+        add     @r10+, r8
+        addc    @r10+, r14
+        mov     @r10+, r7
+        addc    #0, r7
+        mov     @r10, r10
+        addc    #0, r10
+        .word   0x46b2, MPY32L /* mov @r6+, &MPY32L */
+        .word   0x46b2, MPY32H /* mov @r6+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r9, r5
+        add     @r5+, r12
+        addc    @r5+, r4
+        addc    @r5+, r8
+        addc    @r5+, r14
+        mov     4(r13), &OP2L
         mov     6(r13), &OP2H
-        mov     r14, r4
-        addc    @r4+, r11
-        addc    @r4+, r10
-        addc    @r4+, r15
-        addc    @r4+, r7
+        mov     r12, 0(r1)
+        mov     r4, 2(r1)
+        mov     #0, r5
+        mov     #0, r4
+        mov     r9, r15
+        addc    @r15+, r7
+        addc    @r15+, r10
+        mov     @r15+, r12
+        addc    #0, r12
+        mov     @r15, r15
+        addc    #0, r15
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r9, r11
+        add     @r11+, r8
+        addc    @r11+, r14
+        addc    @r11+, r7
+        addc    @r11+, r10
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r9, r11
+        addc    @r11+, r12
+        addc    @r11+, r15
+        addc    @r11+, r5
+        addc    @r11+, r4
         sub     #8, r13
-        mov     r9, 16(r1)
-        mov     r8, 18(r1)
+        .word   0x46b2, MPY32L /* mov @r6+, &MPY32L */
+        .word   0x46b2, MPY32H /* mov @r6+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r9, r11
+        add     @r11+, r8
+        addc    @r11+, r14
+        addc    @r11+, r7
+        addc    @r11+, r10
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r8, 4(r1)
+        mov     r14, 6(r1)
+        mov     #0, r8
+        mov     #0, r14
+        mov     r9, r11
+        addc    @r11+, r12
+        addc    @r11+, r15
+        addc    @r11+, r5
+        addc    @r11+, r4
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        addc    #0, r8
+        mov     r9, r11
+        add     @r11+, r7
+        addc    @r11+, r10
+        addc    @r11+, r12
+        addc    @r11+, r15
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r9, r11
+        addc    @r11+, r5
+        addc    @r11+, r4
+        addc    @r11+, r8
+        addc    @r11+, r14
+        sub     #8, r13
+        .word   0x46b2, MPY32L /* mov @r6+, &MPY32L */
+        .word   0x46b2, MPY32H /* mov @r6+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r9, r11
+        add     @r11+, r7
+        addc    @r11+, r10
+        addc    @r11+, r12
+        addc    @r11+, r15
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r7, 8(r1)
+        mov     r10, 10(r1)
+        mov     #0, r10
+        mov     #0, r7
+        mov     r9, r11
+        addc    @r11+, r5
+        addc    @r11+, r4
+        addc    @r11+, r8
+        addc    @r11+, r14
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        addc    #0, r10
+        mov     r9, r11
+        add     @r11+, r12
+        addc    @r11+, r15
+        addc    @r11+, r5
+        addc    @r11+, r4
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r9, r11
+        addc    @r11+, r8
+        addc    @r11+, r14
+        addc    @r11+, r10
+        addc    @r11+, r7
+        sub     #8, r13
+        .word   0x46b2, MPY32L /* mov @r6+, &MPY32L */
+        .word   0x46b2, MPY32H /* mov @r6+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r9, r6
+        add     @r6+, r12
+        addc    @r6+, r15
+        addc    @r6+, r5
+        addc    @r6+, r4
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r12, 12(r1)
+        mov     r15, 14(r1)
+        mov     #0, r6
+        mov     #0, r15
+        mov     r9, r12
+        addc    @r12+, r8
+        addc    @r12+, r14
+        addc    @r12+, r10
+        addc    @r12+, r7
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        addc    #0, r6
+        mov     r9, r12
+        add     @r12+, r5
+        addc    @r12+, r4
+        addc    @r12+, r8
+        addc    @r12+, r14
+        mov     4(r13), r12
+        mov     r12, &OP2L
+        mov     6(r13), &OP2H
+        mov     r9, r11
+        addc    @r11+, r10
+        addc    @r11+, r7
+        addc    @r11+, r6
+        addc    @r11+, r15
+        sub     #8, r13
+        mov     r5, 16(r1)
+        mov     r4, 18(r1)
         .word   0x4db2, MPY32L /* mov @r13+, &MPY32L */
         .word   0x4db2, MPY32H /* mov @r13+, &MPY32H */
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r14, r9
-        add     @r9+, r12
-        addc    @r9+, r6
-        addc    @r9+, r11
-        addc    @r9+, r10
-        mov     r5, &OP2L
+        mov     r9, r5
+        add     @r5+, r8
+        addc    @r5+, r14
+        addc    @r5+, r10
+        addc    @r5+, r7
+        mov     r12, &OP2L
         mov     6(r13), &OP2H
-        mov     r14, r9
-        addc    @r9+, r15
+        mov     r9, r5
+        addc    @r5+, r6
+        addc    @r5+, r15
+        mov     @r5+, r4
+        addc    #0, r4
+        mov     @r5, r5
+        addc    #0, r5
+        mov     r8, 20(r1)
+        mov     r14, 22(r1)
+        mov     @r13+, r8
+        mov     r8, &OP2L
+        mov     @r13+, r14
+        mov     r14, &OP2H
+        mov     r9, r11
+        add     @r11+, r10
+        addc    @r11+, r7
+        addc    @r11+, r6
+        addc    @r11+, r15
+        addc    #0, r4
+        addc    #0, r5
+        mov     r10, 24(r1)
+        mov     r7, 26(r1)
+        mov     -8(r13), &MPY32L
+        mov     -6(r13), &MPY32H
+        mov     r8, &OP2L
+        mov     r14, &OP2H
+        mov     r9, r10
+        add     @r10+, r6
+        addc    @r10+, r15
+        addc    @r10+, r4
+        addc    @r10+, r5
+        mov     r6, 28(r1)
+        mov     r15, 30(r1)
+        mov     #0, r6
+        addc    #0, r6
+        mov     r12, &OP2L
+        mov     2(r13), r10
+        mov     r10, &OP2H
+        mov     r9, r7
+        add     @r7+, r4
+        addc    @r7+, r5
+        addc    @r7+, r6
+        mov     @r7, r7
+        addc    #0, r7
+        mov     r8, &MPY32L
+        mov     r14, &MPY32H
+        mov     r12, &OP2L
+        mov     r10, &OP2H
+        nop
+        add     @r9+, r6
         addc    @r9+, r7
         mov     @r9+, r8
         addc    #0, r8
         mov     @r9, r9
         addc    #0, r9
-        mov     r12, 20(r1)
-        mov     r6, 22(r1)
-        mov     @r13+, r12
-        mov     r12, &OP2L
-        mov     @r13+, r6
-        mov     r6, &OP2H
-        mov     r14, r4
-        add     @r4+, r11
-        addc    @r4+, r10
-        addc    @r4+, r15
-        addc    @r4+, r7
-        addc    #0, r8
-        addc    #0, r9
-        mov     r11, 24(r1)
-        mov     r10, 26(r1)
-        mov     -8(r13), &MPY32L
-        mov     -6(r13), &MPY32H
-        mov     r12, &OP2L
-        mov     r6, &OP2H
-        mov     r14, r11
-        add     @r11+, r15
-        addc    @r11+, r7
-        addc    @r11+, r8
-        addc    @r11+, r9
-        mov     r15, 28(r1)
-        mov     r7, 30(r1)
-        mov     #0, r15
-        addc    #0, r15
-        mov     r5, &OP2L
-        mov     2(r13), r11
-        mov     r11, &OP2H
-        mov     r14, r10
-        add     @r10+, r8
-        addc    @r10+, r9
-        addc    @r10+, r15
-        mov     @r10, r10
-        addc    #0, r10
-        mov     r12, &MPY32L
-        mov     r6, &MPY32H
-        mov     r5, &OP2L
-        mov     r11, &OP2H
-        nop
-        add     @r14+, r15
-        addc    @r14+, r10
-        mov     @r14+, r12
-        addc    #0, r12
-        mov     @r14, r14
-        addc    #0, r14
         sub     #4, r13
-        mov     r15, r11
-        mov     r12, r7
-        mov     r14, r6
         mov     #RES0, r14
         mov     #0, r12
-        mov     #0, r4
+        mov     #0, r11
         /* the upper half; 2 C3 + D3 is below x, as the square is below x^4 */
-        add     r8, r8
-        addc    r9, r9
-        addc    r11, r11
-        addc    r10, r10
-        addc    r7, r7
+        add     r4, r4
+        addc    r5, r5
         addc    r6, r6
+        addc    r7, r7
+        addc    r8, r8
+        addc    r9, r9
         addc    r12, r12
         mov     @r13+, r15
         mov     r15, &MPY32L
@@ -1063,66 +1060,66 @@ saltpan_shared_sqr:
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        add     @r15+, r8
-        addc    @r15+, r9
-        addc    @r15+, r11
-        addc    @r15+, r10
+        add     @r15+, r4
+        addc    @r15+, r5
+        addc    @r15+, r6
+        addc    @r15+, r7
         mov     @r13+, r15
         mov     r15, &MPY32L
         mov     @r13, &MPY32H
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        addc    @r15+, r7
-        addc    @r15+, r6
+        addc    @r15+, r8
+        addc    @r15+, r9
         addc    @r15+, r12
-        addc    @r15+, r4
+        addc    @r15+, r11
         mov     #19, &MPY
+        mov     r4, &OP2L
+        mov     r5, &OP2H
+        mov     r14, r15
+        mov     @r15+, r4
+        mov     @r15+, r5
+        mov     @r15+, r10
+        mov     r6, &OP2L
+        mov     r7, &OP2H
+        mov     r14, r15
+        add     @r15+, r10
+        mov     @r15+, r7
+        addc    #0, r7
+        mov     @r15+, r6
         mov     r8, &OP2L
         mov     r9, &OP2H
         mov     r14, r15
-        mov     @r15+, r8
+        addc    @r15+, r6
         mov     @r15+, r9
-        mov     @r15+, r5
-        mov     r11, &OP2L
-        mov     r10, &OP2H
-        mov     r14, r15
-        add     @r15+, r5
-        mov     @r15+, r10
-        addc    #0, r10
-        mov     @r15+, r11
-        mov     r7, &OP2L
-        mov     r6, &OP2H
-        mov     r14, r15
-        addc    @r15+, r11
-        mov     @r15+, r6
-        addc    #0, r6
-        mov     @r15+, r7
+        addc    #0, r9
+        mov     @r15+, r8
         mov     r12, &OP2L
-        mov     r4, &OP2H
+        mov     r11, &OP2H
         mov     r14, r15
-        addc    @r15+, r7
-        mov     @r15+, r4
-        addc    #0, r4
+        addc    @r15+, r8
+        mov     @r15+, r11
+        addc    #0, r11
         mov     @r15+, r12
         addc    #0, r12
-        add     @r1+, r8
-        addc    @r1+, r9
+        add     @r1+, r4
         addc    @r1+, r5
         addc    @r1+, r10
-        addc    @r1+, r11
-        addc    @r1+, r6
         addc    @r1+, r7
-        addc    @r1+, r4
+        addc    @r1+, r6
+        addc    @r1+, r9
+        addc    @r1+, r8
+        addc    @r1+, r11
         addc    #0, r12
-        add     r8, r8
-        addc    r9, r9
+        add     r4, r4
         addc    r5, r5
         addc    r10, r10
-        addc    r11, r11
-        addc    r6, r6
         addc    r7, r7
-        addc    r4, r4
+        addc    r6, r6
+        addc    r9, r9
+        addc    r8, r8
+        addc    r11, r11
         addc    r12, r12
         sub     #24, r13
         mov     @r13+, r15
@@ -1131,120 +1128,120 @@ saltpan_shared_sqr:
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        add     @r15+, r8
-        addc    @r15+, r9
+        add     @r15+, r4
         addc    @r15+, r5
         addc    @r15+, r10
+        addc    @r15+, r7
         mov     @r13+, r15
         mov     r15, &MPY32L
         mov     @r13, &MPY32H
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        addc    @r15+, r11
         addc    @r15+, r6
-        addc    @r15+, r7
-        addc    @r15+, r4
+        addc    @r15+, r9
+        addc    @r15+, r8
+        addc    @r15+, r11
         addc    #0, r12
-        add     r4, r4
+        add     r11, r11
         addc    r12, r12
-        rrc     r4
+        rrc     r11
         .word   0x150c /* pushm.w #1, r12 */
         .word   0x157b /* pushm.w #8, r11 */
         /* the lower half */
-        mov     r1, r7
-        add     #18, r7
-        mov     @r7+, r8
-        mov     @r7+, r9
-        mov     @r7+, r5
-        mov     @r7+, r10
-        mov     @r7+, r11
-        mov     @r7+, r6
-        mov     @r7+, r12
-        mov     @r7+, r4
-        mov     #0, r7
-        add     r8, r8
-        addc    r9, r9
+        mov     r1, r8
+        add     #18, r8
+        mov     @r8+, r4
+        mov     @r8+, r5
+        mov     @r8+, r10
+        mov     @r8+, r7
+        mov     @r8+, r6
+        mov     @r8+, r9
+        mov     @r8+, r12
+        mov     @r8+, r11
+        mov     #0, r8
+        add     r4, r4
         addc    r5, r5
         addc    r10, r10
-        addc    r11, r11
-        addc    r6, r6
-        addc    r12, r12
-        addc    r4, r4
         addc    r7, r7
+        addc    r6, r6
+        addc    r9, r9
+        addc    r12, r12
+        addc    r11, r11
+        addc    r8, r8
         mov     @r13+, r15
         mov     r15, &MPY32L
         mov     @r13, &MPY32H
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        add     @r15+, r8
-        addc    @r15+, r9
+        add     @r15+, r4
         addc    @r15+, r5
         addc    @r15+, r10
+        addc    @r15+, r7
         mov     @r13+, r15
         mov     r15, &MPY32L
         mov     @r13, &MPY32H
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        addc    @r15+, r11
         addc    @r15+, r6
+        addc    @r15+, r9
         addc    @r15+, r12
-        addc    @r15+, r4
-        addc    #0, r7
-        .word   0x1507 /* pushm.w #1, r7 */
+        addc    @r15+, r11
+        addc    #0, r8
+        .word   0x1508 /* pushm.w #1, r8 */
         /* add half of 19 times the overflow now, and its lowest bit during the doubling */
         mov     #19, &MPY
         mov     18(r1), &OP2
-        mov     &RESLO, r7
-        rra     r7
-        mov     r8, &OP2L
+        mov     &RESLO, r8
+        rra     r8
+        mov     r4, &OP2L
+        mov     r5, &OP2H
+        mov     r14, r15
+        add     @r15+, r8
+        mov     @r15+, r5
+        addc    #0, r5
+        mov     @r15+, r4
+        mov     r10, &OP2L
+        mov     r7, &OP2H
+        mov     r14, r15
+        addc    @r15+, r4
+        mov     @r15+, r7
+        addc    #0, r7
+        mov     @r15+, r10
+        mov     r6, &OP2L
         mov     r9, &OP2H
         mov     r14, r15
-        add     @r15+, r7
+        addc    @r15+, r10
         mov     @r15+, r9
         addc    #0, r9
-        mov     @r15+, r8
-        mov     r5, &OP2L
-        mov     r10, &OP2H
-        mov     r14, r15
-        addc    @r15+, r8
-        mov     @r15+, r10
-        addc    #0, r10
-        mov     @r15+, r5
-        mov     r11, &OP2L
-        mov     r6, &OP2H
-        mov     r14, r15
-        addc    @r15+, r5
         mov     @r15+, r6
-        addc    #0, r6
-        mov     @r15+, r11
         mov     r12, &OP2L
-        mov     r4, &OP2H
+        mov     r11, &OP2H
         mov     r14, r15
-        addc    @r15+, r11
-        mov     @r15+, r4
-        addc    #0, r4
+        addc    @r15+, r6
+        mov     @r15+, r11
+        addc    #0, r11
         mov     @r15+, r12
         .word   0x41b2, OP2 /* mov @r1+, &OP2 */
         addc    &RESLO, r12
-        add     34(r1), r8
-        addc    36(r1), r10
-        addc    38(r1), r5
-        addc    40(r1), r6
-        addc    42(r1), r11
-        addc    44(r1), r4
+        add     34(r1), r4
+        addc    36(r1), r7
+        addc    38(r1), r10
+        addc    40(r1), r9
+        addc    42(r1), r6
+        addc    44(r1), r11
         addc    #0, r12
         bit     #1, 16(r1)
-        addc    r7, r7
-        addc    r9, r9
         addc    r8, r8
-        addc    r10, r10
         addc    r5, r5
+        addc    r4, r4
+        addc    r7, r7
+        addc    r10, r10
+        addc    r9, r9
         addc    r6, r6
         addc    r11, r11
-        addc    r4, r4
         addc    r12, r12
         sub     #24, r13
         mov     @r13+, r15
@@ -1253,48 +1250,48 @@ saltpan_shared_sqr:
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        add     @r15+, r7
-        addc    @r15+, r9
-        addc    @r15+, r8
-        addc    @r15+, r10
+        add     @r15+, r8
+        addc    @r15+, r5
+        addc    @r15+, r4
+        addc    @r15+, r7
         mov     @r13+, r15
         mov     r15, &MPY32L
         mov     @r13, &MPY32H
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     r14, r15
-        addc    @r15+, r5
+        addc    @r15+, r10
+        addc    @r15+, r9
         addc    @r15+, r6
         addc    @r15+, r11
-        addc    @r15+, r4
         addc    #0, r12
         mov     46(r1), r13
-        mov     r7, 0(r13)
-        mov     r9, 2(r13)
-        mov     r8, 4(r13)
-        mov     r10, 6(r13)
-        mov     r5, 8(r13)
-        mov     r6, 10(r13)
-        mov     r11, 12(r13)
-        mov     r4, 14(r13)
+        mov     r8, 0(r13)
+        mov     r5, 2(r13)
+        mov     r4, 4(r13)
+        mov     r7, 6(r13)
+        mov     r10, 8(r13)
+        mov     r9, 10(r13)
+        mov     r6, 12(r13)
+        mov     r11, 14(r13)
         /* the lower half carries less than 200, for which the upper has room */
         .word   0x1774 /* popm.w #8, r11 */
-        add     r12, r8
-        addc    #0, r9
+        add     r12, r4
         addc    #0, r5
         addc    #0, r10
-        addc    #0, r11
-        addc    #0, r6
         addc    #0, r7
-        addc    #0, r4
-        mov     r8, 16(r13)
-        mov     r9, 18(r13)
-        mov     r5, 20(r13)
-        mov     r10, 22(r13)
-        mov     r11, 24(r13)
-        mov     r6, 26(r13)
-        mov     r7, 28(r13)
-        mov     r4, 30(r13)
+        addc    #0, r6
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r11
+        mov     r4, 16(r13)
+        mov     r5, 18(r13)
+        mov     r10, 20(r13)
+        mov     r7, 22(r13)
+        mov     r6, 24(r13)
+        mov     r9, 26(r13)
+        mov     r8, 28(r13)
+        mov     r11, 30(r13)
         add     #32, r1
 #ifndef SALTPAN_MSP430_NO_GUARD
         pop     r2

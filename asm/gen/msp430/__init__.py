@@ -25,9 +25,9 @@ from gen.msp430.frames import ARGUMENTS, FIRST, OUT, SECOND
 from gen.msp430.machine import SP, Msp430, Variant, Words
 
 VARIANTS = {
-    "mpy16": Variant("SALTPAN_MSP430_MPY16", "MSP430", False, 1),
-    "x_mpy16": Variant("SALTPAN_MSP430X_MPY16", "MSP430X, 16-bit multiplier", True, 1),
-    "x_mpy32": Variant("SALTPAN_MSP430X_MPY32", "MSP430X, 32-bit multiplier", True, 2),
+    "mpy16": Variant("msp430", "SALTPAN_MSP430_MPY16", "MSP430", False, 1),
+    "x_mpy16": Variant("msp430x16", "SALTPAN_MSP430X_MPY16", "MSP430X, 16-bit multiplier", True, 1),
+    "x_mpy32": Variant("msp430x32", "SALTPAN_MSP430X_MPY32", "MSP430X, 32-bit multiplier", True, 2),
 }
 
 _LINK_CHECK = """\
@@ -107,13 +107,11 @@ def files() -> dict[str, str]:
 
 CURVE_BUILDS = tuple(
     Build(
-        target,
+        variant.target,
         f"msp430/curves_{name}.S",
         variant.condition,
         tuning.shipped(variant),
         partial(curves.source, variant),
     )
-    for target, (name, variant) in zip(
-        ("msp430", "msp430x16", "msp430x32"), VARIANTS.items(), strict=True
-    )
+    for name, variant in VARIANTS.items()
 )

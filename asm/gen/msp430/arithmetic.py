@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gen.msp430 import field, modular_product, modular_square
+from gen.msp430 import field, karatsuba_square, modular_product, modular_square, tuning
 from gen.msp430.frames import FIRST, OUT, SECOND, Subroutine
 from gen.msp430.machine import Variant, Words
 
@@ -18,20 +18,25 @@ class Arithmetic:
         guarded = partial(plain, guarded=True)
         out = Words(OUT)
         add_or_sub = partial(field.add_or_subtract, out=out, a=FIRST, b=SECOND, block=BLOCK)
-        self.mul = guarded("shared_mul", 3, modular_product.multiply)
-        self.sqr = guarded("shared_sqr", 2, modular_square.square)
+        self.mul = guarded(
+            "shared_mul", 3, modular_product.multiply, out_after=modular_product.OUT_AFTER
+        )
+        square = partial(karatsuba_square.square, choices=tuning.winner(variant, "fe25519_sqr"))
+        self.sqr = guarded(
+            "shared_sqr", 2, square if variant.limb == 1 else modular_square.square, out_after=FIRST
+        )
         self.add = plain("shared_add", 3, partial(add_or_sub, subtract=False))
         self.sub = plain("shared_sub", 3, partial(add_or_sub, subtract=True))
         scale = field.times_121666 if variant.limb == 1 else field.times_121666_by_limbs
-        self.scale = guarded("shared_scale", 3, partial(scale, out=out, a=FIRST, addend=SECOND))
+        self.scale = guarded(
+            "shared_scale", 3, partial(scale, out=out, a=FIRST, addend=SECOND), out_after=OUT
+        )
         self.move = plain(
             "shared_move", 3, partial(field.conditional_move, out=OUT, a=FIRST, mask=SECOND)
         )
         self.negate = plain(
             "shared_negate", 2, partial(field.conditional_negate, a=out, mask=FIRST)
         )
-        # The register in which each of these leaves the result's address.
-        self.out_after = {self.mul: modular_product.OUT_AFTER, self.sqr: FIRST, self.scale: OUT}
 
     def texts(self) -> list[str]:
         equations = (

@@ -216,13 +216,15 @@ def conditional_swap(asm: Msp430, a: str, b: str, swap: str, words: int = TOP + 
         asm.release(difference)
 
 
-def conditional_move(asm: Msp430, out: str, a: str, mask: str) -> None:
-    """Emits out = a if the mask is all ones. If it is zero, out is unchanged."""
+def conditional_move(
+    asm: Msp430, out: str, a: str, mask: str, words: int = TOP + 1, masking: str = "and"
+) -> None:
+    """Emits out = a if the mask is all ones, or with "bic" if it is zero."""
     difference = asm.take()
-    for _ in range(TOP + 1):
+    for _ in range(words):
         asm.do("mov", f"@{out}+", difference)
         asm.do("xor", f"@{a}+", difference)
-        asm.do("and", mask, difference)
+        asm.do(masking, mask, difference)
         asm.do("xor", difference, Words(out)[-1])
 
 

@@ -1,7 +1,8 @@
 """The calling convention, stack frames, and the interrupt guard around the multiplier."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from gen.core.contracts import CONTRACTS
 from gen.core.listing import Syntax
@@ -33,7 +34,7 @@ def _insert(asm: Msp430, body: Msp430, guarded: bool) -> None:
         _guard(asm, enter=False)
 
 
-def _body(
+def body_of(
     variant: Variant, arguments: int, generate: Callable[[Msp430], None], frame_words: int = 0
 ) -> Msp430:
     """Returns the generated code, with its frame's setup and release. It may enlarge the frame."""
@@ -49,6 +50,16 @@ def _body(
     return body
 
 
+def _c_function(variant: Variant, body: Msp430, guarded: bool) -> tuple[Msp430, int]:
+    """Returns the body with the saving of registers, and the bytes of stack that it uses."""
+    asm, saved = Msp430(variant, ()), len(body.used.intersection(CALLEE_SAVED))
+    asm.push_or_pop(CALLEE_SAVED[:saved], push=True)
+    _insert(asm, body, guarded)
+    asm.push_or_pop(CALLEE_SAVED[:saved], push=False)
+    asm.op("ret")
+    return asm, 2 * (saved + guarded + body.frame_words + body.callee_words)
+
+
 def kernel(
     variant: Variant,
     name: str,
@@ -58,15 +69,36 @@ def kernel(
     any_cpu: bool = False,
 ) -> str:
     """Returns a C function. With `any_cpu`, it saves registers without MSP430X instructions."""
-    body = _body(variant, len(CONTRACTS[name].argument_names), generate, frame_words)
-    saved = len(body.used.intersection(CALLEE_SAVED))
+    body = body_of(variant, len(CONTRACTS[name].argument_names), generate, frame_words)
+    saving = replace(variant, extended=False) if any_cpu else variant
+    return SYNTAX.kernel(name, *_c_function(saving, body, multiplies))
 
-    asm = Msp430(replace(variant, extended=False) if any_cpu else variant, ())
-    asm.push_or_pop(CALLEE_SAVED[:saved], push=True)
-    _insert(asm, body, guarded=multiplies)
-    asm.push_or_pop(CALLEE_SAVED[:saved], push=False)
-    asm.op("ret")
-    return SYNTAX.kernel(name, asm, 2 * (saved + multiplies + body.frame_words + body.callee_words))
+
+def exported(
+    variant: Variant, symbol: str, about: str, arguments: int, generate: Callable[[Msp430], None]
+) -> str:
+    """Returns a C function that is no kernel, and leaves any multiplying to its callees."""
+    asm, _ = _c_function(variant, body_of(variant, arguments, generate), guarded=False)
+    return SYNTAX.exported(symbol, f"{about} The C calling convention.", asm)
+
+
+class Callee(Protocol):
+    @property
+    def out_after(self) -> str | None:
+        """The register that it leaves with the result's address, if any."""
+
+    def call(self, asm: Msp430) -> None: ...
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A kernel as a callee. Its stack is not counted in the caller's."""
+
+    name: str
+    out_after = None
+
+    def call(self, asm: Msp430) -> None:
+        asm.op("call", f"#saltpan_{self.name}")
 
 
 class Subroutine:
@@ -79,9 +111,10 @@ class Subroutine:
         arguments: int,
         generate: Callable[[Msp430], None],
         guarded: bool = False,
+        out_after: str | None = None,
     ) -> None:
-        self._symbol = f"saltpan_{name}"
-        body = _body(variant, arguments, generate)
+        self._symbol, self.out_after = f"saltpan_{name}", out_after
+        body = body_of(variant, arguments, generate)
         self._used, self._words = body.used, guarded + body.frame_words + body.callee_words
         self._code = Msp430(variant, ())
         _insert(self._code, body, guarded)
@@ -134,5 +167,55 @@ class Stack:
         self._grow(-words)
         return [f"@{SP}+"] * words
 
+    def drop(self, place: int) -> None:
+        """Drops all that lies on top of a place."""
+        self._asm.do("add", f"#{2 * (self._depth - place)}", SP)
+        self._depth = place
+
     def close(self) -> None:
-        self._asm.do("add", f"#{2 * self._depth}", SP)
+        self.drop(0)
+
+
+class Cursor:
+    """A register that steps through a Stack's words, and is moved the cheapest way."""
+
+    def __init__(self, asm: Msp430, stack: Stack, register: str) -> None:
+        self._asm, self.stack, self.register = asm, stack, register
+        # The place of the word that it points to, if that is known.
+        self._place: int | None = None
+
+    def forget(self) -> str:
+        """Returns the register, for another use."""
+        self._place = None
+        return self.register
+
+    def _route(self, place: int) -> tuple[int, bool, int]:
+        """Returns the cycles to reach a place, whether to start from SP, and the bytes to add."""
+        offset = 2 * self.stack[place].start
+        routes = [(1 + _cycles_to_add(offset), True, offset)]
+        if self._place is not None:
+            distance = 2 * (self._place - place)
+            routes.append((_cycles_to_add(distance), False, distance))
+        return min(routes)
+
+    def point(self, place: int) -> str:
+        """Points the register to a place, and returns it for another use. Changes the flags."""
+        _, afresh, distance = self._route(place)
+        if afresh:
+            self._asm.do("mov", SP, self.register)
+        if distance:
+            self._asm.do("add" if distance > 0 else "sub", f"#{abs(distance)}", self.register)
+        return self.forget()
+
+    def read(self, place: int, words: range) -> list[str]:
+        """Returns operands for these words, which must all be read in order. Changes the flags."""
+        # An offset costs a cycle for each word.
+        if len(words) <= self._route(place - words.start)[0]:
+            return [self.stack[place][i] for i in words]
+        self.point(place - words.start)
+        self._place = place - words.stop
+        return [f"@{self.register}+"] * len(words)
+
+
+def _cycles_to_add(distance: int) -> int:
+    return 0 if not distance else 1 if abs(distance) in (2, 4, 8) else 2

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from gen.core.listing import blocks
+from gen.msp430.field import nonnegative_mask
 from gen.msp430.machine import BANK, Msp430, Words
 from gen.msp430.rows import Multiplier
 
@@ -107,7 +108,14 @@ def scale(
     return [*result, carried]
 
 
-def add_squares(asm: Msp430, multiplier: Multiplier, total: Sequence[str], pointer: str) -> None:
+def add_squares(
+    asm: Msp430,
+    multiplier: Multiplier,
+    total: Sequence[str],
+    pointer: str,
+    carry: bool = False,
+    subtract: bool = False,
+) -> None:
     """Adds the squares of the next four words' limbs. `total` may have a word for the carry."""
     limb = multiplier.limb
     factor = Words(pointer).first(limb)
@@ -123,10 +131,26 @@ def add_squares(asm: Msp430, multiplier: Multiplier, total: Sequence[str], point
         multiplier.start(operand)
         if waited := limb == 1 and part.stop < HALF:
             multiplier.hold(factor)
-        asm.chain(total[part.start : part.stop], multiplier.results(waited), part.start > 0)
-    asm.chain(total[HALF:], carry=True)
+        words = total[part.start : part.stop]
+        asm.chain(words, multiplier.results(waited), carry or part.start > 0, subtract)
+    asm.chain(total[HALF:], carry=True, subtract=subtract)
+
+
+def double_highest(asm: Msp430, carry: bool = False) -> None:
+    """Doubles the upper half of a sum of cross products in BANK, whose top limb is empty."""
+    limb = asm.variant.limb
+    asm.copy(BANK[-limb:], ["#0"] * limb)
+    asm.chain(BANK[: HALF - limb + 1], BANK, carry)
 
 
 def complement(asm: Msp430, number: Sequence[str], mask: str) -> None:
     for word in number:
         asm.do("xor", mask, word)
+
+
+def add_signed(asm: Msp430, total: Sequence[str], word: str) -> None:
+    """total += a signed word. It extends the sign with subc, which adds its source's complement."""
+    extension = nonnegative_mask(asm, word)
+    asm.do("add", word, total[0])
+    asm.chain(total[1:], [extension] * len(total), carry=True, subtract=True)
+    asm.release(word, extension)

@@ -23,6 +23,7 @@ _ACCUMULATOR32 = {"MAC32L": 0x18, "MAC32H": 0x1A, "RES1": 0x26, "RES2": 0x28, "R
 
 @dataclass(frozen=True)
 class Variant:
+    target: str
     macro: str
     description: str
     # An MSP430X, with pushm and popm.

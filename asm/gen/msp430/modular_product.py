@@ -12,22 +12,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from gen.msp430 import halves
-from gen.msp430.field import nonnegative_mask, times
+from gen.msp430.field import times
 from gen.msp430.frames import FIRST, OUT, SECOND, Stack
-from gen.msp430.halves import HALF, complement
+from gen.msp430.halves import HALF, add_signed, complement
 from gen.msp430.machine import BANK, Msp430, Words
 from gen.msp430.rows import Multiplier
 
 # The register that is left with the result's address.
 OUT_AFTER = "r15"
-
-
-def _add_signed(asm: Msp430, total: Sequence[str], word: str) -> None:
-    """total += a signed word. It extends the sign with subc, which adds its source's complement."""
-    extension = nonnegative_mask(asm, word)
-    asm.do("add", word, total[0])
-    asm.chain(total[1:], [extension] * len(total), carry=True, subtract=True)
-    asm.release(word, extension)
 
 
 class _Product:
@@ -174,7 +166,7 @@ class _Product:
         asm.op("rlc", excess)
         asm.do("xor", flip, top)
         asm.release(flip)
-        _add_signed(asm, [*lower, ninth], times(asm, excess, 19))
+        add_signed(asm, [*lower, ninth], times(asm, excess, 19))
 
         out = Words(asm.claim(OUT_AFTER)[0])
         asm.do("mov", stack[self._saved_out][0], out.base)
@@ -185,7 +177,7 @@ class _Product:
             ninth = outside
         stack.pop(self._da, *BANK)
         complement(asm, self._shuffled, mask)
-        _add_signed(asm, self._shuffled, ninth)
+        add_signed(asm, self._shuffled, ninth)
         asm.copy((out + HALF).first(HALF), self._shuffled)
         stack.close()
 

@@ -1,4 +1,4 @@
-"""The square modulo p = 2^255 - 19.
+"""The square modulo p = 2^255 - 19, for 32-bit limbs, with which Karatsuba does not pay.
 
 With x = 2^128, let C0 to C3 be the quarters of the sum of cross products, and D0 to D3 those of the
 limbs' squares. Since x^2 = 38, half i of the result is 2 (19 (2 C[i+2] + D[i+2]) + C[i]) + D[i],
@@ -17,80 +17,68 @@ from gen.msp430.machine import BANK, Msp430, Words
 from gen.msp430.rows import Multiplier, Window
 from gen.msp430.tracing import Trace
 
+# The words in a limb.
+_LIMB = 2
 # The number of operand words whose squares make up one quarter.
 _QUARTER = HALF // 2
 
 
-def _add_triangle(asm: Trace, window: Window, a: Words, out: Words) -> list[str]:
+def _add_triangle(window: Window, a: Words, out: Words) -> list[str]:
     """Adds the cross products within a half. Stores the lower words, and returns the upper ones."""
-    limb, words = asm.variant.limb, a.first(HALF)
-    for i in range(0, HALF - limb, limb):
-        window.flush(min(2 * i + limb, HALF), out)
-        window.add_row(2 * i + limb, words[i : i + limb], words[i + limb :], out, keep=HALF)
-    return [window.words[position] for position in range(HALF, 2 * HALF - limb)]
+    words = a.first(HALF)
+    for i in range(0, HALF - _LIMB, _LIMB):
+        window.flush(min(2 * i + _LIMB, HALF), out)
+        window.add_row(2 * i + _LIMB, words[i : i + _LIMB], words[i + _LIMB :], out, keep=HALF)
+    return [window.words[position] for position in range(HALF, 2 * HALF - _LIMB)]
 
 
-def _cross_products(real: Msp430, c0: Words, c1: Words, c2: Words) -> list[str]:
-    """Stores C0 to C2, and returns C3 in BANK, but does not yet clear its top limb.
+def cross_products(real: Msp430, c0: Words, c1: Words, c2: Words) -> None:
+    """Stores C0 to C2, and leaves C3 in BANK, but does not yet clear its top limb.
 
     Leaves the operand's pointer at its last quarter.
     """
-    asm, limb = Trace(real), real.variant.limb
+    asm = Trace(real)
     a, multiplier = asm.pointer(FIRST), Multiplier(asm, spare_register=True)
     window = Window(asm, multiplier)
-    # A second pointer lets both factors use auto-increment. With 16-bit limbs, that gains less than
-    # the register is worth.
-    lower = Words(asm.load(a.base)) if limb == 2 else a
-    total = _add_triangle(asm, window, a, c0) + [asm.take() for _ in range(limb)]
-    with multiplier.reslo_pointer():
-        # Only two limbs of a row can use auto-increment: the last even one and the last odd one, or
-        # with 32-bit limbs the first two.
-        rewind = partial(asm.seek, a + (HALF if limb == 2 else 2 * (HALF - limb)))
-        factor, operand = lower.first(HALF), (a + HALF).first(HALF)
-        halves.add_product(
-            asm, multiplier, total, HALF - limb, factor, operand, rewind, c1.first(HALF)
-        )
+    # A second pointer lets both factors use auto-increment.
+    lower = Words(asm.load(a.base))
+    total = _add_triangle(window, a, c0) + [asm.take() for _ in range(_LIMB)]
+    factor, operand = lower.first(HALF), (a + HALF).first(HALF)
+    rewind = partial(asm.seek, a + HALF)
+    halves.add_product(
+        asm, multiplier, total, HALF - _LIMB, factor, operand, rewind, c1.first(HALF)
+    )
     window.words = dict(enumerate(total))
     asm.seek(a + HALF)
-    c3 = _add_triangle(asm, window, a + HALF, c2)
+    c3 = _add_triangle(window, a + HALF, c2)
     asm.seek(a + 3 * _QUARTER)
-    pointer, *c3 = asm.emit(results=[a.base, *c3])
-    assert pointer == FIRST
+    asm.emit(results=[a.base, *c3], into=[FIRST, *BANK])
     assert not real.frame_words
-
-    spare = real.claim(*(register for register in BANK if register not in c3))
-    for index, word in enumerate(c3):
-        if word not in BANK:
-            real.do("mov", word, spare[-1])
-            real.release(word)
-            c3[index] = spare.pop()
-    return c3 + spare[::-1]
+    real.claim(*BANK[-_LIMB:])
 
 
 class _Square:
     def __init__(self, asm: Msp430) -> None:
-        self._asm, self._stack, self._limb = asm, Stack(asm), asm.variant.limb
+        self._asm, self._stack = asm, Stack(asm)
         self._out = self._stack.push(OUT)
         asm.release(OUT)
         asm.note("the cross products: within the low half, between the halves, within the high")
         # C0 has no lowest limb.
-        self._c1 = self._stack.reserve(3 * HALF - self._limb)
+        self._c1 = self._stack.reserve(3 * HALF - _LIMB)
         self._c2, self._c0 = self._c1 - HALF, self._c1 - 2 * HALF
         c0, c1, c2 = (self._stack[place] for place in (self._c0, self._c1, self._c2))
-        self._half = _cross_products(asm, c0 + -self._limb, c1, c2)
+        cross_products(asm, c0 + -_LIMB, c1, c2)
         self._quarter = 3
-        if self._limb == 1:
-            asm.do("mov", "#0", self._half[-1])
         self._multiplier = Multiplier(asm, spare_register=True)
 
     def _before_scaling(self, wide: Sequence[str]) -> list[str]:
         """Returns the registers in an order that `_scale` turns into BANK's and then the ninth."""
-        top = HALF - self._limb
-        return [*wide[:top], *(wide[top:][::-1] if self._limb == 2 else wide[top:])]
+        top = HALF - _LIMB
+        return [*wide[:top], *wide[top:][::-1]]
 
     def _scale(self, wide: Sequence[str], carries_in: bool = False) -> list[str]:
         return halves.scale(
-            self._asm, self._multiplier, wide[:HALF], wide[HALF], carries_in, self._limb == 2
+            self._asm, self._multiplier, wide[:HALF], wide[HALF], carries_in, renames=True
         )
 
     def _add_squares(self, total: Sequence[str], quarter: int) -> None:
@@ -106,10 +94,9 @@ class _Square:
         """
         asm, wide = self._asm, self._before_scaling(wide)
         half = wide[:HALF]
-        if self._limb == 2:
-            asm.copy(half[-2:], ["#0"] * 2)
+        asm.copy(half[-_LIMB:], ["#0"] * _LIMB)
         asm.note("the upper half; 2 C3 + D3 is below x, as the square is below x^4")
-        doubled = half[: HALF - self._limb + 1]
+        doubled = half[: HALF - _LIMB + 1]
         asm.chain(doubled, doubled)
         self._add_squares(half, 3)
         asm.do("mov", "#19", "&MPY")
@@ -139,7 +126,7 @@ class _Square:
         wide = self._scale(wide, carries_in=True)
         asm.copy(["&OP2"], stack.popped(ninth))
         asm.chain(wide[HALF:], ["&RESLO"], carry=True)
-        asm.chain(wide[self._limb :], stack[self._c0].first(HALF - self._limb))
+        asm.chain(wide[_LIMB:], stack[self._c0].first(HALF - _LIMB))
         asm.do("bit", "#1", stack[excess][0])
         asm.chain(wide, wide, carry=True)
         self._add_squares(wide, 0)
@@ -147,10 +134,9 @@ class _Square:
 
     def write(self) -> None:
         asm, stack = self._asm, self._stack
-        with self._multiplier.reslo_pointer():
-            *half, above = self._upper_half([*self._half, asm.take()])
-            excess, upper = stack.push(above), stack.push(*BANK)
-            *lower, above = self._lower_half([*half, above], excess)
+        *half, above = self._upper_half([*BANK, asm.take()])
+        excess, upper = stack.push(above), stack.push(*BANK)
+        *lower, above = self._lower_half([*half, above], excess)
 
         out = Words(FIRST)
         asm.do("mov", stack[self._out][0], out.base)

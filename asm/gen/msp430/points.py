@@ -8,17 +8,14 @@ from gen.formulas.notation import Kind, Step
 from gen.formulas.schedule import Action, AddMultiple, Branch, Schedule
 from gen.formulas.schedules import PLAIN_DOUBLE
 from gen.msp430.arithmetic import Arithmetic
-from gen.msp430.calls import ArrayCalls
+from gen.msp430.calls import Element
+from gen.msp430.inlining import InlinedCalls
 from gen.msp430.frames import ARGUMENTS, Subroutine, kernel
 from gen.msp430.machine import SP, Msp430, Variant, Words
 
 _ELEMENT_BYTES = 32
 # The arguments are saved in the frame, in order.
 _SAVED = Words(SP).first(len(ARGUMENTS))
-
-# An element: the argument that points to its array, and its index there.
-Element = tuple[int, int]
-
 
 _STEP = Schedule(
     x25519.STEP,
@@ -101,7 +98,7 @@ class _Body:
         self._inverted: set[str] = set()
         # Only the ladder's step is worth the flash that inlining takes.
         tuned = asm.variant.extended and schedule is _STEP
-        self._tuned = ArrayCalls(asm, shared, _SAVED[0]) if tuned else None
+        self._tuned = InlinedCalls(asm, shared, _SAVED[0]) if tuned else None
         self._call = self._tuned.call if self._tuned else partial(_call, asm)
 
     def write(self) -> None:
@@ -143,7 +140,7 @@ class _Body:
                     for inner in body:
                         self._emit(inner)
                 if self._tuned:
-                    self._tuned.forget()
+                    self._tuned.calls.forget()
             case AddMultiple(out, addend, 121666, a):
                 self._call(shared.scale, element(out), element(a), element(addend))
             case Step(Kind.SELECT, out, a, str(b), str(flag)) if out in (a, b):

@@ -6,6 +6,7 @@ result registers: first a row's even products, then its odd ones.
 """
 
 import contextlib
+import copy
 from collections.abc import Iterator, Sequence
 
 from gen.msp430.machine import Msp430, Words
@@ -46,15 +47,56 @@ class Multiplier:
         self.start(operand)
         return self.results()
 
-    @contextlib.contextmanager
-    def reslo_pointer(self) -> Iterator[None]:
+    def keep_reslo(self) -> None:
         """Keeps RESLO's address in a register, which saves a cycle in `results` after a wait."""
         if self.limb == 1:
             self._low = self._asm.load("#RESLO")
-        yield
+
+    def drop_reslo(self) -> None:
         if self._low:
             self._asm.release(self._low)
         self._low = ""
+
+    @contextlib.contextmanager
+    def reslo_pointer(self) -> Iterator[None]:
+        self.keep_reslo()
+        yield
+        self.drop_reslo()
+
+    @contextlib.contextmanager
+    def idle(self) -> Iterator[None]:
+        """Frees the register that is cheapest to do without, between products. Keeps the flags."""
+        kept = bool(self._low)
+        self.drop_reslo()
+        if self.limb == 2:
+            self._asm.release(self.registers[0])
+        yield
+        if self.limb == 2:
+            self.registers[0] = self._asm.take()
+        if kept:
+            self.keep_reslo()
+
+    def shrink(self) -> None:
+        """Keeps only one register from now on, at a cycle more for some products."""
+        self.drop_reslo()
+        if self.registers[1:]:
+            self._asm.release(self.registers.pop())
+            self._first_result = "#RES0"
+
+    def on(self, asm: Msp430) -> "Multiplier":
+        """Returns this multiplier with the same registers, for code that goes to `asm`."""
+        other = copy.copy(self)
+        other._asm = asm
+        return other
+
+    @property
+    def pointers(self) -> tuple[str, str] | None:
+        """The registers with the addresses of RESLO and RESHI, if it has both."""
+        return (self._low, self.registers[0]) if self._low else None
+
+    def close(self) -> None:
+        self.drop_reslo()
+        self._asm.release(*self.registers)
 
     def results(self, waited: bool = False) -> list[str]:
         """Returns the product's words as source operands.

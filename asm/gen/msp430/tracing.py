@@ -2,10 +2,12 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from gen.msp430 import residence
-from gen.msp430.addressing import NOTE, SEEK, write_out
+from gen.msp430.addressing import NOTE, SEEK, Instruction, write_out
 from gen.msp430.allocation import Allocation, Operand, parse_operand
 from gen.msp430.machine import Msp430, Words
 from gen.msp430.residence import Use, Value
@@ -135,11 +137,19 @@ class Trace(Msp430):
                 self._named[name].is_pointer = True
                 self._named[name].uses.append(Use(index, True, False, 0))
 
-    def emit(self, registers: int | None = None, results: Sequence[str] = ()) -> list[str]:
+    def emit(
+        self,
+        registers: int | None = None,
+        results: Sequence[str] = (),
+        into: Sequence[str] = (),
+        improve: Callable[[list[Instruction]], list[Instruction]] = list,
+    ) -> list[str]:
         """Writes the code into the real listing, with at most `registers` registers.
 
-        The `results` stay in real registers, which it returns.
+        The `results` stay in real registers, which it returns. They are those of `into`, if that is
+        given; each must be free now, or be the result's own. `improve` sees the allocated code.
         """
+        pool = sorted(self._asm.free)
         self._pin_bases()
         lasting = [self._named[name] for name in results]
         for value in lasting:
@@ -152,5 +162,22 @@ class Trace(Msp430):
             for index in range(value in self._registers, len(value.uses) - (value in lasting)):
                 uses[value.uses[index].instruction].append((value, index))
         allocation = Allocation(self._asm, self._named, self._registers, uses)
-        write_out(self._asm, allocation.run(self._code))
-        return [allocation.register_of[value] for value in lasting]
+        code = allocation.run(self._code)
+        found = [allocation.register_of[value] for value in lasting]
+        if into:
+            self._asm.release(*found)
+            code = _renamed(code, pool, dict(zip(found, into, strict=False)))
+            found = self._asm.claim(*into[: len(found)])
+        write_out(self._asm, improve(code))
+        return found
+
+
+def _renamed(
+    code: Sequence[Instruction], pool: Sequence[str], names: dict[str, str]
+) -> list[Instruction]:
+    """Returns the code with the pool's registers permuted, in a way that includes `names`."""
+    unnamed = (register for register in pool if register not in names)
+    unused = (register for register in pool if register not in names.values())
+    names = names | dict(zip(unnamed, unused, strict=True))
+    rename = partial(re.sub, r"\br\d+", lambda match: names.get(match[0], match[0]))
+    return [Instruction(mnemonic, tuple(map(rename, operands))) for mnemonic, operands in code]

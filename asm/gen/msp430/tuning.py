@@ -1,5 +1,6 @@
 """Parameters that were tuned by measurement. They affect only speed and size, never a result."""
 
+from gen.core import search
 from gen.fields import FE160, FE192, FE224, FE256, Field, Method, Methods, Product, Reduction
 from gen.msp430.machine import Variant
 
@@ -48,3 +49,12 @@ def registers_for_sum(variant: Variant, field: Field) -> int:
     if field is FE256:
         return 11
     return 12 if variant.extended else 6
+
+
+def problem_name(variant: Variant, routine: str) -> str:
+    return f"msp430/{variant.target} {routine}"
+
+
+def winner(variant: Variant, routine: str) -> search.Choices:
+    """Returns the choices that scripts/search.py found best."""
+    return search.winner(problem_name(variant, routine))

@@ -13,7 +13,7 @@
 /* The names are for their roles in the ladder. Any function here may change TMP. */
 enum { PX, PY, XQ, XR, YQ, YR, GAP, SLOPE, TMP, SALTPAN_EC_REGISTERS };
 
-#if defined(SALTPAN_ASM_ARMV7EM) && defined(SALTPAN_ASM_FE256_MUL)
+#if (defined(SALTPAN_ASM_ARMV7EM) || defined(SALTPAN_ASM_MSP430)) && defined(SALTPAN_ASM_FE256_MUL)
 #define SALTPAN_EC_HAS_STEP
 /* Exchanges Q and R if swap is 1, and then takes the ladder's step. r is the registers XQ to TMP.
  */

@@ -96,6 +96,37 @@ static SALTPAN_INLINE void saltpan_ec_ladder(saltpan_ec *s)
 
 EC_FORMULA(two_ways_to_z, EC_TWO_WAYS_TO_Z);
 
+#if defined(SALTPAN_ASM_MSP430) && defined(SALTPAN_ASM_INVERT256)
+/* The inversion overwrites all but PX. So Q first becomes (PX, YQ), with the Jacobian Z in PY. */
+/* clang-format off */
+EC_FORMULA(to_jacobian,
+    EC_ADD(PY, GAP, GAP), EC_SQR(GAP, PY), EC_MUL(PX, PX, GAP),
+    EC_ADD(GAP, YR, YR), EC_SQR(GAP, GAP),
+    EC_MUL(XQ, XQ, GAP), EC_ADD(PX, PX, XQ),
+    EC_MUL(YQ, YQ, GAP), EC_MUL(YQ, YQ, YR),
+    EC_LEAVE(PY), EC_CONSTANT(PY + 1, P), EC_SET(PY + 2, 0));
+
+EC_FORMULA(affine,
+    EC_ENTER(PY, PY), EC_SQR(GAP, PY), EC_MUL(PX, PX, GAP), EC_LEAVE(PX),
+    EC_MUL(PY, PY, GAP), EC_MUL(PY, PY, YQ), EC_LEAVE(PY));
+/* clang-format on */
+
+/* (PX, PY) becomes the plain Q, where YR / GAP is 1/Z. */
+static SALTPAN_INLINE void saltpan_ec_to_affine(saltpan_ec *s)
+{
+    /* The ladder is done with the scalar. */
+    saltpan_u256 *kept = (saltpan_u256 *)s->scalar;
+    saltpan_limb *factor = s->r[PY + 2].limb;
+    EC_RUN(to_jacobian);
+    saltpan_u256_copy(kept, s->r + YQ);
+    /* Each of the primes is its own inverse modulo 2^32, so -1/p is -p. */
+    saltpan_limbs_add(factor, factor, s->r[PY + 1].limb, SALTPAN_LIMB_MAX, SALTPAN_LIMB_MAX,
+                      32 / SALTPAN_LIMB_BITS);
+    saltpan_invert256(s->r + PY);
+    saltpan_u256_copy(s->r + YQ, kept);
+    EC_RUN(affine);
+}
+#else
 /* PY = 1 / 2 GAP. After the GCD, the plain inverse of x R needs two factors of R to be R / x. */
 #ifdef SALTPAN_EC_HAS_GCD
 #define EC_RECIPROCAL EC_ENTER(PY, PY), EC_ENTER(PY, PY)
@@ -111,13 +142,8 @@ EC_FORMULA(affine,
     EC_MUL(PY, YQ, GAP), EC_MUL(PY, PY, YR), EC_LEAVE(PY));
 /* clang-format on */
 
-/* (PX, PY) becomes the plain Q. */
-static SALTPAN_INLINE void saltpan_ec_recover(saltpan_ec *s)
+static SALTPAN_INLINE void saltpan_ec_to_affine(saltpan_ec *s)
 {
-    saltpan_limb x_is_zero = saltpan_ec_is_zero(s, PX);
-    EC_RUN(two_ways_to_z);
-    saltpan_ec_swap(s, YR, XR, x_is_zero);
-    saltpan_ec_swap(s, GAP, SLOPE, x_is_zero);
 #ifdef SALTPAN_EC_HAS_GCD
     /* Called from here, as a step of a formula would need more stack. */
     saltpan_ec_do(s, EC_ADD(GAP, GAP, GAP));
@@ -126,6 +152,17 @@ static SALTPAN_INLINE void saltpan_ec_recover(saltpan_ec *s)
     saltpan_ec_gcd(s);
 #endif
     EC_RUN(affine);
+}
+#endif
+
+/* (PX, PY) becomes the plain Q. */
+static SALTPAN_INLINE void saltpan_ec_recover(saltpan_ec *s)
+{
+    saltpan_limb x_is_zero = saltpan_ec_is_zero(s, PX);
+    EC_RUN(two_ways_to_z);
+    saltpan_ec_swap(s, YR, XR, x_is_zero);
+    saltpan_ec_swap(s, GAP, SLOPE, x_is_zero);
+    saltpan_ec_to_affine(s);
 }
 
 /* Returns all ones if it wrote a result, and zero if it wrote zeros instead. */

@@ -1,0 +1,160 @@
+"""Montgomery's product modulo P-256's p: one level of Karatsuba, merged with the reduction.
+
+With x = 2^128, L = a0 b0, H = a1 b1 and M = (a0 - a1)(b1 - b0), the product is (1 + x)(L + x H) +
+x M. The first round of the reduction divides L by x, so V = L / x + H has only 257 bits. That leaves
+
+    W = (1 + x) V + M = (V0 + M0) + x (V0 + V1 + M1) + x^2 V1
+
+for the second round. H is accumulated onto the lower half of L / x, and M onto V0.
+"""
+
+from functools import partial
+
+from gen.msp430 import halves
+from gen.msp430.frames import FIRST, OUT, SECOND, Cursor, Stack
+from gen.msp430.halves import HALF, complement
+from gen.msp430.machine import BANK, Msp430
+from gen.msp430.p256_reduction import UPPER, SavedCarries, add_lower, count_carry, second_round
+from gen.msp430.rows import Multiplier
+from gen.msp430.triangles import abs_difference
+
+_HALF_BYTES = f"#{2 * HALF}"
+
+
+class _Product:
+    def __init__(self, asm: Msp430) -> None:
+        self._asm, self._stack = asm, Stack(asm)
+        asm.claim(*BANK)
+        self._order = halves.reading_order(asm.variant.limb)
+        # The register for each word, such that pushing BANK leaves the words in that order.
+        self._shuffled = [BANK[self._order.index(i)] for i in range(HALF)]
+
+        self._saved_out = self._stack.push(OUT, FIRST)
+        self._saved_a = self._saved_out - 1
+        asm.release(OUT)
+        mask = self._split_a()
+        self._split_b(mask)
+        # One word holds the carries that wait during H, and then the top bit of V.
+        self._q = self._stack.reserve(1 + HALF)
+        self._spare = self._q - HALF
+        self._v0, self._w0 = self._a0, self._b1
+        self._multiplier = Multiplier(asm, spare_register=True)
+        self._multiplier.keep_reslo()
+
+    def _split_a(self) -> str:
+        """Pushes a0 and |a0 - a1|. Returns the sign as a mask."""
+        asm, number, mask = self._asm, self._shuffled, FIRST
+        asm.note("a0 and |a0 - a1|")
+        asm.copy(number, [f"@{FIRST}+"] * HALF)
+        self._a0 = self._stack.push(*BANK)
+        abs_difference(asm, number, mask)
+        self._da = self._stack.push(*BANK)
+        return mask
+
+    def _split_b(self, mask: str) -> None:
+        """Pushes b1, b1 - b0 with the mask's sign, and a mask that is 0 if that is negative."""
+        asm, number = self._asm, self._shuffled
+        asm.note("b1, and b1 - b0, which takes a's sign: its negative is ~(b1 - b0 - 1)")
+        asm.do("add", _HALF_BYTES, SECOND)
+        asm.copy(number, [f"@{SECOND}+"] * HALF)
+        self._b1 = self._stack.push(*BANK)
+        asm.do("sub", f"#{4 * HALF}", SECOND)
+        sign = asm.load("#0")
+        asm.do("sub", mask, sign)
+        asm.chain(number, [f"@{SECOND}+"] * HALF, carry=True, subtract=True)
+        asm.do("subc", sign, sign)
+        complement(asm, [*number, sign], mask)
+        asm.do("xor", "#-1", sign)
+        self._db = self._stack.push(*BANK)
+        self._db_is_positive = self._stack.push(sign)
+        asm.do("sub", _HALF_BYTES, SECOND)
+        asm.release(mask, sign)
+
+    def _add_product(self, factor: str, operand: int, low: int, known: int = HALF) -> Cursor:
+        """`factor` points to one half, and is freed. Returns a cursor in the operand's pointer."""
+        asm, stack = self._asm, self._stack
+        pointer = asm.load_address(stack[operand] + self._order.index(0))
+        words = ([f"@{register}+"] * HALF for register in (factor, pointer))
+        rewind = partial(asm.do, "sub", _HALF_BYTES, pointer)
+        halves.add_product(
+            asm, self._multiplier, BANK, known, *words, rewind, stack[low].first(HALF)
+        )
+        asm.release(factor)
+        return Cursor(asm, stack, pointer)
+
+    def _sum_v(self) -> None:
+        """Stores V0 and V's top bit, and leaves V1 in BANK."""
+        asm, stack = self._asm, self._stack
+        asm.note("L, and the lower half of L / x")
+        cursor = self._add_product(SECOND, self._a0, self._q, known=0)
+        carries = SavedCarries(asm)
+        add_lower(asm, cursor, self._q, lambda chain: carries.save(chain.name))
+        asm.store([carries.register], stack[self._spare])
+        asm.release(cursor.register)
+
+        asm.note("H, and the upper half of L / x")
+        a1 = asm.load(stack[self._saved_a][0])
+        asm.do("add", _HALF_BYTES, a1)
+        cursor = self._add_product(a1, self._b1, self._v0)
+        carries.register = asm.load(stack[self._spare][0])
+        with self._multiplier.idle():
+            top = asm.take()
+            for chain in UPPER:
+                if chain is UPPER[-1]:
+                    words = stack.popped(self._q, HALF)
+                else:
+                    words = cursor.read(self._q, chain.words_of_q)
+                carries.restore(chain.name)
+                chain.add(asm, words, carry=True)
+                if chain is UPPER[0]:
+                    asm.do("subc", top, top)
+                else:
+                    count_carry(asm, top, chain)
+            asm.store([top], stack[self._spare])
+            asm.release(cursor.register, carries.register)
+
+    def _sum_w(self, v1: int) -> tuple[Cursor, str]:
+        """Stores W0, and leaves W1 in BANK. Returns a cursor, and W1's signed ninth word."""
+        asm, stack, limb = self._asm, self._stack, self._asm.variant.limb
+        asm.note("V0 + M, as if b's difference were unsigned")
+        pointer = asm.load_address(stack[self._v0])
+        asm.copy(BANK, [f"@{pointer}+"] * HALF)
+        # The factor is shuffled too, so it has no pointer. That leaves a register to rewind from.
+        start = asm.load_address(stack[self._da])
+        asm.do("mov", start, pointer)
+        if self._order.index(0):
+            asm.do("add", f"#{2 * self._order.index(0)}", pointer)
+        factor = [stack[self._db][self._order.index(i)] for i in range(HALF)]
+        operand, low = [f"@{pointer}+"] * HALF, stack[self._w0].first(HALF)
+        rewind = partial(asm.do, "mov", start, pointer)
+        halves.add_product(asm, self._multiplier, BANK, HALF, factor, operand, rewind, low)
+        self._multiplier.close()
+
+        asm.note("less x |a0 - a1| if it is negative; a pointer for the even limbs and the odd")
+        asm.do("sub", f"#{HALF}", pointer)
+        ninth, word = asm.load(stack[self._db_is_positive][0]), asm.take()
+        for i, total in enumerate(BANK):
+            source = f"@{pointer if i // limb % 2 else start}+"
+            asm.do("mov", stack[self._da][HALF - 1] if self._order[-1] == i == 0 else source, word)
+            asm.do("bic", ninth, word)
+            asm.chain([total], [word], carry=i > 0, subtract=True)
+        asm.do("subc", ninth, ninth)
+        asm.release(start, word)
+
+        asm.note("W1; V's top bit follows V1 on the stack")
+        cursor = Cursor(asm, stack, pointer)
+        asm.chain([*BANK, ninth], cursor.read(self._v0, range(HALF)))
+        asm.chain([*BANK, ninth], cursor.read(v1, range(HALF + 1)))
+        return cursor, ninth
+
+    def write(self) -> None:
+        self._sum_v()
+        v1 = self._stack.push(*BANK)
+        cursor, ninth = self._sum_w(v1)
+        second_round(
+            self._asm, cursor, q=self._w0, ninth=ninth, v1=v1, top=self._spare, out=self._saved_out
+        )
+
+
+def multiply(asm: Msp430) -> None:
+    _Product(asm).write()
