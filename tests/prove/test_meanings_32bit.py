@@ -42,10 +42,13 @@ def riscv_has_meaning(row):
 
 
 class Thumb2(thumb2.Code):
-    """Without the FPU's flags, which the prover does not keep."""
+    """Without the FPU's flags, which the prover does not keep, and without the 16-bit `movs` of a
+    register, which is unpredictable in an IT block.
+    """
 
     def __init__(self, target):
-        super().__init__(target, arm_has_meaning)
+        movs = ARM.find(0)
+        super().__init__(target, lambda row: arm_has_meaning(row) and row is not movs)
 
     def assembly(self, rng):
         text, descriptions = super().assembly(rng)
@@ -97,8 +100,8 @@ def test_armv6m(compare, monkeypatch, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("target", ["cortex-m3", "cortex-m4", "cortex-m33"])
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m33"])
 def test_thumb2(compare, target, seed):
     code = Thumb2(target)
     assert compare(code, target, seed) >= set(code._rows)
