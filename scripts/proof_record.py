@@ -58,9 +58,7 @@ def contract_digest(name: str) -> str:
     operation = catalog.OPERATIONS.find(name)
     contract = operation.contract
     assert contract
-    assert contract.polynomial
-    inputs = arbitrary_inputs(operation, "contract").items()
-    value = contract.polynomial(**{key: int.from_bytes(bytes(data)) for key, data in inputs})
+    value = contract.evaluate(**arbitrary_inputs(operation, "contract"))
     modulus = contract.modulus and contract.modulus.value
     stated = (contract.arguments, modulus, contract.montgomery, contract.may_overlap, value)
     return digest(repr(stated).encode())
