@@ -2264,8 +2264,8 @@ saltpan_fe25519_sub:
         .size   saltpan_fe25519_sub, . - saltpan_fe25519_sub
 
 /*
- * [r0] = [r1] * [r2] (mod p), in place or not. It saves no registers, and leaves r0 + 32 in r5.
- * Stack: 104 bytes, besides return addresses.
+ * [r0] = [r1] * [r2] (mod p), in place or not. It saves no registers, and leaves r0 + 32 in r1.
+ * Stack: 84 bytes, besides return addresses.
  */
         .section .text.saltpan_inner_mul,"ax",%progbits
         .p2align 1
@@ -2273,2211 +2273,2065 @@ saltpan_fe25519_sub:
 saltpan_inner_mul:
         /* 256 bits: L */
         /* 128 bits: L */
-        mov     r3, r1
-        ldm     r3, {r3, r4}
-        mov     r5, r2
-        ldm     r5, {r5, r6}
+        mov     r12, r2
+        ldm     r2!, {r3, r4}
+        mov     r8, r1
+        ldm     r1!, {r5, r7}
+        subs    r2, r5, r7
         /* 64 bits: the differences */
-        subs    r7, r3, r4
-        push    {r0, r2, lr}
+        push    {r0, lr}
         sbcs    r0, r0
-        eors    r7, r0
-        subs    r7, r7, r0
-        subs    r2, r6, r5
-        mov     r12, r1
-        sbcs    r1, r1
-        eors    r2, r1
-        subs    r2, r2, r1
-        eors    r0, r1
+        eors    r2, r0
+        subs    r6, r2, r0
+        subs    r1, r4, r3
+        sbcs    r2, r2
+        eors    r1, r2
+        subs    r1, r1, r2
+        eors    r0, r2
         /* 64 bits: L */
-        uxth    r1, r3
-        mov     lr, r0
+        uxth    r2, r5
+        mov     r9, r6
+        mov     r10, r0
+        uxth    r6, r3
         lsrs    r0, r3, #16
         muls    r3, r5
-        mov     r8, r2
-        uxth    r2, r5
-        lsrs    r5, r5, #16
-        muls    r1, r5
         muls    r2, r0
-        muls    r0, r5
-        lsrs    r5, r1, #16
-        uxth    r1, r1
-        adds    r2, r2, r1
-        lsls    r1, r2, #16
-        lsrs    r2, r2, #16
-        adds    r0, r0, r5
-        sbcs    r1, r3
-        adcs    r0, r2
-        /* 64 bits: T = L1 + H */
-        uxth    r5, r4
-        lsrs    r2, r4, #16
-        muls    r4, r6
-        uxth    r1, r6
-        lsrs    r6, r6, #16
-        muls    r5, r6
-        muls    r1, r2
-        muls    r2, r6
-        lsrs    r6, r5, #16
-        uxth    r5, r5
-        adds    r1, r1, r5
-        lsls    r5, r1, #16
-        lsrs    r1, r1, #16
-        adds    r0, r4, r0
-        adcs    r2, r6
-        sbcs    r5, r4
-        adcs    r2, r1
-        /* 64 bits: M */
-        uxth    r4, r7
-        lsrs    r6, r7, #16
-        mov     r1, r8
-        muls    r7, r1
-        uxth    r5, r1
-        lsrs    r1, r1, #16
-        muls    r4, r1
-        muls    r5, r6
-        muls    r6, r1
-        lsrs    r1, r4, #16
-        uxth    r4, r4
-        adds    r5, r5, r4
-        lsls    r4, r5, #16
         lsrs    r5, r5, #16
-        adds    r6, r6, r1
-        sbcs    r4, r7
-        adcs    r6, r5
-        /* 64 bits: the sum */
-        mov     r1, lr
-        asrs    r5, r1, #1
-        eors    r7, r5
-        adcs    r7, r3
-        eors    r6, r5
-        adcs    r6, r0
-        movs    r4, #0
-        adcs    r5, r4
-        adds    r0, r7, r0
-        adcs    r6, r2
-        adcs    r2, r5
-        /* 128 bits: T = L1 + H */
-        mov     r1, r12
-        ldr     r7, [r1, #8]
-        ldr     r5, [r1, #12]
-        ldr     r4, [sp, #4]
-        push    {r0, r3}
-        ldr     r0, [r4, #8]
-        ldr     r3, [r4, #12]
-        /* 64 bits: the differences */
-        subs    r4, r7, r5
-        sbcs    r1, r1
-        eors    r4, r1
-        subs    r4, r4, r1
-        mov     lr, r2
-        subs    r2, r3, r0
-        mov     r8, r6
-        sbcs    r6, r6
-        eors    r2, r6
-        subs    r2, r2, r6
-        eors    r1, r6
-        /* 64 bits: L */
-        uxth    r6, r7
-        mov     r9, r1
-        lsrs    r1, r7, #16
-        muls    r7, r0
-        mov     r10, r2
-        uxth    r2, r0
-        lsrs    r0, r0, #16
-        muls    r6, r0
-        muls    r2, r1
-        muls    r1, r0
-        lsrs    r0, r6, #16
-        uxth    r6, r6
-        adds    r2, r2, r6
-        lsls    r6, r2, #16
-        lsrs    r2, r2, #16
-        adds    r1, r1, r0
-        sbcs    r6, r7
-        adcs    r1, r2
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r5
-        lsrs    r2, r5, #16
-        muls    r5, r3
-        uxth    r6, r3
-        lsrs    r3, r3, #16
-        muls    r0, r3
-        muls    r6, r2
-        muls    r2, r3
-        lsrs    r3, r0, #16
-        uxth    r0, r0
-        adds    r6, r6, r0
-        lsls    r0, r6, #16
-        lsrs    r6, r6, #16
-        adds    r1, r5, r1
-        adcs    r2, r3
-        sbcs    r0, r5
-        adcs    r2, r6
-        /* 64 bits: M */
-        uxth    r5, r4
-        lsrs    r3, r4, #16
-        mov     r6, r10
-        muls    r4, r6
-        uxth    r0, r6
-        lsrs    r6, r6, #16
-        muls    r5, r6
-        muls    r0, r3
-        muls    r3, r6
-        lsrs    r6, r5, #16
-        uxth    r5, r5
-        adds    r0, r0, r5
-        lsls    r5, r0, #16
-        lsrs    r0, r0, #16
-        adds    r3, r3, r6
-        sbcs    r5, r4
-        adcs    r3, r0
-        /* 64 bits: the sum */
-        mov     r6, r9
-        asrs    r0, r6, #1
-        eors    r4, r0
-        adcs    r4, r7
-        eors    r3, r0
-        adcs    r3, r1
-        movs    r5, #0
-        adcs    r0, r5
-        adds    r1, r4, r1
-        adcs    r3, r2
-        adcs    r2, r0
-        mov     r6, r8
-        adds    r7, r7, r6
-        mov     r4, lr
-        adcs    r1, r4
-        adcs    r3, r5
-        adcs    r2, r5
-        /* 128 bits: the differences */
-        mov     r0, r12
-        ldm     r0, {r0, r4, r5, r6}
-        subs    r0, r0, r5
-        sbcs    r4, r6
-        sbcs    r5, r5
-        eors    r0, r5
-        subs    r6, r0, r5
-        eors    r4, r5
-        sbcs    r4, r5
-        ldr     r0, [sp, #12]
-        push    {r2, r3}
-        mov     lr, r1
-        ldm     r0, {r0, r1, r2, r3}
-        subs    r0, r2, r0
-        sbcs    r3, r1
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r2, r0, r1
-        eors    r3, r1
-        sbcs    r3, r1
-        eors    r5, r1
-        /* 128 bits: M */
-        /* 64 bits: the differences */
-        subs    r1, r6, r4
-        sbcs    r0, r0
-        eors    r1, r0
-        subs    r1, r1, r0
-        mov     r8, r7
-        subs    r7, r3, r2
-        mov     r9, r5
-        sbcs    r5, r5
-        eors    r7, r5
-        subs    r7, r7, r5
-        eors    r0, r5
-        /* 64 bits: L */
-        uxth    r5, r6
-        mov     r10, r0
-        lsrs    r0, r6, #16
-        muls    r6, r2
-        mov     r11, r7
-        uxth    r7, r2
-        lsrs    r2, r2, #16
-        muls    r5, r2
-        muls    r7, r0
-        muls    r0, r2
-        lsrs    r2, r5, #16
-        uxth    r5, r5
-        adds    r7, r7, r5
-        lsls    r5, r7, #16
-        lsrs    r7, r7, #16
-        adds    r0, r0, r2
-        sbcs    r5, r6
-        adcs    r0, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r4
-        lsrs    r7, r4, #16
-        muls    r4, r3
-        uxth    r5, r3
-        lsrs    r3, r3, #16
-        muls    r2, r3
-        muls    r5, r7
-        muls    r7, r3
-        lsrs    r3, r2, #16
-        uxth    r2, r2
-        adds    r5, r5, r2
-        lsls    r2, r5, #16
-        lsrs    r5, r5, #16
-        adds    r0, r4, r0
-        adcs    r7, r3
-        sbcs    r2, r4
-        adcs    r7, r5
-        /* 64 bits: M */
-        uxth    r4, r1
-        lsrs    r3, r1, #16
-        mov     r5, r11
-        muls    r1, r5
-        uxth    r2, r5
-        lsrs    r5, r5, #16
-        muls    r4, r5
-        muls    r2, r3
-        muls    r3, r5
-        lsrs    r5, r4, #16
-        uxth    r4, r4
-        adds    r2, r2, r4
-        lsls    r4, r2, #16
-        lsrs    r2, r2, #16
-        adds    r3, r3, r5
-        sbcs    r4, r1
-        adcs    r3, r2
-        /* 64 bits: the sum */
-        mov     r5, r10
-        asrs    r2, r5, #1
-        eors    r1, r2
-        adcs    r1, r6
-        eors    r3, r2
-        adcs    r3, r0
-        movs    r4, #0
-        adcs    r2, r4
-        adds    r0, r1, r0
-        adcs    r3, r7
-        adcs    r7, r2
-        /* 128 bits: the sum */
-        mov     r5, r9
-        asrs    r1, r5, #1
-        eors    r6, r1
-        ldr     r2, [sp, #12]
-        adcs    r6, r2
-        eors    r0, r1
-        ldr     r5, [sp, #8]
-        adcs    r0, r5
-        eors    r3, r1
-        mov     r5, r8
-        adcs    r3, r5
-        eors    r7, r1
-        mov     r2, lr
-        adcs    r7, r2
-        adcs    r1, r4
-        asrs    r4, r1, #31
-        adds    r6, r6, r5
-        adcs    r0, r2
-        ldr     r5, [sp, #4]
-        adcs    r3, r5
-        pop     {r2}
-        adcs    r7, r2
-        adcs    r5, r1
-        adcs    r2, r4
-        /* 256 bits: T = L1 + H */
-        /* 128 bits: L */
-        mov     r1, r12
-        ldr     r4, [r1, #16]
-        push    {r0, r2, r3, r5, r6, r7}
-        ldr     r0, [r1, #20]
-        ldr     r6, [sp, #40]
-        ldr     r2, [r6, #16]
-        ldr     r5, [r6, #20]
-        /* 64 bits: the differences */
-        subs    r7, r4, r0
-        sbcs    r3, r3
-        eors    r7, r3
-        subs    r7, r7, r3
-        subs    r6, r5, r2
-        sbcs    r1, r1
-        eors    r6, r1
-        subs    r6, r6, r1
-        eors    r3, r1
-        /* 64 bits: L */
-        uxth    r1, r4
-        mov     lr, r3
-        lsrs    r3, r4, #16
-        muls    r4, r2
-        mov     r8, r6
-        uxth    r6, r2
-        lsrs    r2, r2, #16
-        muls    r1, r2
-        muls    r6, r3
-        muls    r3, r2
-        lsrs    r2, r1, #16
-        uxth    r1, r1
-        adds    r6, r6, r1
-        lsls    r1, r6, #16
-        lsrs    r6, r6, #16
-        adds    r3, r3, r2
-        sbcs    r1, r4
-        adcs    r3, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r0
-        lsrs    r6, r0, #16
-        muls    r0, r5
-        uxth    r1, r5
-        lsrs    r5, r5, #16
-        muls    r2, r5
-        muls    r1, r6
         muls    r6, r5
-        lsrs    r5, r2, #16
-        uxth    r2, r2
-        adds    r1, r1, r2
-        lsls    r2, r1, #16
-        lsrs    r1, r1, #16
-        adds    r3, r0, r3
-        adcs    r6, r5
-        sbcs    r2, r0
-        adcs    r6, r1
-        /* 64 bits: M */
-        uxth    r0, r7
-        lsrs    r5, r7, #16
-        mov     r1, r8
-        muls    r7, r1
-        uxth    r2, r1
-        lsrs    r1, r1, #16
-        muls    r0, r1
-        muls    r2, r5
-        muls    r5, r1
-        lsrs    r1, r0, #16
-        uxth    r0, r0
-        adds    r2, r2, r0
-        lsls    r0, r2, #16
+        muls    r5, r0
+        uxth    r0, r2
+        adds    r0, r6, r0
+        lsrs    r6, r2, #16
+        lsls    r2, r0, #16
+        lsrs    r0, r0, #16
+        adds    r5, r5, r6
+        sbcs    r2, r3
+        uxth    r2, r4
+        /* 64 bits: T = L1 + H */
+        adcs    r5, r0
+        lsrs    r6, r7, #16
+        muls    r2, r6
+        lsrs    r0, r4, #16
+        muls    r4, r7
+        muls    r6, r0
+        uxth    r7, r7
+        muls    r0, r7
+        uxth    r7, r0
+        adds    r2, r2, r7
+        lsls    r7, r2, #16
+        lsrs    r0, r0, #16
         lsrs    r2, r2, #16
-        adds    r5, r5, r1
-        sbcs    r0, r7
+        adds    r5, r4, r5
+        adcs    r0, r6
+        sbcs    r7, r4
+        adcs    r0, r2
+        /* 64 bits: M */
+        lsrs    r7, r1, #16
+        mov     r6, r9
+        uxth    r4, r1
+        muls    r1, r6
+        lsrs    r2, r6, #16
+        muls    r4, r2
+        uxth    r6, r6
+        muls    r2, r7
+        muls    r7, r6
+        uxth    r6, r7
+        adds    r6, r4, r6
+        lsrs    r4, r6, #16
+        lsls    r6, r6, #16
+        lsrs    r7, r7, #16
+        adds    r2, r2, r7
+        sbcs    r6, r1
+        adcs    r2, r4
+        /* 64 bits: the sum */
+        mov     r6, r10
+        eors    r1, r6
+        lsrs    r7, r6, #32
+        adcs    r1, r3
+        eors    r2, r6
+        adcs    r2, r5
+        adcs    r6, r7
+        adds    r7, r1, r5
+        adcs    r2, r0
+        adcs    r6, r0
+        /* 128 bits: T = L1 + H */
+        mov     r9, r6
+        mov     r4, r8
+        mov     r1, r12
+        ldr     r5, [r1, #8]
+        mov     r10, r2
+        push    {r3, r5, r7}
+        ldr     r0, [r4, #8]
+        lsrs    r7, r0, #16
+        ldr     r6, [r4, #12]
+        /* 64 bits: the differences */
+        uxth    r2, r5
+        muls    r2, r7
+        uxth    r4, r0
+        ldr     r1, [r1, #12]
+        lsrs    r3, r5, #16
+        muls    r7, r3
+        muls    r4, r3
+        uxth    r3, r4
+        adds    r3, r2, r3
+        /* 64 bits: L */
+        lsls    r2, r3, #16
+        muls    r5, r0
+        lsrs    r3, r3, #16
+        lsrs    r4, r4, #16
+        adds    r7, r7, r4
+        sbcs    r2, r5
+        adcs    r3, r7
+        subs    r7, r0, r6
+        sbcs    r2, r2
+        uxth    r0, r6
+        lsrs    r4, r6, #16
+        mov     r11, r1
+        mov     lr, r5
+        lsrs    r5, r1, #16
+        muls    r6, r1
+        uxth    r1, r1
+        muls    r1, r4
+        muls    r4, r5
+        /* 64 bits: T = L1 + H */
+        muls    r5, r0
+        uxth    r0, r5
+        add     r0, r1
+        lsls    r1, r0, #16
+        lsrs    r5, r5, #16
+        lsrs    r0, r0, #16
+        adds    r3, r6, r3
+        adcs    r5, r4
+        sbcs    r1, r6
+        eors    r7, r2
+        adcs    r0, r5
+        ldr     r6, [sp, #4]
+        mov     r5, r11
+        subs    r5, r5, r6
+        sbcs    r4, r4
+        eors    r5, r4
+        subs    r6, r5, r4
+        eors    r4, r2
+        lsrs    r5, r6, #16
+        /* 64 bits: M */
+        uxth    r1, r6
+        subs    r2, r7, r2
+        lsrs    r7, r2, #16
+        muls    r6, r2
+        muls    r1, r7
+        uxth    r2, r2
+        muls    r7, r5
+        muls    r2, r5
+        uxth    r5, r2
+        add     r5, r1
+        lsls    r1, r5, #16
+        lsrs    r5, r5, #16
+        lsrs    r2, r2, #16
+        adds    r2, r7, r2
+        sbcs    r1, r6
         adcs    r5, r2
         /* 64 bits: the sum */
-        mov     r1, lr
-        asrs    r2, r1, #1
-        eors    r7, r2
-        adcs    r7, r4
-        eors    r5, r2
+        eors    r6, r4
+        eors    r5, r4
+        mov     r2, lr
+        lsrs    r7, r4, #32
+        adcs    r6, r2
+        mov     r1, r10
         adcs    r5, r3
-        movs    r0, #0
-        adcs    r2, r0
-        adds    r3, r7, r3
-        adcs    r5, r6
-        adcs    r6, r2
-        /* 128 bits: T = L1 + H */
-        mov     r1, r12
-        ldr     r7, [r1, #24]
-        ldr     r2, [r1, #28]
-        ldr     r0, [sp, #40]
-        str     r3, [sp, #24]
-        ldr     r3, [r0, #24]
-        mov     lr, r4
-        ldr     r4, [r0, #28]
-        /* 64 bits: the differences */
-        subs    r0, r7, r2
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r0, r0, r1
-        mov     r8, r6
-        subs    r6, r4, r3
-        mov     r9, r5
-        sbcs    r5, r5
-        eors    r6, r5
-        subs    r6, r6, r5
-        eors    r1, r5
-        /* 64 bits: L */
-        uxth    r5, r7
-        mov     r10, r1
-        lsrs    r1, r7, #16
-        muls    r7, r3
-        mov     r11, r6
-        uxth    r6, r3
-        lsrs    r3, r3, #16
-        muls    r5, r3
-        muls    r6, r1
-        muls    r1, r3
-        lsrs    r3, r5, #16
-        uxth    r5, r5
-        adds    r6, r6, r5
-        lsls    r5, r6, #16
-        lsrs    r6, r6, #16
-        adds    r1, r1, r3
-        sbcs    r5, r7
-        adcs    r1, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r3, r2
-        lsrs    r6, r2, #16
-        muls    r2, r4
-        uxth    r5, r4
-        lsrs    r4, r4, #16
-        muls    r3, r4
-        muls    r5, r6
-        muls    r6, r4
-        lsrs    r4, r3, #16
-        uxth    r3, r3
-        adds    r5, r5, r3
-        lsls    r3, r5, #16
-        lsrs    r5, r5, #16
-        adds    r1, r2, r1
-        adcs    r6, r4
-        sbcs    r3, r2
-        adcs    r6, r5
-        /* 64 bits: M */
-        uxth    r2, r0
-        lsrs    r4, r0, #16
-        mov     r5, r11
-        muls    r0, r5
-        uxth    r3, r5
-        lsrs    r5, r5, #16
-        muls    r2, r5
-        muls    r3, r4
-        muls    r4, r5
-        lsrs    r5, r2, #16
-        uxth    r2, r2
-        adds    r3, r3, r2
-        lsls    r2, r3, #16
-        lsrs    r3, r3, #16
-        adds    r4, r4, r5
-        sbcs    r2, r0
-        adcs    r4, r3
-        /* 64 bits: the sum */
-        mov     r5, r10
-        asrs    r3, r5, #1
-        eors    r0, r3
-        adcs    r0, r7
-        eors    r4, r3
-        adcs    r4, r1
-        movs    r2, #0
-        adcs    r3, r2
-        adds    r1, r0, r1
-        adcs    r4, r6
-        adcs    r6, r3
-        mov     r5, r9
-        adds    r7, r7, r5
-        mov     r0, r8
-        adcs    r1, r0
-        adcs    r4, r2
-        adcs    r6, r2
-        /* 128 bits: the differences */
-        mov     r3, r12
-        adds    r3, #16
-        ldm     r3, {r0, r2, r3, r5}
-        subs    r0, r0, r3
-        sbcs    r2, r5
-        sbcs    r3, r3
-        eors    r0, r3
-        subs    r5, r0, r3
-        eors    r2, r3
-        sbcs    r2, r3
-        ldr     r0, [sp, #40]
-        adds    r0, #16
-        push    {r1, r4, r6}
-        ldm     r0, {r0, r1, r4, r6}
-        subs    r0, r4, r0
-        sbcs    r6, r1
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r4, r0, r1
-        eors    r6, r1
-        sbcs    r6, r1
-        eors    r3, r1
-        /* 128 bits: M */
-        /* 64 bits: the differences */
-        subs    r1, r5, r2
-        sbcs    r0, r0
-        eors    r1, r0
-        subs    r1, r1, r0
-        mov     r8, r7
-        subs    r7, r6, r4
-        mov     r9, r3
-        sbcs    r3, r3
-        eors    r7, r3
-        subs    r7, r7, r3
-        eors    r0, r3
-        /* 64 bits: L */
-        uxth    r3, r5
-        mov     r10, r0
-        lsrs    r0, r5, #16
-        muls    r5, r4
-        mov     r11, r7
-        uxth    r7, r4
-        lsrs    r4, r4, #16
-        muls    r3, r4
-        muls    r7, r0
-        muls    r0, r4
-        lsrs    r4, r3, #16
-        uxth    r3, r3
-        adds    r7, r7, r3
-        lsls    r3, r7, #16
-        lsrs    r7, r7, #16
-        adds    r0, r0, r4
-        sbcs    r3, r5
-        adcs    r0, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r4, r2
-        lsrs    r7, r2, #16
-        muls    r2, r6
-        uxth    r3, r6
-        lsrs    r6, r6, #16
-        muls    r4, r6
-        muls    r3, r7
-        muls    r7, r6
-        lsrs    r6, r4, #16
-        uxth    r4, r4
-        adds    r3, r3, r4
-        lsls    r4, r3, #16
-        lsrs    r3, r3, #16
-        adds    r0, r2, r0
-        adcs    r7, r6
-        sbcs    r4, r2
-        adcs    r7, r3
-        /* 64 bits: M */
-        uxth    r2, r1
-        lsrs    r6, r1, #16
-        mov     r3, r11
-        muls    r1, r3
-        uxth    r4, r3
-        lsrs    r3, r3, #16
-        muls    r2, r3
-        muls    r4, r6
-        muls    r6, r3
-        lsrs    r3, r2, #16
-        uxth    r2, r2
-        adds    r4, r4, r2
-        lsls    r2, r4, #16
-        lsrs    r4, r4, #16
-        adds    r6, r6, r3
-        sbcs    r2, r1
-        adcs    r6, r4
-        /* 64 bits: the sum */
-        mov     r3, r10
-        asrs    r4, r3, #1
-        eors    r1, r4
-        adcs    r1, r5
-        eors    r6, r4
-        adcs    r6, r0
-        movs    r2, #0
-        adcs    r4, r2
-        adds    r0, r1, r0
-        adcs    r6, r7
         adcs    r7, r4
-        /* 128 bits: the sum */
-        mov     r3, r9
-        asrs    r1, r3, #1
-        eors    r5, r1
-        mov     r4, lr
-        adcs    r5, r4
-        eors    r0, r1
-        ldr     r3, [sp, #36]
-        adcs    r0, r3
-        eors    r6, r1
-        mov     r3, r8
-        adcs    r6, r3
-        eors    r7, r1
-        pop     {r4}
-        adcs    r7, r4
-        adcs    r1, r2
-        asrs    r2, r1, #31
-        adds    r5, r5, r3
-        adcs    r0, r4
-        pop     {r3}
-        adcs    r6, r3
-        pop     {r4}
-        adcs    r7, r4
-        adcs    r3, r1
-        adcs    r4, r2
-        mov     r1, lr
-        ldr     r2, [sp, #8]
-        adds    r1, r1, r2
-        ldr     r2, [sp, #24]
-        str     r1, [sp, #24]
-        ldr     r1, [sp, #20]
-        adcs    r2, r1
-        ldr     r1, [sp, #12]
-        adcs    r5, r1
-        ldr     r1, [sp, #4]
-        adcs    r0, r1
-        movs    r1, #0
-        adcs    r6, r1
-        adcs    r7, r1
-        adcs    r3, r1
-        adcs    r4, r1
-        /* U0, and the word u above it, which is at most 38 */
-        push    {r0, r2, r5}
-        movs    r0, #37
-        mvns    r0, r0
-        lsrs    r5, r6, #16
-        muls    r5, r0
-        muls    r6, r0
-        lsrs    r2, r6, #16
-        subs    r5, r5, r2
-        asrs    r2, r5, #16
-        lsrs    r5, r7, #16
-        muls    r5, r0
-        muls    r7, r0
-        adds    r2, r7, r2
-        lsrs    r7, r2, #16
-        subs    r5, r5, r7
-        asrs    r7, r5, #16
-        lsrs    r5, r3, #16
-        muls    r5, r0
-        muls    r3, r0
-        adds    r7, r3, r7
-        lsrs    r3, r7, #16
-        subs    r5, r5, r3
-        asrs    r3, r5, #16
-        lsrs    r5, r4, #16
-        muls    r5, r0
-        muls    r4, r0
-        adds    r0, r4, r3
-        lsrs    r3, r0, #16
-        subs    r5, r5, r3
-        asrs    r4, r5, #16
-        ldr     r3, [sp, #44]
-        subs    r6, r3, r6
-        ldr     r5, [sp, #40]
-        sbcs    r5, r2
-        ldr     r2, [sp, #28]
-        sbcs    r2, r7
-        ldr     r7, [sp, #12]
-        sbcs    r7, r0
-        sbcs    r1, r4
-        /* 256 bits: the differences */
-        mov     r0, r12
-        push    {r1, r2, r5, r6, r7}
-        ldm     r0!, {r1, r3, r4, r7}
-        ldm     r0!, {r2, r5}
-        subs    r1, r1, r2
-        sbcs    r3, r5
-        ldm     r0, {r0, r2}
-        sbcs    r4, r0
-        sbcs    r7, r2
-        sbcs    r5, r5
-        eors    r1, r5
-        subs    r0, r1, r5
-        eors    r3, r5
-        sbcs    r3, r5
-        eors    r4, r5
-        sbcs    r4, r5
-        eors    r7, r5
-        sbcs    r7, r5
-        ldr     r2, [sp, #72]
-        mov     r12, r3
-        mov     lr, r7
-        ldm     r2!, {r1, r3, r6, r7}
-        mov     r8, r0
-        mov     r9, r4
-        ldm     r2!, {r0, r4}
-        subs    r1, r1, r0
-        sbcs    r3, r4
-        ldm     r2, {r0, r2}
-        sbcs    r6, r0
-        sbcs    r7, r2
-        sbcs    r4, r4
-        eors    r1, r4
-        subs    r0, r1, r4
-        eors    r3, r4
-        sbcs    r3, r4
-        eors    r6, r4
-        sbcs    r6, r4
-        eors    r7, r4
-        sbcs    r7, r4
-        eors    r5, r4
-        /* 256 bits: M */
-        /* 128 bits: the differences */
-        mov     r2, r8
-        mov     r4, r9
-        subs    r1, r2, r4
-        str     r5, [sp, #72]
-        mov     r5, r12
-        mov     r4, lr
-        sbcs    r5, r4
-        sbcs    r4, r4
-        eors    r1, r4
-        subs    r1, r1, r4
-        eors    r5, r4
-        sbcs    r5, r4
-        push    {r1, r5}
-        subs    r1, r6, r0
-        mov     r8, r7
-        sbcs    r7, r3
-        sbcs    r5, r5
-        eors    r1, r5
-        subs    r1, r1, r5
-        eors    r7, r5
-        sbcs    r7, r5
-        eors    r4, r5
-        /* 128 bits: L */
-        /* 64 bits: the differences */
-        mov     r5, r12
-        push    {r1, r4, r7}
-        subs    r4, r2, r5
-        sbcs    r1, r1
-        eors    r4, r1
-        subs    r4, r4, r1
-        subs    r7, r3, r0
-        mov     r12, r6
-        sbcs    r6, r6
-        eors    r7, r6
-        subs    r7, r7, r6
-        eors    r1, r6
-        /* 64 bits: L */
-        uxth    r6, r2
-        mov     r10, r1
-        lsrs    r1, r2, #16
-        muls    r2, r0
-        mov     r11, r7
-        uxth    r7, r0
-        lsrs    r0, r0, #16
-        muls    r6, r0
-        muls    r7, r1
-        muls    r1, r0
-        lsrs    r0, r6, #16
-        uxth    r6, r6
-        adds    r7, r7, r6
-        lsls    r6, r7, #16
-        lsrs    r7, r7, #16
-        adds    r1, r1, r0
-        sbcs    r6, r2
-        adcs    r1, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r5
-        lsrs    r7, r5, #16
-        muls    r5, r3
-        uxth    r6, r3
-        lsrs    r3, r3, #16
-        muls    r0, r3
-        muls    r6, r7
-        muls    r7, r3
-        lsrs    r3, r0, #16
-        uxth    r0, r0
-        adds    r6, r6, r0
-        lsls    r0, r6, #16
-        lsrs    r6, r6, #16
-        adds    r1, r5, r1
-        adcs    r7, r3
-        sbcs    r0, r5
-        adcs    r7, r6
-        /* 64 bits: M */
-        uxth    r5, r4
-        lsrs    r3, r4, #16
-        mov     r6, r11
-        muls    r4, r6
-        uxth    r0, r6
-        lsrs    r6, r6, #16
-        muls    r5, r6
-        muls    r0, r3
-        muls    r3, r6
-        lsrs    r6, r5, #16
-        uxth    r5, r5
-        adds    r0, r0, r5
-        lsls    r5, r0, #16
-        lsrs    r0, r0, #16
-        adds    r3, r3, r6
-        sbcs    r5, r4
-        adcs    r3, r0
-        /* 64 bits: the sum */
-        mov     r6, r10
-        asrs    r0, r6, #1
-        eors    r4, r0
-        adcs    r4, r2
-        eors    r3, r0
-        adcs    r3, r1
-        movs    r5, #0
-        adcs    r0, r5
-        adds    r1, r4, r1
-        adcs    r3, r7
-        adcs    r7, r0
-        /* 128 bits: T = L1 + H */
-        /* 64 bits: the differences */
-        mov     r6, r9
-        mov     r4, lr
-        subs    r0, r6, r4
-        sbcs    r5, r5
-        eors    r0, r5
-        subs    r0, r0, r5
-        mov     lr, r1
-        mov     r1, r8
-        mov     r8, r2
-        mov     r2, r12
-        mov     r12, r7
-        subs    r7, r1, r2
-        mov     r9, r3
-        sbcs    r3, r3
-        eors    r7, r3
-        subs    r7, r7, r3
-        eors    r5, r3
-        /* 64 bits: L */
-        uxth    r3, r6
-        mov     r10, r5
-        lsrs    r5, r6, #16
-        muls    r6, r2
-        mov     r11, r7
-        uxth    r7, r2
-        lsrs    r2, r2, #16
-        muls    r3, r2
-        muls    r7, r5
-        muls    r5, r2
-        lsrs    r2, r3, #16
-        uxth    r3, r3
-        adds    r7, r7, r3
-        lsls    r3, r7, #16
-        lsrs    r7, r7, #16
-        adds    r5, r5, r2
-        sbcs    r3, r6
-        adcs    r5, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r4
-        lsrs    r7, r4, #16
-        muls    r4, r1
-        uxth    r3, r1
-        lsrs    r1, r1, #16
-        muls    r2, r1
-        muls    r3, r7
-        muls    r7, r1
-        lsrs    r1, r2, #16
-        uxth    r2, r2
-        adds    r3, r3, r2
-        lsls    r2, r3, #16
-        lsrs    r3, r3, #16
-        adds    r5, r4, r5
-        adcs    r7, r1
-        sbcs    r2, r4
-        adcs    r7, r3
-        /* 64 bits: M */
-        uxth    r4, r0
-        lsrs    r1, r0, #16
-        mov     r3, r11
-        muls    r0, r3
-        uxth    r2, r3
-        lsrs    r3, r3, #16
-        muls    r4, r3
-        muls    r2, r1
-        muls    r1, r3
-        lsrs    r3, r4, #16
-        uxth    r4, r4
-        adds    r2, r2, r4
-        lsls    r4, r2, #16
-        lsrs    r2, r2, #16
-        adds    r1, r1, r3
-        sbcs    r4, r0
-        adcs    r1, r2
-        /* 64 bits: the sum */
-        mov     r3, r10
-        asrs    r2, r3, #1
-        eors    r0, r2
-        adcs    r0, r6
-        eors    r1, r2
-        adcs    r1, r5
-        movs    r4, #0
-        adcs    r2, r4
-        adds    r5, r0, r5
-        adcs    r1, r7
-        adcs    r7, r2
-        mov     r3, r9
-        adds    r6, r6, r3
-        mov     r0, r12
+        adds    r4, r6, r3
         adcs    r5, r0
-        adcs    r1, r4
-        adcs    r7, r4
+        adcs    r7, r0
+        movs    r6, #0
+        adds    r2, r2, r1
+        mov     r10, r2
+        mov     r1, r9
+        adcs    r4, r1
+        adcs    r5, r6
+        adcs    r7, r6
+        /* 128 bits: the differences */
+        push    {r4, r5, r7}
+        mov     r2, r12
+        ldm     r2!, {r0, r1, r5, r6}
+        mov     r7, r8
+        ldm     r7, {r2, r3, r4, r7}
+        subs    r2, r2, r4
+        sbcs    r3, r7
+        sbcs    r7, r7
+        subs    r5, r5, r0
+        eors    r3, r7
+        sbcs    r6, r1
+        sbcs    r1, r1
+        eors    r2, r7
+        eors    r5, r1
+        subs    r5, r5, r1
+        eors    r6, r1
+        uxth    r0, r5
+        sbcs    r6, r1
+        subs    r4, r2, r7
+        sbcs    r3, r7
         /* 128 bits: M */
         /* 64 bits: the differences */
-        ldr     r2, [sp, #12]
-        ldr     r3, [sp, #16]
-        subs    r0, r2, r3
-        sbcs    r4, r4
-        eors    r0, r4
-        subs    r0, r0, r4
-        push    {r1, r7}
-        ldr     r7, [sp, #16]
-        ldr     r1, [sp, #8]
-        mov     r12, r5
-        subs    r5, r7, r1
-        mov     r9, r6
-        sbcs    r6, r6
-        eors    r5, r6
-        subs    r5, r5, r6
-        eors    r4, r6
+        eors    r7, r1
+        mov     r9, r7
+        uxth    r1, r4
+        lsrs    r7, r4, #16
+        muls    r0, r7
+        lsrs    r2, r5, #16
+        muls    r7, r2
+        muls    r1, r2
+        uxth    r2, r1
+        add     r0, r2
         /* 64 bits: L */
-        uxth    r6, r2
-        mov     r10, r4
-        lsrs    r4, r2, #16
-        muls    r2, r1
-        mov     r11, r5
-        uxth    r5, r1
+        lsrs    r2, r0, #16
         lsrs    r1, r1, #16
-        muls    r6, r1
-        muls    r5, r4
-        muls    r4, r1
-        lsrs    r1, r6, #16
+        lsls    r0, r0, #16
+        adds    r1, r7, r1
+        mov     r7, r4
+        muls    r7, r5
+        sbcs    r0, r7
+        adcs    r1, r2
+        subs    r4, r4, r3
+        sbcs    r0, r0
+        subs    r2, r6, r5
+        sbcs    r5, r5
+        eors    r2, r5
+        eors    r4, r0
+        subs    r4, r4, r0
+        subs    r2, r2, r5
+        mov     r11, r4
+        uxth    r4, r6
+        /* 64 bits: T = L1 + H */
+        eors    r0, r5
+        lsrs    r5, r3, #16
+        mov     lr, r7
+        muls    r4, r5
+        uxth    r7, r3
+        muls    r3, r6
+        lsrs    r6, r6, #16
+        muls    r7, r6
+        muls    r6, r5
+        uxth    r5, r7
+        add     r5, r4
+        lsrs    r4, r5, #16
+        lsls    r5, r5, #16
+        lsrs    r7, r7, #16
+        adds    r1, r3, r1
+        adcs    r7, r6
+        mov     r6, r11
+        sbcs    r5, r3
+        uxth    r5, r2
+        /* 64 bits: M */
+        adcs    r7, r4
+        lsrs    r3, r6, #16
+        lsrs    r4, r2, #16
+        muls    r5, r3
+        muls    r3, r4
+        muls    r2, r6
+        uxth    r6, r6
+        muls    r6, r4
+        lsrs    r4, r6, #16
         uxth    r6, r6
         adds    r5, r5, r6
         lsls    r6, r5, #16
         lsrs    r5, r5, #16
-        adds    r4, r4, r1
-        sbcs    r6, r2
-        adcs    r4, r5
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r3
-        lsrs    r5, r3, #16
-        muls    r3, r7
-        uxth    r6, r7
-        lsrs    r7, r7, #16
-        muls    r1, r7
-        muls    r6, r5
-        muls    r5, r7
-        lsrs    r7, r1, #16
-        uxth    r1, r1
-        adds    r6, r6, r1
-        lsls    r1, r6, #16
-        lsrs    r6, r6, #16
         adds    r4, r3, r4
+        sbcs    r6, r2
+        adcs    r5, r4
+        /* 64 bits: the sum */
+        eors    r5, r0
+        eors    r2, r0
+        lsrs    r4, r0, #32
+        mov     r6, lr
+        adcs    r2, r6
+        adcs    r5, r1
+        adcs    r0, r4
+        mov     r3, r9
+        mov     r4, r10
+        adds    r1, r2, r1
         adcs    r5, r7
-        sbcs    r1, r3
-        adcs    r5, r6
-        /* 64 bits: M */
-        uxth    r3, r0
-        lsrs    r7, r0, #16
-        mov     r6, r11
-        muls    r0, r6
-        uxth    r1, r6
-        lsrs    r6, r6, #16
-        muls    r3, r6
-        muls    r1, r7
-        muls    r7, r6
-        lsrs    r6, r3, #16
-        uxth    r3, r3
-        adds    r1, r1, r3
-        lsls    r3, r1, #16
+        adcs    r0, r7
+        /* 128 bits: the sum */
+        lsrs    r2, r3, #32
+        eors    r6, r3
+        ldr     r7, [sp, #12]
+        adcs    r7, r6
+        eors    r1, r3
+        ldr     r6, [sp, #20]
+        adcs    r6, r1
+        eors    r5, r3
+        adcs    r5, r4
+        pop     {r1}
+        eors    r0, r3
+        adcs    r0, r1
+        adcs    r3, r2
+        asrs    r2, r3, #31
+        adds    r4, r7, r4
+        adcs    r6, r1
+        pop     {r1, r7}
+        adcs    r5, r1
+        adcs    r0, r7
+        adcs    r1, r3
+        adcs    r2, r7
+        /* 256 bits: T = L1 + H */
+        /* 128 bits: L */
+        push    {r0, r1, r2, r4, r5, r6}
+        mov     r1, r12
+        mov     r3, r8
+        ldr     r4, [r1, #16]
+        lsrs    r2, r4, #16
+        ldr     r0, [r3, #16]
+        lsrs    r5, r0, #16
+        /* 64 bits: the differences */
+        uxth    r7, r0
+        uxth    r6, r4
+        muls    r7, r2
+        muls    r2, r5
+        muls    r5, r6
+        uxth    r6, r7
+        add     r5, r6
+        lsls    r6, r5, #16
+        lsrs    r7, r7, #16
+        /* 64 bits: L */
+        lsrs    r5, r5, #16
+        adds    r2, r2, r7
+        mov     r7, r0
+        muls    r7, r4
+        sbcs    r6, r7
+        adcs    r2, r5
+        ldr     r6, [r3, #20]
+        uxth    r5, r6
+        ldr     r1, [r1, #20]
+        subs    r4, r1, r4
+        sbcs    r3, r3
+        mov     r9, r7
+        subs    r0, r0, r6
+        sbcs    r7, r7
+        eors    r4, r3
+        eors    r0, r7
+        subs    r0, r0, r7
+        mov     r10, r0
+        eors    r7, r3
+        /* 64 bits: T = L1 + H */
+        lsrs    r0, r6, #16
+        subs    r3, r4, r3
+        uxth    r4, r1
+        muls    r4, r0
+        muls    r6, r1
         lsrs    r1, r1, #16
-        adds    r7, r7, r6
+        muls    r0, r1
+        muls    r5, r1
+        uxth    r1, r5
+        add     r4, r1
+        lsrs    r1, r5, #16
+        lsrs    r5, r4, #16
+        lsls    r4, r4, #16
+        adds    r2, r6, r2
+        adcs    r0, r1
+        uxth    r1, r3
+        sbcs    r4, r6
+        /* 64 bits: M */
+        adcs    r0, r5
+        mov     r6, r10
+        lsrs    r5, r3, #16
+        muls    r3, r6
+        lsrs    r4, r6, #16
+        uxth    r6, r6
+        muls    r6, r5
+        muls    r5, r4
+        muls    r4, r1
+        uxth    r1, r6
+        add     r4, r1
+        lsrs    r1, r4, #16
+        lsls    r4, r4, #16
+        lsrs    r6, r6, #16
+        adds    r5, r5, r6
+        sbcs    r4, r3
+        mov     r6, r9
+        mov     r4, r8
+        adcs    r5, r1
+        /* 64 bits: the sum */
+        eors    r3, r7
+        lsrs    r1, r7, #32
+        adcs    r6, r3
+        eors    r5, r7
+        adcs    r5, r2
+        ldr     r3, [r4, #28]
+        adcs    r7, r1
+        adds    r6, r6, r2
+        mov     r1, r12
+        ldr     r2, [r1, #28]
+        /* 128 bits: T = L1 + H */
+        adcs    r5, r0
+        adcs    r7, r0
+        push    {r5, r6}
+        ldr     r5, [r4, #24]
+        subs    r6, r5, r3
+        /* 64 bits: the differences */
+        mov     r10, r7
+        sbcs    r7, r7
+        eors    r6, r7
+        ldr     r1, [r1, #24]
+        subs    r6, r6, r7
+        mov     r11, r6
+        subs    r6, r2, r1
+        sbcs    r4, r4
+        eors    r7, r4
+        mov     lr, r7
+        lsrs    r0, r1, #16
+        eors    r6, r4
+        /* 64 bits: L */
+        uxth    r7, r1
+        muls    r1, r5
+        subs    r6, r6, r4
+        lsrs    r4, r5, #16
+        uxth    r5, r5
+        muls    r7, r4
+        muls    r4, r0
+        muls    r0, r5
+        uxth    r5, r0
+        adds    r7, r7, r5
+        lsrs    r5, r0, #16
+        lsrs    r0, r7, #16
+        lsls    r7, r7, #16
+        adds    r4, r4, r5
+        sbcs    r7, r1
+        adcs    r0, r4
+        /* 64 bits: T = L1 + H */
+        lsrs    r7, r3, #16
+        lsrs    r5, r2, #16
+        uxth    r4, r2
+        muls    r2, r3
+        muls    r4, r7
+        uxth    r3, r3
+        muls    r3, r5
+        muls    r7, r5
+        uxth    r5, r3
+        lsrs    r3, r3, #16
+        adds    r5, r4, r5
+        lsrs    r4, r5, #16
+        lsls    r5, r5, #16
+        adds    r0, r2, r0
+        adcs    r7, r3
+        sbcs    r5, r2
+        adcs    r4, r7
+        /* 64 bits: M */
+        mov     r7, r11
+        uxth    r2, r7
+        lsrs    r5, r7, #16
+        muls    r7, r6
+        uxth    r3, r6
+        muls    r3, r5
+        lsrs    r6, r6, #16
+        muls    r2, r6
+        muls    r6, r5
+        uxth    r5, r2
+        add     r5, r3
+        lsls    r3, r5, #16
+        lsrs    r5, r5, #16
+        lsrs    r2, r2, #16
+        adds    r2, r6, r2
+        sbcs    r3, r7
+        adcs    r5, r2
+        /* 64 bits: the sum */
+        mov     r3, lr
+        lsrs    r2, r3, #32
+        eors    r7, r3
+        adcs    r7, r1
+        eors    r5, r3
+        adcs    r5, r0
+        adcs    r3, r2
+        adds    r0, r7, r0
+        adcs    r5, r4
+        adcs    r3, r4
+        mov     r7, r8
+        mov     r4, r10
+        pop     {r2}
+        mov     r6, r12
+        adds    r6, #16
+        adds    r1, r1, r2
+        movs    r2, #0
+        adcs    r0, r4
+        adcs    r5, r2
+        /* 128 bits: the differences */
+        adcs    r3, r2
+        push    {r0, r1, r3, r5}
+        adds    r7, #16
+        ldm     r7, {r1, r3, r4, r7}
+        subs    r2, r1, r4
+        sbcs    r3, r7
+        sbcs    r7, r7
+        eors    r3, r7
+        eors    r2, r7
+        subs    r2, r2, r7
+        sbcs    r3, r7
+        ldm     r6, {r0, r4, r5, r6}
+        subs    r1, r5, r0
+        sbcs    r6, r4
+        sbcs    r4, r4
+        eors    r1, r4
+        eors    r6, r4
+        subs    r5, r1, r4
+        eors    r7, r4
+        mov     r10, r7
+        sbcs    r6, r4
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        subs    r4, r6, r5
+        sbcs    r1, r1
+        subs    r0, r2, r3
+        sbcs    r7, r7
+        eors    r0, r7
+        eors    r4, r1
+        subs    r4, r4, r1
+        eors    r1, r7
+        subs    r0, r0, r7
+        /* 64 bits: L */
+        mov     r11, r0
+        uxth    r0, r5
+        mov     lr, r1
+        lsrs    r7, r2, #16
+        uxth    r1, r2
+        muls    r2, r5
+        muls    r0, r7
+        lsrs    r5, r5, #16
+        muls    r7, r5
+        muls    r1, r5
+        uxth    r5, r1
+        adds    r0, r0, r5
+        lsls    r5, r0, #16
+        lsrs    r1, r1, #16
+        lsrs    r0, r0, #16
+        adds    r1, r7, r1
+        sbcs    r5, r2
+        adcs    r0, r1
+        /* 64 bits: T = L1 + H */
+        lsrs    r5, r6, #16
+        uxth    r1, r6
+        uxth    r7, r3
+        muls    r6, r3
+        lsrs    r3, r3, #16
+        muls    r7, r5
+        muls    r1, r3
+        muls    r3, r5
+        uxth    r5, r7
+        adds    r5, r1, r5
+        lsrs    r7, r7, #16
+        lsrs    r1, r5, #16
+        lsls    r5, r5, #16
+        adds    r0, r6, r0
+        adcs    r7, r3
+        sbcs    r5, r6
+        adcs    r7, r1
+        /* 64 bits: M */
+        lsrs    r6, r4, #16
+        uxth    r3, r4
+        mov     r5, r11
+        muls    r4, r5
+        lsrs    r1, r5, #16
+        muls    r3, r1
+        muls    r1, r6
+        uxth    r5, r5
+        muls    r5, r6
+        uxth    r6, r5
+        adds    r6, r3, r6
+        lsrs    r3, r6, #16
+        lsrs    r5, r5, #16
+        lsls    r6, r6, #16
+        adds    r5, r1, r5
+        mov     r1, lr
+        sbcs    r6, r4
+        adcs    r5, r3
+        /* 64 bits: the sum */
+        lsrs    r6, r1, #32
+        eors    r4, r1
+        adcs    r4, r2
+        eors    r5, r1
+        mov     r3, r10
+        adcs    r5, r0
+        adcs    r1, r6
+        adds    r4, r4, r0
+        adcs    r5, r7
+        adcs    r1, r7
+        /* 128 bits: the sum */
+        mov     r6, r9
+        eors    r2, r3
+        eors    r4, r3
+        lsrs    r7, r3, #32
+        adcs    r2, r6
+        ldr     r6, [sp, #16]
+        adcs    r6, r4
+        pop     {r0, r4}
+        eors    r1, r3
+        eors    r5, r3
+        adcs    r5, r4
+        adcs    r1, r0
+        adcs    r3, r7
+        asrs    r7, r3, #31
+        adds    r4, r2, r4
+        adcs    r0, r6
+        pop     {r2, r6}
+        adcs    r5, r6
+        adcs    r1, r2
+        adcs    r6, r3
+        adcs    r2, r7
+        ldr     r3, [sp, #20]
+        mov     r7, r9
+        adds    r7, r7, r3
+        str     r7, [sp, #32]
+        pop     {r3, r7}
+        adcs    r3, r7
+        pop     {r7}
+        adcs    r7, r4
+        pop     {r4}
+        adcs    r4, r0
+        movs    r0, #0
+        adcs    r5, r0
+        adcs    r1, r0
+        push    {r3, r4, r7}
+        movs    r4, #37
+        mvns    r3, r4
+        adcs    r6, r0
+        /* U0, and the word u above it, which is at most 38 */
+        adcs    r2, r0
+        lsrs    r7, r5, #16
+        muls    r5, r3
+        muls    r7, r3
+        lsrs    r4, r5, #16
+        subs    r7, r7, r4
+        lsrs    r4, r1, #16
+        muls    r4, r3
+        asrs    r7, r7, #16
+        muls    r1, r3
+        add     r1, r7
+        lsrs    r7, r1, #16
+        subs    r4, r4, r7
+        asrs    r7, r4, #16
+        lsrs    r4, r6, #16
+        muls    r4, r3
+        muls    r6, r3
+        add     r7, r6
+        lsrs    r6, r2, #16
+        muls    r6, r3
+        muls    r3, r2
+        lsrs    r2, r7, #16
+        subs    r4, r4, r2
+        asrs    r4, r4, #16
+        adds    r3, r3, r4
+        lsrs    r2, r3, #16
+        subs    r4, r6, r2
+        ldr     r6, [sp, #24]
+        asrs    r4, r4, #16
+        subs    r6, r6, r5
+        ldr     r5, [sp, #32]
+        sbcs    r5, r1
+        ldr     r2, [sp, #12]
+        sbcs    r2, r7
+        mov     r7, r8
+        ldr     r1, [sp, #20]
+        sbcs    r1, r3
+        sbcs    r0, r4
+        /* 256 bits: the differences */
+        push    {r0, r1, r2, r5, r6}
+        ldm     r7, {r0, r1, r2, r3, r4, r5, r6, r7}
+        subs    r0, r0, r4
+        sbcs    r1, r5
+        sbcs    r2, r6
+        sbcs    r3, r7
+        sbcs    r6, r6
+        eors    r1, r6
+        eors    r2, r6
+        eors    r0, r6
+        eors    r3, r6
+        mov     r8, r6
+        subs    r4, r0, r6
+        mov     r5, r12
+        sbcs    r1, r6
+        sbcs    r2, r6
+        sbcs    r3, r6
+        mov     r12, r2
+        mov     r9, r1
+        subs    r2, r4, r2
+        sbcs    r1, r3
+        mov     r10, r3
+        sbcs    r6, r6
+        eors    r1, r6
+        eors    r2, r6
+        subs    r3, r2, r6
+        sbcs    r1, r6
+        push    {r1, r3}
+        ldm     r5!, {r0, r1, r2, r3, r7}
+        subs    r7, r0, r7
+        ldm     r5!, {r0}
+        sbcs    r1, r0
+        ldm     r5, {r0, r5}
+        sbcs    r2, r0
+        sbcs    r3, r5
+        sbcs    r0, r0
+        eors    r2, r0
+        mov     r5, r8
+        eors    r5, r0
+        /* 256 bits: M */
+        /* 128 bits: the differences */
+        eors    r3, r0
+        eors    r7, r0
+        eors    r1, r0
+        subs    r7, r7, r0
+        sbcs    r1, r0
+        sbcs    r2, r0
         sbcs    r3, r0
+        mov     r8, r3
+        subs    r0, r2, r7
+        sbcs    r3, r1
+        mov     r11, r2
+        sbcs    r2, r2
+        eors    r3, r2
+        eors    r0, r2
+        subs    r0, r0, r2
+        sbcs    r3, r2
+        eors    r6, r2
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        push    {r0, r3, r5, r6}
+        uxth    r0, r7
+        lsrs    r5, r4, #16
+        subs    r2, r1, r7
+        sbcs    r3, r3
+        eors    r2, r3
+        subs    r6, r2, r3
+        lsrs    r2, r7, #16
+        muls    r0, r5
+        mov     lr, r6
+        uxth    r6, r4
+        /* 64 bits: L */
+        muls    r5, r2
+        muls    r2, r6
+        uxth    r6, r2
+        lsrs    r2, r2, #16
+        adds    r0, r0, r6
+        lsls    r6, r0, #16
+        muls    r7, r4
+        lsrs    r0, r0, #16
+        adds    r2, r5, r2
+        mov     r5, r9
+        sbcs    r6, r7
+        adcs    r2, r0
+        subs    r0, r4, r5
+        sbcs    r6, r6
+        mov     r9, r7
+        lsrs    r4, r5, #16
+        eors    r0, r6
+        lsrs    r7, r1, #16
+        /* 64 bits: T = L1 + H */
+        eors    r3, r6
+        subs    r0, r0, r6
+        uxth    r6, r5
+        muls    r6, r7
+        muls    r7, r4
+        muls    r5, r1
+        uxth    r1, r1
+        muls    r1, r4
+        uxth    r4, r6
+        lsrs    r6, r6, #16
+        add     r1, r4
+        lsrs    r4, r1, #16
+        lsls    r1, r1, #16
+        adds    r2, r5, r2
+        adcs    r6, r7
+        sbcs    r1, r5
+        adcs    r4, r6
+        /* 64 bits: M */
+        mov     r5, lr
+        uxth    r6, r0
+        lsrs    r1, r5, #16
+        lsrs    r7, r0, #16
+        muls    r0, r5
+        uxth    r5, r5
+        muls    r5, r7
+        muls    r6, r1
+        muls    r1, r7
+        uxth    r7, r6
+        adds    r7, r5, r7
+        lsrs    r5, r6, #16
+        lsrs    r6, r7, #16
+        lsls    r7, r7, #16
+        adds    r5, r1, r5
+        sbcs    r7, r0
+        adcs    r5, r6
+        /* 64 bits: the sum */
+        eors    r5, r3
+        lsrs    r7, r3, #32
+        mov     r1, r9
+        mov     r6, r10
+        eors    r0, r3
+        adcs    r1, r0
+        mov     r0, r12
+        adcs    r5, r2
+        adcs    r3, r7
+        adds    r2, r1, r2
+        adcs    r5, r4
+        adcs    r4, r3
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        mov     r12, r2
+        subs    r3, r0, r6
+        sbcs    r7, r7
+        eors    r3, r7
+        subs    r3, r3, r7
+        mov     r10, r3
+        mov     r3, r11
+        uxth    r1, r3
+        lsrs    r2, r3, #16
+        mov     r11, r5
+        mov     lr, r4
+        uxth    r5, r0
+        lsrs    r4, r0, #16
+        muls    r1, r4
+        /* 64 bits: L */
+        muls    r4, r2
+        muls    r5, r2
+        muls    r0, r3
+        uxth    r2, r5
+        add     r2, r1
+        lsls    r1, r2, #16
+        lsrs    r5, r5, #16
+        lsrs    r2, r2, #16
+        adds    r5, r4, r5
+        sbcs    r1, r0
+        mov     r1, r8
+        uxth    r4, r1
+        adcs    r2, r5
+        mov     r8, r0
+        lsrs    r0, r1, #16
+        subs    r5, r1, r3
+        sbcs    r3, r3
+        eors    r5, r3
+        /* 64 bits: T = L1 + H */
+        subs    r5, r5, r3
+        eors    r7, r3
+        lsrs    r3, r6, #16
+        muls    r4, r3
+        muls    r1, r6
+        muls    r3, r0
+        uxth    r6, r6
+        muls    r6, r0
+        uxth    r0, r6
+        add     r4, r0
+        lsrs    r0, r4, #16
+        lsrs    r6, r6, #16
+        lsls    r4, r4, #16
+        adds    r2, r1, r2
+        adcs    r6, r3
+        mov     r3, r10
+        sbcs    r4, r1
+        adcs    r0, r6
+        /* 64 bits: M */
+        uxth    r1, r5
+        lsrs    r4, r5, #16
+        lsrs    r6, r3, #16
+        muls    r5, r3
+        muls    r1, r6
+        uxth    r3, r3
+        muls    r6, r4
+        muls    r4, r3
+        uxth    r3, r4
+        add     r3, r1
+        lsls    r1, r3, #16
+        lsrs    r4, r4, #16
+        lsrs    r3, r3, #16
+        adds    r6, r6, r4
+        sbcs    r1, r5
+        adcs    r6, r3
+        /* 64 bits: the sum */
+        eors    r5, r7
+        lsrs    r3, r7, #32
+        mov     r4, r8
+        eors    r6, r7
+        adcs    r5, r4
+        adcs    r6, r2
+        adcs    r7, r3
+        mov     r1, lr
+        adds    r3, r5, r2
+        adcs    r6, r0
+        movs    r2, #0
+        mov     r5, r11
+        adcs    r0, r7
+        adds    r4, r4, r5
+        adcs    r1, r3
+        adcs    r6, r2
+        ldr     r3, [sp, #20]
+        pop     {r5, r7}
+        adcs    r2, r0
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        mov     r8, r4
+        subs    r4, r7, r5
+        sbcs    r0, r0
+        push    {r2, r6}
+        lsrs    r6, r5, #16
+        uxth    r2, r3
+        eors    r4, r0
+        subs    r4, r4, r0
+        mov     r10, r1
+        mov     r11, r4
+        muls    r2, r6
+        lsrs    r4, r3, #16
+        uxth    r1, r5
+        /* 64 bits: L */
+        muls    r6, r4
+        muls    r1, r4
+        lsrs    r4, r2, #16
+        muls    r5, r3
+        uxth    r2, r2
+        adds    r2, r1, r2
+        lsls    r1, r2, #16
+        lsrs    r2, r2, #16
+        adds    r4, r6, r4
+        sbcs    r1, r5
+        mov     lr, r5
+        adcs    r2, r4
+        ldr     r6, [sp, #16]
+        subs    r4, r3, r6
+        sbcs    r3, r3
+        lsrs    r5, r7, #16
+        uxth    r1, r6
+        eors    r4, r3
+        /* 64 bits: T = L1 + H */
+        subs    r4, r4, r3
+        eors    r3, r0
+        lsrs    r0, r6, #16
+        muls    r6, r7
+        uxth    r7, r7
+        muls    r7, r0
+        muls    r0, r5
+        muls    r5, r1
+        lsrs    r1, r5, #16
+        uxth    r5, r5
+        add     r7, r5
+        lsls    r5, r7, #16
+        lsrs    r7, r7, #16
+        adds    r2, r6, r2
+        adcs    r0, r1
+        sbcs    r5, r6
+        uxth    r5, r4
+        /* 64 bits: M */
+        adcs    r0, r7
+        mov     r6, r11
+        lsrs    r7, r6, #16
+        lsrs    r1, r4, #16
+        muls    r5, r7
+        muls    r4, r6
+        uxth    r6, r6
+        muls    r7, r1
+        muls    r6, r1
+        uxth    r1, r5
+        adds    r6, r6, r1
+        lsrs    r1, r6, #16
+        lsrs    r5, r5, #16
+        lsls    r6, r6, #16
+        adds    r7, r7, r5
+        sbcs    r6, r4
         adcs    r7, r1
         /* 64 bits: the sum */
-        mov     r6, r10
-        asrs    r1, r6, #1
-        eors    r0, r1
-        adcs    r0, r2
-        eors    r7, r1
-        adcs    r7, r4
-        movs    r3, #0
-        adcs    r1, r3
-        adds    r4, r0, r4
-        adcs    r7, r5
-        adcs    r5, r1
-        /* 128 bits: the sum */
-        ldr     r6, [sp, #12]
-        asrs    r0, r6, #1
-        eors    r2, r0
-        mov     r1, r8
-        adcs    r2, r1
-        eors    r4, r0
-        mov     r6, lr
-        adcs    r4, r6
-        eors    r7, r0
-        mov     r6, r9
-        adcs    r7, r6
-        eors    r5, r0
-        mov     r1, r12
-        adcs    r5, r1
-        adcs    r0, r3
-        asrs    r3, r0, #31
-        adds    r2, r2, r6
-        adcs    r4, r1
-        pop     {r6}
-        adcs    r7, r6
-        pop     {r1}
-        adcs    r5, r1
-        adcs    r6, r0
-        adcs    r1, r3
-        /* N, and the signed word n above it; where M is complemented, they are 1 too small */
-        ldr     r0, [sp, #92]
-        asrs    r3, r0, #1
-        mov     r0, r8
-        eors    r0, r3
-        mov     r12, r1
-        ldr     r1, [sp, #32]
-        sbcs    r0, r1
-        mov     r1, lr
-        eors    r1, r3
-        mov     lr, r0
-        ldr     r0, [sp, #28]
-        sbcs    r1, r0
-        eors    r2, r3
-        ldr     r0, [sp, #24]
-        sbcs    r2, r0
+        mov     r5, lr
+        lsrs    r1, r3, #32
         eors    r4, r3
-        ldr     r0, [sp, #36]
-        sbcs    r4, r0
+        adcs    r4, r5
         eors    r7, r3
-        ldr     r0, [sp, #76]
-        sbcs    r7, r0
-        eors    r5, r3
-        mov     r8, r7
-        ldr     r7, [sp, #44]
-        sbcs    r5, r7
-        eors    r6, r3
-        mov     r9, r5
-        ldr     r5, [sp, #48]
-        sbcs    r6, r5
-        mov     r10, r6
-        mov     r6, r12
-        eors    r6, r3
-        ldr     r5, [sp, #40]
-        sbcs    r6, r5
-        mov     r12, r6
-        movs    r6, #0
-        sbcs    r3, r6
-        /* the upper half; u is added both above it and at its lowest word */
-        mov     r6, lr
-        subs    r0, r0, r6
-        sbcs    r7, r1
-        ldr     r1, [sp, #48]
-        sbcs    r1, r2
-        sbcs    r5, r4
-        ldr     r2, [sp, #20]
-        movs    r4, #0
-        sbcs    r2, r4
-        subs    r6, r5, #1
-        sbcs    r2, r4
-        adds    r5, r6, r6
-        adcs    r2, r2
-        lsrs    r4, r5, #1
-        adds    r6, r4, #1
-        movs    r5, #19
-        muls    r2, r5
-        movs    r4, #37
-        mvns    r5, r4
-        muls    r3, r5
-        ldr     r4, [sp, #20]
-        subs    r4, r4, #1
-        adds    r3, r3, r4
-        /* the lower half, and what it carries */
-        mov     r4, r8
-        mov     lr, r6
-        lsrs    r6, r4, #16
-        muls    r6, r5
-        muls    r4, r5
+        adcs    r7, r2
+        adcs    r1, r3
         adds    r2, r4, r2
-        lsrs    r4, r2, #16
-        subs    r6, r6, r4
-        asrs    r4, r6, #16
-        mov     r6, r9
-        mov     r8, r1
-        lsrs    r1, r6, #16
-        muls    r1, r5
-        muls    r6, r5
-        adds    r4, r6, r4
-        lsrs    r6, r4, #16
-        subs    r1, r1, r6
-        asrs    r6, r1, #16
-        mov     r1, r10
-        mov     r9, r7
-        lsrs    r7, r1, #16
-        muls    r7, r5
-        muls    r1, r5
-        adds    r6, r1, r6
-        lsrs    r1, r6, #16
-        subs    r7, r7, r1
-        asrs    r1, r7, #16
-        mov     r7, r12
-        mov     r12, r0
-        lsrs    r0, r7, #16
-        muls    r0, r5
-        muls    r7, r5
-        adds    r5, r7, r1
-        lsrs    r1, r5, #16
-        subs    r0, r0, r1
-        asrs    r7, r0, #16
-        adds    r3, r3, r7
-        asrs    r1, r3, #31
-        ldr     r0, [sp, #32]
-        adds    r2, r0, r2
-        ldr     r7, [sp, #28]
-        adcs    r7, r4
-        ldr     r4, [sp, #24]
-        adcs    r4, r6
-        ldr     r6, [sp, #36]
-        adcs    r6, r5
-        ldr     r5, [sp, #88]
-        stm     r5!, {r2, r7}
-        stm     r5!, {r4, r6}
-        mov     r2, r12
-        adcs    r2, r3
         mov     r4, r9
-        adcs    r4, r1
         mov     r6, r8
+        adcs    r7, r0
+        ldr     r3, [sp, #12]
+        adcs    r1, r0
+        /* 128 bits: the sum */
+        eors    r1, r3
+        eors    r5, r3
+        lsrs    r0, r3, #32
+        adcs    r4, r5
+        mov     r5, r12
+        eors    r2, r3
+        eors    r7, r3
+        adcs    r5, r2
+        adcs    r7, r6
+        mov     r2, r10
+        adcs    r1, r2
+        adcs    r3, r0
+        asrs    r0, r3, #31
+        adds    r6, r4, r6
+        adcs    r5, r2
+        pop     {r2, r4}
+        adcs    r7, r4
+        adcs    r1, r2
+        adcs    r3, r4
+        mov     r8, r3
+        mov     r3, r9
+        adcs    r0, r2
+        /* N, and the signed word n above it; where M is complemented, they are 1 too small */
+        pop     {r2}
+        eors    r5, r2
+        eors    r3, r2
+        ldr     r4, [sp, #28]
+        mov     r9, r5
+        eors    r1, r2
+        lsrs    r5, r2, #32
+        sbcs    r3, r4
+        mov     r10, r3
+        mov     r4, r12
+        eors    r4, r2
+        ldr     r3, [sp, #24]
+        sbcs    r4, r3
+        ldr     r3, [sp, #20]
+        eors    r6, r2
+        sbcs    r6, r3
+        mov     r12, r6
+        eors    r7, r2
+        mov     r3, r9
+        mov     r9, r4
+        mov     r4, r8
+        ldr     r6, [sp, #16]
+        sbcs    r3, r6
+        mov     r8, r3
+        ldr     r6, [sp, #32]
+        eors    r4, r2
+        eors    r0, r2
+        ldr     r3, [sp, #60]
+        sbcs    r7, r3
+        sbcs    r1, r6
+        mov     r11, r7
+        ldr     r7, [sp, #40]
+        sbcs    r4, r7
+        mov     lr, r4
+        ldr     r4, [sp, #36]
+        sbcs    r0, r4
+        sbcs    r2, r5
+        /* the upper half; u is added both above it and at its lowest word */
+        mov     r5, r10
+        subs    r3, r3, r5
+        mov     r5, r9
+        sbcs    r6, r5
+        mov     r5, r12
+        sbcs    r7, r5
+        mov     r12, r7
+        mov     r5, r8
+        sbcs    r4, r5
+        mov     r8, r6
+        movs    r7, #37
+        movs    r5, #0
+        ldr     r6, [sp, #12]
+        mov     r9, r3
+        mov     r3, r6
+        sbcs    r3, r5
+        subs    r4, r4, #1
+        sbcs    r3, r5
+        mvns    r7, r7
+        muls    r2, r7
+        subs    r5, r6, #1
+        lsrs    r6, r1, #16
+        add     r5, r2
+        adds    r4, r4, r4
+        movs    r2, #19
+        muls    r6, r7
+        adcs    r3, r3
+        muls    r3, r2
+        /* the lower half, and what it carries */
+        muls    r1, r7
+        mov     r10, r5
+        mov     r2, r11
+        lsrs    r5, r2, #16
+        muls    r2, r7
+        muls    r5, r7
+        add     r3, r2
+        lsrs    r2, r3, #16
+        subs    r2, r5, r2
+        asrs    r2, r2, #16
+        adds    r1, r1, r2
+        lsrs    r2, r1, #16
+        subs    r2, r6, r2
+        mov     r6, lr
+        lsrs    r5, r6, #16
+        asrs    r2, r2, #16
+        muls    r5, r7
+        muls    r6, r7
+        adds    r2, r6, r2
+        lsrs    r6, r2, #16
+        subs    r6, r5, r6
+        lsrs    r5, r0, #16
+        muls    r5, r7
+        muls    r0, r7
+        lsrs    r7, r4, #1
+        asrs    r4, r6, #16
+        adds    r4, r0, r4
+        lsrs    r6, r4, #16
+        subs    r5, r5, r6
+        asrs    r5, r5, #16
+        add     r5, r10
+        ldr     r6, [sp, #28]
+        adds    r7, r7, #1
+        asrs    r0, r5, #31
+        adds    r3, r6, r3
+        ldr     r6, [sp, #24]
         adcs    r6, r1
-        mov     r7, lr
-        adcs    r7, r1
-        stm     r5!, {r2, r4, r6, r7}
-        add     sp, #96
+        ldr     r1, [sp, #68]
+        stm     r1!, {r3, r6}
+        ldr     r6, [sp, #20]
+        adcs    r2, r6
+        ldr     r3, [sp, #16]
+        adcs    r3, r4
+        mov     r4, r9
+        mov     r6, r12
+        adcs    r4, r5
+        mov     r5, r8
+        adcs    r5, r0
+        adcs    r6, r0
+        adcs    r7, r0
+        stm     r1!, {r2, r3, r4, r5, r6, r7}
+        add     sp, #72
         pop     {pc}
         .size   saltpan_inner_mul, . - saltpan_inner_mul
 
 /*
- * [r0] = [r1]^2 (mod p), in place or not. It saves no registers, and leaves r0 + 32 in r2. Stack:
- * 56 bytes, besides return addresses.
+ * [r0] = [r1]^2 (mod p), in place or not. It saves no registers, and leaves r0 + 32 in r1. Stack:
+ * 44 bytes, besides return addresses.
  */
         .section .text.saltpan_inner_sqr,"ax",%progbits
         .p2align 1
         .type   saltpan_inner_sqr, %function
 saltpan_inner_sqr:
         /* 256 bits: L */
-        mov     r2, r1
-        ldm     r2, {r2, r3, r4, r5}
+        mov     r12, r1
+        ldm     r1!, {r2, r3, r5, r6}
+        subs    r1, r2, r5
         /* 128 bits: the differences */
-        subs    r6, r2, r4
         mov     r7, r3
-        sbcs    r7, r5
-        push    {r0, r1, lr}
-        sbcs    r0, r0
-        eors    r6, r0
-        subs    r6, r6, r0
-        eors    r7, r0
-        sbcs    r7, r0
+        sbcs    r7, r6
+        sbcs    r4, r4
+        eors    r1, r4
+        subs    r1, r1, r4
+        eors    r7, r4
+        sbcs    r7, r4
         /* 128 bits: L */
         /* 64 bits: the differences */
-        subs    r0, r2, r3
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r0, r0, r1
-        /* 64 bits: L */
-        uxth    r1, r2
-        mov     r12, r6
-        lsrs    r6, r2, #16
-        muls    r2, r2
-        muls    r1, r6
-        muls    r6, r6
-        mov     lr, r7
-        lsls    r7, r1, #17
-        lsrs    r1, r1, #15
-        sbcs    r7, r2
-        adcs    r6, r1
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r3
-        lsrs    r7, r3, #16
-        muls    r3, r3
-        muls    r1, r7
-        muls    r7, r7
-        mov     r8, r4
-        lsls    r4, r1, #17
-        lsrs    r1, r1, #15
-        sbcs    r4, r3
-        adcs    r7, r1
-        adds    r1, r3, r6
-        movs    r3, #0
-        adcs    r7, r3
-        /* 64 bits: M */
-        uxth    r4, r0
-        lsrs    r6, r0, #16
-        muls    r0, r0
-        muls    r4, r6
-        muls    r6, r6
-        lsls    r3, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r3, r0
-        adcs    r6, r4
-        /* 64 bits: the sum */
-        adds    r3, r2, r1
-        adcs    r1, r7
-        movs    r4, #0
-        adcs    r7, r4
-        subs    r0, r3, r0
-        sbcs    r1, r6
-        sbcs    r7, r4
-        /* 128 bits: T = L1 + H */
-        /* 64 bits: the differences */
-        mov     r3, r8
-        subs    r6, r3, r5
-        sbcs    r4, r4
-        eors    r6, r4
-        subs    r4, r6, r4
-        /* 64 bits: L */
-        uxth    r6, r3
-        mov     r8, r0
-        lsrs    r0, r3, #16
-        muls    r3, r3
-        muls    r6, r0
-        muls    r0, r0
-        mov     r9, r2
-        lsls    r2, r6, #17
-        lsrs    r6, r6, #15
-        sbcs    r2, r3
-        adcs    r0, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r2, r5
-        lsrs    r6, r5, #16
-        muls    r5, r5
-        muls    r2, r6
-        muls    r6, r6
-        mov     r10, r7
-        lsls    r7, r2, #17
-        lsrs    r2, r2, #15
-        sbcs    r7, r5
-        adcs    r6, r2
-        adds    r0, r5, r0
-        movs    r2, #0
-        adcs    r6, r2
-        /* 64 bits: M */
-        uxth    r5, r4
-        lsrs    r7, r4, #16
-        muls    r4, r4
-        muls    r5, r7
-        muls    r7, r7
-        lsls    r2, r5, #17
-        lsrs    r5, r5, #15
-        sbcs    r2, r4
-        adcs    r7, r5
-        /* 64 bits: the sum */
-        adds    r2, r3, r0
-        adcs    r0, r6
-        movs    r5, #0
-        adcs    r6, r5
-        subs    r2, r2, r4
-        sbcs    r0, r7
-        sbcs    r6, r5
-        adds    r1, r3, r1
-        mov     r3, r10
-        adcs    r2, r3
-        adcs    r0, r5
-        adcs    r6, r5
-        /* 128 bits: M */
-        /* 64 bits: the differences */
-        mov     r3, r12
-        mov     r4, lr
-        subs    r7, r3, r4
-        sbcs    r5, r5
-        eors    r7, r5
-        subs    r5, r7, r5
-        /* 64 bits: L */
-        uxth    r7, r3
-        mov     r12, r6
-        lsrs    r6, r3, #16
-        muls    r3, r3
-        muls    r7, r6
-        muls    r6, r6
-        mov     lr, r0
-        lsls    r0, r7, #17
-        lsrs    r7, r7, #15
-        sbcs    r0, r3
-        adcs    r6, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r4
-        lsrs    r7, r4, #16
-        muls    r4, r4
-        muls    r0, r7
-        muls    r7, r7
-        mov     r10, r2
-        lsls    r2, r0, #17
-        lsrs    r0, r0, #15
-        sbcs    r2, r4
-        adcs    r7, r0
-        adds    r0, r4, r6
-        movs    r2, #0
-        adcs    r7, r2
-        /* 64 bits: M */
-        uxth    r4, r5
-        lsrs    r6, r5, #16
-        muls    r5, r5
-        muls    r4, r6
-        muls    r6, r6
-        lsls    r2, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r2, r5
-        adcs    r6, r4
-        /* 64 bits: the sum */
-        adds    r2, r3, r0
-        adcs    r0, r7
-        movs    r4, #0
-        adcs    r7, r4
-        subs    r2, r2, r5
-        sbcs    r0, r6
-        sbcs    r7, r4
-        /* 128 bits: the sum */
-        mov     r5, r9
-        subs    r3, r5, r3
-        mov     r6, r8
-        sbcs    r6, r2
-        mov     r2, r1
-        sbcs    r2, r0
-        mov     r0, r10
-        mov     r5, r0
-        sbcs    r5, r7
-        sbcs    r7, r7
-        adds    r1, r3, r1
-        adcs    r6, r0
-        mov     r0, lr
-        adcs    r2, r0
-        mov     r3, r12
-        adcs    r5, r3
-        adcs    r0, r7
-        adcs    r3, r7
-        /* 256 bits: T = L1 + H */
-        ldr     r7, [sp, #4]
-        adds    r7, #16
-        push    {r0, r1, r2, r3, r5, r6}
-        ldm     r7, {r1, r3, r6, r7}
-        /* 128 bits: the differences */
-        subs    r0, r1, r6
-        mov     r5, r3
-        sbcs    r5, r7
-        sbcs    r2, r2
-        eors    r0, r2
-        subs    r0, r0, r2
-        eors    r5, r2
-        sbcs    r5, r2
-        /* 128 bits: L */
-        /* 64 bits: the differences */
-        subs    r2, r1, r3
-        sbcs    r4, r4
-        eors    r2, r4
-        subs    r2, r2, r4
-        /* 64 bits: L */
-        uxth    r4, r1
-        mov     r12, r0
-        lsrs    r0, r1, #16
-        muls    r1, r1
-        muls    r4, r0
-        muls    r0, r0
-        mov     lr, r5
-        lsls    r5, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r5, r1
-        adcs    r0, r4
-        /* 64 bits: T = L1 + H */
         uxth    r4, r3
-        lsrs    r5, r3, #16
+        mov     r8, r1
+        lsrs    r1, r3, #16
+        push    {r0, lr}
+        muls    r4, r1
+        lsls    r0, r4, #17
+        /* 64 bits: L */
+        mov     r9, r6
+        subs    r6, r2, r3
+        mov     r10, r7
+        muls    r1, r1
+        sbcs    r7, r7
+        eors    r6, r7
         muls    r3, r3
-        muls    r4, r5
-        muls    r5, r5
-        mov     r10, r6
-        lsls    r6, r4, #17
         lsrs    r4, r4, #15
-        sbcs    r6, r3
-        adcs    r5, r4
-        adds    r0, r3, r0
-        movs    r3, #0
-        adcs    r5, r3
-        /* 64 bits: M */
-        uxth    r4, r2
-        lsrs    r6, r2, #16
+        sbcs    r0, r3
+        adcs    r4, r1
+        subs    r0, r6, r7
+        /* 64 bits: T = L1 + H */
+        lsrs    r1, r2, #16
+        uxth    r7, r2
+        muls    r7, r1
+        lsls    r6, r7, #17
         muls    r2, r2
-        muls    r4, r6
+        lsrs    r7, r7, #15
+        sbcs    r6, r2
+        muls    r1, r1
+        adcs    r1, r7
+        adds    r3, r3, r1
+        mov     r11, r2
+        uxth    r1, r0
+        /* 64 bits: M */
+        movs    r7, #0
+        adcs    r7, r4
+        lsrs    r6, r0, #16
+        muls    r1, r6
+        lsls    r4, r1, #17
         muls    r6, r6
-        lsls    r3, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r3, r2
-        adcs    r6, r4
+        lsrs    r1, r1, #15
+        muls    r0, r0
+        sbcs    r4, r0
+        adcs    r1, r6
         /* 64 bits: the sum */
-        adds    r3, r1, r0
-        adcs    r0, r5
-        movs    r4, #0
-        adcs    r5, r4
-        subs    r2, r3, r2
-        sbcs    r0, r6
-        sbcs    r5, r4
+        adds    r2, r2, r3
+        adcs    r3, r7
+        sbcs    r6, r6
+        mov     r4, r9
+        subs    r0, r2, r0
+        sbcs    r3, r1
+        adcs    r7, r6
         /* 128 bits: T = L1 + H */
         /* 64 bits: the differences */
-        mov     r3, r10
-        subs    r6, r3, r7
-        sbcs    r4, r4
-        eors    r6, r4
-        subs    r4, r6, r4
+        mov     r9, r3
+        lsrs    r2, r4, #16
+        uxth    r3, r4
+        muls    r3, r2
+        mov     lr, r0
+        subs    r1, r5, r4
         /* 64 bits: L */
-        uxth    r6, r3
-        mov     r10, r2
-        lsrs    r2, r3, #16
-        muls    r3, r3
-        muls    r6, r2
+        sbcs    r0, r0
+        lsls    r6, r3, #17
+        lsrs    r3, r3, #15
         muls    r2, r2
-        push    {r1}
+        muls    r4, r4
+        sbcs    r6, r4
+        adcs    r2, r3
+        uxth    r6, r5
+        lsrs    r3, r5, #16
+        /* 64 bits: T = L1 + H */
+        eors    r1, r0
+        muls    r5, r5
+        muls    r6, r3
+        subs    r0, r1, r0
+        muls    r3, r3
         lsls    r1, r6, #17
         lsrs    r6, r6, #15
-        sbcs    r1, r3
-        adcs    r2, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r7
-        lsrs    r6, r7, #16
-        muls    r7, r7
-        muls    r1, r6
-        muls    r6, r6
-        mov     r11, r5
-        lsls    r5, r1, #17
-        lsrs    r1, r1, #15
-        sbcs    r5, r7
-        adcs    r6, r1
-        adds    r1, r7, r2
-        movs    r2, #0
-        adcs    r6, r2
+        sbcs    r1, r5
+        adcs    r6, r3
+        lsrs    r3, r0, #16
+        adds    r4, r4, r6
         /* 64 bits: M */
-        uxth    r5, r4
-        lsrs    r7, r4, #16
-        muls    r4, r4
-        muls    r5, r7
-        muls    r7, r7
-        lsls    r2, r5, #17
-        lsrs    r5, r5, #15
-        sbcs    r2, r4
-        adcs    r7, r5
+        uxth    r1, r0
+        movs    r6, #0
+        muls    r0, r0
+        muls    r1, r3
+        adcs    r2, r6
+        muls    r3, r3
+        lsls    r6, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r6, r0
+        adcs    r1, r3
         /* 64 bits: the sum */
-        adds    r2, r3, r1
-        adcs    r1, r6
-        movs    r5, #0
-        adcs    r6, r5
-        subs    r2, r2, r4
-        sbcs    r1, r7
-        sbcs    r6, r5
-        adds    r0, r3, r0
-        mov     r3, r11
+        adds    r6, r5, r4
+        adcs    r4, r2
+        sbcs    r3, r3
+        subs    r0, r6, r0
+        sbcs    r4, r1
+        mov     r6, r9
+        adcs    r3, r2
+        movs    r2, #0
+        adds    r6, r5, r6
+        adcs    r7, r0
+        adcs    r4, r2
         adcs    r2, r3
-        adcs    r1, r5
-        adcs    r6, r5
         /* 128 bits: M */
         /* 64 bits: the differences */
-        mov     r3, r12
-        mov     r4, lr
-        subs    r7, r3, r4
+        mov     r0, r10
+        mov     r3, r8
+        mov     r8, r7
+        mov     r9, r6
+        subs    r7, r3, r0
+        mov     r10, r4
         sbcs    r5, r5
+        uxth    r1, r0
         eors    r7, r5
-        subs    r5, r7, r5
         /* 64 bits: L */
-        uxth    r7, r3
-        mov     r12, r6
-        lsrs    r6, r3, #16
-        muls    r3, r3
-        muls    r7, r6
-        muls    r6, r6
-        mov     lr, r1
-        lsls    r1, r7, #17
-        lsrs    r7, r7, #15
-        sbcs    r1, r3
-        adcs    r6, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r1, r4
-        lsrs    r7, r4, #16
-        muls    r4, r4
-        muls    r1, r7
-        muls    r7, r7
-        mov     r11, r2
-        lsls    r2, r1, #17
-        lsrs    r1, r1, #15
-        sbcs    r2, r4
-        adcs    r7, r1
-        adds    r1, r4, r6
-        movs    r2, #0
-        adcs    r7, r2
-        /* 64 bits: M */
-        uxth    r4, r5
-        lsrs    r6, r5, #16
-        muls    r5, r5
-        muls    r4, r6
-        muls    r6, r6
-        lsls    r2, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r2, r5
-        adcs    r6, r4
-        /* 64 bits: the sum */
-        adds    r2, r3, r1
-        adcs    r1, r7
-        movs    r4, #0
-        adcs    r7, r4
-        subs    r2, r2, r5
-        sbcs    r1, r6
-        sbcs    r7, r4
-        /* 128 bits: the sum */
-        pop     {r5}
-        subs    r3, r5, r3
-        mov     r6, r10
-        sbcs    r6, r2
-        mov     r2, r0
-        sbcs    r2, r1
-        mov     r1, r11
-        mov     r4, r1
-        sbcs    r4, r7
-        sbcs    r7, r7
-        adds    r0, r3, r0
-        adcs    r6, r1
-        mov     r1, lr
-        adcs    r2, r1
-        mov     r3, r12
-        adcs    r4, r3
-        adcs    r1, r7
-        adcs    r3, r7
-        ldr     r7, [sp, #8]
-        adds    r5, r5, r7
-        mov     r7, r10
-        str     r5, [sp, #8]
-        ldr     r5, [sp, #16]
-        adcs    r7, r5
-        pop     {r5}
-        adcs    r0, r5
-        ldr     r5, [sp, #8]
-        adcs    r6, r5
-        movs    r5, #0
-        adcs    r2, r5
-        adcs    r4, r5
-        adcs    r1, r5
-        adcs    r3, r5
-        /* U0, and the word u above it, which is at most 38 */
-        push    {r0, r6, r7}
-        movs    r6, #37
-        mvns    r6, r6
-        lsrs    r0, r2, #16
-        muls    r0, r6
-        muls    r2, r6
-        lsrs    r7, r2, #16
-        subs    r0, r0, r7
-        asrs    r0, r0, #16
-        lsrs    r7, r4, #16
-        muls    r7, r6
-        muls    r4, r6
-        adds    r0, r4, r0
-        lsrs    r4, r0, #16
-        subs    r4, r7, r4
-        asrs    r4, r4, #16
-        lsrs    r7, r1, #16
-        muls    r7, r6
-        muls    r1, r6
-        adds    r1, r1, r4
-        lsrs    r4, r1, #16
-        subs    r4, r7, r4
-        asrs    r4, r4, #16
-        lsrs    r7, r3, #16
-        muls    r7, r6
-        muls    r3, r6
-        adds    r3, r3, r4
+        subs    r6, r7, r5
+        lsrs    r5, r0, #16
+        muls    r1, r5
+        lsls    r7, r1, #17
         lsrs    r4, r3, #16
-        subs    r4, r7, r4
-        asrs    r4, r4, #16
-        mov     r6, r9
-        subs    r2, r6, r2
-        mov     r6, r8
-        sbcs    r6, r0
-        ldr     r0, [sp, #12]
+        muls    r0, r0
+        lsrs    r1, r1, #15
+        sbcs    r7, r0
+        muls    r5, r5
+        /* 64 bits: T = L1 + H */
+        uxth    r7, r3
+        adcs    r1, r5
+        muls    r7, r4
+        lsls    r5, r7, #17
+        lsrs    r7, r7, #15
+        muls    r3, r3
+        sbcs    r5, r3
+        muls    r4, r4
+        adcs    r4, r7
+        lsrs    r5, r6, #16
+        adds    r0, r0, r4
+        /* 64 bits: M */
+        movs    r4, #0
+        adcs    r4, r1
+        uxth    r1, r6
+        muls    r1, r5
+        lsls    r7, r1, #17
+        muls    r6, r6
+        lsrs    r1, r1, #15
+        muls    r5, r5
+        sbcs    r7, r6
+        adcs    r1, r5
+        /* 64 bits: the sum */
+        adds    r7, r3, r0
+        adcs    r0, r4
+        sbcs    r5, r5
+        subs    r6, r7, r6
         sbcs    r0, r1
-        ldr     r1, [sp, #28]
-        sbcs    r1, r3
-        sbcs    r5, r4
-        /* 256 bits: the differences */
-        ldr     r3, [sp, #36]
-        mov     r12, r5
-        push    {r0, r1, r2, r6}
-        ldm     r3!, {r1, r4, r5, r7}
-        ldm     r3!, {r0, r6}
-        subs    r0, r1, r0
+        adcs    r5, r4
+        /* 128 bits: the sum */
+        mov     r4, lr
+        mov     r1, r11
+        subs    r3, r1, r3
+        mov     r7, r9
+        mov     r1, r8
         sbcs    r4, r6
-        ldm     r3, {r1, r3}
-        sbcs    r5, r1
-        sbcs    r7, r3
-        sbcs    r1, r1
-        eors    r0, r1
-        subs    r0, r0, r1
-        eors    r4, r1
-        sbcs    r4, r1
-        eors    r5, r1
-        sbcs    r5, r1
-        eors    r7, r1
-        sbcs    r7, r1
-        /* 256 bits: M */
+        mov     r6, r7
+        sbcs    r6, r0
+        mov     r0, r1
+        sbcs    r0, r5
+        sbcs    r5, r5
+        adds    r7, r3, r7
+        adcs    r4, r1
+        mov     r3, r10
+        adcs    r6, r3
+        adcs    r0, r2
+        adcs    r3, r5
+        adcs    r2, r5
+        /* 256 bits: T = L1 + H */
+        push    {r0, r2, r3, r4, r6, r7}
+        mov     r6, r12
+        adds    r6, #16
+        ldm     r6, {r0, r4, r5, r6}
+        subs    r2, r0, r5
         /* 128 bits: the differences */
-        subs    r1, r0, r5
-        mov     r3, r4
-        sbcs    r3, r7
-        sbcs    r6, r6
-        eors    r1, r6
-        subs    r1, r1, r6
-        eors    r3, r6
-        sbcs    r3, r6
+        mov     r1, r4
+        sbcs    r1, r6
+        sbcs    r7, r7
+        eors    r1, r7
+        uxth    r3, r0
+        mov     r8, r6
+        eors    r2, r7
+        lsrs    r6, r0, #16
         /* 128 bits: L */
         /* 64 bits: the differences */
-        subs    r6, r0, r4
-        sbcs    r2, r2
-        eors    r6, r2
-        subs    r2, r6, r2
-        /* 64 bits: L */
-        uxth    r6, r0
-        mov     lr, r1
-        lsrs    r1, r0, #16
-        muls    r0, r0
-        muls    r6, r1
-        muls    r1, r1
-        mov     r8, r3
-        lsls    r3, r6, #17
-        lsrs    r6, r6, #15
-        sbcs    r3, r0
-        adcs    r1, r6
-        /* 64 bits: T = L1 + H */
-        uxth    r3, r4
-        lsrs    r6, r4, #16
-        muls    r4, r4
         muls    r3, r6
+        subs    r2, r2, r7
+        sbcs    r1, r7
+        subs    r7, r0, r4
+        /* 64 bits: L */
+        mov     r9, r1
+        sbcs    r1, r1
+        eors    r7, r1
+        subs    r7, r7, r1
         muls    r6, r6
-        mov     r9, r5
-        lsls    r5, r3, #17
+        lsls    r1, r3, #17
+        mov     r10, r2
+        lsrs    r2, r4, #16
         lsrs    r3, r3, #15
-        sbcs    r5, r4
+        muls    r0, r0
+        sbcs    r1, r0
+        /* 64 bits: T = L1 + H */
+        uxth    r1, r4
+        muls    r1, r2
         adcs    r6, r3
-        adds    r1, r4, r1
-        movs    r3, #0
-        adcs    r6, r3
-        /* 64 bits: M */
-        uxth    r4, r2
-        lsrs    r5, r2, #16
+        muls    r4, r4
+        lsls    r3, r1, #17
+        lsrs    r1, r1, #15
         muls    r2, r2
-        muls    r4, r5
-        muls    r5, r5
-        lsls    r3, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r3, r2
-        adcs    r5, r4
-        /* 64 bits: the sum */
-        adds    r3, r0, r1
+        sbcs    r3, r4
+        movs    r3, #0
+        adcs    r2, r1
+        adds    r4, r4, r6
+        adcs    r3, r2
+        /* 64 bits: M */
+        lsrs    r6, r7, #16
+        uxth    r1, r7
+        muls    r1, r6
+        lsls    r2, r1, #17
+        lsrs    r1, r1, #15
+        muls    r7, r7
+        muls    r6, r6
+        sbcs    r2, r7
         adcs    r1, r6
-        movs    r4, #0
-        adcs    r6, r4
-        subs    r2, r3, r2
-        sbcs    r1, r5
-        sbcs    r6, r4
+        /* 64 bits: the sum */
+        adds    r2, r0, r4
+        adcs    r4, r3
+        sbcs    r6, r6
+        subs    r2, r2, r7
+        sbcs    r4, r1
+        mov     r7, r8
+        uxth    r1, r7
         /* 128 bits: T = L1 + H */
         /* 64 bits: the differences */
-        mov     r3, r9
-        subs    r5, r3, r7
-        sbcs    r4, r4
-        eors    r5, r4
-        subs    r4, r5, r4
+        mov     r8, r4
+        adcs    r6, r3
+        lsrs    r4, r5, #16
+        push    {r0, r2}
+        lsrs    r0, r7, #16
+        muls    r1, r0
         /* 64 bits: L */
-        uxth    r5, r3
-        mov     r9, r2
-        lsrs    r2, r3, #16
-        muls    r3, r3
-        muls    r5, r2
-        muls    r2, r2
-        mov     r10, r0
-        lsls    r0, r5, #17
-        lsrs    r5, r5, #15
-        sbcs    r0, r3
-        adcs    r2, r5
+        subs    r3, r5, r7
+        sbcs    r2, r2
+        muls    r7, r7
+        eors    r3, r2
+        subs    r3, r3, r2
+        lsls    r2, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r2, r7
+        uxth    r2, r5
         /* 64 bits: T = L1 + H */
-        uxth    r0, r7
-        lsrs    r5, r7, #16
-        muls    r7, r7
-        muls    r0, r5
-        muls    r5, r5
-        mov     r11, r6
-        lsls    r6, r0, #17
-        lsrs    r0, r0, #15
-        sbcs    r6, r7
-        adcs    r5, r0
-        adds    r0, r7, r2
-        movs    r2, #0
-        adcs    r5, r2
-        /* 64 bits: M */
-        uxth    r6, r4
-        lsrs    r7, r4, #16
+        muls    r2, r4
         muls    r4, r4
-        muls    r6, r7
-        muls    r7, r7
-        lsls    r2, r6, #17
-        lsrs    r6, r6, #15
-        sbcs    r2, r4
-        adcs    r7, r6
+        muls    r0, r0
+        adcs    r0, r1
+        lsls    r1, r2, #17
+        muls    r5, r5
+        lsrs    r2, r2, #15
+        sbcs    r1, r5
+        adcs    r4, r2
+        movs    r1, #0
+        uxth    r2, r3
+        adds    r7, r7, r4
+        /* 64 bits: M */
+        adcs    r0, r1
+        lsrs    r4, r3, #16
+        muls    r3, r3
+        muls    r2, r4
+        lsls    r1, r2, #17
+        muls    r4, r4
+        lsrs    r2, r2, #15
+        sbcs    r1, r3
+        adcs    r2, r4
         /* 64 bits: the sum */
-        adds    r2, r3, r0
-        adcs    r0, r5
-        movs    r6, #0
-        adcs    r5, r6
-        subs    r2, r2, r4
-        sbcs    r0, r7
-        sbcs    r5, r6
-        adds    r1, r3, r1
-        mov     r3, r11
-        adcs    r2, r3
-        adcs    r0, r6
-        adcs    r5, r6
+        adds    r1, r5, r7
+        adcs    r7, r0
+        sbcs    r4, r4
+        subs    r1, r1, r3
+        sbcs    r7, r2
+        adcs    r4, r0
+        movs    r0, #0
+        mov     r3, r10
+        mov     r2, r8
+        adds    r5, r5, r2
+        adcs    r6, r1
+        adcs    r7, r0
+        uxth    r2, r3
         /* 128 bits: M */
         /* 64 bits: the differences */
-        mov     r3, lr
-        mov     r4, r8
-        subs    r7, r3, r4
-        sbcs    r6, r6
-        eors    r7, r6
-        subs    r6, r7, r6
-        /* 64 bits: L */
-        uxth    r7, r3
-        mov     lr, r5
-        lsrs    r5, r3, #16
-        muls    r3, r3
-        muls    r7, r5
-        muls    r5, r5
+        adcs    r0, r4
+        lsrs    r4, r3, #16
+        muls    r2, r4
         mov     r8, r0
-        lsls    r0, r7, #17
-        lsrs    r7, r7, #15
-        sbcs    r0, r3
-        adcs    r5, r7
-        /* 64 bits: T = L1 + H */
-        uxth    r0, r4
-        lsrs    r7, r4, #16
+        mov     r10, r5
         muls    r4, r4
-        muls    r0, r7
-        muls    r7, r7
-        mov     r11, r2
-        lsls    r2, r0, #17
-        lsrs    r0, r0, #15
-        sbcs    r2, r4
-        adcs    r7, r0
-        adds    r0, r4, r5
-        movs    r2, #0
-        adcs    r7, r2
-        /* 64 bits: M */
-        uxth    r4, r6
-        lsrs    r5, r6, #16
-        muls    r6, r6
-        muls    r4, r5
-        muls    r5, r5
-        lsls    r2, r4, #17
-        lsrs    r4, r4, #15
-        sbcs    r2, r6
-        adcs    r5, r4
-        /* 64 bits: the sum */
-        adds    r2, r3, r0
-        adcs    r0, r7
-        movs    r4, #0
-        adcs    r7, r4
-        subs    r2, r2, r6
-        sbcs    r0, r5
-        sbcs    r7, r4
-        /* 128 bits: the sum */
-        mov     r5, r10
-        subs    r3, r5, r3
-        mov     r6, r9
-        sbcs    r6, r2
-        mov     r2, r1
-        sbcs    r2, r0
-        mov     r0, r11
-        mov     r4, r0
-        sbcs    r4, r7
+        /* 64 bits: L */
+        mov     r1, r9
+        subs    r0, r3, r1
+        muls    r3, r3
+        mov     r9, r7
         sbcs    r7, r7
-        adds    r1, r3, r1
-        adcs    r6, r0
-        mov     r0, r8
-        adcs    r2, r0
-        mov     r3, lr
-        adcs    r4, r3
-        adcs    r0, r7
-        adcs    r3, r7
-        /* N, and the signed word n above it; where M is complemented, they are 1 too small */
-        ldr     r7, [sp, #8]
-        subs    r5, r5, r7
-        mov     r7, r9
-        mov     lr, r5
-        ldr     r5, [sp, #12]
-        sbcs    r7, r5
+        eors    r0, r7
+        subs    r0, r0, r7
+        lsls    r5, r2, #17
+        lsrs    r7, r2, #15
+        sbcs    r5, r3
+        adcs    r7, r4
+        /* 64 bits: T = L1 + H */
+        lsrs    r2, r1, #16
+        uxth    r5, r1
+        muls    r5, r2
+        lsls    r4, r5, #17
+        muls    r1, r1
+        muls    r2, r2
+        lsrs    r5, r5, #15
+        sbcs    r4, r1
+        adcs    r5, r2
+        movs    r4, #0
+        adds    r2, r1, r7
+        uxth    r1, r0
+        /* 64 bits: M */
+        adcs    r5, r4
+        lsrs    r7, r0, #16
+        muls    r1, r7
+        muls    r7, r7
+        muls    r0, r0
+        lsls    r4, r1, #17
+        lsrs    r1, r1, #15
+        sbcs    r4, r0
+        adcs    r7, r1
+        /* 64 bits: the sum */
+        adds    r1, r3, r2
+        adcs    r2, r5
+        sbcs    r4, r4
+        subs    r0, r1, r0
+        pop     {r1}
+        sbcs    r2, r7
+        mov     r7, r10
+        adcs    r4, r5
+        /* 128 bits: the sum */
         ldr     r5, [sp, #0]
+        subs    r3, r1, r3
+        sbcs    r5, r0
+        mov     r0, r7
+        sbcs    r0, r2
+        mov     r2, r6
+        sbcs    r2, r4
+        sbcs    r4, r4
+        adds    r3, r3, r7
+        mov     r7, r9
+        adcs    r6, r5
+        mov     r5, r8
+        adcs    r0, r7
+        adcs    r2, r5
+        adcs    r7, r4
+        adcs    r5, r4
+        ldr     r4, [sp, #20]
+        adds    r4, r1, r4
+        str     r4, [sp, #20]
+        pop     {r1, r4}
+        adcs    r1, r4
+        mov     r8, r1
+        pop     {r1, r4}
+        adcs    r3, r4
+        adcs    r6, r1
+        movs    r1, #0
+        adcs    r0, r1
+        adcs    r2, r1
+        adcs    r7, r1
+        movs    r4, #37
+        push    {r3, r6}
+        adcs    r1, r5
+        /* U0, and the word u above it, which is at most 38 */
+        lsrs    r6, r2, #16
+        lsrs    r5, r0, #16
+        mvns    r3, r4
+        muls    r0, r3
+        muls    r5, r3
+        lsrs    r4, r0, #16
+        muls    r2, r3
+        muls    r6, r3
+        subs    r5, r5, r4
+        asrs    r4, r5, #16
+        add     r4, r2
+        lsrs    r2, r7, #16
+        muls    r2, r3
+        lsrs    r5, r4, #16
+        subs    r5, r6, r5
+        asrs    r5, r5, #16
+        muls    r7, r3
+        adds    r5, r7, r5
+        lsrs    r6, r5, #16
+        subs    r7, r2, r6
+        lsrs    r2, r1, #16
+        muls    r2, r3
+        muls    r3, r1
+        asrs    r7, r7, #16
+        adds    r7, r3, r7
+        lsrs    r3, r7, #16
+        subs    r1, r2, r3
+        asrs    r2, r1, #16
+        mov     r6, r11
+        ldr     r1, [sp, #16]
+        subs    r0, r6, r0
+        mov     r6, lr
+        ldr     r3, [sp, #8]
+        sbcs    r6, r4
         sbcs    r1, r5
-        ldr     r5, [sp, #4]
-        sbcs    r6, r5
-        ldr     r5, [sp, #32]
-        sbcs    r2, r5
-        mov     r8, r2
-        ldr     r2, [sp, #24]
+        movs    r5, #0
+        sbcs    r3, r7
+        sbcs    r5, r2
+        /* 256 bits: the differences */
+        push    {r0, r1, r3, r5, r6}
+        mov     r7, r12
+        ldm     r7, {r0, r1, r2, r3, r4, r5, r6, r7}
+        subs    r0, r0, r4
+        sbcs    r1, r5
+        sbcs    r2, r6
+        sbcs    r3, r7
+        sbcs    r4, r4
+        eors    r0, r4
+        eors    r2, r4
+        eors    r1, r4
+        eors    r3, r4
+        subs    r7, r0, r4
+        sbcs    r1, r4
+        sbcs    r2, r4
+        sbcs    r3, r4
+        /* 256 bits: M */
+        /* 128 bits: the differences */
+        subs    r5, r7, r2
+        mov     r0, r1
+        sbcs    r0, r3
+        sbcs    r6, r6
+        eors    r0, r6
+        eors    r5, r6
+        subs    r5, r5, r6
+        sbcs    r0, r6
+        /* 128 bits: L */
+        /* 64 bits: the differences */
+        uxth    r4, r7
+        mov     r12, r5
+        mov     r9, r0
+        lsrs    r5, r7, #16
+        subs    r0, r7, r1
+        sbcs    r6, r6
+        /* 64 bits: L */
+        eors    r0, r6
+        subs    r0, r0, r6
+        muls    r4, r5
+        lsls    r6, r4, #17
+        lsrs    r4, r4, #15
+        muls    r5, r5
+        muls    r7, r7
+        mov     r10, r7
+        sbcs    r6, r7
+        adcs    r4, r5
+        /* 64 bits: T = L1 + H */
+        uxth    r6, r1
+        lsrs    r5, r1, #16
+        muls    r6, r5
+        muls    r1, r1
+        lsls    r7, r6, #17
+        lsrs    r6, r6, #15
+        muls    r5, r5
+        sbcs    r7, r1
+        uxth    r7, r0
+        adcs    r6, r5
+        adds    r4, r1, r4
+        /* 64 bits: M */
+        movs    r5, #0
+        adcs    r5, r6
+        lsrs    r1, r0, #16
+        muls    r7, r1
+        lsls    r6, r7, #17
+        muls    r1, r1
+        lsrs    r7, r7, #15
+        muls    r0, r0
+        sbcs    r6, r0
+        adcs    r1, r7
+        /* 64 bits: the sum */
+        mov     r7, r10
+        adds    r7, r7, r4
+        adcs    r4, r5
+        sbcs    r6, r6
+        subs    r0, r7, r0
+        sbcs    r4, r1
+        adcs    r6, r5
+        /* 128 bits: T = L1 + H */
+        /* 64 bits: the differences */
+        lsrs    r5, r3, #16
+        mov     r11, r4
+        mov     lr, r0
+        uxth    r1, r3
+        subs    r7, r2, r3
+        sbcs    r0, r0
+        /* 64 bits: L */
+        muls    r3, r3
+        muls    r1, r5
+        muls    r5, r5
+        lsls    r4, r1, #17
+        lsrs    r1, r1, #15
+        eors    r7, r0
+        sbcs    r4, r3
+        uxth    r4, r2
+        adcs    r5, r1
+        /* 64 bits: T = L1 + H */
+        lsrs    r1, r2, #16
+        muls    r4, r1
+        subs    r0, r7, r0
+        muls    r1, r1
+        lsls    r7, r4, #17
+        lsrs    r4, r4, #15
+        muls    r2, r2
+        sbcs    r7, r2
+        adcs    r1, r4
+        lsrs    r7, r0, #16
+        uxth    r4, r0
+        /* 64 bits: M */
+        adds    r1, r3, r1
+        movs    r3, #0
+        adcs    r3, r5
+        muls    r4, r7
+        lsls    r5, r4, #17
+        lsrs    r4, r4, #15
+        muls    r7, r7
+        muls    r0, r0
+        sbcs    r5, r0
+        adcs    r4, r7
+        /* 64 bits: the sum */
+        adds    r5, r2, r1
+        adcs    r1, r3
+        sbcs    r7, r7
+        subs    r0, r5, r0
+        sbcs    r1, r4
+        adcs    r3, r7
+        mov     r7, r9
+        mov     r5, r11
+        adds    r4, r2, r5
+        movs    r2, #0
+        adcs    r0, r6
+        adcs    r1, r2
+        adcs    r2, r3
+        /* 128 bits: M */
+        /* 64 bits: the differences */
+        mov     r9, r2
+        lsrs    r6, r7, #16
+        mov     r3, r12
+        mov     r12, r1
+        subs    r1, r3, r7
+        uxth    r2, r7
+        muls    r2, r6
+        /* 64 bits: L */
+        muls    r7, r7
+        sbcs    r5, r5
+        mov     r11, r0
+        muls    r6, r6
+        lsls    r0, r2, #17
+        eors    r1, r5
+        lsrs    r2, r2, #15
+        sbcs    r0, r7
+        adcs    r6, r2
+        lsrs    r2, r3, #16
+        /* 64 bits: T = L1 + H */
+        uxth    r0, r3
+        muls    r0, r2
+        muls    r3, r3
+        subs    r1, r1, r5
+        muls    r2, r2
+        lsls    r5, r0, #17
+        lsrs    r0, r0, #15
+        sbcs    r5, r3
+        adcs    r2, r0
+        uxth    r0, r1
+        adds    r5, r7, r2
+        /* 64 bits: M */
+        movs    r2, #0
+        adcs    r6, r2
+        lsrs    r2, r1, #16
+        muls    r0, r2
+        muls    r2, r2
+        lsls    r7, r0, #17
+        lsrs    r0, r0, #15
+        muls    r1, r1
+        sbcs    r7, r1
+        adcs    r2, r0
+        /* 64 bits: the sum */
+        adds    r0, r3, r5
+        adcs    r5, r6
+        sbcs    r7, r7
+        subs    r0, r0, r1
+        sbcs    r5, r2
+        adcs    r6, r7
+        /* 128 bits: the sum */
+        mov     r1, lr
+        mov     r2, r11
+        mov     r7, r10
+        subs    r3, r7, r3
+        sbcs    r1, r0
+        mov     r0, r4
+        sbcs    r0, r5
+        mov     r5, r2
+        sbcs    r5, r6
+        sbcs    r6, r6
+        adds    r4, r3, r4
+        adcs    r1, r2
+        mov     r3, r12
+        adcs    r0, r3
+        mov     r2, r9
+        adcs    r5, r2
+        adcs    r3, r6
+        adcs    r2, r6
+        /* N, and the signed word n above it; where M is complemented, they are 1 too small */
+        ldr     r6, [sp, #0]
+        mov     r12, r2
+        ldr     r2, [sp, #16]
+        subs    r6, r7, r6
+        mov     r7, lr
+        sbcs    r7, r2
+        ldr     r2, [sp, #4]
         sbcs    r4, r2
+        ldr     r2, [sp, #8]
         mov     r9, r4
-        ldr     r4, [sp, #16]
+        sbcs    r1, r2
+        ldr     r4, [sp, #32]
         sbcs    r0, r4
-        mov     r10, r0
-        ldr     r0, [sp, #20]
-        sbcs    r3, r0
-        str     r3, [sp, #52]
+        mov     r2, r8
+        sbcs    r5, r2
+        ldr     r2, [sp, #20]
+        sbcs    r3, r2
+        mov     r10, r3
+        mov     r3, r12
+        mov     r12, r1
+        ldr     r1, [sp, #24]
+        sbcs    r3, r1
+        mov     r11, r3
         sbcs    r3, r3
         /* the upper half; u is added both above it and at its lowest word */
-        mov     r11, r3
-        mov     r3, lr
-        subs    r3, r5, r3
-        sbcs    r2, r7
-        sbcs    r4, r1
-        sbcs    r0, r6
-        mov     r1, r12
-        movs    r5, #0
-        sbcs    r1, r5
-        subs    r0, r0, #1
-        sbcs    r1, r5
-        adds    r0, r0, r0
-        adcs    r1, r1
-        lsrs    r0, r0, #1
-        adds    r0, r0, #1
-        movs    r5, #19
-        muls    r1, r5
-        movs    r5, #37
-        mvns    r5, r5
-        mov     r6, r11
-        muls    r6, r5
-        mov     r7, r12
-        adds    r6, r6, r7
-        /* the lower half, and what it carries */
-        mov     r7, r8
-        mov     r12, r0
-        lsrs    r0, r7, #16
-        muls    r0, r5
-        muls    r7, r5
-        adds    r1, r7, r1
-        lsrs    r7, r1, #16
-        subs    r0, r0, r7
-        asrs    r0, r0, #16
-        mov     r7, r9
+        subs    r4, r4, r6
+        mov     r6, r8
+        sbcs    r6, r7
+        mov     r8, r6
         mov     lr, r4
-        lsrs    r4, r7, #16
-        muls    r4, r5
-        muls    r7, r5
-        adds    r0, r7, r0
-        lsrs    r7, r0, #16
-        subs    r4, r4, r7
-        asrs    r4, r4, #16
-        mov     r7, r10
-        mov     r8, r2
-        lsrs    r2, r7, #16
-        muls    r2, r5
-        muls    r7, r5
-        adds    r4, r7, r4
-        lsrs    r7, r4, #16
-        subs    r2, r2, r7
-        asrs    r2, r2, #16
-        ldr     r7, [sp, #52]
-        mov     r9, r3
-        lsrs    r3, r7, #16
-        muls    r3, r5
-        muls    r7, r5
-        adds    r2, r7, r2
-        lsrs    r5, r2, #16
-        subs    r3, r3, r5
-        asrs    r3, r3, #16
-        adds    r3, r6, r3
-        asrs    r5, r3, #31
-        ldr     r6, [sp, #8]
-        adds    r1, r6, r1
+        movs    r4, #37
+        mvns    r4, r4
+        muls    r3, r4
+        mov     r6, r9
+        sbcs    r2, r6
+        mov     r9, r2
+        mov     r7, r12
+        movs    r2, #0
         ldr     r6, [sp, #12]
-        adcs    r6, r0
-        pop     {r0}
-        adcs    r0, r4
-        pop     {r4}
-        adcs    r4, r2
-        ldr     r2, [sp, #40]
-        stm     r2!, {r1, r6}
-        stm     r2!, {r0, r4}
-        mov     r0, r9
-        adcs    r0, r3
-        mov     r1, r8
-        adcs    r1, r5
-        mov     r3, lr
+        add     r3, r6
+        mov     r12, r3
+        sbcs    r1, r7
+        movs    r3, #19
+        sbcs    r6, r2
+        subs    r7, r1, #1
+        sbcs    r6, r2
+        adds    r7, r7, r7
+        adcs    r6, r6
+        lsrs    r2, r0, #16
+        muls    r3, r6
+        lsrs    r6, r5, #16
+        /* the lower half, and what it carries */
+        muls    r0, r4
+        add     r0, r3
+        muls    r2, r4
+        muls    r6, r4
+        muls    r5, r4
+        lsrs    r1, r0, #16
+        subs    r1, r2, r1
+        asrs    r2, r1, #16
+        mov     r3, r10
+        lsrs    r1, r3, #16
+        muls    r3, r4
+        adds    r2, r5, r2
+        lsrs    r5, r2, #16
+        subs    r6, r6, r5
+        asrs    r5, r6, #16
+        adds    r5, r3, r5
+        lsrs    r6, r5, #16
+        muls    r1, r4
+        subs    r1, r1, r6
+        asrs    r6, r1, #16
+        mov     r3, r11
+        lsrs    r1, r3, #16
+        muls    r3, r4
+        muls    r1, r4
+        adds    r4, r3, r6
+        lsrs    r3, r4, #16
+        subs    r3, r1, r3
+        asrs    r3, r3, #16
+        add     r3, r12
+        pop     {r1}
+        asrs    r6, r3, #31
+        lsrs    r7, r7, #1
+        adds    r7, r7, #1
+        adds    r0, r1, r0
+        ldr     r1, [sp, #12]
+        adcs    r2, r1
+        ldr     r1, [sp, #36]
+        stm     r1!, {r0, r2}
+        pop     {r0, r2}
+        adcs    r0, r5
+        adcs    r2, r4
+        mov     r5, lr
+        mov     r4, r8
         adcs    r3, r5
-        mov     r4, r12
-        adcs    r4, r5
-        stm     r2!, {r0, r1, r3, r4}
-        add     sp, #48
+        mov     r5, r9
+        adcs    r4, r6
+        adcs    r5, r6
+        adcs    r6, r7
+        stm     r1!, {r0, r2, r3, r4, r5, r6}
+        add     sp, #32
         pop     {pc}
         .size   saltpan_inner_sqr, . - saltpan_inner_sqr
 
 /*
- * [r0] = [r1] + [r2] (mod p), in place or not. It saves no registers, and leaves r0 + 32 in r5.
+ * [r0] = [r1] + [r2] (mod p), in place or not. It saves no registers, and leaves r0 + 32 in r2.
  * Stack: 0 bytes, besides return addresses.
  */
         .section .text.saltpan_inner_add,"ax",%progbits
         .p2align 1
         .type   saltpan_inner_add, %function
 saltpan_inner_add:
-        ldm     r1!, {r3, r4, r5, r6}
+        ldm     r1!, {r3, r4, r6, r7}
         mov     r12, r0
-        ldm     r2!, {r0, r7}
+        ldm     r2!, {r0, r5}
         adds    r3, r3, r0
-        adcs    r4, r7
-        ldm     r2!, {r0, r7}
-        adcs    r5, r0
+        adcs    r4, r5
+        ldm     r2!, {r0, r5}
+        adcs    r0, r6
+        adcs    r5, r7
+        mov     r8, r5
+        ldm     r2!, {r6, r7}
+        ldm     r1!, {r5}
+        adcs    r6, r5
+        mov     r9, r6
+        ldm     r1!, {r5, r6}
+        ldr     r1, [r1]
+        adcs    r5, r7
+        ldm     r2!, {r7}
+        ldr     r2, [r2]
         adcs    r6, r7
-        mov     r8, r6
-        ldm     r1, {r0, r1, r6, r7}
-        mov     r9, r5
-        mov     r10, r4
-        ldm     r2!, {r4, r5}
-        adcs    r0, r4
-        adcs    r1, r5
-        ldm     r2, {r2, r4}
-        adcs    r6, r2
-        adcs    r7, r4
+        movs    r7, #0
+        adcs    r1, r2
         /* 19 times the 0 to 3 multiples of 2^255 to fold */
-        movs    r5, #0
-        adcs    r5, r5
-        adds    r2, r7, r7
-        adcs    r5, r5
-        movs    r4, #19
-        muls    r5, r4
-        lsrs    r7, r2, #1
-        adds    r3, r3, r5
-        mov     r2, r10
-        movs    r4, #0
-        adcs    r2, r4
-        mov     r5, r12
-        stm     r5!, {r3}
-        stm     r5!, {r2}
-        mov     r2, r9
-        adcs    r2, r4
+        adcs    r7, r7
+        adds    r1, r1, r1
+        adcs    r7, r7
+        movs    r2, #19
+        muls    r7, r2
+        mov     r2, r12
+        lsrs    r1, r1, #1
+        adds    r3, r3, r7
+        movs    r7, #0
+        adcs    r4, r7
+        adcs    r0, r7
+        stm     r2!, {r3, r4}
         mov     r3, r8
-        adcs    r3, r4
-        stm     r5!, {r2, r3}
-        adcs    r0, r4
-        adcs    r1, r4
-        stm     r5!, {r0, r1}
-        adcs    r6, r4
-        adcs    r7, r4
-        stm     r5!, {r6, r7}
+        adcs    r3, r7
+        mov     r4, r9
+        adcs    r4, r7
+        adcs    r5, r7
+        adcs    r6, r7
+        adcs    r7, r1
+        stm     r2!, {r0, r3, r4, r5, r6, r7}
         bx      lr
         .size   saltpan_inner_add, . - saltpan_inner_add
+
+/*
+ * [r0] = [r1] + [r2] (mod p), in place or not. It saves no registers, and leaves r0 + 32 in r0.
+ * Stack: 0 bytes, besides return addresses.
+ */
+        .section .text.saltpan_inner_add_product,"ax",%progbits
+        .p2align 1
+        .type   saltpan_inner_add_product, %function
+saltpan_inner_add_product:
+        ldm     r1!, {r3, r4}
+        ldm     r2!, {r5, r6, r7}
+        adds    r3, r3, r5
+        adcs    r6, r4
+        ldm     r1!, {r4, r5}
+        mov     r12, r6
+        adcs    r7, r4
+        ldm     r2!, {r4, r6}
+        adcs    r5, r4
+        mov     r8, r5
+        ldm     r1!, {r4, r5}
+        adcs    r4, r6
+        mov     r9, r7
+        ldm     r2!, {r6, r7}
+        ldr     r2, [r2]
+        adcs    r5, r6
+        ldm     r1!, {r6}
+        ldr     r1, [r1]
+        adcs    r6, r7
+        movs    r7, #38
+        adcs    r2, r1
+        /* 38 for the carry */
+        sbcs    r1, r1
+        bics    r7, r1
+        mov     r1, r12
+        adds    r3, r3, r7
+        movs    r7, #0
+        adcs    r1, r7
+        stm     r0!, {r3}
+        stm     r0!, {r1}
+        mov     r1, r9
+        adcs    r1, r7
+        mov     r3, r8
+        adcs    r3, r7
+        adcs    r4, r7
+        adcs    r5, r7
+        adcs    r6, r7
+        adcs    r7, r2
+        stm     r0!, {r1, r3, r4, r5, r6, r7}
+        bx      lr
+        .size   saltpan_inner_add_product, . - saltpan_inner_add_product
 
 /*
  * [r0] = [r1] - [r2] (mod p), in place or not. It saves no registers, and leaves r0 + 32 in r2.
  * Stack: 0 bytes, besides return addresses.
  */
-        .section .text.saltpan_inner_sub,"ax",%progbits
+        .section .text.saltpan_inner_sub_product,"ax",%progbits
         .p2align 1
-        .type   saltpan_inner_sub, %function
-saltpan_inner_sub:
-        ldm     r1!, {r3, r4, r5, r6}
+        .type   saltpan_inner_sub_product, %function
+saltpan_inner_sub_product:
         mov     r12, r0
-        ldm     r2!, {r0, r7}
-        subs    r3, r3, r0
+        ldm     r2!, {r3, r7}
+        ldm     r1!, {r0, r4, r5, r6}
+        subs    r3, r0, r3
         sbcs    r4, r7
         ldm     r2!, {r0, r7}
         sbcs    r5, r0
         sbcs    r6, r7
-        mov     r8, r6
-        ldm     r1, {r0, r1, r6, r7}
-        mov     r9, r5
-        mov     r10, r4
-        ldm     r2!, {r4, r5}
-        sbcs    r0, r4
-        sbcs    r1, r5
-        ldm     r2, {r2, r4}
-        sbcs    r6, r2
-        sbcs    r7, r4
-        /* 19 times the 0 to 3 multiples of 2^255 to fold */
-        mvns    r5, r7
-        sbcs    r2, r2
-        rsbs    r4, r2, #0
-        adds    r7, r5, r5
-        adcs    r4, r4
-        movs    r5, #19
-        muls    r4, r5
-        lsrs    r2, r7, #1
-        mvns    r7, r2
-        subs    r3, r3, r4
-        mov     r5, r10
-        movs    r4, #0
-        sbcs    r5, r4
+        mov     r8, r5
+        mov     r9, r6
+        ldm     r1!, {r5, r6}
+        ldm     r2!, {r0, r7}
+        sbcs    r5, r0
+        ldm     r2, {r0, r2}
+        sbcs    r6, r7
+        ldm     r1!, {r7}
+        ldr     r1, [r1]
+        sbcs    r7, r0
+        sbcs    r1, r2
+        /* 38 for the carry */
+        sbcs    r0, r0
+        movs    r2, #38
+        ands    r0, r2
+        subs    r0, r3, r0
+        movs    r3, #0
+        sbcs    r4, r3
         mov     r2, r12
-        stm     r2!, {r3, r5}
-        mov     r3, r9
-        sbcs    r3, r4
-        mov     r5, r8
-        sbcs    r5, r4
-        stm     r2!, {r3, r5}
-        sbcs    r0, r4
-        sbcs    r1, r4
-        stm     r2!, {r0, r1}
-        sbcs    r6, r4
-        sbcs    r7, r4
-        stm     r2!, {r6, r7}
+        stm     r2!, {r0, r4}
+        mov     r4, r9
+        mov     r0, r8
+        sbcs    r0, r3
+        sbcs    r4, r3
+        sbcs    r5, r3
+        sbcs    r6, r3
+        sbcs    r7, r3
+        sbcs    r1, r3
+        stm     r2!, {r0, r4, r5, r6, r7}
+        stm     r2!, {r1}
         bx      lr
-        .size   saltpan_inner_sub, . - saltpan_inner_sub
-
-/*
- * [r0] = [r1] + 121666 [r2] (mod p), in place or not. It saves no registers, and leaves r0 + 32 in
- * r7. Stack: 4 bytes, besides return addresses.
- */
-        .section .text.saltpan_inner_add_scaled,"ax",%progbits
-        .p2align 1
-        .type   saltpan_inner_add_scaled, %function
-saltpan_inner_add_scaled:
-        movs    r3, #237
-        lsls    r3, r3, #8
-        movs    r4, #161
-        adds    r3, r3, r4
-        /* the top word */
-        ldr     r4, [r2, #28]
-        lsrs    r5, r4, #16
-        muls    r5, r3
-        muls    r4, r3
-        mvns    r6, r4
-        lsrs    r6, r6, #16
-        adds    r5, r5, r6
-        lsrs    r5, r5, #16
-        adds    r4, r4, r4
-        adcs    r5, r5
-        ldr     r6, [r1, #28]
-        adds    r4, r4, r6
-        movs    r6, #0
-        adcs    r5, r6
-        adds    r4, r4, r4
-        adcs    r5, r5
-        movs    r6, #19
-        muls    r5, r6
-        lsrs    r4, r4, #1
-        /* 60833 times the other words, plus half of the folded overflow */
-        lsrs    r6, r5, #1
-        push    {r4}
-        mov     r12, r0
-        ldm     r2!, {r0, r4, r7}
-        mov     r8, r1
-        lsrs    r1, r0, #16
-        muls    r1, r3
-        muls    r0, r3
-        adds    r0, r0, r6
-        mvns    r6, r0
-        lsrs    r6, r6, #16
-        adds    r1, r1, r6
-        lsrs    r1, r1, #16
-        lsrs    r6, r4, #16
-        muls    r6, r3
-        muls    r4, r3
-        adds    r1, r4, r1
-        mvns    r4, r1
-        lsrs    r4, r4, #16
-        adds    r4, r6, r4
-        lsrs    r4, r4, #16
-        lsrs    r6, r7, #16
-        muls    r6, r3
-        muls    r7, r3
-        adds    r4, r7, r4
-        mvns    r7, r4
-        lsrs    r7, r7, #16
-        adds    r6, r6, r7
-        lsrs    r6, r6, #16
-        mov     r9, r4
-        ldm     r2!, {r4, r7}
-        mov     r10, r1
-        lsrs    r1, r4, #16
-        muls    r1, r3
-        muls    r4, r3
-        adds    r4, r4, r6
-        mvns    r6, r4
-        lsrs    r6, r6, #16
-        adds    r1, r1, r6
-        lsrs    r1, r1, #16
-        lsrs    r6, r7, #16
-        muls    r6, r3
-        muls    r7, r3
-        adds    r1, r7, r1
-        mvns    r7, r1
-        lsrs    r7, r7, #16
-        adds    r6, r6, r7
-        lsrs    r6, r6, #16
-        ldm     r2, {r2, r7}
-        mov     r11, r1
-        lsrs    r1, r2, #16
-        muls    r1, r3
-        muls    r2, r3
-        adds    r2, r2, r6
-        mvns    r6, r2
-        lsrs    r6, r6, #16
-        adds    r1, r1, r6
-        lsrs    r1, r1, #16
-        lsrs    r6, r7, #16
-        muls    r6, r3
-        muls    r7, r3
-        adds    r1, r7, r1
-        mvns    r3, r1
-        lsrs    r3, r3, #16
-        adds    r3, r6, r3
-        lsrs    r3, r3, #16
-        /* double that, restore the overflow's lowest bit, and add a */
-        lsrs    r5, r5, #1
-        adcs    r0, r0
-        mov     r5, r10
-        adcs    r5, r5
-        mov     r6, r9
-        adcs    r6, r6
-        adcs    r4, r4
-        mov     r7, r11
-        adcs    r7, r7
-        adcs    r2, r2
-        adcs    r1, r1
-        adcs    r3, r3
-        mov     r9, r3
-        mov     r3, r8
-        mov     r8, r1
-        mov     r10, r2
-        mov     r11, r7
-        ldm     r3!, {r1, r2, r7}
-        adds    r0, r0, r1
-        adcs    r5, r2
-        adcs    r6, r7
-        ldm     r3!, {r1, r2}
-        adcs    r4, r1
-        mov     r1, r11
-        adcs    r1, r2
-        ldm     r3, {r2, r3}
-        mov     r7, r12
-        stm     r7!, {r0, r5, r6}
-        stm     r7!, {r4}
-        mov     r0, r10
-        adcs    r0, r2
-        mov     r2, r8
-        adcs    r2, r3
-        mov     r3, r9
-        pop     {r4}
-        adcs    r3, r4
-        stm     r7!, {r1}
-        stm     r7!, {r0, r2, r3}
-        bx      lr
-        .size   saltpan_inner_add_scaled, . - saltpan_inner_add_scaled
+        .size   saltpan_inner_sub_product, . - saltpan_inner_sub_product
 
 /*
  * [r0] = r2 ? -[r1] : [r1] (mod p), in place or not. It saves no registers, and leaves r0 + 32 in
- * r1. Stack: 0 bytes, besides return addresses.
+ * r0. Stack: 0 bytes, besides return addresses.
  */
         .section .text.saltpan_inner_negate_if,"ax",%progbits
         .p2align 1
         .type   saltpan_inner_negate_if, %function
 saltpan_inner_negate_if:
-        rsbs    r3, r2, #0
-        ldr     r4, [r1, #28]
-        mvns    r5, r3
+        rsbs    r5, r2, #0
+        movs    r4, #37
+        mvns    r7, r5
+        ldr     r6, [r1, #28]
+        eors    r7, r6
+        lsls    r6, r7, #1
+        movs    r3, #19
+        lsrs    r6, r6, #1
+        lsrs    r7, r7, #31
+        muls    r3, r7
+        muls    r4, r2
+        adds    r7, r4, r3
+        ldm     r1!, {r2, r3, r4}
         eors    r4, r5
-        movs    r6, #37
-        muls    r2, r6
-        lsrs    r7, r4, #31
-        movs    r5, #19
-        muls    r7, r5
-        lsls    r4, r4, #1
-        lsrs    r6, r4, #1
-        mvns    r5, r6
-        adds    r2, r2, r7
-        ldm     r1!, {r4, r6, r7}
-        eors    r4, r3
-        subs    r2, r4, r2
-        eors    r6, r3
-        movs    r4, #0
-        sbcs    r6, r4
-        eors    r7, r3
-        sbcs    r7, r4
-        mov     r12, r5
-        ldm     r1!, {r4, r5}
-        eors    r4, r3
-        mov     r8, r0
-        movs    r0, #0
-        sbcs    r4, r0
-        eors    r5, r3
-        sbcs    r5, r0
-        ldm     r1, {r0, r1}
-        mov     r9, r1
-        mov     r1, r8
-        stm     r1!, {r2, r6, r7}
-        stm     r1!, {r4, r5}
-        eors    r0, r3
-        movs    r2, #0
-        sbcs    r0, r2
-        mov     r4, r9
-        eors    r4, r3
-        sbcs    r4, r2
-        mov     r5, r12
-        sbcs    r5, r2
-        stm     r1!, {r0, r4, r5}
+        eors    r2, r5
+        eors    r3, r5
+        subs    r2, r2, r7
+        movs    r7, #0
+        sbcs    r3, r7
+        sbcs    r4, r7
+        stm     r0!, {r2, r3, r4}
+        ldm     r1!, {r2, r3, r4}
+        ldr     r1, [r1]
+        eors    r4, r5
+        eors    r2, r5
+        mvns    r6, r6
+        eors    r3, r5
+        sbcs    r2, r7
+        eors    r5, r1
+        sbcs    r3, r7
+        sbcs    r4, r7
+        sbcs    r5, r7
+        sbcs    r6, r7
+        stm     r0!, {r2, r3, r4, r5, r6}
         bx      lr
         .size   saltpan_inner_negate_if, . - saltpan_inner_negate_if
 
@@ -4488,7 +4342,7 @@ saltpan_inner_negate_if:
  *   b: 32 bytes, read
  * out may be the same as a or b.
  * The C calling convention: out in r0, a in r1, b in r2.
- * Stack: 136 bytes, besides return addresses.
+ * Stack: 116 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_mul,"ax",%progbits
         .p2align 1
@@ -4517,7 +4371,7 @@ saltpan_fe25519_mul:
  *   a: 32 bytes, read
  * out may be the same as a.
  * The C calling convention: out in r0, a in r1.
- * Stack: 88 bytes, besides return addresses.
+ * Stack: 76 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_sqr,"ax",%progbits
         .p2align 1
@@ -4549,7 +4403,7 @@ saltpan_fe25519_sqr:
  * docs/internals/inversion.md defines the result then, and says why at least 588 steps are needed.
  * A version that takes over 80,000 cycles calls the watchdog's hook.
  * The C calling convention: r in r0.
- * Stack: 136 bytes, besides return addresses.
+ * Stack: 116 bytes, besides return addresses.
  */
         .section .text.saltpan_fe25519_gcd,"ax",%progbits
         .p2align 1
@@ -5260,52 +5114,6 @@ saltpan_fe25519_gcd:
         .size   saltpan_fe25519_gcd, . - saltpan_fe25519_gcd
 
 /*
- * [r0] = r3 ? [r2] : [r1], in place or not. The pointers advance; r4 to r7 change.
- */
-        .section .text.saltpan_inner_choose,"ax",%progbits
-        .p2align 1
-        .type   saltpan_inner_choose, %function
-saltpan_inner_choose:
-        ldm     r1!, {r4, r5}
-        ldm     r2!, {r6, r7}
-        subs    r6, r4
-        muls    r6, r3
-        adds    r4, r6
-        subs    r7, r5
-        muls    r7, r3
-        adds    r5, r7
-        stm     r0!, {r4, r5}
-        ldm     r1!, {r4, r5}
-        ldm     r2!, {r6, r7}
-        subs    r6, r4
-        muls    r6, r3
-        adds    r4, r6
-        subs    r7, r5
-        muls    r7, r3
-        adds    r5, r7
-        stm     r0!, {r4, r5}
-        ldm     r1!, {r4, r5}
-        ldm     r2!, {r6, r7}
-        subs    r6, r4
-        muls    r6, r3
-        adds    r4, r6
-        subs    r7, r5
-        muls    r7, r3
-        adds    r5, r7
-        stm     r0!, {r4, r5}
-        ldm     r1!, {r4, r5}
-        ldm     r2!, {r6, r7}
-        subs    r6, r4
-        muls    r6, r3
-        adds    r4, r6
-        subs    r7, r5
-        muls    r7, r3
-        adds    r5, r7
-        stm     r0!, {r4, r5}
-        bx      lr
-        .size   saltpan_inner_choose, . - saltpan_inner_choose
-
-/*
  * saltpan_x25519_step(s, swap, add): state = one step of RFC 7748's ladder on it (mod 2^255 - 19)
  *   s: state (128 bytes, read and written), then scratch (32 bytes), then x1 (32 bytes, read)
  *   swap: 0 or 1
@@ -5313,7 +5121,7 @@ saltpan_inner_choose:
  * The state is x2, z2, x3 and z3. (x2 : z2) becomes twice the first point, or with `swap` twice the
  * second. With `add`, (x3 : z3) becomes their sum; without, it is scratch.
  * The C calling convention: s in r0, swap in r1, add in r2.
- * Stack: 148 bytes, besides return addresses.
+ * Stack: 128 bytes, besides return addresses.
  */
         .section .text.saltpan_x25519_step,"ax",%progbits
         .p2align 1
@@ -5334,38 +5142,242 @@ saltpan_x25519_step:
         subs    r1, #64
         mov     r2, r0
         subs    r2, #32
-        bl      saltpan_inner_sub
+        mov     r12, r0
+        ldm     r2!, {r4, r6, r7}
+        ldm     r1!, {r0, r3, r5}
+        subs    r0, r0, r4
+        sbcs    r3, r6
+        ldm     r1!, {r6}
+        sbcs    r5, r7
+        mov     r8, r5
+        ldm     r2!, {r4, r5, r7}
+        sbcs    r6, r4
+        mov     r9, r6
+        ldm     r1!, {r4, r6}
+        sbcs    r4, r5
+        sbcs    r6, r7
+        ldm     r2!, {r5, r7}
+        ldm     r1!, {r2}
+        ldr     r1, [r1]
+        sbcs    r2, r5
+        sbcs    r1, r7
+        /* 19 times the 0 to 3 multiples of 2^255 to fold */
+        sbcs    r5, r5
+        mvns    r7, r1
+        rsbs    r5, r5, #0
+        adds    r1, r7, r7
+        adcs    r5, r5
+        lsrs    r7, r1, #1
+        movs    r1, #19
+        muls    r1, r5
+        subs    r0, r0, r1
+        movs    r1, #0
+        sbcs    r3, r1
+        mov     r5, r12
+        stm     r5!, {r0, r3}
+        mov     r0, r8
+        mov     r3, r9
+        mvns    r7, r7
+        sbcs    r0, r1
+        sbcs    r3, r1
+        sbcs    r4, r1
+        sbcs    r6, r1
+        sbcs    r2, r1
+        sbcs    r7, r1
+        stm     r5!, {r0, r3, r4, r6}
+        stm     r5!, {r2, r7}
         /* C = x3 + z3 */
-        subs    r2, #64
-        mov     r0, r2
-        subs    r0, #32
-        mov     r1, r0
-        bl      saltpan_inner_add
-        /* B = x2 - z2 */
         mov     r0, r5
-        ldr     r1, [sp, #0]
+        subs    r0, #96
+        mov     r1, r0
         mov     r2, r5
         subs    r2, #64
-        bl      saltpan_inner_sub
+        ldm     r1!, {r3, r4, r6, r7}
+        mov     r12, r0
+        ldm     r2!, {r0, r5}
+        adds    r3, r3, r0
+        adcs    r4, r5
+        ldm     r2!, {r0, r5}
+        adcs    r0, r6
+        adcs    r5, r7
+        mov     r8, r5
+        ldm     r2!, {r6, r7}
+        ldm     r1!, {r5}
+        adcs    r6, r5
+        mov     r9, r6
+        ldm     r1!, {r5, r6}
+        ldr     r1, [r1]
+        adcs    r5, r7
+        ldm     r2!, {r7}
+        ldr     r2, [r2]
+        adcs    r6, r7
+        movs    r7, #0
+        adcs    r1, r2
+        /* 19 times the 0 to 3 multiples of 2^255 to fold */
+        adcs    r7, r7
+        adds    r1, r1, r1
+        adcs    r7, r7
+        movs    r2, #19
+        muls    r7, r2
+        mov     r2, r12
+        lsrs    r1, r1, #1
+        adds    r3, r3, r7
+        movs    r7, #0
+        adcs    r4, r7
+        adcs    r0, r7
+        stm     r2!, {r3, r4}
+        mov     r3, r8
+        adcs    r3, r7
+        mov     r4, r9
+        adcs    r4, r7
+        adcs    r5, r7
+        adcs    r6, r7
+        adcs    r7, r1
+        stm     r2!, {r0, r3, r4, r5, r6, r7}
+        /* B = x2 - z2 */
+        mov     r0, r2
+        subs    r2, #64
+        ldr     r1, [sp, #0]
+        mov     r12, r0
+        ldm     r2!, {r4, r6, r7}
+        ldm     r1!, {r0, r3, r5}
+        subs    r0, r0, r4
+        sbcs    r3, r6
+        ldm     r1!, {r6}
+        sbcs    r5, r7
+        mov     r8, r5
+        ldm     r2!, {r4, r5, r7}
+        sbcs    r6, r4
+        mov     r9, r6
+        ldm     r1!, {r4, r6}
+        sbcs    r4, r5
+        sbcs    r6, r7
+        ldm     r2!, {r5, r7}
+        ldm     r1!, {r2}
+        ldr     r1, [r1]
+        sbcs    r2, r5
+        sbcs    r1, r7
+        /* 19 times the 0 to 3 multiples of 2^255 to fold */
+        sbcs    r5, r5
+        mvns    r7, r1
+        rsbs    r5, r5, #0
+        adds    r1, r7, r7
+        adcs    r5, r5
+        lsrs    r7, r1, #1
+        movs    r1, #19
+        muls    r1, r5
+        subs    r0, r0, r1
+        movs    r1, #0
+        sbcs    r3, r1
+        mov     r5, r12
+        stm     r5!, {r0, r3}
+        mov     r0, r8
+        mov     r3, r9
+        mvns    r7, r7
+        sbcs    r0, r1
+        sbcs    r3, r1
+        sbcs    r4, r1
+        sbcs    r6, r1
+        sbcs    r2, r1
+        sbcs    r7, r1
+        stm     r5!, {r0, r3, r4, r6}
+        stm     r5!, {r2, r7}
         /* A = x2 + z2 */
-        subs    r2, #96
         ldr     r0, [sp, #0]
         mov     r1, r0
-        bl      saltpan_inner_add
-        /* U = C if swap else A */
-        mov     r0, r5
-        ldr     r1, [sp, #0]
         mov     r2, r5
+        subs    r2, #96
+        ldm     r1!, {r3, r4, r6, r7}
+        mov     r12, r0
+        ldm     r2!, {r0, r5}
+        adds    r3, r3, r0
+        adcs    r4, r5
+        ldm     r2!, {r0, r5}
+        adcs    r0, r6
+        adcs    r5, r7
+        mov     r8, r5
+        ldm     r2!, {r6, r7}
+        ldm     r1!, {r5}
+        adcs    r6, r5
+        mov     r9, r6
+        ldm     r1!, {r5, r6}
+        ldr     r1, [r1]
+        adcs    r5, r7
+        ldm     r2!, {r7}
+        ldr     r2, [r2]
+        adcs    r6, r7
+        movs    r7, #0
+        adcs    r1, r2
+        /* 19 times the 0 to 3 multiples of 2^255 to fold */
+        adcs    r7, r7
+        adds    r1, r1, r1
+        adcs    r7, r7
+        movs    r2, #19
+        muls    r7, r2
+        mov     r2, r12
+        lsrs    r1, r1, #1
+        adds    r3, r3, r7
+        movs    r7, #0
+        adcs    r4, r7
+        adcs    r0, r7
+        stm     r2!, {r3, r4}
+        mov     r3, r8
+        adcs    r3, r7
+        mov     r4, r9
+        adcs    r4, r7
+        adcs    r5, r7
+        adcs    r6, r7
+        adcs    r7, r1
+        stm     r2!, {r0, r3, r4, r5, r6, r7}
+        /* U = C if swap else A */
+        mov     r0, r2
         adds    r2, #32
+        ldr     r1, [sp, #0]
         ldr     r3, [sp, #4]
-        bl      saltpan_inner_choose
+        ldm     r1!, {r5, r7}
+        ldm     r2!, {r4, r6}
+        subs    r6, r6, r7
+        subs    r4, r4, r5
+        muls    r6, r3
+        add     r6, r7
+        muls    r4, r3
+        adds    r5, r5, r4
+        stm     r0!, {r5, r6}
+        ldm     r2!, {r5, r6, r7}
+        ldm     r1!, {r4}
+        subs    r5, r5, r4
+        muls    r5, r3
+        adds    r4, r4, r5
+        stm     r0!, {r4}
+        ldm     r1!, {r4, r5}
+        subs    r7, r7, r5
+        muls    r7, r3
+        subs    r6, r6, r4
+        muls    r6, r3
+        adds    r7, r5, r7
+        adds    r6, r4, r6
+        stm     r0!, {r6, r7}
+        ldm     r1!, {r4, r5, r7}
+        ldm     r2!, {r1, r6}
+        ldr     r2, [r2]
+        subs    r2, r2, r7
+        subs    r1, r1, r4
+        muls    r2, r3
+        subs    r6, r6, r5
+        muls    r6, r3
+        add     r7, r2
+        muls    r1, r3
+        adds    r4, r4, r1
+        add     r5, r6
+        stm     r0!, {r4, r5, r7}
         ldr     r3, [sp, #8]
         cmp     r3, #0
         beq     1f
         /* DA = D * A */
         subs    r0, #64
         mov     r1, r0
-        adds    r2, #32
+        mov     r2, r0
+        adds    r2, #128
         bl      saltpan_inner_mul
 1:
         /* V = D if swap else B */
@@ -5375,40 +5387,151 @@ saltpan_x25519_step:
         subs    r1, #32
         mov     r2, r0
         ldr     r3, [sp, #4]
-        bl      saltpan_inner_choose
+        ldm     r1!, {r5, r7}
+        ldm     r2!, {r4, r6}
+        subs    r6, r6, r7
+        subs    r4, r4, r5
+        muls    r6, r3
+        add     r6, r7
+        muls    r4, r3
+        adds    r5, r5, r4
+        stm     r0!, {r5, r6}
+        ldm     r2!, {r5, r6, r7}
+        ldm     r1!, {r4}
+        subs    r5, r5, r4
+        muls    r5, r3
+        adds    r4, r4, r5
+        stm     r0!, {r4}
+        ldm     r1!, {r4, r5}
+        subs    r7, r7, r5
+        muls    r7, r3
+        subs    r6, r6, r4
+        muls    r6, r3
+        adds    r7, r5, r7
+        adds    r6, r4, r6
+        stm     r0!, {r6, r7}
+        ldm     r1!, {r4, r5, r7}
+        ldm     r2!, {r1, r6}
+        ldr     r2, [r2]
+        subs    r2, r2, r7
+        subs    r1, r1, r4
+        muls    r2, r3
+        subs    r6, r6, r5
+        muls    r6, r3
+        add     r7, r2
+        muls    r1, r3
+        adds    r4, r4, r1
+        add     r5, r6
+        stm     r0!, {r4, r5, r7}
         ldr     r3, [sp, #8]
         cmp     r3, #0
-        beq     1f
+        bne     2f
+        b       1f
+2:
         /* CB = C * B */
         subs    r0, #96
         mov     r1, r0
-        subs    r2, #64
+        mov     r2, r0
+        adds    r2, #32
         bl      saltpan_inner_mul
         /* T = DA - CB */
-        mov     r0, r5
-        ldr     r1, [sp, #0]
-        mov     r2, r5
-        subs    r2, #32
-        bl      saltpan_inner_sub
+        mov     r0, r1
+        subs    r1, #96
+        mov     r2, r1
+        adds    r2, #64
+        mov     r12, r0
+        ldm     r2!, {r3, r7}
+        ldm     r1!, {r0, r4, r5, r6}
+        subs    r3, r0, r3
+        sbcs    r4, r7
+        ldm     r2!, {r0, r7}
+        sbcs    r5, r0
+        sbcs    r6, r7
+        mov     r8, r5
+        mov     r9, r6
+        ldm     r1!, {r5, r6}
+        ldm     r2!, {r0, r7}
+        sbcs    r5, r0
+        ldm     r2, {r0, r2}
+        sbcs    r6, r7
+        ldm     r1!, {r7}
+        ldr     r1, [r1]
+        sbcs    r7, r0
+        sbcs    r1, r2
+        /* 38 for the carry */
+        sbcs    r0, r0
+        movs    r2, #38
+        ands    r0, r2
+        subs    r0, r3, r0
+        movs    r3, #0
+        sbcs    r4, r3
+        mov     r2, r12
+        stm     r2!, {r0, r4}
+        mov     r4, r9
+        mov     r0, r8
+        sbcs    r0, r3
+        sbcs    r4, r3
+        sbcs    r5, r3
+        sbcs    r6, r3
+        sbcs    r7, r3
+        sbcs    r1, r3
+        stm     r2!, {r0, r4, r5, r6, r7}
+        stm     r2!, {r1}
         /* S = DA + CB */
         subs    r2, #64
         mov     r0, r2
         ldr     r1, [sp, #0]
-        bl      saltpan_inner_add
+        ldm     r1!, {r3, r4}
+        ldm     r2!, {r5, r6, r7}
+        adds    r3, r3, r5
+        adcs    r6, r4
+        ldm     r1!, {r4, r5}
+        mov     r12, r6
+        adcs    r7, r4
+        ldm     r2!, {r4, r6}
+        adcs    r5, r4
+        mov     r8, r5
+        ldm     r1!, {r4, r5}
+        adcs    r4, r6
+        mov     r9, r7
+        ldm     r2!, {r6, r7}
+        ldr     r2, [r2]
+        adcs    r5, r6
+        ldm     r1!, {r6}
+        ldr     r1, [r1]
+        adcs    r6, r7
+        movs    r7, #38
+        adcs    r2, r1
+        /* 38 for the carry */
+        sbcs    r1, r1
+        bics    r7, r1
+        mov     r1, r12
+        adds    r3, r3, r7
+        movs    r7, #0
+        adcs    r1, r7
+        stm     r0!, {r3}
+        stm     r0!, {r1}
+        mov     r1, r9
+        adcs    r1, r7
+        mov     r3, r8
+        adcs    r3, r7
+        adcs    r4, r7
+        adcs    r5, r7
+        adcs    r6, r7
+        adcs    r7, r2
+        stm     r0!, {r1, r3, r4, r5, r6, r7}
         /* X3 = S^2 */
-        mov     r0, r5
         subs    r0, #32
         mov     r1, r0
         bl      saltpan_inner_sqr
         /* TT = T^2 */
-        mov     r0, r2
-        mov     r1, r2
+        mov     r0, r1
         bl      saltpan_inner_sqr
         /* Z3 = TT * x1 */
-        adds    r2, #32
-        mov     r0, r2
-        subs    r0, #64
-        mov     r1, r0
+        subs    r1, #32
+        mov     r0, r1
+        mov     r2, r1
+        adds    r2, #64
         bl      saltpan_inner_mul
 1:
         /* BB = V^2 */
@@ -5417,33 +5540,191 @@ saltpan_x25519_step:
         mov     r1, r0
         bl      saltpan_inner_sqr
         /* AA = U^2 */
-        mov     r0, r2
-        subs    r0, #128
-        mov     r1, r0
+        subs    r1, #128
+        mov     r0, r1
         bl      saltpan_inner_sqr
         /* X2 = AA * BB */
-        adds    r2, #64
+        subs    r1, #32
         ldr     r0, [sp, #0]
-        mov     r1, r2
-        subs    r1, #96
+        mov     r2, r1
+        adds    r2, #96
         bl      saltpan_inner_mul
         /* E = AA - BB */
-        mov     r0, r5
-        mov     r1, r5
-        mov     r2, r5
+        mov     r0, r1
+        mov     r2, r1
         adds    r2, #96
-        bl      saltpan_inner_sub
+        mov     r12, r0
+        ldm     r2!, {r3, r7}
+        ldm     r1!, {r0, r4, r5, r6}
+        subs    r3, r0, r3
+        sbcs    r4, r7
+        ldm     r2!, {r0, r7}
+        sbcs    r5, r0
+        sbcs    r6, r7
+        mov     r8, r5
+        mov     r9, r6
+        ldm     r1!, {r5, r6}
+        ldm     r2!, {r0, r7}
+        sbcs    r5, r0
+        ldm     r2, {r0, r2}
+        sbcs    r6, r7
+        ldm     r1!, {r7}
+        ldr     r1, [r1]
+        sbcs    r7, r0
+        sbcs    r1, r2
+        /* 38 for the carry */
+        sbcs    r0, r0
+        movs    r2, #38
+        ands    r0, r2
+        subs    r0, r3, r0
+        movs    r3, #0
+        sbcs    r4, r3
+        mov     r2, r12
+        stm     r2!, {r0, r4}
+        mov     r4, r9
+        mov     r0, r8
+        sbcs    r0, r3
+        sbcs    r4, r3
+        sbcs    r5, r3
+        sbcs    r6, r3
+        sbcs    r7, r3
+        sbcs    r1, r3
+        stm     r2!, {r0, r4, r5, r6, r7}
+        stm     r2!, {r1}
         /* W = BB + 121666 E */
         subs    r2, #32
         mov     r0, r2
         adds    r0, #96
         mov     r1, r0
-        bl      saltpan_inner_add_scaled
+        movs    r5, #161
+        movs    r3, #19
+        movs    r7, #237
+        movs    r4, #0
+        lsls    r6, r7, #8
+        mov     r12, r0
+        mov     r8, r1
+        ldr     r0, [r2, #28]
+        /* the top word */
+        add     r6, r5
+        lsrs    r5, r0, #16
+        muls    r5, r6
+        muls    r0, r6
+        ldr     r7, [r1, #28]
+        mvns    r1, r0
+        lsrs    r1, r1, #16
+        add     r5, r1
+        lsrs    r1, r5, #16
+        adds    r0, r0, r0
+        adcs    r1, r1
+        adds    r7, r0, r7
+        adcs    r4, r1
+        adds    r0, r7, r7
+        adcs    r4, r4
+        muls    r4, r3
+        mov     r9, r4
+        lsrs    r0, r0, #1
+        /* 60833 times the other words, plus half of the folded overflow */
+        ldm     r2!, {r1, r3, r5, r7}
+        lsrs    r4, r4, #1
+        mov     r10, r0
+        lsrs    r0, r1, #16
+        muls    r1, r6
+        adds    r1, r1, r4
+        mvns    r4, r1
+        lsrs    r4, r4, #16
+        mov     r11, r1
+        lsrs    r1, r3, #16
+        muls    r0, r6
+        add     r0, r4
+        lsrs    r4, r0, #16
+        lsrs    r0, r5, #16
+        muls    r5, r6
+        muls    r3, r6
+        add     r4, r3
+        mvns    r3, r4
+        lsrs    r3, r3, #16
+        muls    r1, r6
+        muls    r0, r6
+        adds    r1, r1, r3
+        lsrs    r1, r1, #16
+        adds    r3, r5, r1
+        mvns    r5, r3
+        lsrs    r1, r5, #16
+        lsrs    r5, r7, #16
+        muls    r7, r6
+        add     r0, r1
+        lsrs    r1, r0, #16
+        adds    r1, r7, r1
+        muls    r5, r6
+        push    {r1}
+        mvns    r1, r1
+        lsrs    r1, r1, #16
+        add     r5, r1
+        ldm     r2, {r0, r1, r2}
+        lsrs    r7, r5, #16
+        lsrs    r5, r0, #16
+        muls    r0, r6
+        muls    r5, r6
+        add     r0, r7
+        mvns    r7, r0
+        lsrs    r7, r7, #16
+        add     r7, r5
+        lsrs    r5, r1, #16
+        muls    r5, r6
+        muls    r1, r6
+        lsrs    r7, r7, #16
+        adds    r7, r1, r7
+        lsrs    r1, r2, #16
+        muls    r1, r6
+        muls    r2, r6
+        mvns    r6, r7
+        lsrs    r6, r6, #16
+        adds    r6, r5, r6
+        lsrs    r6, r6, #16
+        add     r6, r2
+        mvns    r2, r6
+        lsrs    r2, r2, #16
+        add     r2, r1
+        lsrs    r5, r2, #16
+        /* double that, restore the overflow's lowest bit, and add a */
+        mov     r2, r9
+        lsrs    r2, r2, #1
+        pop     {r2}
+        mov     r1, r11
+        adcs    r1, r1
+        adcs    r4, r4
+        adcs    r3, r3
+        adcs    r2, r2
+        adcs    r0, r0
+        adcs    r7, r7
+        adcs    r6, r6
+        mov     r9, r6
+        adcs    r5, r5
+        mov     r6, r8
+        mov     r8, r5
+        ldm     r6!, {r5}
+        adds    r1, r1, r5
+        ldm     r6!, {r5}
+        adcs    r4, r5
+        ldm     r6!, {r5}
+        adcs    r5, r3
+        mov     r3, r12
+        stm     r3!, {r1, r4, r5}
+        ldm     r6, {r1, r4, r5, r6}
+        adcs    r1, r2
+        adcs    r4, r0
+        adcs    r5, r7
+        mov     r7, r8
+        mov     r2, r9
+        adcs    r6, r2
+        mov     r2, r10
+        adcs    r7, r2
+        stm     r3!, {r1, r4, r5, r6, r7}
         /* Z2 = E * W */
-        mov     r0, r7
+        mov     r0, r3
         subs    r0, #128
         mov     r1, r0
-        mov     r2, r7
+        mov     r2, r3
         subs    r2, #32
         bl      saltpan_inner_mul
         add     sp, #12
@@ -5461,7 +5742,7 @@ saltpan_x25519_step:
  * The point, on edwards25519, is H, E, G and F, where x = E/G and y = H/F. The formulas in
  * ge25519_formulas.c fix the residue of each of the four.
  * The C calling convention: r in r0.
- * Stack: 136 bytes, besides return addresses.
+ * Stack: 116 bytes, besides return addresses.
  */
         .section .text.saltpan_ge25519_double,"ax",%progbits
         .p2align 1
@@ -5483,70 +5764,61 @@ saltpan_ge25519_double:
         subs    r2, #32
         bl      saltpan_inner_mul
         /* Y = g * h */
-        mov     r0, r5
-        mov     r1, r5
+        mov     r0, r1
         subs    r1, #96
-        mov     r2, r5
-        subs    r2, #160
+        mov     r2, r1
+        subs    r2, #64
         bl      saltpan_inner_mul
         /* Z = f * g */
-        mov     r0, r5
-        subs    r0, #96
-        mov     r1, r0
-        mov     r2, r5
-        subs    r2, #128
+        subs    r1, #96
+        mov     r0, r1
+        mov     r2, r1
+        subs    r2, #32
         bl      saltpan_inner_mul
         /* S = X + Y */
-        mov     r1, r5
-        mov     r0, r5
+        mov     r0, r1
         subs    r0, #96
-        mov     r2, r5
+        mov     r2, r1
         adds    r2, #32
-        bl      saltpan_inner_add
+        bl      saltpan_inner_add_product
         /* SS = S^2 */
-        mov     r0, r5
         subs    r0, #32
         mov     r1, r0
         bl      saltpan_inner_sqr
         /* A = X^2 */
-        mov     r0, r2
-        adds    r0, #64
-        mov     r1, r0
+        adds    r1, #64
+        mov     r0, r1
         bl      saltpan_inner_sqr
         /* B = Y^2 */
-        mov     r0, r2
-        mov     r1, r2
+        mov     r0, r1
         bl      saltpan_inner_sqr
         /* ZZ = Z^2 */
-        mov     r0, r2
-        subs    r0, #96
-        mov     r1, r0
+        subs    r1, #96
+        mov     r0, r1
         bl      saltpan_inner_sqr
         /* C = ZZ + ZZ */
-        subs    r2, #32
-        mov     r0, r2
-        mov     r1, r2
-        bl      saltpan_inner_add
+        subs    r1, #32
+        mov     r0, r1
+        mov     r2, r1
+        bl      saltpan_inner_add_product
         /* G = A - B */
-        mov     r1, r5
-        mov     r0, r5
+        mov     r1, r0
         subs    r0, #64
-        mov     r2, r5
-        adds    r2, #32
-        bl      saltpan_inner_sub
+        mov     r2, r0
+        adds    r2, #96
+        bl      saltpan_inner_sub_product
         /* H = A + B */
         adds    r2, #64
         mov     r0, r2
         subs    r0, #160
         mov     r1, r2
         subs    r1, #32
-        bl      saltpan_inner_add
+        bl      saltpan_inner_add_product
         /* E = H - SS */
-        mov     r0, r5
-        mov     r2, r5
-        mov     r1, r5
+        mov     r2, r0
+        mov     r1, r0
         subs    r1, #32
-        bl      saltpan_inner_sub
+        bl      saltpan_inner_sub_product
         /* F = C + G */
         mov     r0, r2
         adds    r0, #32
@@ -5571,7 +5843,7 @@ saltpan_ge25519_double:
  * addend is (y + x)/2, (y - x)/2 and d x y. If it is `projective`, the three have a common factor,
  * which is its fourth number; if not, that number has no effect.
  * The C calling convention: r in r0, addend in r1, negate in r2, projective in r3.
- * Stack: 144 bytes, besides return addresses.
+ * Stack: 124 bytes, besides return addresses.
  */
         .section .text.saltpan_ge25519_add,"ax",%progbits
         .p2align 1
@@ -5592,104 +5864,94 @@ saltpan_ge25519_add:
         mov     r1, r0
         bl      saltpan_inner_negate_if
         /* X = N * f */
-        subs    r1, #32
-        mov     r0, r1
-        adds    r0, #96
-        mov     r2, r1
-        adds    r2, #64
+        adds    r0, #64
+        mov     r1, r0
+        subs    r1, #96
+        mov     r2, r0
+        subs    r2, #32
         bl      saltpan_inner_mul
         /* Y = g * h */
-        mov     r0, r5
-        mov     r1, r5
+        mov     r0, r1
         subs    r1, #96
-        mov     r2, r5
-        subs    r2, #160
+        mov     r2, r1
+        subs    r2, #64
         bl      saltpan_inner_mul
         /* Z = f * g */
-        mov     r0, r5
-        subs    r0, #128
-        mov     r1, r5
         subs    r1, #96
+        mov     r0, r1
+        subs    r0, #32
         mov     r2, r0
         bl      saltpan_inner_mul
         ldr     r3, [sp, #4]
         cmp     r3, #0
         beq     1f
         /* D = Z * factor if projective else Z */
-        mov     r0, r5
-        subs    r0, #32
-        mov     r1, r0
+        subs    r1, #32
+        mov     r0, r1
         ldr     r2, [sp, #0]
         adds    r2, #96
         bl      saltpan_inner_mul
 1:
         /* T = N * h */
-        mov     r0, r5
-        subs    r0, #64
-        mov     r1, r0
-        mov     r2, r5
-        subs    r2, #96
+        subs    r1, #64
+        mov     r0, r1
+        mov     r2, r1
+        subs    r2, #32
         bl      saltpan_inner_mul
         /* C = T * product */
-        mov     r0, r5
-        subs    r0, #32
-        mov     r1, r0
+        subs    r1, #32
+        mov     r0, r1
         ldr     r2, [sp, #0]
         adds    r2, #64
         bl      saltpan_inner_mul
         /* F = D - C */
-        mov     r1, r5
-        mov     r0, r5
+        mov     r0, r1
         adds    r0, #32
-        mov     r2, r5
+        mov     r2, r1
         subs    r2, #32
-        bl      saltpan_inner_sub
+        bl      saltpan_inner_sub_product
         /* G = D + C */
         subs    r2, #96
         mov     r0, r2
         adds    r0, #32
         mov     r1, r0
-        bl      saltpan_inner_add
+        bl      saltpan_inner_add_product
         /* M = Y - X */
-        mov     r0, r5
         subs    r0, #96
-        mov     r1, r5
-        adds    r1, #64
-        mov     r2, r5
-        adds    r2, #32
-        bl      saltpan_inner_sub
+        mov     r1, r0
+        adds    r1, #160
+        mov     r2, r0
+        adds    r2, #128
+        bl      saltpan_inner_sub_product
         /* P = Y + X */
         adds    r2, #96
         mov     r0, r2
         adds    r0, #32
         mov     r1, r0
-        bl      saltpan_inner_add
+        bl      saltpan_inner_add_product
         /* B = P * total */
-        mov     r0, r5
         subs    r0, #32
         mov     r1, r0
         ldr     r2, [sp, #0]
         bl      saltpan_inner_mul
         /* A = M * difference */
-        mov     r0, r5
-        subs    r0, #192
-        mov     r1, r0
+        subs    r1, #192
+        mov     r0, r1
         ldr     r2, [sp, #0]
         adds    r2, #32
         bl      saltpan_inner_mul
         /* E = B - A */
-        mov     r0, r5
-        mov     r1, r5
+        mov     r0, r1
         adds    r1, #128
-        mov     r2, r5
-        subs    r2, #32
-        bl      saltpan_inner_sub
+        mov     r2, r1
+        subs    r2, #160
+        bl      saltpan_inner_sub_product
         /* H = B + A */
         subs    r2, #64
         mov     r0, r2
         mov     r1, r2
         adds    r1, #160
-        bl      saltpan_inner_add
+        bl      saltpan_inner_add_product
         add     sp, #8
         pop     {r4, r5, r6, r7}
         mov     r8, r4

@@ -39,10 +39,13 @@ def _allocated(name: str, generate: field.Generator) -> str:
 def _routines_and_callers() -> Iterator[str]:
     """Yields the inner routines, and the kernels that call them."""
     built = routines.built()
+    kernels = [points.ladder_step(built), points.double(built), points.add(built)]
     for name, code in built.items():
+        if not any(name in kernel.called for kernel in kernels):
+            continue
         about = (
-            f"[r0] = {routines.ROUTINES[name][0]} (mod p), in place or not. It saves no registers,"
-            f" and leaves r0 + 32 in {code.result_end}."
+            f"[r0] = {routines.ROUTINES[name].equation} (mod p), in place or not."
+            f" It saves no registers, and leaves r0 + 32 in {code.result_end}."
             f" Stack: {code.stack_bytes} bytes, besides return addresses."
         )
         yield SYNTAX.subroutine(inner(name), about, code.listing())
@@ -52,15 +55,13 @@ def _routines_and_callers() -> Iterator[str]:
         stack_bytes = SAVED_BYTES + built[name].stack_bytes
         yield SYNTAX.kernel(f"fe25519_{name}", saving_all(call), stack_bytes)
     yield gcd.kernel(built["mul"].stack_bytes)
-    yield points.choice()
-    for kernel in (points.ladder_step, points.double, points.add):
-        yield kernel(built)
+    yield from (kernel.text for kernel in kernels)
 
 
 def files() -> dict[str, str]:
     curve = [
         curves.exact_product(curves.M0, "mul256", [shapes.PRODUCT_256], 8),
-        curves.exact_product(curves.M0, "sqr256", [shapes.SQUARE_25519], 8, square=True),
+        curves.exact_product(curves.M0, "sqr256", [shapes.SQUARE_256], 8, square=True),
         *(_allocated(*item) for item in field.KERNELS.items()),
     ]
     for name, subtract in (("fe25519_add", False), ("fe25519_sub", True)):

@@ -121,6 +121,17 @@ def reduce_sum(code: Trace, prime: Prime, total: Number, subtract: bool) -> Numb
     return code.chain([*low, code.complement(top)], [folded], subtract=True)
 
 
+def reduce_bounded_sum(code: Trace, total: Number, subtract: bool) -> Number:
+    """As reduce_sum modulo 2^255 - 19, if the second operand was at most 2^256 - 38.
+
+    A sum that carried is then below 2^256 - 38, and a difference that borrowed is at least 38. So
+    neither carries again when 38 is added or subtracted.
+    """
+    code.note("38 for the carry")
+    folded = code.update("ands" if subtract else "bics", Value(constant=38), code.borrow_mask())
+    return code.chain(total, [folded], subtract=subtract)
+
+
 def negated_if(code: Trace, a: Operand, negate: Value) -> Number:
     """Returns -a if `negate` is 1, and a if it is 0.
 

@@ -219,18 +219,9 @@ def with_pushes(steps: list[Step]) -> Code:
     return fastest(_saving(_pushed_frame(body), count) for body, count in bodies)
 
 
-def without_saving(steps: list[Step]) -> Code:
-    """Returns an inner routine, which saves no registers.
-
-    If it has few spills, its return address stays in lr.
-    """
-    spills = _spills(steps)
-    leaf = len(spills) < _MANY_SPILLS
-    places = [place for place in HIGH if not leaf or place != "lr"]
-    body = _pushed_frame(
-        _use_high_registers(steps, _choose_for_high_registers(spills, len(places)), places)
-    )
-    if leaf:
+def returning(body: Code, is_leaf: bool) -> Code:
+    """Returns an inner routine, which saves no registers. A leaf leaves lr alone."""
+    if is_leaf:
         return Code([*body.steps, Step("bx", "lr")], body.stack_bytes)
     steps = [*body.steps, Step("pop", "{pc}")]
     # The return address joins the first push, unless lr is needed before that.

@@ -61,10 +61,10 @@ def product(code: Trace, shape: Karatsuba, *operands: Operand) -> Number:
     middle = products.product(code, shape.middle, differences, [])
     code.note("N, and the signed word n above it; where M is complemented, they are 1 too small")
     if mask:
-        mask = code.signed_right(mask, 1)  # unchanged, but now in the carry too
+        mask, zero = products.carry_from(code, mask, shape.lean)
         pairs = zip(middle, u0 + t0, strict=True)
         n0, n1 = halves([code.subtract(code.xor(m, mask), word, True) for m, word in pairs])
-        n = code.subtract(mask, code.zero, True)
+        n = code.subtract(mask, zero, True)
     else:
         n0, n1 = halves(code.chain(middle, u0 + t0, subtract=True))
         n = code.borrow_mask()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from gen.armv6m import calls, frames
 from gen.armv6m.allocation import register_list
+from gen.armv6m.routines import ROUTINES
 from gen.core.listing import Listing
 from gen.formulas import edwards25519, x25519
 from gen.formulas.notation import Kind, Step
@@ -96,19 +97,35 @@ class _Element:
         return _Element(self.argument, self.index + 1)
 
 
-class _Kernel:
-    """A kernel that follows a schedule. Its frame holds only the arguments numbered in `keeps`.
+@dataclass(frozen=True)
+class Kernel:
+    text: str
+    # The inner routines that it calls.
+    called: set[str]
+
+
+class _Writer:
+    """Writes a kernel from a schedule. Its frame holds only the arguments numbered in `keeps`.
 
     `flags` gives the number of the argument that holds each flag. Each inner routine leaves a
     pointer to the end of its result, and the next operands' addresses are computed from that.
+    With `inline`, only the products are called.
     """
 
     def __init__(
-        self, routines: Routines, schedule: Schedule, keeps: Sequence[int], flags: Mapping[str, int]
+        self,
+        routines: Routines,
+        schedule: Schedule,
+        keeps: Sequence[int],
+        flags: Mapping[str, int],
+        inline: bool = False,
     ) -> None:
         self.asm = Listing()
         self._routines, self._schedule, self._kept, self._flags = routines, schedule, keeps, flags
-        self._deepest = 0
+        self._inline, self._deepest = inline, 0
+        self._called: set[str] = set()
+        # The places that are known to hold a product, which is below 2^255 + 2^225.
+        self._products: set[str] = set()
         # What the registers are known to point to.
         self._pointers = {"r0": _Element(0, 0)}
         if keeps:
@@ -149,32 +166,39 @@ class _Kernel:
     def _elements(self, *places: str) -> list[_Element]:
         return [_Element(*self._schedule.formula.position(place)) for place in places]
 
-    def _call(self, routine: str, *places: str) -> None:
+    def _call(self, routine: str, *places: str, flag: str | None = None) -> None:
         out, *operands = self._elements(*places)
         self._point_to(out, *operands)
-        self.asm.op("bl", calls.inner(routine))
-        code = self._routines[routine]
+        if flag:
+            self._load_argument("r3", self._flags[flag])
+        code, is_leaf = self._routines[routine], ROUTINES[routine].is_leaf
+        if self._inline and is_leaf:
+            self.asm.lines += frames.Code(code.steps[:-1], code.stack_bytes).listing().lines
+        else:
+            self.asm.op("bl", calls.inner(routine))
+            self._called.add(routine)
         self._pointers = {code.result_end: out.next}
         self._deepest = max(self._deepest, code.stack_bytes)
-
-    def _choose(self, places: Sequence[str], argument: int) -> None:
-        """out = b if the argument is 1, and a if it is 0."""
-        out, a, b = self._elements(*places)
-        self._point_to(out, a, b)
-        self._load_argument("r3", argument)
-        self.asm.op("bl", calls.inner("choose"))
-        self._pointers = {"r0": out.next, "r1": a.next, "r2": b.next}
+        self._products.discard(places[0])
+        if routine in ("mul", "sqr"):
+            self._products.add(places[0])
 
     @contextmanager
-    def _only_if(self, argument: int) -> Iterator[None]:
+    def _only_if(self, argument: int, far: bool) -> Iterator[None]:
         """Branches around the body if the argument, which is public, is 0."""
         spare = next(name for name in ("r3", "r4") if name not in self._pointers)
         self._load_argument(spare, argument)
         self.asm.op("cmp", spare, "#0")
-        self.asm.op("beq", "1f")
-        skipped = self._pointers.copy()
+        if far:
+            self.asm.op("bne", "2f")
+            self.asm.op("b", "1f")
+            self.asm.raw("2:")
+        else:
+            self.asm.op("beq", "1f")
+        skipped, products = self._pointers.copy(), self._products.copy()
         yield
         self.asm.raw("1:")
+        self._products &= products
         self._pointers = {
             name: element
             for name, element in skipped.items()
@@ -186,54 +210,42 @@ class _Kernel:
             self.asm.note(action.comment)
         match action:
             case Branch(flag, body):
-                with self._only_if(self._flags[flag]):
+                with self._only_if(self._flags[flag], far=self._inline and len(body) > 1):
                     for inner in body:
                         self._emit(inner)
             case AddMultiple(out, addend, 121666, a):
                 self._call("add_scaled", out, addend, a)
             case Step(Kind.SELECT, out, flag=str(flag)):
-                self._choose((out, *action.operands), self._flags[flag])
+                self._call("choose", out, *action.operands, flag=flag)
             case Step(Kind.NEGATE, out, a) if action is self._schedule.actions[0]:
                 self.asm.note("negate is still in r2")
                 self._call("negate_if", out, a)
+            case Step(Kind.ADD | Kind.SUB as kind, out, a, str(b)) if b in self._products:
+                self._call(f"{kind.value}_product", out, a, b)
             case Step(kind, out, flag=None):
                 self._call(kind.value, out, *action.operands)
             case _:
                 raise ValueError(f"ARMv6-M has no routine for {action}")
 
-    def text(self, name: str) -> str:
+    def kernel(self, name: str) -> Kernel:
         for action in self._schedule.actions:
             self._emit(action)
         frame_bytes = 4 * len(self._kept)
         if frame_bytes:
             self.asm.op("add", "sp", f"#{frame_bytes}")
         stack_bytes = frames.SAVED_BYTES + frame_bytes + self._deepest
-        return calls.SYNTAX.kernel(name, frames.saving_all(self.asm), stack_bytes)
+        text = calls.SYNTAX.kernel(name, frames.saving_all(self.asm), stack_bytes)
+        return Kernel(text, self._called)
 
 
-def choice() -> str:
-    """Returns the inner routine that selects one of two elements in constant time."""
-    asm = Listing()
-    for _ in range(_BYTES // 8):
-        asm.op("ldm", "r1!", "{r4, r5}")
-        asm.op("ldm", "r2!", "{r6, r7}")
-        for first, second in (("r4", "r6"), ("r5", "r7")):
-            asm.op("subs", second, first)
-            asm.op("muls", second, "r3")
-            asm.op("adds", first, second)
-        asm.op("stm", "r0!", "{r4, r5}")
-    asm.op("bx", "lr")
-    about = "[r0] = r3 ? [r2] : [r1], in place or not. The pointers advance; r4 to r7 change."
-    return calls.SYNTAX.subroutine(calls.inner("choose"), about, asm)
+def ladder_step(routines: Routines) -> Kernel:
+    flags = {"swap": 1, "add": 2}
+    return _Writer(routines, STEP, (0, 1, 2), flags, inline=True).kernel("x25519_step")
 
 
-def ladder_step(routines: Routines) -> str:
-    return _Kernel(routines, STEP, (0, 1, 2), {"swap": 1, "add": 2}).text("x25519_step")
+def double(routines: Routines) -> Kernel:
+    return _Writer(routines, _DOUBLE, (), {}).kernel("ge25519_double")
 
 
-def double(routines: Routines) -> str:
-    return _Kernel(routines, _DOUBLE, (), {}).text("ge25519_double")
-
-
-def add(routines: Routines) -> str:
-    return _Kernel(routines, _ADD, (1, 3), {"projective": 3}).text("ge25519_add")
+def add(routines: Routines) -> Kernel:
+    return _Writer(routines, _ADD, (1, 3), {"projective": 3}).kernel("ge25519_add")

@@ -52,20 +52,42 @@ def _abs_difference(code: Trace, a: Operand, b: Operand) -> tuple[Operand, Value
     return in_values(magnitude), sign
 
 
-def _combine(code: Trace, l0: Number, t: Number, middle: Number, mask: Value | None) -> Number:
+def carry_from(code: Trace, mask: Value, lean: bool) -> tuple[Value, Value]:
+    """Puts a mask's bit in the carry flag. Returns the mask, and a zero for the end of the chain."""
+    if lean:
+        return mask, code.right(mask, 32)
+    return code.signed_right(mask, 1), code.zero
+
+
+def _combine_square(code: Trace, l0: Number, t: Number, middle: Number) -> Number:
+    """Returns the square, from L0, T and M, with no need for a register that holds zero.
+
+    The sum's carry less 1, plus the flag that the subtraction leaves, is the net carry.
+    """
+    total, over = code.chain((l0 + t)[: len(t)], t), (l0 + t)[len(t) :]
+    carry_less_1 = code.borrow_mask()
+    total = code.chain(total, middle, subtract=True)
+    return l0 + total + code.chain(over, [carry_less_1] * len(over), carry=True)
+
+
+def _combine(
+    code: Trace, l0: Number, t: Number, middle: Number, mask: Value | None, lean: bool
+) -> Number:
     """Returns the product, from L0, T and M.
 
     M is added if the mask is zero, and subtracted if it is all ones or None.
     """
+    if lean and mask is None:
+        return _combine_square(code, l0, t, middle)
     under, over = (l0 + t)[: len(middle)], (l0 + t)[len(middle) :]
     if mask is None:
         total = code.chain(under, middle, subtract=True)
         above = [code.borrow_mask()] * len(over)
     else:
-        mask = code.signed_right(mask, 1)  # unchanged, but now in the carry too
+        mask, zero = carry_from(code, mask, lean)
         total = [code.add(code.xor(m, mask), x, True) for m, x in zip(middle, under, strict=True)]
         # What is left above the sum is -1, 0 or 1.
-        above = [code.add(mask, code.zero, True)]
+        above = [code.add(mask, zero, True)]
         if len(over) > 1:
             above += [code.signed_right(above[0], 31)] * (len(over) - 1)
     return l0 + code.chain(total + over, t + above)
@@ -81,6 +103,8 @@ class Karatsuba:
     early: bool = False
     # Whether a square subtracts M last. For two words, that saves a copy.
     middle_last: bool = False
+    # Whether to avoid loading zeros. That takes fewer instructions, but needs a planned order.
+    lean: bool = False
 
     def _held(self, code: Trace, operand: Operand) -> Operand:
         if self.early or len(operand) == 2:
@@ -118,7 +142,7 @@ class Karatsuba:
         code.note(f"{32 * len(held[0])} bits: the sum")
         if self.middle_last and not mask:
             return code.plus(l0 + code.chain(code.chain(l0 + t, t), middle, subtract=True), addend)
-        return code.plus(_combine(code, l0, t, middle, mask), addend)
+        return code.plus(_combine(code, l0, t, middle, mask, self.lean), addend)
 
     def multiply(self, code: Trace, a: Operand, b: Operand, addend: Number) -> Number:
         return self._whole(code, (a, b), addend)

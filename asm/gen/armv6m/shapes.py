@@ -1,5 +1,7 @@
 """How a product of each size is split. These were the fastest of the splits that were tried."""
 
+from dataclasses import replace
+
 from gen.armv6m.products import Karatsuba, Shape
 from gen.armv6m.schoolbook import Schoolbook
 from gen.armv6m.words import LowFirst
@@ -19,7 +21,14 @@ _2_SQUARE = Karatsuba(_1, _1, _1, early=True, middle_last=True)
 _4_SQUARE = Karatsuba(_2_SQUARE, _2_SQUARE, _2_SQUARE, early=True)
 
 PRODUCT_256 = Karatsuba(_4, _4, _4_EARLY)
-SQUARE_25519 = Karatsuba(_4_SQUARE, _4_SQUARE, _4_SQUARE)
+SQUARE_256 = Karatsuba(_4_SQUARE, _4_SQUARE, _4_SQUARE)
+
+# For the routines that follow a plan.
+_2_LEAN = Karatsuba(_1, _1, _1, early=True, lean=True)
+_4_LEAN = Karatsuba(_2_LEAN, _2_LEAN, _2_LEAN, lean=True)
+_4_LEAN_SQUARE = replace(_4_LEAN, early=True, lean=False)
+PRODUCT_25519 = Karatsuba(_4_LEAN, _4_LEAN, replace(_4_LEAN, early=True), lean=True)
+SQUARE_25519 = Karatsuba(_4_LEAN_SQUARE, _4_LEAN_SQUARE, _4_LEAN_SQUARE)
 
 PRODUCTS: dict[int, Shape] = {
     1: _1,

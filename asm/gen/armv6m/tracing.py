@@ -51,7 +51,7 @@ class Trace:
 
     def update(self, mnemonic: str, first: Value, second: Value) -> Value:
         """Records an instruction that has only two operands, and so overwrites its first."""
-        result, commutes = Value(), mnemonic != "sbcs"
+        result, commutes = Value(), mnemonic not in ("sbcs", "bics")
         self.instructions.append(
             Instruction(mnemonic, "{d}, {1}", (first, second), result, True, commutes)
         )

@@ -52,7 +52,7 @@ def _routines_and_callers() -> Iterator[str]:
     built = {name: trials.fastest([_traced(name)], ["lr"]) for name in _RESULTS}
     for name, routine in built.items():
         about = (
-            f"[r0] = {ROUTINES[name][0]} (mod p), in place or not. It saves no registers."
+            f"[r0] = {ROUTINES[name].equation} (mod p), in place or not. It saves no registers."
             f" Stack: {routine.stack_bytes} bytes, besides return addresses."
         )
         yield calls.subroutine(name, about, routine.listing)
