@@ -33,10 +33,11 @@ def generate() -> bool:
 
 
 def proved(problem: search.Problem) -> bool:
-    return all(
-        succeeds("-m", "saltpan", "prove", *problem.kernels, "-t", target)
-        for target in problem.targets
-    )
+    targets = problem.targets if problem.kernels else ()
+    commands = [("saltpan", "prove", *problem.kernels, "-t", target) for target in targets]
+    if problem.tests:
+        commands.append(("pytest", "-q", *problem.tests))
+    return bool(commands) and all(succeeds("-m", *command) for command in commands)
 
 
 def keep_if_proved(problem: search.Problem, parameters: search.Parameters) -> bool:

@@ -53,7 +53,7 @@ def _abs_difference(code: Trace, a: Operand, b: Operand) -> tuple[Operand, Value
 
 
 def carry_from(code: Trace, mask: Value, lean: bool) -> tuple[Value, Value]:
-    """Puts a mask's bit in the carry flag. Returns the mask, and a zero for the end of the chain."""
+    """Puts a mask's bit in the carry flag. Returns the mask, and a zero to end the chain."""
     if lean:
         return mask, code.right(mask, 32)
     return code.signed_right(mask, 1), code.zero

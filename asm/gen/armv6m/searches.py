@@ -44,7 +44,8 @@ PROBLEMS = [
         f"armv6m/{name}",
         partial(_cycles, routine),
         targets=["cortex-m0"],
-        kernels=[f"fe25519_{name}"],
+        kernels=[] if routine.is_leaf else [f"fe25519_{name}"],
+        tests=[f"tests/prove/test_armv6m_routines.py::test_proved[{name}]"],
         temperature=0.33,
         search=partial(_anneal, routine),
     )

@@ -107,3 +107,5 @@ class Problem:
     temperature: float = 1
     # Takes the parameters to start from and a number of trials, and returns the best it found.
     search: Callable[["Problem", Parameters, random.Random, int], Parameters] = anneal
+    # For code that is in no such kernel: pytest's names for the tests that prove it.
+    tests: Sequence[str] = ()

@@ -141,7 +141,7 @@ class Graph:
 
 
 def _forms_of(form: Form, carry_needed: bool) -> list[Form]:
-    """A sum whose carry is not needed may be an add, which keeps it and can read a high register."""
+    """A sum with no use for its carry may be an add, which can also read a high register."""
     if (form.mnemonic, form.operands) != ("adds", _THREE_REGISTERS) or carry_needed:
         return [form]
     plain = replace(form, mnemonic="add", operands="{d}, {1}", tie=Tie.EITHER, carry_out=None)
