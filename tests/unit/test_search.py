@@ -3,8 +3,8 @@
 import random
 
 import pytest
-
 import search as script
+
 from gen.core import search
 
 

@@ -1,6 +1,7 @@
 /*
  * Simulated annealing of a plan: the order of its operations, and its moves between low registers,
- * high registers and the stack. On the way, a plan may use more registers than there are, at a fine.
+ * high registers and the stack. On the way, a plan may use more registers than there are, at a
+ * fine.
  */
 #include "colouring.h"
 #include "liveness.h"
@@ -23,7 +24,9 @@ static Node move(int kind, int value)
         .writes = {(uint16_t)VARIABLE(value, to[kind])},
         .read_count = kind != CONSTANT,
         .write_count = 1,
-        .memory = kind == TO_STACK ? PUSH : kind == FROM_STACK ? POP : NO_MEMORY,
+        .memory = kind == TO_STACK     ? PUSH
+                  : kind == FROM_STACK ? POP
+                                       : NO_MEMORY,
     };
 }
 
@@ -32,7 +35,8 @@ static void try_shifting(float limit, float fine)
 {
     static uint32_t marked[VARIABLES], mark;
     static const int reaches[] = {1, 2, 4, 4, 8, 12, 24, 64};
-    int step = below(2) ? 1 : -1, first = 1 + below(length - 1), seeds = below(2) ? 1 : 1 + below(4);
+    int step = below(2) ? 1 : -1, first = 1 + below(length - 1),
+        seeds = below(2) ? 1 : 1 + below(4);
     int last = first + step * (seeds + below(reaches[below(8)]));
     last = last < 1 ? 1 : last >= length ? length - 1 : last;
     int size = abs(last - first) + 1, stay = 0, carried = 0, order[128], with_moves = below(4);

@@ -187,7 +187,8 @@ static void try_replacing(int start, int end, const Node *nodes, int count, floa
         Span spans[] = {{sequence, start}, {first, size}, {sequence + end, length - end}};
         now_saved = stack_savings(spans, 3, 0);
     }
-    if (loss + (float)(saved - now_saved) > limit || length + size - (end - start) > MAX_NODES / 2) {
+    if (loss + (float)(saved - now_saved) > limit ||
+        length + size - (end - start) > MAX_NODES / 2) {
         return;
     }
     count_readers(sequence + start, end - start, -1);

@@ -14,7 +14,7 @@ enum { NO_MEMORY, LDM, STM, PUSH, POP };
 enum { MAX_NODES = 8192, MAX_VALUES = 8192, READS = 3, WRITES = 4, LOW_REGISTERS = 8 };
 
 /* A variable is a value in one bank. */
-#define VARIABLE(value, bank) ((value) * BANKS + (bank))
+#define VARIABLE(value, bank) ((value)*BANKS + (bank))
 #define VALUE(variable) ((variable) / BANKS)
 #define BANK(variable) ((variable) % BANKS)
 
