@@ -5,7 +5,7 @@ version, and the record that the kernel is checked by are all made from it.
 """
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,6 +91,11 @@ class Modulus:
     # As people write it, such as "2^255 - 19".
     formula: str
 
+    @property
+    def size(self) -> int:
+        """The bytes of a field element."""
+        return (self.value.bit_length() + 7) // 8
+
 
 @dataclass(frozen=True)
 class Contract:
@@ -116,6 +121,15 @@ class Contract:
     # number, and gives the results in a row as one number. The prover passes it unknowns, so it may
     # only add, subtract and multiply.
     polynomial: Callable[..., Any] | None = None
+    # The same for a kernel on arrays of field elements. It takes each such operand as a list of
+    # numbers, and each flag as 0 or 1. It lists the results, of which any that it omits at the end
+    # are scratch.
+    formula: Callable[..., Sequence[Any]] | None = None
+
+    @property
+    def is_algebraic(self) -> bool:
+        """Whether the prover can state it."""
+        return bool(self.polynomial or self.formula)
 
     @property
     def argument_names(self) -> tuple[str, ...]:

@@ -42,6 +42,17 @@ class Claim:
     bound: int | None = None
     # The arguments that `out` is equal to.
     overlap: tuple[str, ...] = ()
+    # Whether it is about one field operation within a kernel, whose operands are not the kernel's.
+    is_stage: bool = False
+
+    def shape(self) -> object:
+        """Claims of one contract that have the same shape say the same."""
+        nodes = tuple(
+            (n.kind, n.name, n.constant, n.low, n.high, n.weights, *(x.index for x in n.operands))
+            for n in self.circuit.nodes
+        )
+        sides = (self.result, self.expected)
+        return nodes, *(each if isinstance(each, int) else (each.index,) for each in sides)
 
     def inputs_for(self, operands: Mapping[str, int]) -> dict[Node, int]:
         """The values of the circuit's inputs that make up these operands."""

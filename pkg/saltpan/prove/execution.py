@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from saltpan.arch.family import Family
 from saltpan.binary.program import Program
@@ -16,6 +16,7 @@ from saltpan.prove.claim import Claim, Unknown
 from saltpan.prove.cpus import MACHINES
 from saltpan.prove.machine import Machine
 from saltpan.prove.memory import Region
+from saltpan.prove.stages import Found, Stages
 from saltpan.prove.stops import Unsupported
 
 
@@ -55,14 +56,23 @@ def claims(
     There is one claim, unless an overlap or an alignment that the contract allows changes the
     circuit. `montgomery` says whether the function divides by R, and the rest is as for `Machine`.
     """
-    if contract.polynomial is None:
+    if not contract.is_algebraic:
         raise Unsupported("its contract is not a polynomial")
     if family.tracker not in MACHINES or not family.instructions:
         raise Unsupported("the prover does not know this CPU's instructions")
     kind = MACHINES[family.tracker]
     if (entry := program.image.symbols.get(function)) is None:
         raise Unsupported(f"the program has no function {function}")
-    new = functools.partial(kind, family.instructions, program, patches)
+
+    def new() -> Machine:
+        assert family.instructions
+        machine = kind(family.instructions, program, patches)
+        if family.static_buffers:
+            machine.grant_variables()
+        return machine
+
+    if contract.formula:
+        return _in_stages(new, contract, entry, deadline)
     found: dict[object, Claim] = {}
     offsets = (
         range(kind.word_bytes if each.is_pointer and not each.aligned else 1)
@@ -71,11 +81,9 @@ def claims(
     for misalignments in itertools.product(*offsets):
         for overlap in _overlaps(contract):
             call = _Call(new(), contract, misalignments, overlap)
-            if family.static_buffers:
-                call.machine.grant_variables()
             call.machine.call(entry, call.arguments, deadline)
             claim = call.claim(montgomery)
-            found.setdefault(_shape(claim), claim)
+            found.setdefault(claim.shape(), claim)
             # If no byte of an operand is read once that of `out` is in use, an overlap only makes
             # some inputs equal, and the claim covers that.
             if not overlap and not any(each.read_after_twin for each in call.regions.values()):
@@ -83,18 +91,36 @@ def claims(
     return list(found.values())
 
 
+def _in_stages(
+    new: Callable[[], Machine], contract: Contract, entry: int, deadline: float
+) -> list[Claim]:
+    """Runs the function once for each setting of its flags."""
+    assert contract.formula
+    assert contract.modulus
+    assert not contract.may_overlap
+    assert all(each.aligned for each in contract.arguments if each.is_pointer)
+    names = [each.name for each in contract.arguments if not each.is_pointer]
+    found: Found = {}
+    for setting in itertools.product((0, 1), repeat=len(names)):
+        flags = dict(zip(names, setting, strict=True))
+        call = _Call(new(), contract, (0,) * len(contract.arguments), (), flags)
+        count = contract.modulus.size // call.machine.word_bytes
+        operands = {each.name: _elements(each.parts, count) for each in call.unknowns}
+        formula = functools.partial(contract.formula, **flags)
+        stages = Stages(call.machine, contract.modulus.value, operands, formula, found)
+        call.machine.call(entry, call.arguments, deadline)
+        stages.conclude(_elements(call.results(), count))
+    return [each[0] for each in found.values() if each]
+
+
+def _elements(parts: Sequence[tuple[int, Value]], count: int) -> list[tuple[Value, ...]]:
+    words = tuple(word for _, word in parts)
+    return [words[start : start + count] for start in range(0, len(words), count)]
+
+
 def _overlaps(contract: Contract) -> Iterator[tuple[str, ...]]:
     for count in range(len(contract.may_overlap) + 1):
         yield from itertools.combinations(contract.may_overlap, count)
-
-
-def _shape(claim: Claim) -> object:
-    """Claims that have the same shape say the same."""
-    nodes = tuple(
-        (n.kind, n.name, n.constant, n.low, n.high, n.weights, *(x.index for x in n.operands))
-        for n in claim.circuit.nodes
-    )
-    return nodes, repr((claim.result, claim.expected))
 
 
 def _laid_out(argument: Argument) -> Iterator[tuple[Operand, range]]:
@@ -116,7 +142,10 @@ class _Call:
         contract: Contract,
         misalignments: tuple[int, ...],
         overlap: tuple[str, ...],
+        flags: Mapping[str, int] | None = None,
     ) -> None:
+        """`flags` has the values of the arguments that are not to be unknowns."""
+        self._flags = flags or {}
         self.machine, self.contract, self.overlap = machine, contract, overlap
         self.regions: dict[str, Region] = {}
         self.unknowns: list[Unknown] = []
@@ -147,6 +176,9 @@ class _Call:
 
     def _pass(self, argument: Argument) -> tuple[Value, int]:
         """Makes the argument's inputs. Returns its value, and its size."""
+        if argument.name in self._flags:
+            assert argument.operands[0].bound == 2
+            return self._flags[argument.name], argument.size
         if not argument.is_pointer:
             self.unknowns.append(self._unknown(argument.operands[0]))
             return _sum(self.unknowns[-1].parts), argument.size
@@ -181,34 +213,37 @@ class _Call:
                 parts.append((place, self.machine.circuit.input(name, high)))
         return Unknown(operand.name, operand.size, tuple(parts), operand.bound)
 
-    def claim(self, montgomery: bool) -> Claim:
-        machine, contract = self.machine, self.contract
-        words, place, bound = [], 0, None
-        for argument in contract.arguments:
+    def results(self) -> tuple[tuple[int, Value], ...]:
+        """Their words in a row, each after the place of its lowest bit."""
+        machine, words, place = self.machine, [], 0
+        for argument in self.contract.arguments:
             for operand, offsets in _laid_out(argument):
                 if not operand.access.is_result:
                     continue
-                if operand.bound:
-                    assert operand.size == contract.result_size, "only a lone result has a bound"
-                    bound = operand.bound
                 for offset in offsets[:: machine.word_bytes]:
                     size = min(machine.word_bytes, offsets.stop - offset)
                     word = machine.memory.read(self.regions[argument.name], offset, size)
                     words.append((place, word))
                     place += 8 * size
+        return tuple(words)
+
+    def claim(self, montgomery: bool) -> Claim:
+        machine, contract, words = self.machine, self.contract, self.results()
         assert contract.polynomial
-        result = _sum(tuple(words))
+        bound, *others = (each.bound for each in contract.operands if each.access.is_result)
+        assert not others or not any((bound, *others)), "only a lone result may have a bound"
+        result = _sum(words)
         expected = contract.polynomial(**{each.name: _sum(each.parts) for each in self.unknowns})
         inputs = (node for each in self.unknowns for _, node in each.parts)
         machine.circuit.keep([result, expected, *(word for _, word in words), *inputs])
         return Claim(
             machine.circuit,
             tuple(self.unknowns),
-            tuple(words),
+            words,
             result,
             expected,
             contract.modulus.value if contract.modulus else None,
-            1 << place if montgomery else 1,
+            256**contract.result_size if montgomery else 1,
             bound,
             self.overlap,
         )

@@ -200,6 +200,11 @@ class Machine(ABC):
             if address not in layout.free
         }
 
+    def replace(self, words: Mapping[Value, Value]) -> None:
+        """Where a register or memory holds one of these nodes, puts its replacement there."""
+        self.registers[:] = (x if isinstance(x, int) else words.get(x, x) for x in self.registers)
+        self.memory.replace(words)
+
     def call(
         self, entry: int, arguments: Sequence[tuple[Value, int]], deadline: float = math.inf
     ) -> None:

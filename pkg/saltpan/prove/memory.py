@@ -6,7 +6,7 @@ start plus a constant, for every value of that input. The regions are taken not 
 
 import heapq
 import itertools
-from collections.abc import Container
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 
 from saltpan.binary.program import Program
@@ -44,6 +44,8 @@ class Memory:
         self.statics = Region("a fixed address", 0, 1 << address_bits)
         self._regions: dict[Node, Region] = {}
         self._located: dict[Node, tuple[Region, int]] = {}
+        # If set, it is called after each store, with the same arguments.
+        self.watch: Callable[[Region, int, int, Value], None] | None = None
 
     def region(self, name: str, size: int, alignment: int, misalignment: int = 0) -> Region:
         """A new region, which may be anywhere that leaves the address of its end in range."""
@@ -153,6 +155,14 @@ class Memory:
             if each not in region.writable:
                 raise Violation(f"it writes {_place(region, each)}, outside its result and frame")
         region.put(offset, size, value)
+        if self.watch:
+            self.watch(region, offset, size, value)
+
+    def replace(self, words: Mapping[Value, Value]) -> None:
+        for region in (self.statics, *self._regions.values()):
+            for offset, (word, size, place) in region.cells.items():
+                if isinstance(word, Node) and word in words:
+                    region.cells[offset] = words[word], size, place
 
 
 def _place(region: Region, offset: int) -> str:

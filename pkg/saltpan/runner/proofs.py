@@ -51,7 +51,7 @@ class Attempt:
 
 def has_equation(operation: Operation) -> bool:
     """Whether it is a kernel whose contract the prover can state."""
-    return bool(operation.contract and operation.contract.polynomial)
+    return bool(operation.contract and operation.contract.is_algebraic)
 
 
 def knows_cpu(setup: Setup) -> bool:
@@ -113,10 +113,14 @@ class _Prover:
     def _settle(self, claim: Claim) -> None:
         conditions = Conditions(overlap=next(iter(claim.overlap), None))
         # No time goes on proving a kernel that a few random operands break.
-        self._try(_cases(counterexamples(claim, deadline=self.deadline, starts=0)), conditions)
+        if not claim.is_stage:
+            self._try(_cases(counterexamples(claim, deadline=self.deadline, starts=0)), conditions)
         verdict = decide(claim, self.proof_deadline)
         if isinstance(verdict, Proved):
             return
+        if claim.is_stage:
+            self._try(self.kernel.corner_cases())
+            raise _Ended(verdict.reason, verdict.address)
         seeds = (case.inputs for case in self.kernel.corner_cases())
         found = counterexamples(claim, verdict.suspects, self.deadline, seeds)
         self._try(_cases(found), conditions)

@@ -5,9 +5,34 @@ from typing import Any
 
 from saltpan.catalog.common.kernels import from_contract
 from saltpan.model.call import Call, Copy, FirstByte, Offset
-from saltpan.model.contract import Access, Contract
+from saltpan.model.contract import Access, Argument, Contract, Modulus
 from saltpan.model.operation import Case, Operation
-from saltpan.spec._encoding import decode, encode
+from saltpan.spec._encoding import decode, encode, pieces
+
+
+def on_elements(
+    name: str,
+    folder: str,
+    arguments: tuple[Argument, ...],
+    equation: str,
+    formula: Callable[..., Sequence[Any]],
+    modulus: Modulus,
+    notes: str,
+) -> Contract:
+    """A contract whose equation is a formula, which both the checks and the prover use."""
+
+    def evaluate(**inputs: bytes) -> bytes:
+        flags = {each.name: inputs.pop(each.name)[0] for each in arguments if not each.is_pointer}
+        arrays = {key: [*map(decode, pieces(data, modulus.size))] for key, data in inputs.items()}
+        results = (
+            encode(each % modulus.value, modulus.size) for each in formula(**arrays, **flags)
+        )
+        return b"".join(results).ljust(contract.result_size, b"\0")
+
+    contract = Contract(
+        name, folder, arguments, equation, evaluate, modulus, notes=notes, formula=formula
+    )
+    return contract
 
 
 def in_place(

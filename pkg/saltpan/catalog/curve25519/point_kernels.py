@@ -2,18 +2,21 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from saltpan.catalog.common.arbitrary import filler, shuffled
-from saltpan.catalog.common.in_place import in_place
+from saltpan.catalog.common.in_place import in_place, on_elements
 from saltpan.catalog.curve25519.corners import LANDMARKS, R, two_operands
 from saltpan.catalog.curve25519.kernels import FIELD, U256
-from saltpan.model.contract import Access, Argument, Contract, Operand, flag, pointer
+from saltpan.model.contract import Access, Argument, Operand, flag, pointer
 from saltpan.model.operation import Aim, Case, numbered
 from saltpan.spec._encoding import decode, encode, pieces
 from saltpan.spec._field25519 import invert, p, square_root
 
 Pair = tuple[int, int]
+# Numbers, or the prover's unknowns.
+Elements = Sequence[Any]
 
 # Results of a product at which the sums after it may carry far.
 _PRODUCTS = (0, 1, 18, 19, 2**128 - 1, 2**128, 2**248 - 1, 2**254, p - 19, p - 1)
@@ -27,33 +30,29 @@ def _joined(*values: int) -> bytes:
     return b"".join(map(encode, values))
 
 
-def _residues(*values: int) -> bytes:
-    return _joined(*(value % p for value in values))
-
-
-def _step(state: bytes, x1: bytes, swap: bytes, add: bytes) -> bytes:
-    x2, z2, x3, z3 = _numbers(state)
+def _step(state: Elements, x1: Elements, swap: int, add: int) -> Elements:
+    x2, z2, x3, z3 = state
     A, B, C, D = x2 + z2, x2 - z2, x3 + z3, x3 - z3
-    AA, BB = (C * C, D * D) if swap[0] else (A * A, B * B)
-    twice = _residues(AA * BB, (AA - BB) * (AA + 121665 * (AA - BB)))
-    total = _residues((D * A + C * B) ** 2, decode(x1) * (D * A - C * B) ** 2)
-    return twice + (total if add[0] else bytes(64))
+    AA, BB = (C * C, D * D) if swap else (A * A, B * B)
+    twice = AA * BB, (AA - BB) * (AA + 121665 * (AA - BB))
+    plus, minus = D * A + C * B, D * A - C * B
+    return (*twice, plus * plus, x1[0] * (minus * minus)) if add else twice
 
 
-def _double(point: bytes) -> bytes:
-    H, E, G, F = _numbers(point)
+def _double(point: Elements) -> Elements:
+    H, E, G, F = point
     X, Y, Z = E * F, G * H, F * G
-    A, B, C = X * X, Y * Y, 2 * Z * Z
-    return _residues(A + B, A + B - (X + Y) ** 2, A - B, C + A - B)
+    A, B, C = X * X, Y * Y, 2 * (Z * Z)
+    return A + B, A + B - (X + Y) * (X + Y), A - B, C + (A - B)
 
 
-def _add(point: bytes, addend: bytes, negate: bytes, projective: bytes) -> bytes:
-    H, E, G, F = _numbers(point)
-    E = -E if negate[0] else E
-    total, difference, product, factor = _numbers(addend)
+def _add(point: Elements, addend: Elements, negate: int, projective: int) -> Elements:
+    H, E, G, F = point
+    E = -E if negate else E
+    total, difference, product, factor = addend
     X, Y, Z, T = E * F, G * H, F * G, E * H
-    A, B, C, D = (Y - X) * difference, (Y + X) * total, T * product, Z * factor ** projective[0]
-    return _residues(B + A, B - A, D + C, D - C)
+    A, B, C, D = (Y - X) * difference, (Y + X) * total, T * product, Z * factor if projective else Z
+    return B + A, B - A, D + C, D - C
 
 
 @functools.cache
@@ -152,7 +151,7 @@ _LADDER = (
     Operand("x1", 32),
 )
 
-_STEP = Contract(
+_STEP = on_elements(
     "x25519_step",
     FIELD.folder,
     (Argument("s", U256, _LADDER), flag("swap", secret=True), flag("add", secret=False)),
@@ -171,7 +170,7 @@ _COORDINATES = (
     " ge25519_formulas.c fix the residue of each of the four."
 )
 
-_DOUBLE = Contract(
+_DOUBLE = on_elements(
     "ge25519_double",
     FIELD.folder,
     (_POINT,),
@@ -181,7 +180,7 @@ _DOUBLE = Contract(
     notes=_COORDINATES,
 )
 
-_ADD = Contract(
+_ADD = on_elements(
     "ge25519_add",
     FIELD.folder,
     (
