@@ -53,6 +53,8 @@ def decide(claim: Claim, deadline: float = math.inf) -> Proved | Undecided:
         return _decide(claim, Knowledge(checker, Samples(checker.circuit, operands), deadline))
     except OutOfTime:
         return Undecided("the search for a proof ran out of time")
+    except InvalidStep as fault:
+        return Undecided(f"the checker refused a step: {fault}", checker.circuit.address)
 
 
 def _decide(claim: Claim, known: Knowledge) -> Proved | Undecided:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from saltpan.prove.checker import Checker
 from saltpan.prove.circuit import Kind
-from saltpan.prove.polynomial import Case, Monomial, Polynomial, in_case, times
+from saltpan.prove.polynomial import Case, Monomial, Polynomial, in_case, product, times
 from saltpan.prove.samples import Samples
 
 
@@ -97,14 +97,29 @@ class Rewriting:
                 rest.remove(other)
                 self.step({tuple(rest): -coefficient}, name)
 
+    def expand(self) -> Iterator[int]:
+        """Expands every node that has a definition, and yields the others whose terms are left."""
+        for index in self.latest_first():
+            kind = self.nodes[index].kind
+            if kind in (Kind.SUM, Kind.PRODUCT, Kind.REMAINDER) and index not in self.known.wraps:
+                self.substitute(index, index)
+                continue
+            self.apply_lemmas(index)
+            if len(group := self.groups[index]) > 1 and kind is not Kind.INPUT:
+                # What multiplies it may be zero, but not yet written so.
+                factor = Rewriting(
+                    self.known, {m[1:]: c for m, c in group.items()}, {}, self._modulus
+                )
+                if next(factor.expand(), None) is None and not factor.terms():
+                    for multiple, name in factor.steps:
+                        self.step(product(multiple, {(index,): 1}, self.nodes), name)
+            if self.groups[index]:
+                yield index
+
 
 def expanded(known: Knowledge, start: Polynomial, modulus: int = 0) -> Rewriting:
-    """Expands every node that has a definition. A carry that is used at its own weight cancels."""
+    """Rewrites as far as it goes. A carry that is used at its own weight cancels."""
     rewriting = Rewriting(known, start, {}, modulus)
-    for index in rewriting.latest_first():
-        if rewriting.nodes[index].kind in (Kind.SUM, Kind.PRODUCT, Kind.REMAINDER):
-            if index not in known.wraps:
-                rewriting.substitute(index, index)
-        else:
-            rewriting.apply_lemmas(index)
+    for _ in rewriting.expand():
+        pass
     return rewriting
