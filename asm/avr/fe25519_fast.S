@@ -17,175 +17,168 @@
 #endif
 
 /*
- * Y[0..31] = X[0..15] * Z[0..15]. Needs r2 = 0, and preserves only r2 and Y.
+ * Y[0..31] = X[0..15] * Z[0..15]. Needs r2 = 0, and preserves only r2 and Y. The caller must store
+ * Y[16] in r11, Y[17] in r18, Y[18] in r19, Y[19] in r13, Y[20] in r21, Y[21] in r4, Y[22] in r24,
+ * Y[23] in r3, Y[24] in r25, Y[25] in r5, Y[26] in r10, Y[27] in r12.
  */
         .section .text.saltpan_avr_mul128,"ax",@progbits
         .p2align 1
         .type   saltpan_avr_mul128, @function
 saltpan_avr_mul128:
         /* 128 bits: L */
-        /* row 0 */
         ld      r3, X+
         ldd     r4, Z+2
         mul     r3, r4
         ldd     r5, Z+0
         movw    r6, r0
         mul     r3, r5
-        ldd     r8, Z+3
+        ldd     r8, Z+1
         movw    r10, r0
         mul     r3, r8
-        ldd     r9, Z+1
+        add     r11, r0
+        adc     r6, r1
+        adc     r7, r2
+        ld      r9, X+
+        mul     r9, r4
         movw    r12, r0
-        mul     r3, r9
+        mul     r9, r5
         add     r11, r0
         adc     r6, r1
         adc     r7, r12
         adc     r13, r2
-        /* row 1 */
+        mul     r9, r8
+        add     r6, r0
+        adc     r7, r1
+        adc     r13, r2
         ld      r12, X+
-        mul     r12, r8
+        mul     r12, r4
         movw    r14, r0
-        mul     r12, r9
+        mul     r12, r5
         add     r6, r0
         adc     r7, r1
         adc     r13, r14
         adc     r15, r2
-        mul     r12, r4
-        movw    r16, r0
-        mul     r12, r5
-        add     r11, r0
-        adc     r6, r1
-        adc     r7, r16
-        adc     r13, r17
+        mul     r12, r8
+        add     r7, r0
+        adc     r13, r1
         adc     r15, r2
-        /* row 2 */
         ld      r14, X+
-        mul     r14, r8
+        mul     r14, r4
         movw    r16, r0
-        mul     r14, r9
+        mul     r14, r5
         add     r7, r0
         adc     r13, r1
         adc     r15, r16
         adc     r17, r2
-        mul     r14, r4
-        movw    r18, r0
-        mul     r14, r5
-        add     r6, r0
-        adc     r7, r1
-        adc     r13, r18
-        adc     r15, r19
-        adc     r17, r2
-        /* row 3 */
-        ld      r16, X+
-        mul     r16, r8
-        movw    r18, r0
-        mul     r16, r9
+        mul     r14, r8
         add     r13, r0
         adc     r15, r1
-        adc     r17, r18
-        adc     r19, r2
-        mul     r16, r4
-        movw    r8, r0
-        mul     r16, r5
+        adc     r17, r2
+        ldd     r8, Z+3
+        mul     r8, r14
+        movw    r4, r0
+        mul     r8, r9
+        add     r13, r0
+        adc     r15, r1
+        adc     r4, r17
+        adc     r5, r2
+        mul     r8, r12
+        movw    r16, r0
+        mul     r8, r3
         add     r7, r0
         adc     r13, r1
-        adc     r15, r8
-        adc     r17, r9
-        adc     r19, r2
-        /* row 0 */
+        adc     r15, r16
+        adc     r4, r17
+        adc     r5, r2
+        ld      r8, X+
+        sub     r3, r8
+        ld      r16, X+
+        sbc     r9, r16
+        ld      r17, X+
+        sbc     r12, r17
         ld      r18, X+
-        ldd     r4, Z+7
-        mul     r18, r4
-        ldd     r5, Z+5
-        movw    r8, r0
-        mul     r18, r5
-        add     r15, r0
-        adc     r17, r1
-        adc     r19, r8
-        adc     r9, r2
-        ldd     r8, Z+6
-        mul     r18, r8
-        ldd     r20, Z+4
+        sbc     r14, r18
+        sbc     r19, r19
+        std     Y+8, r19
+        ldd     r19, Z+7
+        mul     r8, r19
+        ldd     r20, Z+5
         movw    r22, r0
-        mul     r18, r20
+        mul     r8, r20
+        add     r15, r0
+        adc     r4, r1
+        adc     r5, r22
+        adc     r23, r2
+        ldd     r21, Z+6
+        mul     r8, r21
+        ldd     r22, Z+4
+        movw    r24, r0
+        mul     r8, r22
         add     r13, r0
         adc     r15, r1
-        adc     r17, r22
-        adc     r19, r23
-        adc     r9, r2
-        /* row 1 */
-        ld      r21, X+
-        mul     r21, r4
-        movw    r22, r0
-        mul     r21, r5
-        add     r17, r0
-        adc     r19, r1
-        adc     r9, r22
+        adc     r4, r24
+        adc     r5, r25
         adc     r23, r2
-        mul     r21, r8
+        mul     r16, r19
         movw    r24, r0
-        mul     r21, r20
+        mul     r16, r20
+        add     r4, r0
+        adc     r5, r1
+        adc     r23, r24
+        adc     r25, r2
+        mul     r16, r21
+        mov     r8, r25
+        movw    r24, r0
+        mul     r16, r22
         add     r15, r0
-        std     Y+8, r15
-        adc     r17, r1
-        adc     r19, r24
-        adc     r9, r25
-        adc     r23, r2
-        /* row 2 */
-        ld      r15, X+
-        mul     r15, r4
+        adc     r4, r1
+        adc     r5, r24
+        adc     r23, r25
+        adc     r8, r2
+        mul     r17, r19
         movw    r24, r0
-        mul     r15, r5
-        add     r19, r0
-        adc     r9, r1
-        adc     r24, r23
-        adc     r25, r2
-        mul     r15, r8
-        movw    r22, r0
-        mul     r15, r20
-        add     r17, r0
-        std     Y+7, r17
-        adc     r19, r1
-        adc     r9, r22
-        adc     r24, r23
-        adc     r25, r2
-        /* row 3 */
-        ld      r17, X+
-        mul     r17, r4
-        movw    r22, r0
-        mul     r17, r5
-        add     r9, r0
-        adc     r24, r1
-        adc     r25, r22
-        adc     r23, r2
-        mul     r17, r8
-        mov     r4, r23
-        movw    r22, r0
         mul     r17, r20
-        add     r19, r0
-        adc     r9, r1
-        adc     r24, r22
-        adc     r25, r23
-        adc     r4, r2
-        sub     r3, r18
-        sbc     r12, r21
-        sbc     r14, r15
-        sbc     r16, r17
-        sbc     r15, r15
+        add     r5, r0
+        adc     r23, r1
+        adc     r8, r24
+        adc     r25, r2
+        mul     r17, r21
+        mov     r16, r25
+        movw    r24, r0
+        mul     r17, r22
+        add     r4, r0
+        adc     r5, r1
+        adc     r23, r24
+        adc     r8, r25
+        adc     r16, r2
+        mul     r18, r19
+        movw    r24, r0
+        mul     r18, r20
+        add     r23, r0
+        adc     r8, r1
+        adc     r24, r16
+        adc     r25, r2
+        mul     r18, r21
+        movw    r16, r0
+        mul     r18, r22
+        add     r5, r0
+        adc     r23, r1
+        adc     r8, r16
+        adc     r24, r17
+        adc     r25, r2
+        std     Y+7, r25
         ldd     r0, Z+0
-        sub     r20, r0
+        sub     r22, r0
         ldd     r0, Z+1
-        sbc     r5, r0
+        sbc     r20, r0
         ldd     r0, Z+2
-        sbc     r8, r0
-        ldd     r17, Z+7
+        sbc     r21, r0
         ldd     r0, Z+3
-        sbc     r17, r0
+        sbc     r19, r0
         sbc     r18, r18
-        /* row 0 */
-        mul     r3, r17
-        movw    r22, r0
-        mul     r3, r5
+        mul     r3, r19
+        movw    r16, r0
+        mul     r3, r20
         std     Y+0, r10
         add     r10, r13
         std     Y+1, r11
@@ -193,838 +186,805 @@ saltpan_avr_mul128:
         std     Y+2, r6
         adc     r6, r1
         std     Y+3, r7
-        adc     r7, r22
-        adc     r23, r2
-        mul     r3, r8
-        mov     r21, r23
-        movw    r22, r0
-        mul     r3, r20
+        adc     r7, r16
+        adc     r17, r2
+        mul     r3, r21
+        mov     r16, r24
+        movw    r24, r0
+        mul     r3, r22
         add     r10, r0
         std     Y+4, r10
         adc     r11, r1
-        adc     r6, r22
-        adc     r7, r23
-        adc     r21, r2
-        /* row 1 */
-        mul     r12, r17
-        movw    r22, r0
-        mul     r12, r5
-        ldd     r10, Y+8
-        add     r11, r10
+        adc     r6, r24
+        adc     r7, r25
+        adc     r17, r2
+        mul     r9, r19
+        movw    r24, r0
+        mul     r9, r20
+        add     r11, r15
         adc     r6, r0
         adc     r7, r1
-        adc     r21, r22
-        adc     r23, r2
-        mul     r12, r8
-        mov     r10, r23
-        movw    r22, r0
-        mul     r12, r20
+        adc     r17, r24
+        adc     r25, r2
+        mul     r9, r21
+        mov     r10, r25
+        movw    r24, r0
+        mul     r9, r22
         add     r11, r0
         std     Y+5, r11
         adc     r6, r1
-        adc     r7, r22
-        adc     r21, r23
+        adc     r7, r24
+        adc     r17, r25
         adc     r10, r2
-        /* row 2 */
-        mul     r14, r17
-        movw    r22, r0
-        mul     r14, r5
-        ldd     r11, Y+7
-        add     r11, r6
+        mul     r12, r19
+        movw    r24, r0
+        mul     r12, r20
+        add     r6, r4
         adc     r7, r0
-        adc     r21, r1
-        adc     r10, r22
-        adc     r23, r2
-        mul     r14, r8
-        mov     r6, r23
-        movw    r22, r0
-        mul     r14, r20
-        add     r11, r0
-        std     Y+6, r11
-        adc     r7, r1
-        adc     r21, r22
-        adc     r10, r23
-        adc     r6, r2
-        /* row 3 */
-        mul     r16, r17
-        movw    r22, r0
-        mul     r16, r5
-        add     r7, r19
-        adc     r21, r0
-        adc     r10, r1
-        adc     r6, r22
-        adc     r23, r2
-        mul     r16, r8
-        mov     r11, r23
-        movw    r22, r0
-        mul     r16, r20
-        add     r7, r0
-        adc     r21, r1
-        adc     r10, r22
-        adc     r6, r23
-        adc     r11, r2
-        and     r3, r18
-        and     r12, r18
-        and     r14, r18
-        and     r16, r18
-        and     r20, r15
-        and     r5, r15
-        and     r8, r15
-        and     r17, r15
-        and     r15, r18
-        neg     r15
-        add     r21, r13
-        ldd     r0, Y+8
-        adc     r10, r0
-        ldd     r0, Y+7
-        adc     r6, r0
-        adc     r11, r19
-        adc     r15, r2
-        sub     r21, r3
-        sbc     r10, r12
-        sbc     r6, r14
-        sbc     r11, r16
-        sbc     r15, r2
-        sub     r21, r20
-        sbc     r10, r5
-        sbc     r6, r8
-        sbc     r11, r17
-        sbc     r15, r2
-        mov     r0, r15
-        lsl     r0
-        sbc     r0, r0
-        add     r21, r9
-        adc     r10, r24
-        adc     r6, r25
-        adc     r11, r4
-        adc     r9, r15
-        adc     r24, r0
-        adc     r25, r0
-        adc     r4, r0
-        std     Y+7, r7
-        /* 128 bits: T = L1 + H */
-        /* row 0 */
-        ld      r3, X+
-        ldd     r5, Z+11
-        mul     r3, r5
-        ldd     r7, Z+9
-        movw    r12, r0
-        mul     r3, r7
-        add     r10, r0
-        adc     r6, r1
-        adc     r11, r12
-        adc     r13, r2
-        ldd     r8, Z+10
-        mul     r3, r8
-        ldd     r12, Z+8
-        movw    r14, r0
-        mul     r3, r12
-        add     r21, r0
-        std     Y+15, r21
-        adc     r10, r1
-        adc     r6, r14
-        adc     r11, r15
-        adc     r13, r2
-        ldd     r14, Z+15
-        mul     r3, r14
-        ldd     r15, Z+13
-        movw    r16, r0
-        mul     r3, r15
-        add     r9, r13
-        adc     r24, r0
-        adc     r25, r1
-        adc     r4, r16
-        adc     r17, r2
-        ldd     r13, Z+14
-        mul     r3, r13
-        ldd     r16, Z+12
-        movw    r18, r0
-        mul     r3, r16
-        add     r9, r0
-        adc     r24, r1
-        adc     r25, r18
-        adc     r4, r19
-        adc     r17, r2
-        /* row 1 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r18, r0
-        mul     r3, r7
-        add     r6, r0
-        adc     r11, r1
-        adc     r9, r18
-        adc     r19, r2
-        mul     r3, r8
-        movw    r20, r0
-        mul     r3, r12
-        add     r10, r0
-        std     Y+14, r10
-        adc     r6, r1
-        adc     r20, r11
-        adc     r9, r21
-        adc     r19, r2
-        mul     r3, r14
-        movw    r10, r0
-        mul     r3, r15
-        add     r24, r19
-        adc     r25, r0
-        adc     r4, r1
-        adc     r17, r10
-        adc     r11, r2
-        mul     r3, r13
-        movw    r18, r0
-        mul     r3, r16
-        add     r24, r0
-        adc     r25, r1
-        adc     r4, r18
-        adc     r17, r19
-        adc     r11, r2
-        /* row 2 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r18, r0
-        mul     r3, r7
-        add     r20, r0
-        adc     r9, r1
-        adc     r24, r18
-        adc     r19, r2
-        mul     r3, r8
-        movw    r22, r0
-        mul     r3, r12
-        add     r6, r0
-        std     Y+13, r6
-        adc     r20, r1
-        adc     r9, r22
-        adc     r24, r23
-        adc     r19, r2
-        mul     r3, r14
-        movw    r22, r0
-        mul     r3, r15
-        add     r25, r19
-        adc     r4, r0
         adc     r17, r1
-        adc     r22, r11
-        adc     r23, r2
-        mul     r3, r13
+        adc     r24, r10
+        adc     r25, r2
+        mul     r12, r21
         movw    r10, r0
-        mul     r3, r16
-        add     r25, r0
-        adc     r4, r1
+        mul     r12, r22
+        add     r6, r0
+        std     Y+6, r6
+        adc     r7, r1
         adc     r17, r10
-        adc     r22, r11
-        adc     r23, r2
-        /* row 3 */
-        ld      r3, X+
-        mul     r3, r5
+        adc     r24, r11
+        adc     r25, r2
+        mul     r14, r19
         movw    r10, r0
-        mul     r3, r7
-        add     r9, r0
+        mul     r14, r20
+        add     r7, r5
+        adc     r17, r0
         adc     r24, r1
         adc     r25, r10
         adc     r11, r2
-        mul     r3, r8
-        movw    r18, r0
-        mul     r3, r12
-        add     r20, r0
-        std     Y+12, r20
-        adc     r9, r1
-        adc     r24, r18
-        adc     r25, r19
+        mul     r14, r21
+        mov     r6, r11
+        movw    r10, r0
+        mul     r14, r22
+        add     r7, r0
+        adc     r17, r1
+        adc     r24, r10
+        adc     r25, r11
+        adc     r6, r2
+        and     r3, r18
+        and     r9, r18
+        and     r12, r18
+        and     r14, r18
+        ldd     r10, Y+8
+        and     r22, r10
+        and     r20, r10
+        and     r21, r10
+        and     r19, r10
+        and     r18, r10
+        sub     r17, r3
+        sbc     r24, r9
+        sbc     r25, r12
+        sbc     r6, r14
+        sbc     r3, r3
+        sub     r17, r22
+        sbc     r24, r20
+        sbc     r25, r21
+        sbc     r6, r19
+        sbc     r3, r18
+        add     r17, r13
+        adc     r24, r15
+        adc     r25, r4
+        adc     r6, r5
+        adc     r3, r2
+        mov     r0, r3
+        lsl     r0
+        sbc     r0, r0
+        add     r17, r23
+        adc     r24, r8
+        adc     r25, r16
+        ldd     r9, Y+7
+        adc     r6, r9
+        adc     r3, r23
+        adc     r8, r0
+        adc     r16, r0
+        adc     r9, r0
+        std     Y+7, r7
+        /* 128 bits: T = L1 + H */
+        ld      r7, X+
+        ldd     r4, Z+12
+        mul     r7, r4
+        ldd     r5, Z+10
+        movw    r10, r0
+        mul     r7, r5
+        ldd     r12, Z+8
+        movw    r14, r0
+        mul     r7, r12
+        add     r17, r0
+        std     Y+15, r17
+        adc     r24, r1
+        adc     r25, r14
+        adc     r6, r15
+        adc     r3, r10
         adc     r11, r2
-        mul     r3, r14
+        ldd     r10, Z+11
+        mul     r7, r10
+        ldd     r13, Z+9
+        movw    r14, r0
+        mul     r7, r13
+        add     r24, r0
+        adc     r25, r1
+        adc     r6, r14
+        adc     r3, r15
+        adc     r11, r2
+        ldd     r17, Z+15
+        mul     r7, r17
+        ldd     r14, Z+13
         movw    r18, r0
+        mul     r7, r14
+        add     r8, r0
+        adc     r16, r1
+        adc     r9, r18
+        adc     r19, r2
+        ldd     r15, Z+14
+        mul     r7, r15
+        add     r11, r8
+        adc     r16, r0
+        adc     r9, r1
+        adc     r19, r2
+        ld      r7, X+
+        mul     r7, r10
+        movw    r20, r0
+        mul     r7, r13
+        add     r25, r0
+        adc     r6, r1
+        adc     r3, r20
+        adc     r21, r2
+        mul     r7, r5
+        movw    r22, r0
+        mul     r7, r12
+        add     r24, r0
+        std     Y+14, r24
+        adc     r25, r1
+        adc     r6, r22
+        adc     r3, r23
+        adc     r21, r2
+        mul     r7, r17
+        movw    r22, r0
+        mul     r7, r14
+        add     r11, r21
+        adc     r16, r0
+        adc     r9, r1
+        adc     r22, r19
+        adc     r23, r2
+        mul     r7, r15
+        movw    r18, r0
+        mul     r7, r4
+        add     r11, r0
+        adc     r16, r1
+        adc     r18, r9
+        adc     r19, r22
+        adc     r23, r2
+        ld      r7, X+
+        mul     r7, r10
+        movw    r8, r0
+        mul     r7, r13
+        add     r6, r0
+        adc     r3, r1
+        adc     r11, r8
+        adc     r9, r2
+        mul     r7, r5
+        movw    r20, r0
+        mul     r7, r12
+        add     r25, r0
+        std     Y+13, r25
+        adc     r6, r1
+        adc     r3, r20
+        adc     r11, r21
+        adc     r9, r2
+        mul     r7, r17
+        movw    r20, r0
+        mul     r7, r14
+        add     r16, r9
+        adc     r18, r0
+        adc     r19, r1
+        adc     r20, r23
+        adc     r21, r2
+        mul     r7, r15
+        movw    r8, r0
+        mul     r7, r4
+        add     r16, r0
+        adc     r18, r1
+        adc     r19, r8
+        adc     r20, r9
+        adc     r21, r2
+        ld      r7, X+
+        mul     r7, r10
+        movw    r8, r0
+        mul     r7, r13
+        add     r3, r0
+        adc     r11, r1
+        adc     r16, r8
+        adc     r9, r2
+        mul     r7, r5
+        movw    r22, r0
+        mul     r7, r12
+        add     r6, r0
+        std     Y+12, r6
+        adc     r3, r1
+        adc     r11, r22
+        adc     r16, r23
+        adc     r9, r2
+        mul     r7, r17
+        movw    r22, r0
+        mul     r7, r14
+        add     r18, r9
+        adc     r19, r0
+        adc     r20, r1
+        adc     r21, r22
+        adc     r23, r2
+        mul     r7, r15
+        movw    r8, r0
+        mul     r7, r4
+        add     r18, r0
+        adc     r19, r1
+        adc     r20, r8
+        adc     r21, r9
+        adc     r23, r2
+        ld      r22, X+
+        mul     r22, r5
+        movw    r6, r0
+        mul     r22, r12
+        add     r3, r0
+        std     Y+11, r3
+        adc     r11, r1
+        adc     r16, r6
+        adc     r7, r2
+        mul     r22, r13
+        add     r11, r0
+        adc     r16, r1
+        adc     r7, r2
+        mul     r22, r17
+        movw    r8, r0
+        mul     r22, r14
+        movw    r24, r0
+        mul     r22, r10
+        add     r18, r0
+        adc     r19, r1
+        adc     r20, r24
+        adc     r21, r25
+        adc     r23, r8
+        adc     r9, r2
+        mul     r22, r15
+        movw    r24, r0
+        mul     r22, r4
+        add     r18, r7
+        adc     r19, r0
+        adc     r20, r1
+        adc     r21, r24
+        adc     r23, r25
+        adc     r9, r2
+        ld      r3, X+
+        mul     r3, r10
+        movw    r6, r0
+        mul     r3, r13
+        add     r16, r0
+        adc     r18, r1
+        adc     r19, r6
+        adc     r7, r2
+        mul     r3, r5
+        movw    r24, r0
+        mul     r3, r12
+        add     r11, r0
+        std     Y+10, r11
+        adc     r16, r1
+        adc     r18, r24
+        adc     r19, r25
+        adc     r7, r2
+        mul     r3, r17
+        movw    r24, r0
+        mul     r3, r14
+        add     r20, r7
+        adc     r21, r0
+        adc     r23, r1
+        adc     r24, r9
+        adc     r25, r2
         mul     r3, r15
-        add     r4, r11
-        adc     r17, r0
-        adc     r22, r1
+        movw    r6, r0
+        mul     r3, r4
+        add     r20, r0
+        adc     r21, r1
+        adc     r6, r23
+        adc     r7, r24
+        adc     r25, r2
+        ld      r3, X+
+        mul     r3, r10
+        movw    r8, r0
+        mul     r3, r13
+        add     r18, r0
+        adc     r19, r1
+        adc     r20, r8
+        adc     r9, r2
+        mul     r3, r5
+        movw    r22, r0
+        mul     r3, r12
+        add     r16, r0
+        std     Y+9, r16
+        adc     r18, r1
+        adc     r19, r22
+        adc     r20, r23
+        adc     r9, r2
+        mul     r3, r17
+        movw    r22, r0
+        mul     r3, r14
+        add     r21, r9
+        adc     r6, r0
+        adc     r7, r1
+        adc     r22, r25
+        adc     r23, r2
+        mul     r3, r15
+        movw    r8, r0
+        mul     r3, r4
+        add     r21, r0
+        adc     r6, r1
+        adc     r7, r8
+        adc     r22, r9
+        adc     r23, r2
+        ld      r3, X+
+        mul     r3, r5
+        movw    r8, r0
+        mul     r3, r12
+        add     r18, r0
+        std     Y+8, r18
+        adc     r19, r1
+        adc     r20, r8
+        adc     r9, r2
+        mul     r3, r13
+        add     r19, r0
+        std     Y+23, r19
+        adc     r20, r1
+        std     Y+22, r20
+        adc     r9, r2
+        mul     r3, r17
+        movw    r18, r0
+        mul     r3, r14
+        movw    r24, r0
+        mul     r3, r10
+        add     r21, r0
+        adc     r6, r1
+        adc     r7, r24
+        adc     r22, r25
         adc     r23, r18
         adc     r19, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r4, r0
-        adc     r17, r1
-        adc     r22, r10
-        adc     r23, r11
-        adc     r19, r2
-        /* row 4 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r10, r0
-        mul     r3, r7
-        add     r24, r0
-        adc     r25, r1
-        adc     r4, r10
-        adc     r11, r2
-        mul     r3, r8
-        movw    r20, r0
-        mul     r3, r12
-        add     r9, r0
-        std     Y+11, r9
-        adc     r24, r1
-        adc     r25, r20
-        adc     r4, r21
-        adc     r11, r2
-        mul     r3, r14
-        movw    r20, r0
         mul     r3, r15
-        add     r17, r11
-        adc     r22, r0
-        adc     r23, r1
-        adc     r20, r19
-        adc     r21, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r17, r0
-        adc     r22, r1
-        adc     r23, r10
-        adc     r20, r11
-        adc     r21, r2
-        /* row 5 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r10, r0
-        mul     r3, r7
-        add     r25, r0
-        adc     r4, r1
-        adc     r17, r10
-        adc     r11, r2
-        mul     r3, r8
-        movw    r18, r0
-        mul     r3, r12
-        add     r24, r0
-        std     Y+10, r24
-        adc     r25, r1
-        adc     r4, r18
-        adc     r17, r19
-        adc     r11, r2
-        mul     r3, r14
-        movw    r18, r0
-        mul     r3, r15
-        add     r22, r11
-        adc     r23, r0
-        adc     r20, r1
-        adc     r21, r18
-        adc     r19, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r22, r0
-        adc     r23, r1
-        adc     r20, r10
-        adc     r21, r11
-        adc     r19, r2
-        /* row 6 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r10, r0
-        mul     r3, r7
-        add     r4, r0
-        adc     r17, r1
-        adc     r22, r10
-        adc     r11, r2
-        mul     r3, r8
-        mov     r6, r25
         movw    r24, r0
-        mul     r3, r12
-        add     r6, r0
-        std     Y+9, r6
-        adc     r4, r1
-        adc     r17, r24
-        adc     r22, r25
-        adc     r11, r2
-        mul     r3, r14
-        movw    r24, r0
-        mul     r3, r15
-        add     r23, r11
-        adc     r20, r0
-        adc     r21, r1
-        adc     r24, r19
-        adc     r25, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r23, r0
-        adc     r20, r1
-        adc     r21, r10
-        adc     r24, r11
-        adc     r25, r2
-        /* row 7 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r10, r0
-        mul     r3, r7
-        add     r17, r0
-        adc     r22, r1
-        adc     r23, r10
-        adc     r11, r2
-        mul     r3, r8
-        movw    r18, r0
-        mul     r3, r12
-        add     r4, r0
-        std     Y+8, r4
-        adc     r17, r1
-        std     Y+23, r17
-        adc     r22, r18
-        std     Y+22, r22
-        adc     r23, r19
-        std     Y+21, r23
-        adc     r11, r2
-        mul     r3, r14
-        movw    r18, r0
-        mul     r3, r15
-        add     r20, r11
-        adc     r21, r0
-        adc     r24, r1
-        adc     r25, r18
-        adc     r19, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r20, r0
-        std     Y+20, r20
-        adc     r21, r1
-        std     Y+19, r21
-        adc     r24, r10
-        std     Y+18, r24
-        adc     r25, r11
-        std     Y+17, r25
+        mul     r3, r4
+        add     r21, r9
+        std     Y+21, r21
+        adc     r6, r0
+        std     Y+20, r6
+        adc     r7, r1
+        std     Y+19, r7
+        adc     r22, r24
+        std     Y+18, r22
+        adc     r23, r25
+        std     Y+17, r23
         adc     r19, r2
         std     Y+16, r19
         /* 128 bits: M, with b's halves the other way round, since b1 is in registers */
         ldd     r0, Z+0
         sub     r12, r0
         ldd     r0, Z+1
-        sbc     r7, r0
-        ldd     r0, Z+2
-        sbc     r8, r0
-        ldd     r0, Z+3
-        sbc     r5, r0
-        ldd     r0, Z+4
-        sbc     r16, r0
-        ldd     r0, Z+5
-        sbc     r15, r0
-        ldd     r0, Z+6
         sbc     r13, r0
-        ldd     r0, Z+7
+        ldd     r0, Z+2
+        sbc     r5, r0
+        ldd     r0, Z+3
+        sbc     r10, r0
+        ldd     r0, Z+4
+        sbc     r4, r0
+        ldd     r0, Z+5
         sbc     r14, r0
+        ldd     r0, Z+6
+        sbc     r15, r0
+        ldd     r0, Z+7
+        sbc     r17, r0
         sbc     r3, r3
         eor     r12, r3
-        eor     r7, r3
-        eor     r8, r3
-        eor     r5, r3
-        eor     r16, r3
-        eor     r15, r3
         eor     r13, r3
+        eor     r5, r3
+        eor     r10, r3
+        eor     r4, r3
         eor     r14, r3
+        eor     r15, r3
+        eor     r17, r3
         sub     r12, r3
-        sbc     r7, r3
-        sbc     r8, r3
-        sbc     r5, r3
-        sbc     r16, r3
-        sbc     r15, r3
         sbc     r13, r3
+        sbc     r5, r3
+        sbc     r10, r3
+        sbc     r4, r3
         sbc     r14, r3
+        sbc     r15, r3
+        sbc     r17, r3
         sbiw    r26, 16
         ld      r0, X+
         ld      r1, X+
-        ld      r4, X+
-        ld      r6, X+
-        ld      r9, X+
-        ld      r17, X+
-        ld      r10, X+
         ld      r11, X+
+        ld      r16, X+
+        ld      r6, X+
+        ld      r7, X+
+        ld      r8, X+
+        ld      r9, X+
         ld      r18, X+
         sub     r0, r18
         ld      r18, X+
         sbc     r1, r18
         ld      r18, X+
-        sbc     r4, r18
+        sbc     r11, r18
+        ld      r18, X+
+        sbc     r16, r18
         ld      r18, X+
         sbc     r6, r18
         ld      r18, X+
+        sbc     r7, r18
+        ld      r18, X+
+        sbc     r8, r18
+        ld      r18, X+
         sbc     r9, r18
-        ld      r18, X+
-        sbc     r17, r18
-        ld      r18, X+
-        sbc     r10, r18
-        ld      r18, X+
-        sbc     r11, r18
         sbc     r18, r18
         eor     r0, r18
         eor     r1, r18
-        eor     r4, r18
-        eor     r6, r18
-        eor     r9, r18
-        eor     r17, r18
-        eor     r10, r18
         eor     r11, r18
+        eor     r16, r18
+        eor     r6, r18
+        eor     r7, r18
+        eor     r8, r18
+        eor     r9, r18
         sub     r0, r18
         sbc     r1, r18
-        sbc     r4, r18
-        sbc     r6, r18
-        sbc     r9, r18
-        sbc     r17, r18
-        sbc     r10, r18
         sbc     r11, r18
+        sbc     r16, r18
+        sbc     r6, r18
+        sbc     r7, r18
+        sbc     r8, r18
+        sbc     r9, r18
         eor     r3, r18
         std     Y+24, r3
-        /* 64 bits: L */
         movw    r18, r0
-        mul     r18, r8
+        mul     r12, r11
         movw    r20, r0
-        mul     r18, r12
+        mul     r12, r18
         movw    r22, r0
-        mul     r18, r5
+        mul     r12, r19
+        add     r23, r0
+        adc     r20, r1
+        adc     r21, r2
+        mul     r13, r11
         movw    r24, r0
-        mul     r18, r7
+        mul     r13, r18
         add     r23, r0
         adc     r20, r1
         adc     r21, r24
         adc     r25, r2
-        mul     r19, r5
+        mul     r13, r19
+        add     r20, r0
+        adc     r21, r1
+        adc     r25, r2
+        mul     r5, r11
         movw    r30, r0
-        mul     r19, r7
+        mul     r5, r18
         add     r20, r0
         adc     r21, r1
         adc     r30, r25
         adc     r31, r2
-        mul     r19, r8
-        movw    r24, r0
-        mul     r19, r12
-        add     r23, r0
-        adc     r20, r1
-        adc     r21, r24
-        adc     r30, r25
+        mul     r5, r19
+        add     r21, r0
+        adc     r30, r1
         adc     r31, r2
-        mul     r4, r5
+        mul     r10, r11
         movw    r24, r0
-        mul     r4, r7
+        mul     r10, r18
         add     r21, r0
         adc     r30, r1
         adc     r31, r24
         adc     r25, r2
-        mul     r4, r8
-        movw    r26, r0
-        mul     r4, r12
-        add     r20, r0
-        adc     r21, r1
-        adc     r30, r26
-        adc     r31, r27
+        mul     r10, r19
+        add     r30, r0
+        adc     r31, r1
         adc     r25, r2
-        mul     r6, r5
+        mul     r16, r10
         movw    r26, r0
-        mul     r6, r7
+        mul     r16, r13
         add     r30, r0
         adc     r31, r1
         adc     r26, r25
         adc     r27, r2
-        mul     r6, r8
+        mul     r16, r5
         movw    r24, r0
-        mul     r6, r12
+        mul     r16, r12
         add     r21, r0
+        std     Y+25, r21
         adc     r30, r1
         adc     r31, r24
         adc     r26, r25
         adc     r27, r2
-        /* 64 bits: the differences, with their signs kept in the T flag; T = L1 + H */
-        sub     r18, r9
-        sbc     r19, r17
-        sbc     r4, r10
-        sbc     r6, r11
+        sub     r12, r4
+        sbc     r13, r14
+        sbc     r5, r15
+        sbc     r10, r17
         sbc     r3, r3
-        eor     r18, r3
-        eor     r19, r3
-        eor     r4, r3
-        eor     r6, r3
-        sub     r18, r3
-        sbc     r19, r3
-        sbc     r4, r3
-        sbc     r6, r3
-        sub     r12, r16
-        sbc     r7, r15
-        sbc     r8, r13
-        sbc     r5, r14
-        sbc     r0, r0
-        eor     r12, r0
-        eor     r7, r0
-        eor     r8, r0
-        eor     r5, r0
-        sub     r12, r0
-        sbc     r7, r0
-        sbc     r8, r0
-        sbc     r5, r0
-        eor     r3, r0
-        bst     r3, 0
-        mul     r9, r14
+        eor     r12, r3
+        eor     r13, r3
+        eor     r5, r3
+        eor     r10, r3
+        sub     r12, r3
+        sbc     r13, r3
+        sbc     r5, r3
+        sbc     r10, r3
+        mul     r4, r9
         movw    r24, r0
-        mul     r9, r15
+        mul     r4, r7
         add     r31, r0
         adc     r26, r1
         adc     r27, r24
         adc     r25, r2
-        mul     r9, r13
-        mov     r3, r25
+        mul     r4, r8
+        mov     r21, r25
         movw    r24, r0
-        mul     r9, r16
+        mul     r4, r6
         add     r30, r0
         adc     r31, r1
         adc     r26, r24
         adc     r27, r25
-        adc     r3, r2
-        mul     r17, r14
+        adc     r21, r2
+        mul     r14, r9
         movw    r24, r0
-        mul     r17, r15
+        mul     r14, r7
         add     r26, r0
         adc     r27, r1
-        adc     r3, r24
+        adc     r21, r24
         adc     r25, r2
-        mul     r17, r13
-        mov     r9, r25
+        mul     r14, r8
+        mov     r4, r25
         movw    r24, r0
-        mul     r17, r16
+        mul     r14, r6
         add     r31, r0
         adc     r26, r1
         adc     r27, r24
-        adc     r3, r25
-        adc     r9, r2
-        mul     r10, r14
+        adc     r21, r25
+        adc     r4, r2
+        mul     r15, r9
         movw    r24, r0
-        mul     r10, r15
+        mul     r15, r7
         add     r27, r0
-        adc     r3, r1
-        adc     r9, r24
+        adc     r21, r1
+        adc     r4, r24
         adc     r25, r2
-        mul     r10, r13
-        mov     r17, r25
+        mul     r15, r8
+        mov     r14, r25
         movw    r24, r0
-        mul     r10, r16
+        mul     r15, r6
         add     r26, r0
         adc     r27, r1
-        adc     r3, r24
-        adc     r9, r25
-        adc     r17, r2
-        mul     r11, r14
+        adc     r21, r24
+        adc     r4, r25
+        adc     r14, r2
+        mul     r17, r9
         movw    r24, r0
-        mul     r11, r15
-        add     r3, r0
-        adc     r9, r1
-        adc     r17, r24
+        mul     r17, r7
+        add     r21, r0
+        adc     r4, r1
+        adc     r24, r14
         adc     r25, r2
-        mul     r11, r13
+        mul     r17, r8
         movw    r14, r0
-        mul     r11, r16
+        mul     r17, r6
         add     r27, r0
-        adc     r3, r1
-        adc     r9, r14
-        adc     r17, r15
+        adc     r21, r1
+        adc     r4, r14
+        adc     r24, r15
         adc     r25, r2
-        /* 64 bits: M, and the sum */
-        mul     r18, r8
-        movw    r10, r0
-        mul     r18, r12
+        sub     r6, r18
+        sbc     r7, r19
+        sbc     r8, r11
+        sbc     r9, r16
+        sbc     r0, r0
+        eor     r6, r0
+        eor     r7, r0
+        eor     r8, r0
+        eor     r9, r0
+        sub     r6, r0
+        sbc     r7, r0
+        sbc     r8, r0
+        sbc     r9, r0
+        eor     r3, r0
+        mul     r12, r8
         movw    r14, r0
-        mul     r18, r5
-        mov     r13, r25
-        movw    r24, r0
-        mul     r18, r7
-        add     r15, r0
-        adc     r10, r1
-        adc     r11, r24
-        adc     r25, r2
-        mul     r19, r5
-        mov     r16, r25
-        movw    r24, r0
-        mul     r19, r7
-        add     r10, r0
-        adc     r11, r1
-        adc     r16, r24
-        adc     r25, r2
-        mul     r19, r8
-        mov     r18, r25
-        movw    r24, r0
-        mul     r19, r12
-        add     r15, r0
-        adc     r10, r1
-        adc     r11, r24
-        adc     r16, r25
-        adc     r18, r2
-        mul     r4, r5
-        movw    r24, r0
-        mul     r4, r7
-        add     r11, r0
-        adc     r16, r1
-        adc     r24, r18
-        adc     r25, r2
-        mul     r4, r8
+        mul     r12, r6
+        movw    r16, r0
+        mul     r12, r9
         movw    r18, r0
-        mul     r4, r12
-        add     r10, r0
-        adc     r11, r1
-        adc     r16, r18
-        adc     r24, r19
-        adc     r25, r2
-        mul     r6, r5
-        movw    r4, r0
-        mul     r6, r7
-        add     r16, r0
-        adc     r24, r1
-        adc     r25, r4
-        adc     r5, r2
-        mul     r6, r8
+        mul     r12, r7
+        add     r17, r0
+        adc     r14, r1
+        adc     r15, r18
+        adc     r19, r2
+        mul     r13, r9
+        mov     r11, r19
         movw    r18, r0
-        mul     r6, r12
+        mul     r13, r7
+        add     r14, r0
+        adc     r15, r1
+        adc     r11, r18
+        adc     r19, r2
+        mul     r13, r8
+        mov     r12, r19
+        movw    r18, r0
+        mul     r13, r6
+        add     r17, r0
+        adc     r14, r1
+        adc     r15, r18
+        adc     r11, r19
+        adc     r12, r2
+        mul     r5, r9
+        movw    r18, r0
+        mul     r5, r7
+        add     r15, r0
+        adc     r11, r1
+        adc     r18, r12
+        adc     r19, r2
+        mul     r5, r8
+        movw    r12, r0
+        mul     r5, r6
+        add     r14, r0
+        adc     r15, r1
+        adc     r11, r12
+        adc     r18, r13
+        adc     r19, r2
+        mul     r10, r9
+        movw    r12, r0
+        mul     r10, r7
         add     r11, r0
-        adc     r16, r1
-        adc     r24, r18
-        adc     r25, r19
-        adc     r5, r2
-        clr     r0
-        bld     r0, 0
-        dec     r0
-        eor     r14, r0
-        eor     r15, r0
-        eor     r10, r0
-        eor     r11, r0
-        eor     r16, r0
-        eor     r24, r0
-        eor     r25, r0
-        eor     r5, r0
-        cp      r2, r0
+        adc     r18, r1
+        adc     r19, r12
+        adc     r13, r2
+        mul     r10, r8
+        movw    r8, r0
+        mul     r10, r6
+        add     r15, r0
+        adc     r11, r1
+        adc     r18, r8
+        adc     r19, r9
+        adc     r13, r2
+        eor     r16, r3
+        eor     r17, r3
+        eor     r14, r3
+        eor     r15, r3
+        eor     r11, r3
+        eor     r18, r3
+        eor     r19, r3
+        eor     r13, r3
+        cp      r2, r3
+        adc     r16, r22
+        adc     r17, r23
+        adc     r14, r20
+        ldd     r0, Y+25
+        adc     r15, r0
+        adc     r11, r30
+        adc     r18, r31
+        adc     r19, r26
+        adc     r13, r27
+        mov     r1, r3
+        adc     r1, r2
+        adc     r3, r2
+        add     r16, r30
+        adc     r17, r31
+        adc     r14, r26
+        adc     r15, r27
+        adc     r11, r21
+        adc     r18, r4
+        adc     r19, r24
+        adc     r13, r25
+        adc     r21, r1
+        adc     r4, r3
+        adc     r24, r3
+        adc     r3, r25
+        /* 128 bits: the sum */
+        ldd     r1, Y+24
+        eor     r22, r1
+        eor     r23, r1
+        eor     r20, r1
+        eor     r0, r1
+        eor     r16, r1
+        eor     r17, r1
+        eor     r14, r1
+        eor     r15, r1
+        eor     r11, r1
+        eor     r18, r1
+        eor     r19, r1
+        eor     r13, r1
+        eor     r21, r1
+        eor     r4, r1
+        eor     r24, r1
+        eor     r3, r1
+        cp      r2, r1
+        ldd     r5, Y+0
+        adc     r5, r22
+        ldd     r10, Y+1
+        adc     r10, r23
+        ldd     r12, Y+2
+        adc     r20, r12
+        ldd     r12, Y+3
+        adc     r12, r0
+        ldd     r0, Y+4
+        adc     r16, r0
+        ldd     r0, Y+5
+        adc     r17, r0
+        ldd     r0, Y+6
+        adc     r14, r0
+        ldd     r0, Y+7
+        adc     r15, r0
+        ldd     r0, Y+15
+        adc     r11, r0
+        ldd     r25, Y+14
+        adc     r18, r25
+        ldd     r6, Y+13
+        adc     r19, r6
+        ldd     r7, Y+12
+        adc     r13, r7
+        ldd     r8, Y+11
+        adc     r21, r8
+        ldd     r9, Y+10
+        adc     r4, r9
+        ldd     r22, Y+9
+        adc     r24, r22
+        ldd     r23, Y+8
+        adc     r3, r23
+        mov     r30, r2
+        adc     r30, r1
+        adc     r1, r2
+        add     r5, r0
+        adc     r25, r10
+        adc     r20, r6
+        adc     r12, r7
+        adc     r16, r8
+        adc     r17, r9
         adc     r14, r22
         adc     r15, r23
-        adc     r10, r20
-        adc     r11, r21
-        adc     r16, r30
-        adc     r24, r31
-        adc     r25, r26
-        adc     r5, r27
-        mov     r1, r2
-        adc     r1, r0
-        adc     r0, r2
-        add     r14, r30
-        adc     r15, r31
-        adc     r10, r26
-        adc     r11, r27
-        adc     r16, r3
-        adc     r24, r9
-        adc     r25, r17
-        adc     r5, r13
-        adc     r3, r1
-        adc     r9, r0
-        adc     r17, r0
-        adc     r13, r0
-        /* 128 bits: the sum */
-        ldd     r0, Y+24
-        eor     r22, r0
-        eor     r23, r0
-        eor     r20, r0
-        eor     r21, r0
-        eor     r14, r0
-        eor     r15, r0
-        eor     r10, r0
-        eor     r11, r0
-        eor     r16, r0
-        eor     r24, r0
-        eor     r25, r0
-        eor     r5, r0
-        eor     r3, r0
-        eor     r9, r0
-        eor     r17, r0
-        eor     r13, r0
-        cp      r2, r0
-        ldd     r1, Y+0
-        adc     r22, r1
-        ldd     r1, Y+1
-        adc     r23, r1
-        ldd     r1, Y+2
-        adc     r20, r1
-        ldd     r1, Y+3
-        adc     r21, r1
-        ldd     r1, Y+4
-        adc     r14, r1
-        ldd     r1, Y+5
-        adc     r15, r1
-        ldd     r1, Y+6
-        adc     r10, r1
-        ldd     r1, Y+7
-        adc     r11, r1
-        ldd     r1, Y+15
-        adc     r16, r1
-        ldd     r4, Y+14
-        adc     r24, r4
-        ldd     r8, Y+13
-        adc     r25, r8
-        ldd     r12, Y+12
-        adc     r5, r12
-        ldd     r6, Y+11
-        adc     r3, r6
-        ldd     r7, Y+10
-        adc     r9, r7
-        ldd     r18, Y+9
-        adc     r17, r18
-        ldd     r19, Y+8
-        adc     r13, r19
-        mov     r30, r2
-        adc     r30, r0
-        adc     r0, r2
-        add     r22, r1
-        adc     r4, r23
-        adc     r8, r20
-        adc     r12, r21
-        adc     r14, r6
-        adc     r15, r7
-        adc     r10, r18
-        adc     r11, r19
-        std     Y+8, r22
-        std     Y+9, r4
-        std     Y+10, r8
+        std     Y+8, r5
+        std     Y+9, r25
+        std     Y+10, r20
         std     Y+11, r12
-        std     Y+12, r14
-        std     Y+13, r15
-        std     Y+14, r10
-        std     Y+15, r11
-        ldd     r1, Y+23
-        adc     r16, r1
-        ldd     r4, Y+22
-        adc     r24, r4
-        ldd     r8, Y+21
-        adc     r25, r8
+        std     Y+12, r16
+        std     Y+13, r17
+        std     Y+14, r14
+        std     Y+15, r15
+        ldd     r0, Y+23
+        adc     r11, r0
+        ldd     r5, Y+22
+        adc     r18, r5
+        ldd     r10, Y+21
+        adc     r19, r10
         ldd     r12, Y+20
-        adc     r5, r12
-        ldd     r31, Y+19
-        adc     r3, r31
-        ldd     r6, Y+18
-        adc     r9, r6
-        ldd     r7, Y+17
-        adc     r17, r7
-        ldd     r10, Y+16
-        adc     r13, r10
-        std     Y+16, r16
-        std     Y+17, r24
-        std     Y+18, r25
-        std     Y+19, r5
-        std     Y+20, r3
-        std     Y+21, r9
-        std     Y+22, r17
-        std     Y+23, r13
-        adc     r30, r1
-        adc     r4, r0
-        adc     r8, r0
-        adc     r12, r0
-        adc     r31, r0
-        adc     r6, r0
-        adc     r7, r0
-        adc     r10, r0
-        std     Y+24, r30
-        std     Y+25, r4
-        std     Y+26, r8
-        std     Y+27, r12
-        std     Y+28, r31
-        std     Y+29, r6
-        std     Y+30, r7
-        std     Y+31, r10
+        adc     r13, r12
+        ldd     r20, Y+19
+        adc     r21, r20
+        ldd     r25, Y+18
+        adc     r4, r25
+        ldd     r31, Y+17
+        adc     r24, r31
+        ldd     r6, Y+16
+        adc     r3, r6
+        adc     r30, r0
+        adc     r5, r1
+        adc     r10, r1
+        adc     r12, r1
+        adc     r20, r1
+        adc     r25, r1
+        adc     r31, r1
+        adc     r6, r1
+        std     Y+28, r20
+        std     Y+29, r25
+        std     Y+30, r31
+        std     Y+31, r6
+        mov     r25, r30
         ret
         .size   saltpan_avr_mul128, . - saltpan_avr_mul128
 
@@ -1035,637 +995,629 @@ saltpan_avr_mul128:
         .p2align 1
         .type   saltpan_avr_sqr128, @function
 saltpan_avr_sqr128:
-        ldd     r3, Z+0
-        ldd     r4, Z+3
-        mul     r3, r4
+        ldd     r4, Z+0
+        ldd     r6, Z+3
+        mul     r4, r6
         ldd     r5, Z+1
-        movw    r6, r0
-        mul     r3, r5
-        ldd     r8, Z+4
+        movw    r8, r0
+        mul     r4, r5
+        ldd     r7, Z+2
         movw    r10, r0
-        mul     r3, r8
-        ldd     r9, Z+2
-        movw    r12, r0
-        mul     r3, r9
+        mul     r4, r7
         add     r11, r0
-        adc     r6, r1
-        adc     r7, r12
-        adc     r13, r2
-        ldd     r12, Z+7
-        mul     r3, r12
-        ldd     r14, Z+5
+        adc     r8, r1
+        adc     r9, r2
+        ldd     r12, Z+6
+        mul     r4, r12
+        ldd     r3, Z+4
+        movw    r14, r0
+        mul     r4, r3
+        ldd     r13, Z+7
         movw    r16, r0
-        mul     r3, r14
-        ldd     r15, Z+6
-        movw    r18, r0
-        mul     r3, r15
-        add     r13, r18
-        adc     r19, r0
+        mul     r4, r13
+        ldd     r18, Z+5
+        movw    r20, r0
+        mul     r4, r18
+        add     r9, r16
+        adc     r17, r0
+        adc     r14, r1
+        adc     r15, r20
+        adc     r21, r2
+        mul     r5, r3
+        movw    r22, r0
+        mul     r5, r7
+        add     r8, r0
+        adc     r9, r1
+        adc     r22, r17
+        adc     r23, r2
+        mul     r5, r6
+        add     r9, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r5, r13
+        movw    r16, r0
+        mul     r5, r18
+        add     r14, r0
+        adc     r15, r1
+        adc     r16, r21
+        adc     r17, r2
+        mul     r5, r12
+        add     r23, r14
+        adc     r15, r0
         adc     r16, r1
         adc     r17, r2
-        mul     r5, r14
+        mul     r7, r3
+        add     r23, r0
+        adc     r1, r2
+        mov     r19, r1
+        mul     r7, r6
+        add     r22, r0
+        adc     r23, r1
+        adc     r19, r2
+        mul     r7, r13
         movw    r20, r0
-        mul     r5, r4
-        add     r7, r0
-        adc     r13, r1
-        adc     r20, r19
-        adc     r21, r2
-        mul     r5, r8
-        movw    r18, r0
-        mul     r5, r9
-        add     r6, r0
-        adc     r7, r1
-        adc     r13, r18
-        adc     r20, r19
-        adc     r21, r2
-        mul     r5, r12
-        add     r21, r16
-        adc     r17, r0
-        adc     r1, r2
-        mov     r16, r1
-        mul     r5, r15
-        add     r21, r0
-        adc     r17, r1
-        adc     r16, r2
-        mul     r9, r15
-        movw    r18, r0
-        mul     r9, r8
-        add     r20, r0
-        adc     r21, r1
-        adc     r17, r18
-        adc     r19, r2
-        mul     r9, r14
-        movw    r22, r0
-        mul     r9, r4
-        add     r13, r0
-        adc     r20, r1
-        adc     r21, r22
-        adc     r17, r23
-        adc     r19, r2
-        mul     r9, r12
-        add     r16, r0
-        adc     r1, r2
-        add     r16, r19
-        adc     r1, r2
-        mov     r18, r1
-        mul     r4, r12
-        movw    r22, r0
-        mul     r4, r14
-        add     r17, r0
+        mul     r7, r18
+        add     r15, r0
         adc     r16, r1
-        adc     r22, r18
-        adc     r23, r2
-        mul     r4, r15
-        movw    r18, r0
-        mul     r4, r8
-        add     r21, r0
+        adc     r17, r20
+        adc     r21, r2
+        mul     r7, r12
+        add     r19, r15
+        adc     r16, r0
         adc     r17, r1
-        adc     r16, r18
-        adc     r22, r19
-        adc     r23, r2
+        adc     r21, r2
+        mul     r6, r13
+        movw    r14, r0
+        mul     r6, r18
+        add     r16, r0
+        adc     r17, r1
+        adc     r14, r21
+        adc     r15, r2
+        mul     r6, r12
+        movw    r20, r0
+        mul     r6, r3
+        add     r19, r0
+        adc     r16, r1
+        adc     r17, r20
+        adc     r14, r21
+        adc     r15, r2
         /* 128 bits: double bytes 0 to 7, and add the squares */
-        mul     r3, r3
-        movw    r18, r0
+        mul     r4, r4
+        movw    r20, r0
         mul     r5, r5
         movw    r24, r0
-        mul     r9, r9
+        mul     r7, r7
         movw    r26, r0
-        mul     r4, r4
+        mul     r6, r6
         add     r10, r10
         adc     r11, r11
-        adc     r6, r6
-        adc     r7, r7
-        adc     r13, r13
-        adc     r20, r20
-        adc     r21, r21
-        ror     r4
-        add     r19, r10
-        adc     r24, r11
-        adc     r25, r6
-        adc     r26, r7
-        adc     r13, r27
-        adc     r20, r0
-        adc     r21, r1
-        std     Y+0, r18
-        std     Y+1, r19
-        std     Y+2, r24
-        std     Y+3, r25
-        std     Y+4, r26
-        std     Y+5, r13
-        std     Y+6, r20
-        std     Y+7, r21
-        ror     r13
-        mul     r8, r12
-        movw    r6, r0
-        mul     r8, r14
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r6
-        adc     r7, r2
-        mul     r8, r15
-        add     r22, r0
-        adc     r23, r1
-        adc     r7, r2
-        mul     r14, r12
-        add     r7, r0
-        adc     r1, r2
-        mov     r6, r1
-        mul     r14, r15
-        add     r23, r0
-        adc     r7, r1
-        adc     r6, r2
-        mul     r15, r12
-        add     r6, r0
-        adc     r1, r2
-        ldd     r12, Z+11
-        mov     r10, r1
-        mul     r3, r12
-        ldd     r11, Z+9
-        movw    r14, r0
-        mul     r3, r11
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r14
-        adc     r15, r2
-        ldd     r14, Z+10
-        mul     r3, r14
-        ldd     r18, Z+8
-        movw    r20, r0
-        mul     r3, r18
-        add     r17, r0
-        adc     r16, r1
-        adc     r22, r20
-        adc     r23, r21
-        adc     r15, r2
-        ldd     r19, Z+15
-        mul     r3, r19
-        ldd     r20, Z+13
-        movw    r24, r0
-        mul     r3, r20
-        add     r15, r7
-        adc     r6, r0
-        adc     r10, r1
-        adc     r24, r2
-        adc     r25, r2
-        ldd     r7, Z+14
-        mul     r3, r7
-        ldd     r21, Z+12
-        movw    r26, r0
-        mul     r3, r21
-        add     r15, r0
-        adc     r6, r1
-        adc     r10, r26
-        adc     r24, r27
-        adc     r25, r2
-        mul     r5, r12
-        movw    r26, r0
-        mul     r5, r11
-        add     r22, r0
-        adc     r23, r1
-        adc     r15, r26
-        adc     r27, r2
-        mul     r5, r14
-        mov     r3, r27
-        movw    r26, r0
-        mul     r5, r18
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r26
-        adc     r15, r27
-        adc     r3, r2
-        mul     r5, r19
-        movw    r26, r0
-        mul     r5, r20
-        add     r3, r6
-        adc     r10, r0
-        adc     r24, r1
-        adc     r25, r26
-        adc     r27, r2
-        mul     r5, r7
-        mov     r6, r27
-        movw    r26, r0
-        mul     r5, r21
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r6, r2
-        /* 128 bits: double bytes 8 to 9, and add the squares */
-        mul     r8, r8
-        lsl     r4
-        adc     r17, r17
-        adc     r16, r16
-        rol     r13
-        adc     r17, r0
-        adc     r16, r1
-        std     Y+8, r17
-        std     Y+9, r16
-        ror     r4
-        mul     r9, r12
-        movw    r16, r0
-        mul     r9, r11
-        add     r23, r0
-        adc     r15, r1
-        adc     r3, r16
-        adc     r17, r2
-        mul     r9, r14
-        movw    r26, r0
-        mul     r9, r18
-        add     r22, r0
-        adc     r23, r1
-        adc     r15, r26
-        adc     r3, r27
-        adc     r17, r2
-        mul     r9, r19
-        movw    r26, r0
-        mul     r9, r20
-        add     r10, r17
-        adc     r24, r0
-        adc     r25, r1
-        adc     r6, r26
-        adc     r27, r2
-        mul     r9, r7
-        movw    r16, r0
-        mul     r9, r21
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r16
-        adc     r6, r17
-        adc     r27, r2
-        ldd     r5, Z+3
-        mul     r5, r12
-        movw    r16, r0
-        mul     r5, r11
-        add     r15, r0
-        adc     r3, r1
-        adc     r10, r16
-        adc     r17, r2
-        mul     r5, r14
-        mov     r9, r27
-        movw    r26, r0
-        mul     r5, r18
-        add     r23, r0
-        adc     r15, r1
-        adc     r3, r26
-        adc     r10, r27
-        adc     r17, r2
-        mul     r5, r19
-        movw    r26, r0
-        mul     r5, r20
-        add     r24, r17
-        adc     r25, r0
-        adc     r6, r1
-        adc     r9, r26
-        adc     r27, r2
-        mul     r5, r7
-        movw    r16, r0
-        mul     r5, r21
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r16
-        adc     r9, r17
-        adc     r27, r2
-        mul     r8, r12
-        movw    r16, r0
-        mul     r8, r11
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r16
-        adc     r17, r2
-        mul     r8, r14
-        mov     r5, r27
-        movw    r26, r0
-        mul     r8, r18
-        add     r15, r0
-        adc     r3, r1
-        adc     r10, r26
-        adc     r24, r27
-        adc     r17, r2
-        mul     r8, r19
-        movw    r26, r0
-        mul     r8, r20
-        add     r25, r17
-        adc     r6, r0
-        adc     r9, r1
-        adc     r5, r26
-        adc     r27, r2
-        mul     r8, r7
-        movw    r16, r0
-        mul     r8, r21
-        add     r25, r0
-        adc     r6, r1
-        adc     r16, r9
-        adc     r5, r17
-        adc     r27, r2
-        ldd     r17, Z+5
-        mul     r17, r12
-        movw    r8, r0
-        mul     r17, r11
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r8
-        adc     r9, r2
-        mul     r17, r14
-        mov     r8, r27
-        movw    r26, r0
-        mul     r17, r18
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r9, r2
-        mul     r17, r19
-        movw    r26, r0
-        mul     r17, r20
-        add     r6, r9
-        adc     r16, r0
-        adc     r5, r1
-        adc     r26, r8
-        adc     r27, r2
-        mul     r17, r7
-        movw    r8, r0
-        mul     r17, r21
-        add     r6, r0
-        adc     r16, r1
-        adc     r5, r8
-        adc     r26, r9
-        adc     r27, r2
-        /* 128 bits: double bytes 10 to 13, and add the squares */
-        mul     r17, r17
-        ldd     r17, Z+6
-        movw    r8, r0
-        mul     r17, r17
-        lsr     r13
+        adc     r8, r8
+        adc     r9, r9
         adc     r22, r22
         adc     r23, r23
-        adc     r15, r15
-        adc     r3, r3
-        rol     r4
-        adc     r22, r8
-        adc     r23, r9
-        adc     r15, r0
-        adc     r3, r1
-        std     Y+10, r22
-        std     Y+11, r23
-        std     Y+12, r15
-        std     Y+13, r3
-        ror     r3
-        mul     r17, r12
+        adc     r19, r19
+        ror     r6
+        add     r10, r21
+        adc     r11, r24
+        adc     r8, r25
+        adc     r9, r26
+        adc     r22, r27
+        adc     r23, r0
+        adc     r19, r1
+        std     Y+0, r20
+        std     Y+1, r10
+        std     Y+2, r11
+        std     Y+3, r8
+        std     Y+4, r9
+        std     Y+5, r22
+        std     Y+6, r23
+        std     Y+7, r19
+        ror     r19
+        mul     r3, r13
         movw    r8, r0
-        mul     r17, r11
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r8
+        mul     r3, r18
+        add     r17, r0
+        adc     r14, r1
+        adc     r8, r15
         adc     r9, r2
-        mul     r17, r14
-        movw    r22, r0
-        mul     r17, r18
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r22
-        adc     r6, r23
+        mul     r3, r12
+        add     r14, r0
+        adc     r8, r1
         adc     r9, r2
-        mul     r17, r19
+        mul     r18, r13
+        add     r9, r0
+        adc     r1, r2
+        mov     r15, r1
+        mul     r18, r12
+        add     r8, r0
+        adc     r9, r1
+        adc     r15, r2
+        mul     r12, r13
+        add     r0, r15
+        adc     r1, r2
+        ldd     r18, Z+12
+        movw    r10, r0
+        mul     r4, r18
+        ldd     r12, Z+10
+        movw    r20, r0
+        mul     r4, r12
+        ldd     r13, Z+8
         movw    r22, r0
-        mul     r17, r20
-        add     r16, r9
-        adc     r5, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r23, r2
-        mul     r17, r7
-        movw    r8, r0
-        mul     r17, r21
+        mul     r4, r13
         add     r16, r0
-        adc     r5, r1
-        adc     r26, r8
-        adc     r27, r9
-        adc     r23, r2
-        ldd     r13, Z+7
-        mul     r13, r12
-        movw    r8, r0
-        mul     r13, r11
-        add     r25, r0
-        adc     r6, r1
-        adc     r8, r16
-        adc     r9, r2
-        mul     r13, r14
-        movw    r16, r0
-        mul     r13, r18
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r16
-        adc     r8, r17
-        adc     r9, r2
-        mul     r13, r19
-        movw    r16, r0
-        mul     r13, r20
-        add     r5, r9
+        adc     r17, r1
+        adc     r22, r14
+        adc     r23, r8
+        adc     r20, r9
+        adc     r21, r2
+        ldd     r8, Z+11
+        mul     r4, r8
+        ldd     r9, Z+9
+        movw    r14, r0
+        mul     r4, r9
+        add     r17, r0
+        adc     r22, r1
+        adc     r23, r14
+        adc     r15, r20
+        adc     r21, r2
+        ldd     r24, Z+15
+        mul     r4, r24
+        ldd     r25, Z+13
+        movw    r26, r0
+        mul     r4, r25
+        add     r10, r0
+        adc     r11, r1
+        adc     r26, r2
+        adc     r27, r2
+        ldd     r14, Z+14
+        mul     r4, r14
+        add     r10, r21
+        adc     r11, r0
+        adc     r26, r1
+        adc     r27, r2
+        mul     r5, r12
+        movw    r20, r0
+        mul     r5, r13
+        add     r17, r0
+        adc     r22, r1
+        adc     r23, r20
+        adc     r21, r2
+        mul     r5, r9
+        add     r22, r0
+        adc     r23, r1
+        adc     r21, r2
+        mul     r5, r18
+        add     r15, r21
+        adc     r10, r0
+        adc     r1, r2
+        mov     r4, r1
+        mul     r5, r8
+        add     r15, r0
+        adc     r10, r1
+        adc     r4, r2
+        mul     r5, r24
+        movw    r20, r0
+        mul     r5, r25
+        add     r11, r0
+        adc     r26, r1
+        adc     r27, r20
+        adc     r21, r2
+        mul     r5, r14
+        add     r11, r4
         adc     r26, r0
         adc     r27, r1
-        adc     r16, r23
-        adc     r17, r2
-        mul     r13, r7
-        movw    r22, r0
-        mul     r13, r21
-        add     r5, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r16, r23
-        adc     r17, r2
-        mul     r18, r21
-        movw    r22, r0
-        mul     r18, r14
-        add     r8, r0
-        adc     r5, r1
-        adc     r26, r22
-        adc     r23, r2
-        mul     r18, r12
-        mov     r9, r23
-        movw    r22, r0
-        mul     r18, r11
-        add     r6, r0
-        adc     r8, r1
-        adc     r5, r22
-        adc     r26, r23
-        adc     r9, r2
-        mul     r18, r19
-        movw    r22, r0
-        mul     r18, r20
-        add     r27, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r23, r2
-        mul     r18, r7
-        add     r9, r27
-        adc     r16, r0
-        adc     r17, r1
-        adc     r23, r2
-        /* 128 bits: double bytes 14 to 17, and add the squares */
-        mul     r13, r13
-        mov     r13, r26
-        movw    r26, r0
-        mul     r18, r18
-        lsr     r4
-        adc     r10, r10
-        adc     r24, r24
-        adc     r25, r25
-        adc     r6, r6
-        rol     r3
-        adc     r10, r26
-        adc     r24, r27
-        adc     r25, r0
-        adc     r6, r1
-        std     Y+14, r10
-        std     Y+15, r24
-        std     Y+16, r25
-        std     Y+17, r6
-        ror     r4
-        mul     r11, r20
-        movw    r24, r0
-        mul     r11, r12
-        add     r13, r0
-        adc     r9, r1
-        adc     r16, r24
-        adc     r25, r2
-        mul     r11, r21
-        movw    r26, r0
-        mul     r11, r14
-        add     r5, r0
-        adc     r13, r1
-        adc     r9, r26
-        adc     r16, r27
-        adc     r25, r2
-        mul     r11, r19
-        add     r17, r25
-        adc     r23, r0
-        adc     r1, r2
-        mov     r6, r1
-        mul     r11, r7
-        add     r17, r0
-        adc     r23, r1
-        adc     r6, r2
-        mul     r14, r7
-        movw    r24, r0
-        mul     r14, r21
-        add     r16, r0
-        adc     r17, r1
-        adc     r24, r23
-        adc     r25, r2
-        mul     r14, r20
-        movw    r22, r0
-        mul     r14, r12
-        add     r9, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r24, r23
-        adc     r25, r2
-        mul     r14, r19
-        add     r6, r0
-        adc     r1, r2
-        add     r6, r25
-        adc     r1, r2
-        mov     r10, r1
-        mul     r12, r19
-        movw    r22, r0
-        mul     r12, r20
-        add     r24, r0
-        adc     r6, r1
-        adc     r10, r22
-        adc     r23, r2
-        mul     r12, r7
-        movw    r26, r0
-        mul     r12, r21
-        add     r17, r0
-        adc     r24, r1
-        adc     r6, r26
-        adc     r10, r27
-        adc     r23, r2
-        /* 128 bits: double bytes 18 to 23, and add the squares */
-        mul     r11, r11
-        movw    r26, r0
-        mul     r14, r14
-        movw    r14, r0
-        mul     r12, r12
-        lsr     r3
-        adc     r8, r8
-        adc     r5, r5
-        adc     r13, r13
-        adc     r9, r9
+        adc     r21, r2
+        /* 128 bits: double bytes 8 to 9, and add the squares */
+        mul     r3, r3
+        lsl     r6
         adc     r16, r16
         adc     r17, r17
-        rol     r4
-        adc     r8, r26
-        adc     r5, r27
-        adc     r14, r13
-        adc     r15, r9
+        rol     r19
         adc     r16, r0
         adc     r17, r1
-        std     Y+18, r8
-        std     Y+19, r5
-        std     Y+20, r14
-        std     Y+21, r15
-        std     Y+22, r16
-        std     Y+23, r17
-        ror     r3
-        mul     r21, r19
-        movw    r8, r0
-        mul     r21, r20
-        add     r6, r0
-        adc     r10, r1
-        adc     r8, r23
-        adc     r9, r2
-        mul     r21, r7
-        add     r10, r0
-        adc     r8, r1
-        adc     r9, r2
-        mul     r20, r19
-        add     r9, r0
-        adc     r1, r2
-        mov     r5, r1
-        mul     r20, r7
-        add     r8, r0
-        adc     r9, r1
+        std     Y+8, r16
+        std     Y+9, r17
+        ror     r20
+        mul     r7, r18
+        movw    r4, r0
+        mul     r7, r12
+        movw    r16, r0
+        mul     r7, r13
+        add     r22, r0
+        adc     r23, r1
+        adc     r15, r16
+        adc     r10, r17
+        adc     r4, r11
         adc     r5, r2
-        mul     r7, r19
+        mul     r7, r8
+        movw    r16, r0
+        mul     r7, r9
+        add     r23, r0
+        adc     r15, r1
+        adc     r10, r16
+        adc     r4, r17
+        adc     r5, r2
+        mul     r7, r24
+        movw    r16, r0
+        mul     r7, r25
+        add     r26, r0
+        adc     r27, r1
+        adc     r21, r16
+        adc     r17, r2
+        mul     r7, r14
+        add     r26, r5
+        adc     r27, r0
+        adc     r21, r1
+        adc     r17, r2
+        ldd     r11, Z+3
+        mul     r11, r8
+        movw    r6, r0
+        mul     r11, r9
+        add     r15, r0
+        adc     r10, r1
+        adc     r6, r4
+        adc     r7, r2
+        mul     r11, r12
+        movw    r4, r0
+        mul     r11, r13
+        add     r23, r0
+        adc     r15, r1
+        adc     r10, r4
+        adc     r6, r5
+        adc     r7, r2
+        mul     r11, r24
+        movw    r4, r0
+        mul     r11, r25
+        add     r26, r7
+        adc     r27, r0
+        adc     r21, r1
+        adc     r4, r17
+        adc     r5, r2
+        mul     r11, r14
+        movw    r16, r0
+        mul     r11, r18
+        add     r26, r0
+        adc     r27, r1
+        adc     r21, r16
+        adc     r4, r17
+        adc     r5, r2
+        /* 128 bits: double bytes 10 to 11, and add the squares */
+        ldd     r11, Z+5
+        mul     r11, r11
+        lsr     r19
+        adc     r22, r22
+        adc     r23, r23
+        rol     r20
+        adc     r22, r0
+        adc     r23, r1
+        std     Y+10, r22
+        std     Y+11, r23
+        ror     r19
+        mul     r3, r18
+        movw    r16, r0
+        mul     r3, r12
+        movw    r22, r0
+        mul     r3, r13
+        add     r15, r0
+        adc     r10, r1
+        adc     r22, r6
+        adc     r23, r26
+        adc     r16, r27
+        adc     r17, r2
+        mul     r3, r8
+        movw    r6, r0
+        mul     r3, r9
+        add     r10, r0
+        adc     r22, r1
+        adc     r23, r6
+        adc     r16, r7
+        adc     r17, r2
+        mul     r3, r24
+        movw    r6, r0
+        mul     r3, r25
+        add     r21, r0
+        adc     r4, r1
+        adc     r5, r6
+        adc     r7, r2
+        mul     r3, r14
+        add     r21, r17
+        adc     r4, r0
+        adc     r5, r1
+        adc     r7, r2
+        mul     r11, r8
+        movw    r26, r0
+        mul     r11, r9
+        add     r22, r0
+        adc     r23, r1
+        adc     r26, r16
+        adc     r27, r2
+        mul     r11, r12
+        movw    r16, r0
+        mul     r11, r13
+        add     r10, r0
+        adc     r22, r1
+        adc     r23, r16
+        adc     r26, r17
+        adc     r27, r2
+        mul     r11, r24
+        movw    r16, r0
+        mul     r11, r25
+        add     r27, r21
+        adc     r4, r0
+        adc     r5, r1
+        adc     r16, r7
+        adc     r17, r2
+        mul     r11, r14
+        movw    r6, r0
+        mul     r11, r18
+        add     r27, r0
+        adc     r4, r1
+        adc     r5, r6
+        adc     r16, r7
+        adc     r17, r2
+        /* 128 bits: double bytes 12 to 13, and add the squares */
+        ldd     r3, Z+6
+        mul     r3, r3
+        lsr     r20
+        adc     r15, r15
+        adc     r10, r10
+        rol     r19
+        adc     r15, r0
+        adc     r1, r10
+        std     Y+12, r15
+        std     Y+13, r1
+        ror     r15
+        mul     r3, r18
+        movw    r6, r0
+        mul     r3, r12
+        movw    r10, r0
+        mul     r3, r13
+        add     r22, r0
+        adc     r23, r1
+        adc     r26, r10
+        adc     r27, r11
+        adc     r4, r6
+        adc     r7, r2
+        mul     r3, r8
+        movw    r10, r0
+        mul     r3, r9
+        add     r23, r0
+        adc     r26, r1
+        adc     r27, r10
+        adc     r4, r11
+        adc     r7, r2
+        mul     r3, r24
+        movw    r10, r0
+        mul     r3, r25
+        add     r5, r0
+        adc     r16, r1
+        adc     r17, r10
+        adc     r11, r2
+        mul     r3, r14
+        add     r5, r7
+        adc     r16, r0
+        adc     r17, r1
+        adc     r11, r2
+        ldd     r3, Z+7
+        mul     r3, r18
+        movw    r6, r0
+        mul     r3, r12
+        movw    r20, r0
+        mul     r3, r13
+        add     r23, r0
+        adc     r26, r1
+        adc     r27, r20
+        adc     r4, r21
+        adc     r6, r5
+        adc     r7, r2
+        mul     r3, r8
+        movw    r20, r0
+        mul     r3, r9
+        add     r26, r0
+        adc     r27, r1
+        adc     r20, r4
+        adc     r21, r6
+        adc     r7, r2
+        mul     r3, r24
+        movw    r4, r0
+        mul     r3, r25
+        add     r16, r0
+        adc     r17, r1
+        adc     r4, r11
+        adc     r5, r2
+        mul     r3, r14
+        add     r16, r7
+        adc     r17, r0
+        adc     r4, r1
+        adc     r5, r2
+        mul     r13, r8
+        movw    r6, r0
+        mul     r13, r9
+        add     r27, r0
+        adc     r20, r1
+        adc     r21, r6
+        adc     r7, r2
+        mul     r13, r12
+        add     r20, r0
+        adc     r21, r1
+        adc     r7, r2
+        mul     r13, r24
+        movw    r10, r0
+        mul     r13, r25
+        add     r16, r7
+        adc     r17, r0
+        adc     r4, r1
+        adc     r10, r5
+        adc     r11, r2
+        mul     r13, r14
+        movw    r6, r0
+        mul     r13, r18
+        add     r16, r0
+        adc     r17, r1
+        adc     r6, r4
+        adc     r7, r10
+        adc     r11, r2
+        /* 128 bits: double bytes 14 to 17, and add the squares */
+        mul     r3, r3
+        movw    r4, r0
+        mul     r13, r13
+        lsr     r19
+        adc     r22, r22
+        adc     r23, r23
+        adc     r26, r26
+        adc     r27, r27
+        rol     r15
+        adc     r22, r4
+        adc     r23, r5
+        adc     r26, r0
+        adc     r27, r1
+        std     Y+14, r22
+        std     Y+15, r23
+        std     Y+16, r26
+        std     Y+17, r27
+        ror     r3
+        mul     r9, r18
+        movw    r4, r0
+        mul     r9, r12
+        add     r21, r0
+        adc     r16, r1
+        adc     r17, r4
+        adc     r5, r2
+        mul     r9, r8
+        add     r16, r0
+        adc     r17, r1
+        adc     r5, r2
+        mul     r9, r24
+        movw    r22, r0
+        mul     r9, r25
+        add     r6, r0
+        adc     r7, r1
+        adc     r22, r11
+        adc     r23, r2
+        mul     r9, r14
+        add     r6, r5
+        adc     r7, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r12, r24
+        movw    r4, r0
+        mul     r12, r25
+        movw    r10, r0
+        mul     r12, r8
+        add     r17, r0
+        adc     r6, r1
+        adc     r7, r10
+        adc     r22, r11
+        adc     r4, r23
+        adc     r5, r2
+        mul     r12, r14
+        movw    r10, r0
+        mul     r12, r18
+        add     r6, r0
+        adc     r7, r1
+        adc     r10, r22
+        adc     r11, r4
+        adc     r5, r2
+        mul     r8, r24
+        movw    r22, r0
+        mul     r8, r25
+        add     r10, r0
+        adc     r11, r1
+        adc     r22, r5
+        adc     r23, r2
+        mul     r8, r14
+        movw    r4, r0
+        mul     r8, r18
+        add     r7, r0
+        adc     r10, r1
+        adc     r11, r4
+        adc     r22, r5
+        adc     r23, r2
+        /* 128 bits: double bytes 18 to 23, and add the squares */
+        mul     r9, r9
+        movw    r4, r0
+        mul     r12, r12
+        movw    r12, r0
+        mul     r8, r8
+        lsr     r15
+        adc     r20, r20
+        adc     r21, r21
+        adc     r16, r16
+        adc     r17, r17
+        adc     r6, r6
+        adc     r7, r7
+        rol     r3
+        adc     r20, r4
+        adc     r21, r5
+        adc     r16, r12
+        adc     r17, r13
+        adc     r6, r0
+        adc     r7, r1
+        std     Y+18, r20
+        std     Y+19, r21
+        std     Y+20, r16
+        std     Y+21, r17
+        std     Y+22, r6
+        std     Y+23, r7
+        ror     r15
+        mul     r18, r24
+        movw    r4, r0
+        mul     r18, r25
+        add     r11, r0
+        adc     r22, r1
+        adc     r23, r4
+        adc     r5, r2
+        mul     r18, r14
+        add     r22, r0
+        adc     r23, r1
+        adc     r5, r2
+        mul     r25, r24
         add     r5, r0
         adc     r1, r2
-        clr     r11
+        mov     r4, r1
+        mul     r25, r14
+        add     r23, r0
+        adc     r5, r1
+        adc     r4, r2
+        mul     r14, r24
+        add     r4, r0
+        adc     r1, r2
+        clr     r0
         /* 128 bits: double bytes 24 to 31, and add the squares */
-        mov     r18, r1
-        mul     r21, r21
+        movw    r6, r0
+        mul     r18, r18
+        movw    r8, r0
+        mul     r25, r25
         movw    r12, r0
-        mul     r20, r20
-        movw    r14, r0
-        mul     r7, r7
+        mul     r14, r14
         movw    r16, r0
-        mul     r19, r19
-        lsr     r4
-        adc     r24, r24
-        adc     r6, r6
+        mul     r24, r24
+        lsr     r3
         adc     r10, r10
-        adc     r8, r8
-        adc     r9, r9
-        adc     r5, r5
-        adc     r18, r18
         adc     r11, r11
-        lsl     r3
-        adc     r12, r24
-        adc     r13, r6
-        adc     r10, r14
-        adc     r8, r15
-        adc     r9, r16
-        adc     r5, r17
-        adc     r18, r0
-        adc     r11, r1
-        std     Y+24, r12
-        std     Y+25, r13
-        std     Y+26, r10
-        std     Y+27, r8
-        std     Y+28, r9
-        std     Y+29, r5
-        std     Y+30, r18
-        std     Y+31, r11
+        adc     r22, r22
+        adc     r23, r23
+        adc     r5, r5
+        adc     r4, r4
+        adc     r7, r7
+        adc     r6, r6
+        lsl     r15
+        adc     r10, r8
+        adc     r11, r9
+        adc     r22, r12
+        adc     r23, r13
+        adc     r5, r16
+        adc     r4, r17
+        adc     r7, r0
+        adc     r6, r1
+        std     Y+24, r10
+        std     Y+25, r11
+        std     Y+26, r22
+        std     Y+27, r23
+        std     Y+28, r5
+        std     Y+29, r4
+        std     Y+30, r7
+        std     Y+31, r6
         ret
         .size   saltpan_avr_sqr128, . - saltpan_avr_sqr128
 
@@ -1899,6 +1851,18 @@ saltpan_avr_mul256:
         movw    r28, r24
         adiw    r28, 1
         call    saltpan_avr_mul128
+        std     Y+16, r11
+        std     Y+17, r18
+        std     Y+18, r19
+        std     Y+19, r13
+        std     Y+20, r21
+        std     Y+21, r4
+        std     Y+22, r24
+        std     Y+23, r3
+        std     Y+24, r25
+        std     Y+25, r5
+        std     Y+26, r10
+        std     Y+27, r12
         /* 256 bits: L */
         pop     r29
         pop     r28
@@ -1911,6 +1875,18 @@ saltpan_avr_mul256:
         push    r30
         push    r31
         call    saltpan_avr_mul128
+        std     Y+16, r11
+        std     Y+17, r18
+        std     Y+18, r19
+        std     Y+19, r13
+        std     Y+20, r21
+        std     Y+21, r4
+        std     Y+22, r24
+        std     Y+23, r3
+        std     Y+24, r25
+        std     Y+25, r5
+        std     Y+26, r10
+        std     Y+27, r12
         /* 256 bits: H */
         pop     r31
         pop     r30
@@ -1920,6 +1896,18 @@ saltpan_avr_mul256:
         adiw    r30, 16
         adiw    r28, 32
         call    saltpan_avr_mul128
+        std     Y+16, r11
+        std     Y+17, r18
+        std     Y+18, r19
+        std     Y+19, r13
+        std     Y+20, r21
+        std     Y+21, r4
+        std     Y+22, r24
+        std     Y+23, r3
+        std     Y+24, r25
+        std     Y+25, r5
+        std     Y+26, r10
+        std     Y+27, r12
         sbiw    r28, 32
         pop     r3
         com     r3
@@ -2237,521 +2225,569 @@ saltpan_avr_mul256:
         .size   saltpan_avr_mul256, . - saltpan_avr_mul256
 
 /*
- * out = a + 121665 b (mod p). Needs r2 = 0, and preserves only r2 and Y.
+ * (a, out) = (a - out, out + 121666 (a - out)) (mod p). Needs r2 = 0, and preserves only r2 and Y.
  */
         .section .text.saltpan_avr_scale,"ax",@progbits
         .p2align 1
         .type   saltpan_avr_scale, @function
 saltpan_avr_scale:
-        movw    r4, r28
-        movw    r26, r24
-        movw    r28, r22
-        movw    r30, r20
-        ldi     r16, 65
-        ldi     r17, 219
-        /* the top bytes: push the low 23 bits, and fold the other 18, times 19 */
+        movw    r26, r28
+        movw    r28, r24
+        movw    r30, r22
+        /* E's top three bytes, with bit 255 set by adding 0 to 3 times p */
         ldd     r3, Z+29
-        mul     r3, r16
-        ldd     r6, Y+29
-        add     r0, r6
-        adc     r1, r2
-        movw    r6, r0
-        clr     r9
-        mov     r8, r3
-        mul     r3, r17
-        add     r7, r0
+        ldd     r0, Y+29
+        sub     r3, r0
+        ldd     r4, Z+30
+        ldd     r0, Y+30
+        sbc     r4, r0
+        ldd     r5, Z+31
+        ldd     r6, Y+31
+        sbc     r5, r6
+        sbc     r0, r0
+        mov     r1, r5
+        add     r1, r5
+        adc     r0, r0
+        dec     r0
+        neg     r0
+        sec
+        ror     r1
+        eor     r5, r1
+        ldi     r16, 19
+        mov     r7, r1
+        mul     r16, r0
+        /* those less 1 give W / 2^248 from below; what is left out is less than 80 */
+        sec
+        sbc     r3, r2
+        sbc     r4, r2
+        sbc     r7, r2
+        clr     r17
+        ldi     r18, 219
+        mov     r19, r0
+        mul     r18, r7
+        movw    r8, r0
+        mul     r18, r3
+        mov     r10, r1
+        mul     r18, r4
+        add     r10, r0
         adc     r8, r1
         adc     r9, r2
-        push    r6
-        ldd     r3, Z+30
-        mul     r3, r16
-        ldd     r6, Y+30
-        add     r0, r6
+        add     r3, r10
+        adc     r4, r8
+        adc     r9, r7
+        adc     r17, r2
+        ldi     r18, 66
+        mul     r18, r7
+        add     r6, r0
         adc     r1, r2
-        add     r7, r0
-        adc     r8, r1
-        adc     r9, r3
-        clr     r6
-        rol     r6
-        mul     r3, r17
-        add     r8, r0
-        adc     r9, r1
-        adc     r6, r2
-        push    r7
-        ldd     r3, Z+31
-        mul     r3, r16
-        ldd     r7, Y+31
-        add     r0, r7
-        adc     r1, r2
-        add     r8, r0
-        adc     r9, r1
-        adc     r6, r3
-        clr     r7
-        rol     r7
-        mul     r3, r17
-        add     r9, r0
+        add     r3, r6
+        adc     r4, r1
+        adc     r9, r2
+        adc     r17, r2
+        /* fold its bits above 254, times 19, which is below 2^23 */
+        bst     r3, 7
+        add     r3, r3
+        adc     r4, r4
+        adc     r9, r9
+        adc     r17, r17
+        mul     r16, r17
+        movw    r6, r0
+        mul     r16, r4
+        movw    r10, r0
+        mul     r16, r9
+        add     r11, r0
         adc     r6, r1
         adc     r7, r2
-        add     r8, r8
-        adc     r9, r9
-        adc     r6, r6
-        adc     r7, r7
-        lsr     r8
-        push    r8
-        ldi     r18, 19
+        ldi     r18, 223
+        ldi     r16, 254
+        /* bytes 0 to 2: E, 479 E, and W */
+        ldd     r3, Z+0
+        sub     r3, r19
+        ldd     r4, Z+1
+        sbc     r4, r2
+        ldd     r7, Z+2
+        sbc     r7, r2
+        ror     r17
+        ldd     r19, Y+0
+        sub     r3, r19
+        ldd     r8, Y+1
+        sbc     r4, r8
+        ldd     r9, Y+2
+        sbc     r7, r9
+        std     Z+0, r3
+        std     Z+1, r4
+        std     Z+2, r7
+        ror     r12
         mul     r18, r7
+        movw    r14, r0
+        mul     r18, r3
+        add     r0, r2
+        adc     r3, r1
+        adc     r14, r4
+        adc     r15, r2
+        mov     r13, r0
+        mul     r18, r4
+        add     r3, r0
+        adc     r14, r1
+        adc     r15, r2
+        mul     r16, r14
+        movw    r20, r0
+        mul     r16, r13
+        add     r19, r0
+        adc     r8, r1
+        adc     r9, r20
+        adc     r21, r2
+        mul     r16, r3
+        add     r8, r0
+        adc     r9, r1
+        adc     r21, r2
+        add     r19, r10
+        adc     r8, r11
+        adc     r6, r9
+        adc     r21, r2
+        std     Y+0, r19
+        std     Y+1, r8
+        std     Y+2, r6
+        /* bytes 3 to 6: E, 479 E, and W */
+        lsl     r17
+        ldd     r3, Z+3
+        sbc     r3, r2
+        ldd     r4, Z+4
+        sbc     r4, r2
+        ldd     r6, Z+5
+        sbc     r6, r2
+        ldd     r13, Z+6
+        sbc     r13, r2
+        rol     r12
+        ldd     r14, Y+3
+        sbc     r3, r14
+        ldd     r17, Y+4
+        sbc     r4, r17
+        ldd     r19, Y+5
+        sbc     r6, r19
+        ldd     r20, Y+6
+        sbc     r13, r20
+        std     Z+3, r3
+        std     Z+4, r4
+        std     Z+5, r6
+        std     Z+6, r13
+        ror     r8
+        mul     r18, r13
         movw    r10, r0
-        mul     r18, r9
-        movw    r12, r0
+        mul     r18, r4
+        add     r15, r7
+        adc     r0, r3
+        adc     r4, r1
+        adc     r10, r6
+        adc     r11, r2
+        mov     r7, r0
         mul     r18, r6
-        add     r13, r0
-        adc     r10, r1
-        /* the other bytes, whose last carry is below 2^18 */
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r11, Y+
-        add     r0, r11
-        adc     r1, r2
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r3
-        clr     r11
-        rol     r11
-        mul     r3, r17
-        add     r13, r0
-        adc     r10, r1
+        movw    r22, r0
+        mul     r18, r3
+        add     r15, r0
+        adc     r7, r1
+        adc     r4, r22
+        adc     r10, r23
         adc     r11, r2
-        st      X+, r12
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r12, Y+
-        add     r0, r12
-        adc     r1, r2
+        mul     r16, r10
+        movw    r22, r0
+        mul     r16, r7
+        add     r14, r21
+        adc     r17, r0
+        adc     r19, r1
+        adc     r22, r20
+        adc     r23, r2
+        mul     r16, r4
+        movw    r6, r0
+        mul     r16, r15
+        add     r14, r0
+        adc     r17, r1
+        adc     r19, r6
+        adc     r22, r7
+        adc     r23, r2
+        std     Y+3, r14
+        std     Y+4, r17
+        std     Y+5, r19
+        std     Y+6, r22
+        /* bytes 7 to 11: E, 479 E, and W */
+        lsr     r12
+        ldd     r3, Z+7
+        sbc     r3, r2
+        ldd     r4, Z+8
+        sbc     r4, r2
+        ldd     r9, Z+9
+        sbc     r9, r2
+        ldd     r10, Z+10
+        sbc     r10, r2
+        ldd     r12, Z+11
+        sbc     r12, r2
+        rol     r8
+        ldd     r17, Y+7
+        sbc     r3, r17
+        ldd     r19, Y+8
+        sbc     r4, r19
+        ldd     r22, Y+9
+        sbc     r9, r22
+        ldd     r6, Y+10
+        sbc     r10, r6
+        ldd     r7, Y+11
+        sbc     r12, r7
+        std     Z+7, r3
+        std     Z+8, r4
+        std     Z+9, r9
+        std     Z+10, r10
+        std     Z+11, r12
+        ror     r14
+        mul     r18, r12
+        movw    r20, r0
+        mul     r18, r9
+        movw    r24, r0
+        mul     r18, r3
         add     r13, r0
+        adc     r3, r1
+        adc     r24, r4
+        adc     r9, r25
+        adc     r20, r10
+        adc     r21, r2
+        mul     r18, r10
+        mov     r10, r24
+        movw    r24, r0
+        mul     r18, r4
+        add     r13, r11
+        adc     r3, r0
         adc     r10, r1
-        adc     r11, r3
-        clr     r12
-        rol     r12
-        mul     r3, r17
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r2
-        st      X+, r13
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r13, Y+
-        add     r0, r13
-        adc     r1, r2
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r3
-        clr     r13
-        rol     r13
-        mul     r3, r17
-        add     r11, r0
-        adc     r12, r1
+        adc     r9, r24
+        adc     r20, r25
+        adc     r21, r2
+        mul     r16, r20
+        movw    r24, r0
+        mul     r16, r10
+        movw    r10, r0
+        mul     r16, r13
+        add     r17, r0
+        adc     r19, r1
+        adc     r22, r10
+        adc     r6, r11
+        adc     r7, r24
+        adc     r25, r2
+        mul     r16, r9
+        movw    r10, r0
+        mul     r16, r3
+        add     r17, r23
+        adc     r19, r0
+        adc     r22, r1
+        adc     r6, r10
+        adc     r7, r11
+        adc     r25, r2
+        std     Y+7, r17
+        std     Y+8, r19
+        std     Y+9, r22
+        std     Y+10, r6
+        std     Y+11, r7
+        /* bytes 12 to 16: E, 479 E, and W */
+        lsr     r8
+        ldd     r3, Z+12
+        sbc     r3, r2
+        ldd     r4, Z+13
+        sbc     r4, r2
+        ldd     r13, Z+14
+        sbc     r13, r2
+        ldd     r15, Z+15
+        sbc     r15, r2
+        ldd     r17, Z+16
+        sbc     r17, r2
+        rol     r14
+        ldd     r19, Y+12
+        sbc     r3, r19
+        ldd     r20, Y+13
+        sbc     r4, r20
+        ldd     r24, Y+14
+        sbc     r13, r24
+        ldd     r6, Y+15
+        sbc     r15, r6
+        ldd     r7, Y+16
+        sbc     r17, r7
+        std     Z+12, r3
+        std     Z+13, r4
+        std     Z+14, r13
+        std     Z+15, r15
+        std     Z+16, r17
+        ror     r8
+        mul     r18, r17
+        movw    r10, r0
+        mul     r18, r13
+        movw    r22, r0
+        mul     r18, r3
+        add     r12, r0
+        adc     r3, r1
+        adc     r22, r4
+        adc     r23, r13
+        adc     r10, r15
+        adc     r11, r2
+        mul     r18, r15
+        mov     r9, r14
+        movw    r14, r0
+        mul     r18, r4
+        add     r21, r12
+        adc     r3, r0
+        adc     r22, r1
+        adc     r23, r14
+        adc     r10, r15
+        adc     r11, r2
+        mul     r16, r10
+        movw    r12, r0
+        mul     r16, r22
+        movw    r14, r0
+        mul     r16, r21
+        add     r19, r0
+        adc     r20, r1
+        adc     r24, r14
+        adc     r6, r15
+        adc     r7, r12
         adc     r13, r2
-        st      X+, r10
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r10, Y+
-        add     r0, r10
-        adc     r1, r2
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r3
-        clr     r10
-        rol     r10
-        mul     r3, r17
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r2
-        st      X+, r11
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r11, Y+
-        add     r0, r11
-        adc     r1, r2
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r3
-        clr     r11
-        rol     r11
-        mul     r3, r17
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r2
-        st      X+, r12
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r12, Y+
-        add     r0, r12
-        adc     r1, r2
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r3
-        clr     r12
-        rol     r12
-        mul     r3, r17
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r2
-        st      X+, r13
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r13, Y+
-        add     r0, r13
-        adc     r1, r2
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r3
-        clr     r13
-        rol     r13
-        mul     r3, r17
-        add     r11, r0
-        adc     r12, r1
+        mul     r16, r23
+        movw    r14, r0
+        mul     r16, r3
+        add     r19, r25
+        adc     r20, r0
+        adc     r24, r1
+        adc     r6, r14
+        adc     r7, r15
         adc     r13, r2
-        st      X+, r10
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r10, Y+
-        add     r0, r10
-        adc     r1, r2
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r3
-        clr     r10
-        rol     r10
-        mul     r3, r17
+        std     Y+12, r19
+        std     Y+13, r20
+        std     Y+14, r24
+        std     Y+15, r6
+        std     Y+16, r7
+        /* bytes 17 to 20: E, 479 E, and W */
+        lsr     r9
+        ldd     r3, Z+17
+        sbc     r3, r2
+        ldd     r4, Z+18
+        sbc     r4, r2
+        ldd     r9, Z+19
+        sbc     r9, r2
+        ldd     r10, Z+20
+        sbc     r10, r2
+        rol     r8
+        ldd     r12, Y+17
+        sbc     r3, r12
+        ldd     r19, Y+18
+        sbc     r4, r19
+        ldd     r6, Y+19
+        sbc     r9, r6
+        ldd     r7, Y+20
+        sbc     r10, r7
+        std     Z+17, r3
+        std     Z+18, r4
+        std     Z+19, r9
+        std     Z+20, r10
+        ror     r14
+        mul     r18, r10
+        movw    r20, r0
+        mul     r18, r4
+        add     r17, r11
+        adc     r0, r3
+        adc     r4, r1
+        adc     r20, r9
+        adc     r21, r2
+        mov     r11, r0
+        mul     r18, r9
+        movw    r22, r0
+        mul     r18, r3
+        add     r17, r0
+        adc     r11, r1
+        adc     r4, r22
+        adc     r20, r23
+        adc     r21, r2
+        mul     r16, r20
+        movw    r22, r0
+        mul     r16, r11
+        add     r12, r13
+        adc     r19, r0
+        adc     r6, r1
+        adc     r7, r22
+        adc     r23, r2
+        mul     r16, r4
+        movw    r24, r0
+        mul     r16, r17
         add     r12, r0
-        adc     r13, r1
-        adc     r10, r2
-        st      X+, r11
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r11, Y+
-        add     r0, r11
-        adc     r1, r2
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r3
-        clr     r11
-        rol     r11
-        mul     r3, r17
-        add     r13, r0
-        adc     r10, r1
+        adc     r19, r1
+        adc     r6, r24
+        adc     r7, r25
+        adc     r23, r2
+        std     Y+17, r12
+        std     Y+18, r19
+        std     Y+19, r6
+        std     Y+20, r7
+        /* bytes 21 to 24: E, 479 E, and W */
+        lsr     r8
+        ldd     r3, Z+21
+        sbc     r3, r2
+        ldd     r4, Z+22
+        sbc     r4, r2
+        ldd     r11, Z+23
+        sbc     r11, r2
+        ldd     r15, Z+24
+        sbc     r15, r2
+        rol     r14
+        ldd     r17, Y+21
+        sbc     r3, r17
+        ldd     r19, Y+22
+        sbc     r4, r19
+        ldd     r20, Y+23
+        sbc     r11, r20
+        ldd     r22, Y+24
+        sbc     r15, r22
+        std     Z+21, r3
+        std     Z+22, r4
+        std     Z+23, r11
+        std     Z+24, r15
+        ror     r6
+        mul     r18, r15
+        movw    r8, r0
+        mul     r18, r4
+        add     r21, r10
+        adc     r0, r3
+        adc     r4, r1
+        adc     r8, r11
+        adc     r9, r2
+        mov     r7, r0
+        mul     r18, r11
+        movw    r10, r0
+        mul     r18, r3
+        add     r21, r0
+        adc     r7, r1
+        adc     r4, r10
+        adc     r8, r11
+        adc     r9, r2
+        mul     r16, r8
+        movw    r10, r0
+        mul     r16, r7
+        add     r17, r23
+        adc     r19, r0
+        adc     r20, r1
+        adc     r10, r22
         adc     r11, r2
-        st      X+, r12
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r12, Y+
-        add     r0, r12
-        adc     r1, r2
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r3
-        clr     r12
-        rol     r12
-        mul     r3, r17
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r2
-        st      X+, r13
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r13, Y+
-        add     r0, r13
-        adc     r1, r2
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r3
-        clr     r13
-        rol     r13
-        mul     r3, r17
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r2
-        st      X+, r10
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r10, Y+
-        add     r0, r10
-        adc     r1, r2
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r3
-        clr     r10
-        rol     r10
-        mul     r3, r17
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r2
-        st      X+, r11
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r11, Y+
-        add     r0, r11
-        adc     r1, r2
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r3
-        clr     r11
-        rol     r11
-        mul     r3, r17
-        add     r13, r0
-        adc     r10, r1
+        mul     r16, r4
+        movw    r12, r0
+        mul     r16, r21
+        add     r17, r0
+        adc     r19, r1
+        adc     r12, r20
+        adc     r13, r10
         adc     r11, r2
-        st      X+, r12
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r12, Y+
-        add     r0, r12
-        adc     r1, r2
-        add     r13, r0
+        std     Y+21, r17
+        std     Y+22, r19
+        std     Y+23, r12
+        std     Y+24, r13
+        /* bytes 25 to 31: E, 479 E, and W */
+        lsr     r14
+        ldd     r3, Z+25
+        sbc     r3, r2
+        ldd     r4, Z+26
+        sbc     r4, r2
+        ldd     r7, Z+27
+        sbc     r7, r2
+        ldd     r8, Z+28
+        sbc     r8, r2
+        ldd     r10, Z+29
+        sbc     r10, r2
+        ldd     r14, Z+30
+        sbc     r14, r2
+        ldd     r17, Z+31
+        sbc     r17, r2
+        lsl     r6
+        ldd     r6, Y+25
+        sbc     r3, r6
+        ldd     r19, Y+26
+        sbc     r4, r19
+        ldd     r12, Y+27
+        sbc     r7, r12
+        ldd     r13, Y+28
+        sbc     r8, r13
+        ldd     r20, Y+29
+        sbc     r10, r20
+        ldd     r21, Y+30
+        sbc     r14, r21
+        ldd     r22, Y+31
+        sbc     r17, r22
+        eor     r17, r5
+        std     Z+25, r3
+        std     Z+26, r4
+        std     Z+27, r7
+        std     Z+28, r8
+        std     Z+29, r10
+        std     Z+30, r14
+        std     Z+31, r17
+        mul     r18, r7
+        movw    r24, r0
+        mul     r18, r3
+        add     r15, r0
+        adc     r3, r1
+        adc     r24, r4
+        adc     r25, r2
+        mul     r18, r4
+        add     r9, r15
+        adc     r3, r0
+        adc     r24, r1
+        adc     r25, r2
+        mul     r18, r17
+        movw    r4, r0
+        mul     r18, r10
+        add     r25, r7
+        adc     r0, r8
         adc     r10, r1
-        adc     r11, r3
-        clr     r12
-        rol     r12
-        mul     r3, r17
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r2
-        st      X+, r13
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r13, Y+
-        add     r0, r13
-        adc     r1, r2
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r3
-        clr     r13
-        rol     r13
-        mul     r3, r17
-        add     r11, r0
+        adc     r4, r14
+        adc     r5, r2
+        mov     r7, r0
+        mul     r18, r14
+        movw    r14, r0
+        mul     r18, r8
+        add     r25, r0
+        adc     r7, r1
+        adc     r10, r14
+        adc     r4, r15
+        adc     r5, r2
+        mul     r16, r25
+        movw    r14, r0
+        mul     r16, r3
+        add     r11, r6
+        adc     r19, r0
         adc     r12, r1
-        adc     r13, r2
-        st      X+, r10
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r10, Y+
-        add     r0, r10
-        adc     r1, r2
+        adc     r13, r14
+        adc     r15, r2
+        mul     r16, r24
+        movw    r24, r0
+        mul     r16, r9
         add     r11, r0
-        adc     r12, r1
-        adc     r13, r3
-        clr     r10
-        rol     r10
-        mul     r3, r17
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r2
-        st      X+, r11
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r11, Y+
-        add     r0, r11
-        adc     r1, r2
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r3
-        clr     r11
-        rol     r11
-        mul     r3, r17
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r2
-        st      X+, r12
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r12, Y+
-        add     r0, r12
-        adc     r1, r2
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r3
-        clr     r12
-        rol     r12
-        mul     r3, r17
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r2
-        st      X+, r13
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r13, Y+
-        add     r0, r13
-        adc     r1, r2
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r3
-        clr     r13
-        rol     r13
-        mul     r3, r17
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r2
-        st      X+, r10
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r10, Y+
-        add     r0, r10
-        adc     r1, r2
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r3
-        clr     r10
-        rol     r10
-        mul     r3, r17
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r2
-        st      X+, r11
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r11, Y+
-        add     r0, r11
-        adc     r1, r2
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r3
-        clr     r11
-        rol     r11
-        mul     r3, r17
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r2
-        st      X+, r12
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r12, Y+
-        add     r0, r12
-        adc     r1, r2
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r3
-        clr     r12
-        rol     r12
-        mul     r3, r17
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r2
-        st      X+, r13
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r13, Y+
-        add     r0, r13
-        adc     r1, r2
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r3
-        clr     r13
-        rol     r13
-        mul     r3, r17
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r2
-        st      X+, r10
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r10, Y+
-        add     r0, r10
-        adc     r1, r2
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r3
-        clr     r10
-        rol     r10
-        mul     r3, r17
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r2
-        st      X+, r11
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r11, Y+
-        add     r0, r11
-        adc     r1, r2
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r3
-        clr     r11
-        rol     r11
-        mul     r3, r17
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r2
-        st      X+, r12
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r12, Y+
-        add     r0, r12
-        adc     r1, r2
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r3
-        clr     r12
-        rol     r12
-        mul     r3, r17
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r2
-        st      X+, r13
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r13, Y+
-        add     r0, r13
-        adc     r1, r2
-        add     r10, r0
-        adc     r11, r1
-        adc     r12, r3
-        clr     r13
-        rol     r13
-        mul     r3, r17
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r2
-        st      X+, r10
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r10, Y+
-        add     r0, r10
-        adc     r1, r2
-        add     r11, r0
-        adc     r12, r1
-        adc     r13, r3
-        clr     r10
-        rol     r10
-        mul     r3, r17
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r2
-        st      X+, r11
-        ld      r3, Z+
-        mul     r3, r16
-        ld      r11, Y+
-        add     r0, r11
-        adc     r1, r2
-        add     r12, r0
-        adc     r13, r1
-        adc     r10, r3
-        clr     r11
-        rol     r11
-        mul     r3, r17
-        add     r13, r0
-        adc     r10, r1
-        adc     r11, r2
-        st      X+, r12
-        pop     r3
-        pop     r7
-        pop     r6
-        add     r6, r13
-        adc     r7, r10
-        adc     r3, r11
-        st      X+, r6
-        st      X+, r7
-        st      X+, r3
-        movw    r28, r4
+        adc     r19, r1
+        adc     r12, r24
+        adc     r13, r25
+        adc     r15, r2
+        mul     r16, r4
+        movw    r4, r0
+        mul     r16, r7
+        add     r20, r0
+        adc     r21, r1
+        adc     r4, r22
+        adc     r5, r2
+        mul     r16, r10
+        add     r20, r15
+        adc     r21, r0
+        adc     r4, r1
+        adc     r5, r2
+        clr     r0
+        bld     r0, 7
+        eor     r4, r0
+        std     Y+25, r11
+        std     Y+26, r19
+        std     Y+27, r12
+        std     Y+28, r13
+        std     Y+29, r20
+        std     Y+30, r21
+        std     Y+31, r4
+        movw    r28, r26
         ret
         .size   saltpan_avr_scale, . - saltpan_avr_scale
 
@@ -3201,6 +3237,7 @@ saltpan_avr_mul_again:
         std     Y+56, r25
         ldd     r24, Y+16
         movw    r26, r28
+saltpan_avr_mul_known:
         adiw    r28, 57
         std     Y+32, r22
         std     Y+33, r23
@@ -3310,12 +3347,36 @@ saltpan_avr_mul_again:
         sbiw    r28, 35
         std     Y+32, r3
         call    saltpan_avr_mul128
+        std     Y+16, r11
+        std     Y+17, r18
+        std     Y+18, r19
+        std     Y+19, r13
+        std     Y+20, r21
+        std     Y+21, r4
+        std     Y+22, r24
+        std     Y+23, r3
+        std     Y+24, r25
+        std     Y+25, r5
+        std     Y+26, r10
+        std     Y+27, r12
         adiw    r28, 35
         ldd     r26, Y+32
         ldd     r27, Y+33
         ldd     r30, Y+34
         ldd     r31, Y+35
         call    saltpan_avr_mul128
+        std     Y+16, r11
+        std     Y+17, r18
+        std     Y+18, r19
+        std     Y+19, r13
+        std     Y+20, r21
+        std     Y+21, r4
+        std     Y+22, r24
+        std     Y+23, r3
+        std     Y+24, r25
+        std     Y+25, r5
+        std     Y+26, r10
+        std     Y+27, r12
         ldd     r26, Y+32
         ldd     r27, Y+33
         ldd     r30, Y+34
@@ -3329,446 +3390,444 @@ saltpan_avr_mul_again:
         sbiw    r30, 35
         ldd     r26, Z+33
         ldd     r27, Z+34
-        ldi     r16, 38
-        /* columns 0 to 4: low, and U + T */
-        ldd     r0, Y+52
-        mul     r16, r0
-        ldd     r3, Y+50
-        movw    r4, r0
-        mul     r16, r3
-        ldd     r3, Y+48
+        ldi     r20, 38
+        /* columns 0 to 2: low, and U + T */
+        mul     r20, r19
         movw    r6, r0
-        mul     r16, r3
-        ldd     r3, Y+0
-        add     r3, r0
-        ldd     r17, Y+1
-        adc     r17, r1
-        ldd     r8, Y+2
-        adc     r6, r8
-        ldd     r8, Y+3
-        adc     r7, r8
-        ldd     r0, Y+4
-        adc     r4, r0
-        adc     r5, r2
-        ldd     r0, Y+51
-        mul     r16, r0
-        ldd     r8, Y+49
-        movw    r10, r0
-        mul     r16, r8
-        add     r17, r0
+        mul     r20, r11
+        ldd     r11, Y+0
+        add     r11, r0
+        ldd     r19, Y+1
+        adc     r19, r1
+        ldd     r0, Y+2
+        adc     r6, r0
+        adc     r7, r2
+        mul     r20, r18
+        add     r19, r0
         adc     r6, r1
-        adc     r7, r10
-        adc     r4, r11
-        adc     r5, r2
-        ldd     r8, Y+16
+        adc     r7, r2
+        ldd     r18, Y+16
         ldd     r0, Y+32
-        add     r8, r0
-        ldd     r9, Y+17
+        add     r18, r0
+        ldd     r8, Y+17
         ldd     r0, Y+33
-        adc     r9, r0
-        ldd     r10, Y+18
+        adc     r8, r0
+        ldd     r9, Y+18
         ldd     r0, Y+34
-        adc     r10, r0
-        ldd     r11, Y+19
-        ldd     r0, Y+35
-        adc     r11, r0
-        ldd     r12, Y+20
-        ldd     r0, Y+36
-        adc     r12, r0
-        ror     r13
-        ldd     r14, Z+16
-        ldd     r15, Z+32
-        eor     r14, r15
-        add     r14, r8
-        ldd     r18, Z+17
-        eor     r18, r15
-        adc     r18, r9
-        ldd     r19, Z+18
-        eor     r19, r15
-        adc     r19, r10
-        ldd     r20, Z+19
-        eor     r20, r15
-        adc     r20, r11
-        ldd     r21, Z+20
-        eor     r21, r15
-        adc     r21, r12
-        ror     r22
-        add     r8, r3
-        adc     r9, r17
-        adc     r10, r6
-        adc     r11, r7
-        adc     r12, r4
+        adc     r9, r0
+        ror     r14
+        ldd     r15, Z+16
+        ldd     r16, Z+32
+        eor     r15, r16
+        add     r15, r18
+        ldd     r17, Z+17
+        eor     r17, r16
+        adc     r17, r8
+        ldd     r22, Z+18
+        eor     r22, r16
+        adc     r22, r9
         ror     r23
-        mul     r16, r21
-        movw    r24, r0
-        mul     r16, r19
-        mov     r19, r20
-        movw    r20, r0
-        mul     r16, r14
-        add     r3, r0
-        adc     r17, r1
-        adc     r6, r20
-        adc     r7, r21
-        adc     r4, r24
-        adc     r25, r2
-        mul     r16, r19
-        movw    r20, r0
-        mul     r16, r18
-        add     r17, r0
+        add     r18, r11
+        adc     r8, r19
+        std     Y+2, r8
+        adc     r9, r6
+        std     Y+1, r9
+        ror     r8
+        mul     r20, r22
+        mov     r9, r23
+        movw    r22, r0
+        mul     r20, r15
+        add     r11, r0
+        adc     r19, r1
+        adc     r6, r22
+        adc     r23, r2
+        mul     r20, r17
+        add     r19, r0
         adc     r6, r1
-        adc     r7, r20
-        adc     r4, r21
-        adc     r25, r2
+        adc     r23, r2
         /* high's top column, at most 42 * 255; the others will add less than 128 to it */
-        ldd     r14, Y+63
-        mul     r16, r14
-        ldd     r14, Y+15
-        add     r14, r0
+        ldd     r15, Y+63
+        mul     r20, r15
+        ldd     r15, Y+15
+        add     r15, r0
         adc     r1, r2
-        ldd     r24, Y+31
-        add     r14, r24
+        ldd     r17, Y+31
+        add     r17, r15
         adc     r1, r2
-        ldd     r24, Y+47
-        add     r14, r24
+        ldd     r15, Y+47
+        add     r17, r15
         adc     r1, r2
-        ldd     r24, Z+15
-        eor     r24, r15
-        add     r14, r24
+        ldd     r15, Z+15
+        eor     r15, r16
+        add     r17, r15
         adc     r1, r2
         /* fold its bits above 254, times 19; the T flag says to flip bit 255 later */
-        bst     r14, 7
-        add     r14, r14
+        bst     r17, 7
+        add     r17, r17
         adc     r1, r1
-        ldi     r24, 19
-        mul     r24, r1
-        add     r3, r0
-        adc     r17, r1
+        ldi     r17, 19
+        mul     r17, r1
+        add     r11, r0
+        adc     r19, r1
         adc     r6, r2
-        adc     r7, r2
-        adc     r4, r2
+        adc     r23, r2
+        st      X+, r11
+        st      X+, r19
+        st      X+, r6
+        /* columns 3 to 5: low, and U + T */
+        mul     r20, r4
+        mov     r4, r23
+        movw    r22, r0
+        mul     r20, r13
+        ldd     r6, Y+3
+        add     r6, r0
+        ldd     r11, Y+4
+        adc     r11, r1
+        ldd     r0, Y+5
+        adc     r22, r0
+        adc     r23, r2
+        mul     r20, r21
+        add     r6, r7
+        adc     r11, r0
+        adc     r22, r1
+        adc     r23, r2
+        lsl     r14
+        ldd     r7, Y+19
+        ldd     r0, Y+35
+        adc     r7, r0
+        ldd     r13, Y+20
+        ldd     r0, Y+36
+        adc     r13, r0
+        ldd     r17, Y+21
+        ldd     r0, Y+37
+        adc     r17, r0
+        rol     r9
+        ldd     r19, Z+19
+        eor     r19, r16
+        adc     r19, r7
+        ldd     r21, Z+20
+        eor     r21, r16
+        adc     r21, r13
+        ldd     r14, Z+21
+        eor     r14, r16
+        adc     r14, r17
+        rol     r8
+        adc     r7, r6
+        adc     r13, r11
+        adc     r17, r22
+        std     Y+0, r17
+        ror     r15
+        mul     r20, r14
+        mov     r14, r16
+        movw    r16, r0
+        mul     r20, r19
+        add     r6, r0
+        adc     r11, r1
+        adc     r22, r16
+        adc     r17, r2
+        mul     r20, r21
+        add     r6, r4
+        adc     r11, r0
+        adc     r22, r1
+        adc     r17, r2
+        st      X+, r6
+        st      X+, r11
+        st      X+, r22
+        /* columns 6 to 8: low, and U + T */
+        mul     r20, r25
+        mov     r4, r24
+        movw    r24, r0
+        mul     r20, r4
+        ldd     r4, Y+6
+        add     r4, r0
+        ldd     r6, Y+7
+        adc     r6, r1
+        ldd     r11, Y+8
+        adc     r11, r24
         adc     r25, r2
-        st      X+, r3
+        mul     r20, r3
+        add     r4, r23
+        adc     r6, r0
+        adc     r11, r1
+        adc     r25, r2
+        lsr     r9
+        ldd     r3, Y+22
+        ldd     r0, Y+38
+        adc     r3, r0
+        ldd     r9, Y+23
+        ldd     r0, Y+39
+        adc     r9, r0
+        ldd     r16, Y+24
+        ldd     r0, Y+40
+        adc     r16, r0
+        ror     r8
+        ldd     r19, Z+22
+        eor     r19, r14
+        adc     r19, r3
+        ldd     r21, Z+23
+        eor     r21, r14
+        adc     r21, r9
+        ldd     r24, Z+24
+        eor     r24, r14
+        adc     r24, r16
+        rol     r15
+        adc     r3, r4
+        adc     r9, r6
+        adc     r16, r11
+        ror     r22
+        mul     r20, r24
+        mov     r23, r25
+        movw    r24, r0
+        mul     r20, r19
+        add     r4, r0
+        adc     r6, r1
+        adc     r11, r24
+        adc     r25, r2
+        mul     r20, r21
+        add     r17, r4
+        adc     r6, r0
+        adc     r11, r1
+        adc     r25, r2
         st      X+, r17
         st      X+, r6
-        st      X+, r7
-        st      X+, r4
-        /* columns 5 to 8: low, and U + T */
-        ldd     r0, Y+56
-        mul     r16, r0
-        ldd     r3, Y+54
-        movw    r6, r0
-        mul     r16, r3
-        ldd     r3, Y+5
-        add     r3, r5
-        ldd     r14, Y+6
-        adc     r14, r0
-        ldd     r17, Y+7
-        adc     r17, r1
-        ldd     r24, Y+8
-        adc     r24, r6
-        adc     r7, r2
-        ldd     r0, Y+55
-        mul     r16, r0
-        ldd     r6, Y+53
-        movw    r4, r0
-        mul     r16, r6
-        add     r3, r0
-        adc     r14, r1
-        adc     r17, r4
-        adc     r24, r5
-        adc     r7, r2
-        lsl     r13
-        ldd     r6, Y+21
-        ldd     r0, Y+37
+        st      X+, r11
+        /* columns 9 to 11: low, and U + T */
+        mul     r20, r12
+        mov     r4, r25
+        movw    r24, r0
+        mul     r20, r5
+        ldd     r5, Y+9
+        add     r5, r0
+        ldd     r6, Y+10
+        adc     r6, r1
+        ldd     r0, Y+11
+        adc     r24, r0
+        adc     r25, r2
+        mul     r20, r10
+        add     r5, r23
         adc     r6, r0
-        ldd     r13, Y+22
-        ldd     r0, Y+38
-        adc     r13, r0
-        ldd     r4, Y+23
-        ldd     r0, Y+39
-        adc     r4, r0
-        ldd     r5, Y+24
-        ldd     r0, Y+40
-        adc     r5, r0
-        rol     r22
-        ldd     r18, Z+21
-        eor     r18, r15
-        adc     r18, r6
-        ldd     r19, Z+22
-        eor     r19, r15
-        adc     r19, r13
-        ldd     r20, Z+23
-        eor     r20, r15
-        adc     r20, r4
-        ldd     r21, Z+24
-        eor     r21, r15
-        adc     r21, r5
-        rol     r23
-        adc     r6, r3
-        std     Y+4, r6
-        adc     r13, r14
-        std     Y+3, r13
-        adc     r4, r17
-        std     Y+2, r4
-        adc     r5, r24
-        std     Y+1, r5
-        ror     r6
-        mul     r16, r21
-        movw    r4, r0
-        mul     r16, r19
-        add     r3, r25
-        adc     r14, r0
-        adc     r17, r1
-        adc     r4, r24
-        adc     r5, r2
-        mul     r16, r20
-        movw    r20, r0
-        mul     r16, r18
-        add     r3, r0
-        adc     r14, r1
-        adc     r17, r20
-        adc     r4, r21
-        adc     r5, r2
-        st      X+, r3
-        st      X+, r14
-        st      X+, r17
-        st      X+, r4
-        /* columns 9 to 12: low, and U + T */
-        ldd     r0, Y+60
-        mul     r16, r0
-        ldd     r3, Y+58
-        movw    r18, r0
-        mul     r16, r3
-        ldd     r3, Y+9
-        add     r3, r7
-        ldd     r4, Y+10
-        adc     r4, r0
-        ldd     r7, Y+11
-        adc     r7, r1
-        ldd     r0, Y+12
-        adc     r18, r0
-        adc     r19, r2
-        ldd     r0, Y+59
-        mul     r16, r0
-        ldd     r13, Y+57
-        movw    r20, r0
-        mul     r16, r13
-        add     r3, r0
-        adc     r4, r1
-        adc     r7, r20
-        adc     r18, r21
-        adc     r19, r2
-        lsr     r22
-        ldd     r13, Y+25
+        adc     r24, r1
+        adc     r25, r2
+        lsl     r8
+        ldd     r8, Y+25
         ldd     r0, Y+41
-        adc     r13, r0
-        ldd     r14, Y+26
+        adc     r8, r0
+        ldd     r12, Y+26
         ldd     r0, Y+42
-        adc     r14, r0
+        adc     r12, r0
         ldd     r17, Y+27
         ldd     r0, Y+43
         adc     r17, r0
-        ldd     r22, Y+28
-        ldd     r0, Y+44
-        adc     r22, r0
-        ror     r23
-        ldd     r20, Z+25
-        eor     r20, r15
-        adc     r20, r13
-        ldd     r21, Z+26
-        eor     r21, r15
-        adc     r21, r14
-        ldd     r24, Z+27
-        eor     r24, r15
-        adc     r24, r17
-        ldd     r25, Z+28
-        eor     r25, r15
-        adc     r25, r22
-        rol     r6
-        adc     r13, r3
-        adc     r14, r4
-        adc     r17, r7
-        adc     r22, r18
-        std     Y+0, r22
         ror     r15
-        mul     r16, r25
-        mov     r22, r24
-        movw    r24, r0
-        mul     r16, r21
-        add     r3, r5
-        adc     r4, r0
-        adc     r7, r1
-        adc     r18, r24
-        adc     r25, r2
-        mul     r16, r22
-        mov     r5, r25
-        movw    r24, r0
-        mul     r16, r20
-        add     r3, r0
-        adc     r4, r1
-        adc     r7, r24
-        adc     r18, r25
-        adc     r5, r2
-        st      X+, r3
-        st      X+, r4
-        st      X+, r7
-        st      X+, r18
-        /* columns 13 to 15: low, and U + T */
-        ldd     r0, Y+63
-        mul     r16, r0
-        ldd     r3, Y+61
-        movw    r20, r0
-        mul     r16, r3
-        ldd     r3, Y+13
-        add     r3, r0
-        ldd     r4, Y+14
-        adc     r4, r1
-        ldd     r0, Y+15
-        adc     r20, r0
+        ldd     r19, Z+25
+        eor     r19, r14
+        adc     r19, r8
+        ldd     r21, Z+26
+        eor     r21, r14
+        adc     r21, r12
+        ldd     r23, Z+27
+        eor     r23, r14
+        adc     r23, r17
+        rol     r22
+        adc     r8, r5
+        adc     r12, r6
+        adc     r17, r24
+        ror     r10
+        mul     r20, r23
+        mov     r11, r22
+        movw    r22, r0
+        mul     r20, r19
+        add     r5, r0
+        adc     r6, r1
+        adc     r24, r22
+        adc     r23, r2
+        mul     r20, r21
+        add     r5, r4
+        adc     r6, r0
+        adc     r24, r1
+        adc     r23, r2
+        st      X+, r5
+        st      X+, r6
+        st      X+, r24
+        /* columns 12 to 13: low, and U + T */
+        ldd     r0, Y+61
+        mul     r20, r0
+        ldd     r6, Y+12
+        add     r6, r25
+        ldd     r19, Y+13
+        adc     r19, r0
+        adc     r1, r2
+        ldd     r0, Y+60
+        mov     r21, r1
+        mul     r20, r0
+        add     r6, r0
+        adc     r19, r1
         adc     r21, r2
-        ldd     r0, Y+62
-        mul     r16, r0
-        add     r3, r19
-        adc     r4, r0
-        adc     r20, r1
-        adc     r21, r2
-        lsl     r23
-        ldd     r7, Y+29
+        lsl     r15
+        ldd     r15, Y+28
+        ldd     r0, Y+44
+        adc     r15, r0
+        ldd     r22, Y+29
         ldd     r0, Y+45
-        adc     r7, r0
-        ldd     r18, Y+30
+        adc     r22, r0
+        ror     r11
+        ldd     r4, Z+28
+        eor     r4, r14
+        adc     r4, r15
+        ldd     r5, Z+29
+        eor     r5, r14
+        adc     r5, r22
+        rol     r10
+        adc     r15, r6
+        adc     r22, r19
+        ror     r24
+        mul     r20, r5
+        add     r23, r6
+        adc     r19, r0
+        adc     r1, r2
+        mov     r5, r1
+        mul     r20, r4
+        add     r23, r0
+        adc     r19, r1
+        adc     r5, r2
+        st      X+, r23
+        st      X+, r19
+        /* columns 14 to 15: low, and U + T */
+        ldd     r0, Y+63
+        mul     r20, r0
+        ldd     r4, Y+14
+        add     r21, r4
+        ldd     r4, Y+15
+        adc     r4, r0
+        adc     r1, r2
+        ldd     r0, Y+62
+        mov     r6, r1
+        mul     r20, r0
+        add     r21, r0
+        adc     r4, r1
+        adc     r6, r2
+        lsl     r11
+        ldd     r11, Y+30
         ldd     r0, Y+46
-        adc     r18, r0
+        adc     r11, r0
         ldd     r19, Y+31
         ldd     r0, Y+47
         adc     r19, r0
-        ldd     r22, Z+32
-        mov     r23, r2
-        adc     r23, r22
-        lsr     r6
-        ldd     r6, Z+29
-        eor     r6, r22
-        adc     r6, r7
-        ldd     r24, Z+30
-        eor     r24, r22
-        adc     r24, r18
+        mov     r23, r14
+        adc     r23, r2
+        lsr     r10
+        ldd     r10, Z+30
+        eor     r10, r14
+        adc     r10, r11
         ldd     r25, Z+31
-        eor     r25, r22
+        eor     r25, r14
         adc     r25, r19
         adc     r23, r2
-        lsl     r15
-        adc     r7, r3
-        adc     r18, r4
-        adc     r19, r20
-        mul     r16, r25
-        mov     r15, r24
-        movw    r24, r0
-        mul     r16, r6
-        add     r3, r0
-        adc     r4, r1
-        adc     r20, r24
-        adc     r25, r2
-        mul     r16, r15
-        add     r3, r5
+        lsl     r24
+        adc     r11, r21
+        adc     r19, r4
+        mul     r20, r25
+        add     r21, r5
         adc     r4, r0
-        adc     r20, r1
-        adc     r25, r2
-        st      X+, r3
-        st      X+, r4
-        st      X+, r20
-        /* high gets low's carry, which is below 160, and M0 */
-        mul     r16, r23
-        add     r25, r0
-        add     r25, r21
-        sub     r25, r22
-        add     r8, r25
-        adc     r9, r2
-        adc     r10, r2
-        adc     r11, r2
-        adc     r12, r2
-        ldd     r0, Y+4
-        adc     r0, r2
-        ldd     r1, Y+3
         adc     r1, r2
-        ldd     r3, Y+2
-        adc     r3, r2
-        ldd     r6, Y+1
-        adc     r6, r2
-        adc     r13, r2
-        adc     r14, r2
-        adc     r17, r2
-        ldd     r15, Y+0
-        adc     r15, r2
+        mov     r5, r1
+        mul     r20, r10
+        add     r21, r0
+        adc     r4, r1
+        adc     r5, r2
+        st      X+, r21
+        st      X+, r4
+        /* high gets low's carry, which is below 160, and M0 */
+        mul     r20, r23
+        add     r5, r0
+        add     r6, r5
+        sub     r6, r14
+        add     r18, r6
+        ldd     r0, Y+2
+        adc     r0, r2
+        ldd     r1, Y+1
+        adc     r1, r2
         adc     r7, r2
-        adc     r18, r2
+        adc     r13, r2
+        ldd     r6, Y+0
+        adc     r6, r2
+        adc     r3, r2
+        adc     r9, r2
+        adc     r16, r2
+        adc     r8, r2
+        adc     r12, r2
+        adc     r17, r2
+        adc     r15, r2
+        adc     r22, r2
+        adc     r11, r2
         adc     r19, r2
-        ldd     r16, Z+0
-        eor     r16, r22
-        add     r16, r8
-        ldd     r8, Z+1
-        eor     r8, r22
-        adc     r9, r8
-        ldd     r8, Z+2
-        eor     r8, r22
-        adc     r8, r10
-        ldd     r10, Z+3
-        eor     r10, r22
-        adc     r11, r10
-        ldd     r10, Z+4
-        eor     r10, r22
-        adc     r10, r12
-        ldd     r12, Z+5
-        eor     r12, r22
-        adc     r12, r0
-        ldd     r0, Z+6
-        eor     r0, r22
+        ldd     r10, Z+0
+        eor     r10, r14
+        add     r18, r10
+        ldd     r10, Z+1
+        eor     r10, r14
+        adc     r10, r0
+        ldd     r0, Z+2
+        eor     r0, r14
         adc     r1, r0
-        ldd     r0, Z+7
-        eor     r0, r22
-        adc     r3, r0
-        ldd     r0, Z+8
-        eor     r0, r22
-        adc     r6, r0
-        ldd     r0, Z+9
-        eor     r0, r22
+        ldd     r0, Z+3
+        eor     r0, r14
+        adc     r7, r0
+        ldd     r0, Z+4
+        eor     r0, r14
         adc     r13, r0
+        ldd     r0, Z+5
+        eor     r0, r14
+        adc     r6, r0
+        ldd     r0, Z+6
+        eor     r0, r14
+        adc     r3, r0
+        ldd     r0, Z+7
+        eor     r0, r14
+        adc     r9, r0
+        ldd     r0, Z+8
+        eor     r0, r14
+        adc     r16, r0
+        ldd     r0, Z+9
+        eor     r0, r14
+        adc     r8, r0
         ldd     r0, Z+10
-        eor     r0, r22
-        adc     r14, r0
+        eor     r0, r14
+        adc     r12, r0
         ldd     r0, Z+11
-        eor     r0, r22
+        eor     r0, r14
         adc     r17, r0
         ldd     r0, Z+12
-        eor     r0, r22
+        eor     r0, r14
         adc     r15, r0
         ldd     r0, Z+13
-        eor     r0, r22
-        adc     r7, r0
+        eor     r0, r14
+        adc     r22, r0
         ldd     r0, Z+14
-        eor     r0, r22
-        adc     r18, r0
+        eor     r0, r14
+        adc     r11, r0
         ldd     r0, Z+15
-        eor     r22, r0
-        adc     r19, r22
+        eor     r14, r0
+        adc     r14, r19
         clr     r0
         bld     r0, 7
-        eor     r19, r0
-        st      X+, r16
-        st      X+, r9
-        st      X+, r8
-        st      X+, r11
+        eor     r14, r0
+        st      X+, r18
         st      X+, r10
-        st      X+, r12
         st      X+, r1
-        st      X+, r3
-        st      X+, r6
+        st      X+, r7
         st      X+, r13
-        st      X+, r14
+        st      X+, r6
+        st      X+, r3
+        st      X+, r9
+        st      X+, r16
+        st      X+, r8
+        st      X+, r12
         st      X+, r17
         st      X+, r15
-        st      X+, r7
-        st      X+, r18
-        st      X+, r19
+        st      X+, r22
+        st      X+, r11
+        st      X+, r14
         sbiw    r28, 57
         ret
         .size   saltpan_avr_mul, . - saltpan_avr_mul
@@ -3783,1366 +3842,1347 @@ saltpan_avr_sqr:
         std     Y+55, r24
         std     Y+56, r25
         movw    r30, r22
-        ldd     r3, Z+0
+        ldd     r4, Z+0
         ldd     r0, Z+16
-        sub     r3, r0
-        ldd     r4, Z+1
-        ldd     r0, Z+17
-        sbc     r4, r0
-        ldd     r5, Z+2
-        ldd     r0, Z+18
-        sbc     r5, r0
-        ldd     r6, Z+3
-        ldd     r0, Z+19
-        sbc     r6, r0
-        ldd     r7, Z+4
-        ldd     r0, Z+20
-        sbc     r7, r0
-        ldd     r8, Z+5
-        ldd     r0, Z+21
-        sbc     r8, r0
-        ldd     r9, Z+6
-        ldd     r0, Z+22
-        sbc     r9, r0
-        ldd     r10, Z+7
-        ldd     r0, Z+23
-        sbc     r10, r0
-        ldd     r11, Z+8
-        ldd     r0, Z+24
-        sbc     r11, r0
-        ldd     r12, Z+9
-        ldd     r0, Z+25
-        sbc     r12, r0
-        ldd     r13, Z+10
-        ldd     r0, Z+26
-        sbc     r13, r0
-        ldd     r14, Z+11
-        ldd     r0, Z+27
-        sbc     r14, r0
-        ldd     r15, Z+12
-        ldd     r0, Z+28
-        sbc     r15, r0
-        ldd     r16, Z+13
-        ldd     r0, Z+29
-        sbc     r16, r0
-        ldd     r17, Z+14
-        ldd     r0, Z+30
-        sbc     r17, r0
-        ldd     r18, Z+15
-        ldd     r0, Z+31
-        sbc     r18, r0
-        sbc     r0, r0
-        eor     r3, r0
-        eor     r4, r0
-        eor     r5, r0
-        eor     r6, r0
-        eor     r7, r0
-        eor     r8, r0
-        eor     r9, r0
-        eor     r10, r0
-        eor     r11, r0
-        eor     r12, r0
-        eor     r13, r0
-        eor     r14, r0
-        eor     r15, r0
-        eor     r16, r0
-        eor     r17, r0
-        eor     r18, r0
-        sub     r3, r0
-        sbc     r4, r0
-        sbc     r5, r0
-        sbc     r6, r0
-        sbc     r7, r0
-        sbc     r8, r0
-        sbc     r9, r0
-        sbc     r10, r0
-        sbc     r11, r0
-        sbc     r12, r0
-        sbc     r13, r0
-        sbc     r14, r0
-        sbc     r15, r0
-        sbc     r16, r0
-        sbc     r17, r0
-        sbc     r18, r0
-        std     Y+0, r3
-        std     Y+1, r4
-        std     Y+2, r5
-        std     Y+3, r6
-        std     Y+4, r7
-        std     Y+5, r8
-        std     Y+6, r9
-        std     Y+7, r10
-        std     Y+8, r11
-        std     Y+9, r12
-        std     Y+10, r13
-        std     Y+11, r14
-        std     Y+12, r15
-        std     Y+13, r16
-        std     Y+14, r17
-        std     Y+15, r18
-        std     Y+16, r0
-        mul     r3, r6
-        movw    r16, r0
-        mul     r3, r4
+        sub     r4, r0
+        ldd     r0, Z+1
+        ldd     r1, Z+17
+        sbc     r0, r1
+        ldd     r1, Z+2
+        ldd     r3, Z+18
+        sbc     r1, r3
+        ldd     r3, Z+3
+        ldd     r5, Z+19
+        sbc     r3, r5
+        ldd     r6, Z+4
+        ldd     r5, Z+20
+        sbc     r6, r5
+        ldd     r5, Z+5
+        ldd     r7, Z+21
+        sbc     r5, r7
+        ldd     r8, Z+6
+        ldd     r7, Z+22
+        sbc     r8, r7
+        ldd     r9, Z+7
+        ldd     r7, Z+23
+        sbc     r9, r7
+        ldd     r10, Z+8
+        ldd     r7, Z+24
+        sbc     r10, r7
+        ldd     r11, Z+9
+        ldd     r7, Z+25
+        sbc     r11, r7
+        ldd     r7, Z+10
+        ldd     r12, Z+26
+        sbc     r7, r12
+        ldd     r12, Z+11
+        ldd     r13, Z+27
+        sbc     r12, r13
+        ldd     r14, Z+12
+        ldd     r13, Z+28
+        sbc     r14, r13
+        ldd     r13, Z+13
+        ldd     r15, Z+29
+        sbc     r13, r15
+        ldd     r16, Z+14
+        ldd     r15, Z+30
+        sbc     r16, r15
+        ldd     r17, Z+15
+        ldd     r15, Z+31
+        sbc     r17, r15
+        sbc     r15, r15
+        eor     r4, r15
+        eor     r0, r15
+        eor     r1, r15
+        eor     r3, r15
+        eor     r6, r15
+        eor     r5, r15
+        eor     r8, r15
+        eor     r9, r15
+        eor     r10, r15
+        eor     r11, r15
+        eor     r7, r15
+        eor     r12, r15
+        eor     r14, r15
+        eor     r13, r15
+        eor     r16, r15
+        eor     r17, r15
+        sub     r4, r15
+        sbc     r0, r15
+        sbc     r1, r15
+        sbc     r3, r15
+        sbc     r6, r15
+        sbc     r5, r15
+        sbc     r8, r15
+        sbc     r9, r15
+        sbc     r10, r15
+        sbc     r11, r15
+        sbc     r7, r15
+        sbc     r12, r15
+        sbc     r14, r15
+        sbc     r13, r15
+        sbc     r16, r15
+        sbc     r17, r15
+        std     Y+0, r4
+        std     Y+1, r0
+        std     Y+2, r1
+        std     Y+3, r3
+        std     Y+4, r6
+        std     Y+5, r5
+        std     Y+6, r8
+        std     Y+7, r9
+        std     Y+8, r10
+        std     Y+9, r11
+        std     Y+10, r7
+        std     Y+11, r12
+        std     Y+12, r14
+        std     Y+13, r13
+        std     Y+14, r16
+        std     Y+15, r17
+        std     Y+16, r15
+        movw    r14, r0
+        mul     r4, r3
         movw    r18, r0
-        mul     r3, r7
+        mul     r4, r14
+        movw    r20, r0
+        mul     r4, r15
+        add     r21, r0
+        adc     r18, r1
+        adc     r19, r2
+        mul     r14, r3
+        add     r19, r0
+        adc     r1, r2
+        mov     r22, r1
+        mul     r14, r15
+        add     r18, r0
+        adc     r19, r1
+        adc     r22, r2
+        /* 128 bits: double bytes 0 to 3, and add the squares */
+        mul     r4, r4
+        movw    r24, r0
+        mul     r14, r14
+        add     r20, r20
+        adc     r21, r21
+        adc     r18, r18
+        ror     r23
+        add     r20, r25
+        adc     r21, r0
+        adc     r18, r1
+        std     Y+22, r24
+        std     Y+23, r20
+        std     Y+24, r21
+        std     Y+25, r18
+        ror     r18
+        mul     r15, r3
+        add     r22, r0
+        adc     r1, r2
+        mov     r20, r1
+        mul     r4, r9
+        movw    r24, r0
+        mul     r4, r5
+        add     r22, r0
+        adc     r20, r1
+        adc     r24, r2
+        adc     r25, r2
+        mul     r4, r8
+        movw    r26, r0
+        mul     r4, r6
+        add     r19, r0
+        adc     r22, r1
+        adc     r26, r20
+        adc     r27, r24
+        adc     r25, r2
+        mul     r14, r9
+        movw    r20, r0
+        mul     r14, r5
+        add     r26, r0
+        adc     r27, r1
+        adc     r20, r25
+        adc     r21, r2
+        mul     r14, r8
+        movw    r24, r0
+        mul     r14, r6
+        add     r22, r0
+        adc     r26, r1
+        adc     r27, r24
+        adc     r20, r25
+        adc     r21, r2
+        /* 128 bits: double bytes 4 to 5, and add the squares */
+        mul     r15, r15
+        lsl     r23
+        adc     r19, r19
+        adc     r22, r22
+        rol     r18
+        adc     r19, r0
+        adc     r1, r22
+        std     Y+26, r19
+        std     Y+27, r1
+        ror     r19
+        mul     r15, r9
+        movw    r22, r0
+        mul     r15, r5
+        add     r27, r0
+        adc     r20, r1
+        adc     r22, r21
+        adc     r23, r2
+        mul     r15, r8
+        movw    r24, r0
+        mul     r15, r6
+        add     r26, r0
+        adc     r27, r1
+        adc     r24, r20
+        adc     r25, r22
+        adc     r23, r2
+        mul     r3, r9
         movw    r20, r0
         mul     r3, r5
-        add     r19, r0
-        adc     r16, r1
-        adc     r17, r20
-        adc     r21, r2
-        mul     r3, r10
-        movw    r22, r0
-        mul     r3, r8
-        movw    r24, r0
-        mul     r3, r9
-        add     r24, r21
-        adc     r25, r0
-        adc     r22, r1
-        adc     r23, r2
-        mul     r4, r8
-        movw    r20, r0
-        mul     r4, r6
-        add     r17, r0
-        adc     r24, r1
-        adc     r25, r20
-        adc     r21, r2
-        mul     r4, r7
-        movw    r26, r0
-        mul     r4, r5
-        add     r16, r0
-        adc     r17, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r21, r2
-        mul     r4, r10
-        add     r22, r21
-        adc     r23, r0
-        adc     r1, r2
-        mov     r11, r1
-        mul     r4, r9
-        add     r22, r0
-        adc     r23, r1
-        adc     r11, r2
-        mul     r5, r9
-        movw    r20, r0
-        mul     r5, r7
-        add     r25, r0
-        adc     r22, r1
-        adc     r23, r20
-        adc     r21, r2
-        mul     r5, r8
-        movw    r26, r0
-        mul     r5, r6
         add     r24, r0
         adc     r25, r1
-        adc     r22, r26
-        adc     r23, r27
-        adc     r21, r2
-        mul     r5, r10
-        add     r11, r0
-        adc     r1, r2
-        add     r11, r21
-        adc     r1, r2
-        mov     r13, r1
-        mul     r6, r10
-        movw    r20, r0
-        mul     r6, r8
-        add     r23, r0
-        adc     r11, r1
-        adc     r13, r20
-        adc     r21, r2
-        mul     r6, r9
-        movw    r26, r0
-        mul     r6, r7
-        add     r22, r0
-        adc     r23, r1
-        adc     r11, r26
-        adc     r13, r27
-        adc     r21, r2
-        /* 128 bits: double bytes 0 to 7, and add the squares */
-        mul     r3, r3
-        movw    r26, r0
-        mul     r4, r4
-        mov     r4, r21
-        movw    r20, r0
-        mul     r5, r5
-        mov     r5, r14
-        movw    r14, r0
-        mul     r6, r6
-        add     r18, r18
-        adc     r19, r19
-        adc     r16, r16
-        adc     r17, r17
-        adc     r24, r24
-        adc     r25, r25
-        adc     r22, r22
-        ror     r6
-        add     r27, r18
-        adc     r20, r19
-        adc     r21, r16
-        adc     r14, r17
-        adc     r15, r24
-        adc     r25, r0
-        adc     r22, r1
-        std     Y+22, r26
-        std     Y+23, r27
-        std     Y+24, r20
-        std     Y+25, r21
-        std     Y+26, r14
-        std     Y+27, r15
-        std     Y+28, r25
-        std     Y+29, r22
-        ror     r22
-        mul     r7, r10
-        movw    r14, r0
-        mul     r7, r8
-        add     r11, r0
-        adc     r13, r1
-        adc     r4, r14
-        adc     r15, r2
-        mul     r7, r9
-        add     r13, r0
-        adc     r4, r1
-        adc     r15, r2
-        mul     r8, r10
-        add     r15, r0
-        adc     r1, r2
-        mov     r14, r1
-        mul     r8, r9
-        add     r4, r0
-        adc     r15, r1
-        adc     r14, r2
-        mul     r9, r10
-        add     r14, r0
-        adc     r1, r2
-        mov     r9, r1
-        mul     r3, r5
-        movw    r16, r0
-        mul     r3, r12
-        add     r11, r0
-        adc     r13, r1
-        adc     r4, r16
-        adc     r17, r2
-        ldd     r10, Y+10
-        mul     r3, r10
-        ldd     r16, Y+8
-        movw    r18, r0
-        mul     r3, r16
-        add     r23, r0
-        adc     r11, r1
-        adc     r13, r18
-        adc     r4, r19
-        adc     r17, r2
-        ldd     r18, Y+15
-        mul     r3, r18
-        ldd     r19, Y+13
-        movw    r20, r0
-        mul     r3, r19
-        add     r17, r15
-        adc     r14, r0
-        adc     r9, r1
-        adc     r20, r2
-        adc     r21, r2
-        ldd     r15, Y+14
-        mul     r3, r15
-        ldd     r24, Y+12
-        movw    r26, r0
-        mul     r3, r24
-        add     r17, r0
-        adc     r14, r1
-        adc     r9, r26
-        adc     r20, r27
-        adc     r21, r2
-        ldd     r3, Y+1
-        mul     r3, r5
-        movw    r26, r0
-        mul     r3, r12
-        add     r13, r0
-        adc     r4, r1
-        adc     r17, r26
-        adc     r27, r2
-        mul     r3, r10
-        mov     r25, r27
-        movw    r26, r0
-        mul     r3, r16
-        add     r11, r0
-        adc     r13, r1
-        adc     r4, r26
-        adc     r17, r27
-        adc     r25, r2
-        mul     r3, r18
-        movw    r26, r0
-        mul     r3, r19
-        add     r14, r25
-        adc     r9, r0
-        adc     r20, r1
-        adc     r21, r26
-        adc     r27, r2
-        mul     r3, r15
-        mov     r25, r27
-        movw    r26, r0
-        mul     r3, r24
-        add     r14, r0
-        adc     r9, r1
-        adc     r20, r26
-        adc     r21, r27
-        adc     r25, r2
-        /* 128 bits: double bytes 8 to 9, and add the squares */
-        mul     r7, r7
-        lsl     r6
-        adc     r23, r23
-        adc     r11, r11
-        rol     r22
-        adc     r23, r0
-        adc     r11, r1
-        std     Y+30, r23
-        std     Y+31, r11
-        ror     r3
-        ldd     r6, Y+2
-        mul     r6, r5
-        movw    r26, r0
-        mul     r6, r12
-        add     r4, r0
-        adc     r17, r1
-        adc     r14, r26
-        adc     r27, r2
-        mul     r6, r10
-        mov     r11, r27
-        movw    r26, r0
-        mul     r6, r16
-        add     r13, r0
-        adc     r4, r1
-        adc     r17, r26
-        adc     r14, r27
-        adc     r11, r2
-        mul     r6, r18
-        movw    r26, r0
-        mul     r6, r19
-        add     r11, r9
-        adc     r20, r0
-        adc     r21, r1
-        adc     r25, r26
-        adc     r27, r2
-        mul     r6, r15
-        mov     r9, r27
-        movw    r26, r0
-        mul     r6, r24
-        add     r11, r0
-        adc     r20, r1
-        adc     r21, r26
-        adc     r25, r27
-        adc     r9, r2
-        ldd     r6, Y+3
-        mul     r6, r5
-        movw    r26, r0
-        mul     r6, r12
-        add     r17, r0
-        adc     r14, r1
-        adc     r11, r26
-        adc     r27, r2
-        mul     r6, r10
-        mov     r23, r27
-        movw    r26, r0
-        mul     r6, r16
-        add     r4, r0
-        adc     r17, r1
-        adc     r14, r26
-        adc     r11, r27
-        adc     r23, r2
-        mul     r6, r18
-        movw    r26, r0
-        mul     r6, r19
-        add     r23, r20
-        adc     r21, r0
-        adc     r25, r1
-        adc     r9, r26
-        adc     r27, r2
-        mul     r6, r15
-        mov     r20, r27
-        movw    r26, r0
-        mul     r6, r24
-        add     r23, r0
-        adc     r21, r1
-        adc     r25, r26
-        adc     r9, r27
-        adc     r20, r2
-        mul     r7, r5
-        movw    r26, r0
-        mul     r7, r12
-        add     r14, r0
-        adc     r11, r1
-        adc     r23, r26
-        adc     r27, r2
-        mul     r7, r10
-        mov     r6, r27
-        movw    r26, r0
-        mul     r7, r16
-        add     r17, r0
-        adc     r14, r1
-        adc     r11, r26
-        adc     r23, r27
-        adc     r6, r2
-        mul     r7, r18
-        movw    r26, r0
-        mul     r7, r19
-        add     r6, r21
-        adc     r25, r0
-        adc     r9, r1
-        adc     r26, r20
-        adc     r27, r2
-        mul     r7, r15
-        movw    r20, r0
-        mul     r7, r24
-        add     r6, r0
-        adc     r25, r1
-        adc     r9, r20
-        adc     r26, r21
-        adc     r27, r2
-        mul     r8, r5
-        movw    r20, r0
-        mul     r8, r12
-        add     r11, r0
-        adc     r23, r1
-        adc     r20, r6
-        adc     r21, r2
-        mul     r8, r10
-        movw    r6, r0
-        mul     r8, r16
-        add     r14, r0
-        adc     r11, r1
-        adc     r23, r6
-        adc     r20, r7
-        adc     r21, r2
-        mul     r8, r18
-        movw    r6, r0
-        mul     r8, r19
-        add     r25, r21
-        adc     r9, r0
-        adc     r26, r1
-        adc     r27, r6
-        adc     r7, r2
-        mul     r8, r15
-        mov     r6, r20
-        movw    r20, r0
-        mul     r8, r24
-        add     r25, r0
-        adc     r9, r1
-        adc     r26, r20
-        adc     r27, r21
-        adc     r7, r2
-        /* 128 bits: double bytes 10 to 13, and add the squares */
-        mul     r8, r8
-        ldd     r8, Y+6
-        movw    r20, r0
-        mul     r8, r8
-        lsr     r22
-        adc     r13, r13
-        adc     r4, r4
-        adc     r17, r17
-        adc     r14, r14
-        rol     r3
-        adc     r13, r20
-        adc     r4, r21
-        adc     r17, r0
-        adc     r14, r1
-        std     Y+32, r13
-        std     Y+33, r4
-        std     Y+34, r17
-        std     Y+35, r14
-        ror     r4
-        mul     r8, r5
-        movw    r20, r0
-        mul     r8, r12
-        add     r23, r0
-        adc     r6, r1
-        adc     r25, r20
-        adc     r21, r2
-        mul     r8, r10
-        mov     r13, r23
-        movw    r22, r0
-        mul     r8, r16
-        add     r11, r0
-        adc     r13, r1
-        adc     r6, r22
-        adc     r25, r23
-        adc     r21, r2
-        mul     r8, r18
-        movw    r22, r0
-        mul     r8, r19
-        add     r9, r21
-        adc     r26, r0
-        adc     r27, r1
-        adc     r7, r22
-        adc     r23, r2
-        mul     r8, r15
-        movw    r20, r0
-        mul     r8, r24
-        add     r9, r0
-        adc     r26, r1
-        adc     r27, r20
-        adc     r7, r21
-        adc     r23, r2
-        ldd     r8, Y+7
-        mul     r8, r5
-        movw    r20, r0
-        mul     r8, r12
-        add     r6, r0
-        adc     r25, r1
-        adc     r9, r20
-        adc     r21, r2
-        mul     r8, r10
-        mov     r14, r23
-        movw    r22, r0
-        mul     r8, r16
-        add     r13, r0
-        adc     r6, r1
-        adc     r25, r22
-        adc     r9, r23
-        adc     r21, r2
-        mul     r8, r18
-        movw    r22, r0
-        mul     r8, r19
-        add     r26, r21
-        adc     r27, r0
-        adc     r7, r1
-        adc     r14, r22
-        adc     r23, r2
-        mul     r8, r15
-        movw    r20, r0
-        mul     r8, r24
-        add     r26, r0
-        adc     r27, r1
-        adc     r7, r20
-        adc     r14, r21
-        adc     r23, r2
-        mul     r16, r24
-        movw    r20, r0
-        mul     r16, r10
-        add     r9, r0
-        adc     r26, r1
-        adc     r27, r20
-        adc     r21, r2
-        mul     r16, r5
-        mov     r17, r23
-        movw    r22, r0
-        mul     r16, r12
-        add     r25, r0
-        adc     r9, r1
-        adc     r26, r22
-        adc     r27, r23
-        adc     r21, r2
-        mul     r16, r18
-        movw    r22, r0
-        mul     r16, r19
-        add     r7, r0
-        adc     r14, r1
-        adc     r17, r22
-        adc     r23, r2
-        mul     r16, r15
-        add     r7, r21
-        adc     r14, r0
-        adc     r17, r1
-        adc     r23, r2
-        /* 128 bits: double bytes 14 to 17, and add the squares */
-        mul     r8, r8
-        movw    r20, r0
-        mul     r16, r16
-        lsr     r3
-        adc     r11, r11
-        adc     r13, r13
-        adc     r6, r6
-        adc     r25, r25
-        rol     r4
-        adc     r11, r20
-        adc     r13, r21
-        adc     r6, r0
-        adc     r25, r1
-        std     Y+36, r11
-        std     Y+37, r13
-        std     Y+38, r6
-        std     Y+39, r25
-        ror     r3
-        mul     r12, r19
-        movw    r20, r0
-        mul     r12, r5
-        add     r27, r0
-        adc     r7, r1
-        adc     r14, r20
-        adc     r21, r2
-        mul     r12, r24
-        mov     r6, r24
-        movw    r24, r0
-        mul     r12, r10
-        add     r26, r0
-        adc     r27, r1
-        adc     r7, r24
-        adc     r14, r25
-        adc     r21, r2
-        mul     r12, r18
-        add     r17, r21
-        adc     r23, r0
-        adc     r1, r2
-        mov     r8, r1
-        mul     r12, r15
-        add     r17, r0
-        adc     r23, r1
-        adc     r8, r2
-        mul     r10, r15
-        movw    r20, r0
-        mul     r10, r6
-        add     r14, r0
-        adc     r17, r1
         adc     r20, r23
         adc     r21, r2
-        mul     r10, r19
+        mul     r3, r8
         movw    r22, r0
-        mul     r10, r5
-        add     r7, r0
-        adc     r14, r1
-        adc     r22, r17
-        adc     r23, r20
+        mul     r3, r6
+        add     r27, r0
+        adc     r24, r1
+        adc     r25, r22
+        adc     r20, r23
         adc     r21, r2
-        mul     r10, r18
-        add     r8, r0
-        adc     r1, r2
-        add     r8, r21
-        adc     r1, r2
-        mov     r11, r1
-        mul     r5, r18
-        movw    r16, r0
-        mul     r5, r19
-        add     r23, r0
-        adc     r8, r1
-        adc     r11, r16
-        adc     r17, r2
-        mul     r5, r15
-        movw    r20, r0
-        mul     r5, r6
-        add     r22, r0
-        adc     r23, r1
-        adc     r8, r20
-        adc     r11, r21
-        adc     r17, r2
-        /* 128 bits: double bytes 18 to 23, and add the squares */
-        mul     r12, r12
-        movw    r12, r0
-        mul     r10, r10
-        movw    r20, r0
-        mul     r5, r5
-        lsr     r4
-        adc     r9, r9
+        /* 128 bits: double bytes 6 to 7, and add the squares */
+        mul     r3, r3
+        lsr     r18
         adc     r26, r26
         adc     r27, r27
-        adc     r7, r7
-        adc     r14, r14
-        adc     r22, r22
-        rol     r3
-        adc     r9, r12
-        adc     r26, r13
-        adc     r27, r20
-        adc     r7, r21
-        adc     r14, r0
+        rol     r19
+        adc     r26, r0
+        adc     r27, r1
+        std     Y+28, r26
+        std     Y+29, r27
+        ror     r18
+        mul     r6, r9
+        movw    r22, r0
+        mul     r6, r5
+        add     r25, r0
+        adc     r20, r1
+        adc     r22, r21
+        adc     r23, r2
+        mul     r6, r8
+        add     r20, r0
         adc     r22, r1
-        std     Y+40, r9
-        std     Y+41, r26
-        std     Y+42, r27
-        std     Y+43, r7
-        std     Y+44, r14
-        std     Y+45, r22
-        ror     r7
-        mul     r6, r18
-        movw    r4, r0
-        mul     r6, r19
-        add     r8, r0
-        adc     r11, r1
-        adc     r4, r17
-        adc     r5, r2
-        mul     r6, r15
-        add     r11, r0
-        adc     r4, r1
-        adc     r5, r2
-        mul     r19, r18
-        add     r5, r0
+        adc     r23, r2
+        mul     r5, r9
+        add     r23, r0
         adc     r1, r2
-        mov     r9, r1
-        mul     r19, r15
-        add     r4, r0
+        mov     r6, r1
+        mul     r5, r8
+        add     r22, r0
+        adc     r23, r1
+        adc     r6, r2
+        mul     r8, r9
+        add     r6, r0
+        adc     r1, r2
+        mov     r5, r1
+        mul     r4, r12
+        movw    r8, r0
+        mul     r4, r11
+        add     r25, r0
+        adc     r20, r1
+        adc     r8, r22
+        adc     r9, r2
+        mul     r4, r7
+        movw    r26, r0
+        mul     r4, r10
+        add     r24, r0
+        adc     r25, r1
+        adc     r26, r20
+        adc     r27, r8
+        adc     r9, r2
+        mul     r4, r17
+        movw    r20, r0
+        mul     r4, r13
+        add     r23, r9
+        adc     r6, r0
+        adc     r5, r1
+        adc     r20, r2
+        adc     r21, r2
+        mul     r4, r16
+        ldd     r22, Y+12
+        movw    r8, r0
+        mul     r4, r22
+        add     r23, r0
+        adc     r6, r1
+        adc     r8, r5
+        adc     r9, r20
+        adc     r21, r2
+        mul     r14, r7
+        movw    r4, r0
+        mul     r14, r10
+        add     r25, r0
+        adc     r26, r1
+        adc     r27, r4
+        adc     r5, r2
+        mul     r14, r11
+        add     r26, r0
+        adc     r27, r1
+        adc     r5, r2
+        mul     r14, r13
+        mov     r4, r0
+        mov     r20, r1
+        mul     r14, r12
+        add     r23, r0
+        adc     r6, r1
+        adc     r8, r4
+        adc     r20, r2
+        mul     r14, r22
+        add     r23, r5
+        adc     r6, r0
+        adc     r8, r1
+        adc     r20, r2
+        mul     r14, r17
+        add     r9, r20
+        adc     r21, r0
+        adc     r1, r2
+        mov     r20, r1
+        mul     r14, r16
+        add     r9, r0
+        adc     r21, r1
+        adc     r20, r2
+        mul     r15, r7
+        movw    r4, r0
+        mul     r15, r10
+        add     r26, r0
+        adc     r27, r1
+        adc     r23, r4
+        adc     r5, r2
+        mul     r15, r11
+        add     r27, r0
+        adc     r23, r1
+        adc     r5, r2
+        mul     r15, r22
+        add     r6, r5
+        adc     r8, r0
+        adc     r1, r2
+        mov     r14, r1
+        mul     r15, r12
+        add     r6, r0
+        adc     r8, r1
+        adc     r14, r2
+        mul     r15, r17
+        movw    r4, r0
+        mul     r15, r13
+        add     r9, r0
+        adc     r21, r1
+        adc     r20, r4
+        adc     r5, r2
+        mul     r15, r16
+        add     r9, r14
+        adc     r21, r0
+        adc     r20, r1
+        adc     r5, r2
+        mul     r3, r22
+        movw    r14, r0
+        mul     r3, r7
+        mov     r4, r0
+        mov     r7, r1
+        mul     r3, r10
+        add     r27, r0
+        adc     r23, r1
+        adc     r4, r6
+        adc     r8, r7
+        adc     r14, r9
+        adc     r15, r2
+        mul     r3, r12
+        movw    r6, r0
+        mul     r3, r11
+        add     r23, r0
+        adc     r4, r1
+        adc     r6, r8
+        adc     r7, r14
+        adc     r15, r2
+        mul     r3, r17
+        movw    r8, r0
+        mul     r3, r13
+        add     r21, r0
+        adc     r20, r1
+        adc     r5, r8
+        adc     r9, r2
+        mul     r3, r16
+        add     r21, r15
+        adc     r20, r0
         adc     r5, r1
         adc     r9, r2
-        mul     r15, r18
-        add     r9, r0
-        adc     r1, r2
-        clr     r10
-        /* 128 bits: double bytes 24 to 31, and add the squares */
-        mov     r14, r1
-        mul     r6, r6
-        movw    r12, r0
-        mul     r19, r19
-        movw    r16, r0
-        mul     r15, r15
+        /* 128 bits: double bytes 8 to 11, and add the squares */
+        ldd     r8, Y+4
+        mul     r8, r8
+        ldd     r3, Y+5
+        movw    r14, r0
+        mul     r3, r3
+        lsr     r19
+        adc     r24, r24
+        adc     r25, r25
+        adc     r26, r26
+        adc     r27, r27
+        rol     r18
+        adc     r24, r14
+        adc     r25, r15
+        adc     r26, r0
+        adc     r27, r1
+        std     Y+30, r24
+        std     Y+31, r25
+        std     Y+32, r26
+        std     Y+33, r27
+        ror     r14
+        mul     r8, r22
+        ldd     r15, Y+10
+        movw    r24, r0
+        mul     r8, r15
+        movw    r26, r0
+        mul     r8, r10
+        add     r23, r0
+        adc     r4, r1
+        adc     r26, r6
+        adc     r27, r7
+        adc     r24, r21
+        adc     r25, r2
+        mul     r8, r12
+        movw    r6, r0
+        mul     r8, r11
+        add     r4, r0
+        adc     r26, r1
+        adc     r27, r6
+        adc     r24, r7
+        adc     r25, r2
+        mul     r8, r17
+        movw    r6, r0
+        mul     r8, r13
+        add     r20, r0
+        adc     r5, r1
+        adc     r6, r9
+        adc     r7, r2
+        mul     r8, r16
+        add     r25, r20
+        adc     r5, r0
+        adc     r6, r1
+        adc     r7, r2
+        mul     r3, r22
+        movw    r8, r0
+        mul     r3, r15
         movw    r20, r0
-        mul     r18, r18
-        lsr     r3
+        mul     r3, r10
+        add     r4, r0
+        adc     r26, r1
+        adc     r27, r20
+        adc     r24, r21
+        adc     r8, r25
+        adc     r9, r2
+        mul     r3, r12
+        movw    r20, r0
+        mul     r3, r11
+        add     r26, r0
+        adc     r27, r1
+        adc     r20, r24
+        adc     r21, r8
+        adc     r9, r2
+        mul     r3, r17
+        movw    r24, r0
+        mul     r3, r13
+        add     r5, r0
+        adc     r6, r1
+        adc     r24, r7
+        adc     r25, r2
+        mul     r3, r16
+        add     r5, r9
+        adc     r6, r0
+        adc     r24, r1
+        adc     r25, r2
+        /* 128 bits: double bytes 12 to 13, and add the squares */
+        ldd     r3, Y+6
+        mul     r3, r3
+        lsr     r18
         adc     r23, r23
+        adc     r4, r4
+        rol     r14
+        adc     r23, r0
+        adc     r4, r1
+        std     Y+34, r23
+        std     Y+35, r4
+        ror     r23
+        mul     r3, r22
+        movw    r8, r0
+        mul     r3, r15
+        movw    r18, r0
+        mul     r3, r10
+        add     r26, r0
+        adc     r27, r1
+        adc     r20, r18
+        adc     r21, r19
+        adc     r8, r5
+        adc     r9, r2
+        mul     r3, r12
+        movw    r4, r0
+        mul     r3, r11
+        add     r27, r0
+        adc     r20, r1
+        adc     r21, r4
+        adc     r8, r5
+        adc     r9, r2
+        mul     r3, r17
+        movw    r4, r0
+        mul     r3, r13
+        add     r6, r0
+        adc     r24, r1
+        adc     r25, r4
+        adc     r5, r2
+        mul     r3, r16
+        add     r9, r6
+        adc     r24, r0
+        adc     r25, r1
+        adc     r5, r2
+        ldd     r3, Y+7
+        mul     r3, r22
+        movw    r6, r0
+        mul     r3, r15
+        movw    r18, r0
+        mul     r3, r10
+        add     r27, r0
+        adc     r20, r1
+        adc     r21, r18
+        adc     r8, r19
+        adc     r6, r9
+        adc     r7, r2
+        mul     r3, r12
+        movw    r18, r0
+        mul     r3, r11
+        add     r20, r0
+        adc     r21, r1
+        adc     r18, r8
+        adc     r19, r6
+        adc     r7, r2
+        mul     r3, r17
+        movw    r8, r0
+        mul     r3, r13
+        add     r24, r0
+        adc     r25, r1
+        adc     r8, r5
+        adc     r9, r2
+        mul     r3, r16
+        add     r24, r7
+        adc     r25, r0
+        adc     r8, r1
+        adc     r9, r2
+        mul     r10, r12
+        movw    r4, r0
+        mul     r10, r11
+        add     r21, r0
+        adc     r18, r1
+        adc     r19, r4
+        adc     r5, r2
+        mul     r10, r15
+        add     r18, r0
+        adc     r19, r1
+        adc     r5, r2
+        mul     r10, r17
+        movw    r6, r0
+        mul     r10, r13
+        add     r24, r5
+        adc     r25, r0
+        adc     r8, r1
+        adc     r9, r6
+        adc     r7, r2
+        mul     r10, r16
+        movw    r4, r0
+        mul     r10, r22
+        add     r24, r0
+        adc     r25, r1
+        adc     r8, r4
+        adc     r9, r5
+        adc     r7, r2
+        /* 128 bits: double bytes 14 to 17, and add the squares */
+        mul     r3, r3
+        movw    r4, r0
+        mul     r10, r10
+        lsr     r14
+        adc     r26, r26
+        adc     r27, r27
+        adc     r20, r20
+        adc     r21, r21
+        rol     r23
+        adc     r26, r4
+        adc     r27, r5
+        adc     r20, r0
+        adc     r21, r1
+        std     Y+36, r26
+        std     Y+37, r27
+        std     Y+38, r20
+        std     Y+39, r21
+        ror     r3
+        mul     r11, r22
+        movw    r4, r0
+        mul     r11, r15
+        add     r19, r0
+        adc     r24, r1
+        adc     r25, r4
+        adc     r5, r2
+        mul     r11, r12
+        add     r24, r0
+        adc     r25, r1
+        adc     r5, r2
+        mul     r11, r17
+        movw    r20, r0
+        mul     r11, r13
+        add     r8, r0
+        adc     r9, r1
+        adc     r20, r7
+        adc     r21, r2
+        mul     r11, r16
+        add     r8, r5
+        adc     r9, r0
+        adc     r20, r1
+        adc     r21, r2
+        mul     r15, r17
+        movw    r4, r0
+        mul     r15, r13
+        movw    r6, r0
+        mul     r15, r12
+        add     r25, r0
+        adc     r8, r1
+        adc     r9, r6
+        adc     r20, r7
+        adc     r21, r4
+        adc     r5, r2
+        mul     r15, r16
+        movw    r6, r0
+        mul     r15, r22
+        add     r8, r0
+        adc     r9, r1
+        adc     r20, r6
+        adc     r21, r7
+        adc     r5, r2
+        /* 128 bits: double bytes 18 to 21, and add the squares */
+        mul     r11, r11
+        movw    r6, r0
+        mul     r15, r15
+        lsr     r23
+        adc     r18, r18
+        adc     r19, r19
+        adc     r24, r24
+        adc     r25, r25
+        rol     r3
+        adc     r18, r6
+        adc     r19, r7
+        adc     r24, r0
+        adc     r25, r1
+        std     Y+40, r18
+        std     Y+41, r19
+        std     Y+42, r24
+        std     Y+43, r25
+        ror     r23
+        mul     r12, r17
+        movw    r6, r0
+        mul     r12, r13
+        add     r20, r0
+        adc     r21, r1
+        adc     r6, r5
+        adc     r7, r2
+        mul     r12, r16
+        movw    r4, r0
+        mul     r12, r22
+        add     r9, r0
+        adc     r20, r1
+        adc     r21, r4
+        adc     r6, r5
+        adc     r7, r2
+        mul     r22, r17
+        movw    r4, r0
+        mul     r22, r13
+        add     r21, r0
+        adc     r6, r1
+        adc     r4, r7
+        adc     r5, r2
+        mul     r22, r16
+        add     r6, r0
+        adc     r4, r1
+        adc     r5, r2
+        mul     r13, r17
+        add     r5, r0
+        adc     r1, r2
+        mov     r7, r1
+        mul     r13, r16
+        add     r4, r0
+        adc     r5, r1
+        adc     r7, r2
+        mul     r16, r17
+        add     r7, r0
+        adc     r1, r2
+        clr     r0
+        /* 128 bits: double bytes 22 to 31, and add the squares */
+        movw    r10, r0
+        mul     r12, r12
+        movw    r14, r0
+        mul     r22, r22
+        movw    r18, r0
+        mul     r13, r13
+        movw    r12, r0
+        mul     r16, r16
+        movw    r24, r0
+        mul     r17, r17
+        lsr     r3
         adc     r8, r8
-        adc     r11, r11
+        adc     r9, r9
+        adc     r20, r20
+        adc     r21, r21
+        adc     r6, r6
         adc     r4, r4
         adc     r5, r5
-        adc     r9, r9
-        adc     r14, r14
+        adc     r7, r7
+        adc     r11, r11
         adc     r10, r10
-        lsl     r7
-        adc     r12, r23
-        adc     r13, r8
-        adc     r11, r16
-        adc     r4, r17
-        adc     r5, r20
-        adc     r9, r21
-        adc     r14, r0
+        lsl     r23
+        adc     r8, r14
+        adc     r9, r15
+        adc     r20, r18
+        adc     r21, r19
+        adc     r6, r12
+        adc     r4, r13
+        adc     r5, r24
+        adc     r7, r25
+        adc     r11, r0
         adc     r10, r1
-        std     Y+46, r12
-        std     Y+47, r13
-        std     Y+48, r11
+        std     Y+44, r8
+        std     Y+45, r9
+        std     Y+46, r20
+        std     Y+47, r21
+        std     Y+48, r6
         std     Y+49, r4
         std     Y+50, r5
-        std     Y+51, r9
-        std     Y+52, r14
+        std     Y+51, r7
+        std     Y+52, r11
         std     Y+53, r10
         /* 256 bits: L and H */
         adiw    r28, 57
-        ldd     r3, Z+0
-        ldd     r4, Z+3
-        mul     r3, r4
+        ldd     r4, Z+0
+        ldd     r6, Z+3
+        mul     r4, r6
         ldd     r5, Z+1
-        movw    r6, r0
-        mul     r3, r5
-        ldd     r8, Z+4
+        movw    r8, r0
+        mul     r4, r5
+        ldd     r7, Z+2
         movw    r10, r0
-        mul     r3, r8
-        ldd     r9, Z+2
-        movw    r12, r0
-        mul     r3, r9
+        mul     r4, r7
         add     r11, r0
-        adc     r6, r1
-        adc     r7, r12
-        adc     r13, r2
-        ldd     r12, Z+7
-        mul     r3, r12
-        ldd     r14, Z+5
+        adc     r8, r1
+        adc     r9, r2
+        ldd     r12, Z+6
+        mul     r4, r12
+        ldd     r3, Z+4
+        movw    r14, r0
+        mul     r4, r3
+        ldd     r13, Z+7
         movw    r16, r0
-        mul     r3, r14
-        ldd     r15, Z+6
-        movw    r18, r0
-        mul     r3, r15
-        add     r13, r18
-        adc     r19, r0
+        mul     r4, r13
+        ldd     r18, Z+5
+        movw    r20, r0
+        mul     r4, r18
+        add     r9, r16
+        adc     r17, r0
+        adc     r14, r1
+        adc     r15, r20
+        adc     r21, r2
+        mul     r5, r3
+        movw    r22, r0
+        mul     r5, r7
+        add     r8, r0
+        adc     r9, r1
+        adc     r22, r17
+        adc     r23, r2
+        mul     r5, r6
+        add     r9, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r5, r13
+        movw    r16, r0
+        mul     r5, r18
+        add     r14, r0
+        adc     r15, r1
+        adc     r16, r21
+        adc     r17, r2
+        mul     r5, r12
+        add     r23, r14
+        adc     r15, r0
         adc     r16, r1
         adc     r17, r2
-        mul     r5, r14
+        mul     r7, r3
+        add     r23, r0
+        adc     r1, r2
+        mov     r19, r1
+        mul     r7, r6
+        add     r22, r0
+        adc     r23, r1
+        adc     r19, r2
+        mul     r7, r13
         movw    r20, r0
-        mul     r5, r4
-        add     r7, r0
-        adc     r13, r1
-        adc     r20, r19
-        adc     r21, r2
-        mul     r5, r8
-        movw    r18, r0
-        mul     r5, r9
-        add     r6, r0
-        adc     r7, r1
-        adc     r13, r18
-        adc     r20, r19
-        adc     r21, r2
-        mul     r5, r12
-        add     r21, r16
-        adc     r17, r0
-        adc     r1, r2
-        mov     r16, r1
-        mul     r5, r15
-        add     r21, r0
-        adc     r17, r1
-        adc     r16, r2
-        mul     r9, r15
-        movw    r18, r0
-        mul     r9, r8
-        add     r20, r0
-        adc     r21, r1
-        adc     r17, r18
-        adc     r19, r2
-        mul     r9, r14
-        movw    r22, r0
-        mul     r9, r4
-        add     r13, r0
-        adc     r20, r1
-        adc     r21, r22
-        adc     r17, r23
-        adc     r19, r2
-        mul     r9, r12
-        add     r16, r0
-        adc     r1, r2
-        add     r16, r19
-        adc     r1, r2
-        mov     r18, r1
-        mul     r4, r12
-        movw    r22, r0
-        mul     r4, r14
-        add     r17, r0
+        mul     r7, r18
+        add     r15, r0
         adc     r16, r1
-        adc     r22, r18
-        adc     r23, r2
-        mul     r4, r15
-        movw    r18, r0
-        mul     r4, r8
-        add     r21, r0
+        adc     r17, r20
+        adc     r21, r2
+        mul     r7, r12
+        add     r19, r15
+        adc     r16, r0
         adc     r17, r1
-        adc     r16, r18
-        adc     r22, r19
-        adc     r23, r2
+        adc     r21, r2
+        mul     r6, r13
+        movw    r14, r0
+        mul     r6, r18
+        add     r16, r0
+        adc     r17, r1
+        adc     r14, r21
+        adc     r15, r2
+        mul     r6, r12
+        movw    r20, r0
+        mul     r6, r3
+        add     r19, r0
+        adc     r16, r1
+        adc     r17, r20
+        adc     r14, r21
+        adc     r15, r2
         /* 128 bits: double bytes 0 to 7, and add the squares */
-        mul     r3, r3
-        movw    r18, r0
+        mul     r4, r4
+        movw    r20, r0
         mul     r5, r5
         movw    r24, r0
-        mul     r9, r9
+        mul     r7, r7
         movw    r26, r0
-        mul     r4, r4
+        mul     r6, r6
         add     r10, r10
         adc     r11, r11
-        adc     r6, r6
-        adc     r7, r7
-        adc     r13, r13
-        adc     r20, r20
-        adc     r21, r21
-        ror     r4
-        add     r19, r10
-        adc     r24, r11
-        adc     r25, r6
-        adc     r26, r7
-        adc     r13, r27
-        adc     r20, r0
-        adc     r21, r1
-        std     Y+0, r18
-        std     Y+1, r19
-        std     Y+2, r24
-        std     Y+3, r25
-        std     Y+4, r26
-        std     Y+5, r13
-        std     Y+6, r20
-        std     Y+7, r21
-        ror     r13
-        mul     r8, r12
-        movw    r6, r0
-        mul     r8, r14
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r6
-        adc     r7, r2
-        mul     r8, r15
-        add     r22, r0
-        adc     r23, r1
-        adc     r7, r2
-        mul     r14, r12
-        add     r7, r0
-        adc     r1, r2
-        mov     r6, r1
-        mul     r14, r15
-        add     r23, r0
-        adc     r7, r1
-        adc     r6, r2
-        mul     r15, r12
-        add     r6, r0
-        adc     r1, r2
-        ldd     r12, Z+11
-        mov     r10, r1
-        mul     r3, r12
-        ldd     r11, Z+9
-        movw    r14, r0
-        mul     r3, r11
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r14
-        adc     r15, r2
-        ldd     r14, Z+10
-        mul     r3, r14
-        ldd     r18, Z+8
-        movw    r20, r0
-        mul     r3, r18
-        add     r17, r0
-        adc     r16, r1
-        adc     r22, r20
-        adc     r23, r21
-        adc     r15, r2
-        ldd     r19, Z+15
-        mul     r3, r19
-        ldd     r20, Z+13
-        movw    r24, r0
-        mul     r3, r20
-        add     r15, r7
-        adc     r6, r0
-        adc     r10, r1
-        adc     r24, r2
-        adc     r25, r2
-        ldd     r7, Z+14
-        mul     r3, r7
-        ldd     r21, Z+12
-        movw    r26, r0
-        mul     r3, r21
-        add     r15, r0
-        adc     r6, r1
-        adc     r10, r26
-        adc     r24, r27
-        adc     r25, r2
-        mul     r5, r12
-        movw    r26, r0
-        mul     r5, r11
-        add     r22, r0
-        adc     r23, r1
-        adc     r15, r26
-        adc     r27, r2
-        mul     r5, r14
-        mov     r3, r27
-        movw    r26, r0
-        mul     r5, r18
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r26
-        adc     r15, r27
-        adc     r3, r2
-        mul     r5, r19
-        movw    r26, r0
-        mul     r5, r20
-        add     r3, r6
-        adc     r10, r0
-        adc     r24, r1
-        adc     r25, r26
-        adc     r27, r2
-        mul     r5, r7
-        mov     r6, r27
-        movw    r26, r0
-        mul     r5, r21
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r6, r2
-        /* 128 bits: double bytes 8 to 9, and add the squares */
-        mul     r8, r8
-        lsl     r4
-        adc     r17, r17
-        adc     r16, r16
-        rol     r13
-        adc     r17, r0
-        adc     r16, r1
-        std     Y+8, r17
-        std     Y+9, r16
-        ror     r4
-        mul     r9, r12
-        movw    r16, r0
-        mul     r9, r11
-        add     r23, r0
-        adc     r15, r1
-        adc     r3, r16
-        adc     r17, r2
-        mul     r9, r14
-        movw    r26, r0
-        mul     r9, r18
-        add     r22, r0
-        adc     r23, r1
-        adc     r15, r26
-        adc     r3, r27
-        adc     r17, r2
-        mul     r9, r19
-        movw    r26, r0
-        mul     r9, r20
-        add     r10, r17
-        adc     r24, r0
-        adc     r25, r1
-        adc     r6, r26
-        adc     r27, r2
-        mul     r9, r7
-        movw    r16, r0
-        mul     r9, r21
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r16
-        adc     r6, r17
-        adc     r27, r2
-        ldd     r5, Z+3
-        mul     r5, r12
-        movw    r16, r0
-        mul     r5, r11
-        add     r15, r0
-        adc     r3, r1
-        adc     r10, r16
-        adc     r17, r2
-        mul     r5, r14
-        mov     r9, r27
-        movw    r26, r0
-        mul     r5, r18
-        add     r23, r0
-        adc     r15, r1
-        adc     r3, r26
-        adc     r10, r27
-        adc     r17, r2
-        mul     r5, r19
-        movw    r26, r0
-        mul     r5, r20
-        add     r24, r17
-        adc     r25, r0
-        adc     r6, r1
-        adc     r9, r26
-        adc     r27, r2
-        mul     r5, r7
-        movw    r16, r0
-        mul     r5, r21
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r16
-        adc     r9, r17
-        adc     r27, r2
-        mul     r8, r12
-        movw    r16, r0
-        mul     r8, r11
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r16
-        adc     r17, r2
-        mul     r8, r14
-        mov     r5, r27
-        movw    r26, r0
-        mul     r8, r18
-        add     r15, r0
-        adc     r3, r1
-        adc     r10, r26
-        adc     r24, r27
-        adc     r17, r2
-        mul     r8, r19
-        movw    r26, r0
-        mul     r8, r20
-        add     r25, r17
-        adc     r6, r0
-        adc     r9, r1
-        adc     r5, r26
-        adc     r27, r2
-        mul     r8, r7
-        movw    r16, r0
-        mul     r8, r21
-        add     r25, r0
-        adc     r6, r1
-        adc     r16, r9
-        adc     r5, r17
-        adc     r27, r2
-        ldd     r17, Z+5
-        mul     r17, r12
-        movw    r8, r0
-        mul     r17, r11
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r8
-        adc     r9, r2
-        mul     r17, r14
-        mov     r8, r27
-        movw    r26, r0
-        mul     r17, r18
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r9, r2
-        mul     r17, r19
-        movw    r26, r0
-        mul     r17, r20
-        add     r6, r9
-        adc     r16, r0
-        adc     r5, r1
-        adc     r26, r8
-        adc     r27, r2
-        mul     r17, r7
-        movw    r8, r0
-        mul     r17, r21
-        add     r6, r0
-        adc     r16, r1
-        adc     r5, r8
-        adc     r26, r9
-        adc     r27, r2
-        /* 128 bits: double bytes 10 to 13, and add the squares */
-        mul     r17, r17
-        ldd     r17, Z+6
-        movw    r8, r0
-        mul     r17, r17
-        lsr     r13
+        adc     r8, r8
+        adc     r9, r9
         adc     r22, r22
         adc     r23, r23
-        adc     r15, r15
-        adc     r3, r3
-        rol     r4
-        adc     r22, r8
-        adc     r23, r9
-        adc     r15, r0
-        adc     r3, r1
-        std     Y+10, r22
-        std     Y+11, r23
-        std     Y+12, r15
-        std     Y+13, r3
-        ror     r3
-        mul     r17, r12
+        adc     r19, r19
+        ror     r6
+        add     r10, r21
+        adc     r11, r24
+        adc     r8, r25
+        adc     r9, r26
+        adc     r22, r27
+        adc     r23, r0
+        adc     r19, r1
+        std     Y+0, r20
+        std     Y+1, r10
+        std     Y+2, r11
+        std     Y+3, r8
+        std     Y+4, r9
+        std     Y+5, r22
+        std     Y+6, r23
+        std     Y+7, r19
+        ror     r19
+        mul     r3, r13
         movw    r8, r0
-        mul     r17, r11
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r8
+        mul     r3, r18
+        add     r17, r0
+        adc     r14, r1
+        adc     r8, r15
         adc     r9, r2
-        mul     r17, r14
-        movw    r22, r0
-        mul     r17, r18
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r22
-        adc     r6, r23
+        mul     r3, r12
+        add     r14, r0
+        adc     r8, r1
         adc     r9, r2
-        mul     r17, r19
+        mul     r18, r13
+        add     r9, r0
+        adc     r1, r2
+        mov     r15, r1
+        mul     r18, r12
+        add     r8, r0
+        adc     r9, r1
+        adc     r15, r2
+        mul     r12, r13
+        add     r0, r15
+        adc     r1, r2
+        ldd     r18, Z+12
+        movw    r10, r0
+        mul     r4, r18
+        ldd     r12, Z+10
+        movw    r20, r0
+        mul     r4, r12
+        ldd     r13, Z+8
         movw    r22, r0
-        mul     r17, r20
-        add     r16, r9
-        adc     r5, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r23, r2
-        mul     r17, r7
-        movw    r8, r0
-        mul     r17, r21
+        mul     r4, r13
         add     r16, r0
-        adc     r5, r1
-        adc     r26, r8
-        adc     r27, r9
-        adc     r23, r2
-        ldd     r13, Z+7
-        mul     r13, r12
-        movw    r8, r0
-        mul     r13, r11
-        add     r25, r0
-        adc     r6, r1
-        adc     r8, r16
-        adc     r9, r2
-        mul     r13, r14
-        movw    r16, r0
-        mul     r13, r18
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r16
-        adc     r8, r17
-        adc     r9, r2
-        mul     r13, r19
-        movw    r16, r0
-        mul     r13, r20
-        add     r5, r9
+        adc     r17, r1
+        adc     r22, r14
+        adc     r23, r8
+        adc     r20, r9
+        adc     r21, r2
+        ldd     r8, Z+11
+        mul     r4, r8
+        ldd     r9, Z+9
+        movw    r14, r0
+        mul     r4, r9
+        add     r17, r0
+        adc     r22, r1
+        adc     r23, r14
+        adc     r15, r20
+        adc     r21, r2
+        ldd     r24, Z+15
+        mul     r4, r24
+        ldd     r25, Z+13
+        movw    r26, r0
+        mul     r4, r25
+        add     r10, r0
+        adc     r11, r1
+        adc     r26, r2
+        adc     r27, r2
+        ldd     r14, Z+14
+        mul     r4, r14
+        add     r10, r21
+        adc     r11, r0
+        adc     r26, r1
+        adc     r27, r2
+        mul     r5, r12
+        movw    r20, r0
+        mul     r5, r13
+        add     r17, r0
+        adc     r22, r1
+        adc     r23, r20
+        adc     r21, r2
+        mul     r5, r9
+        add     r22, r0
+        adc     r23, r1
+        adc     r21, r2
+        mul     r5, r18
+        add     r15, r21
+        adc     r10, r0
+        adc     r1, r2
+        mov     r4, r1
+        mul     r5, r8
+        add     r15, r0
+        adc     r10, r1
+        adc     r4, r2
+        mul     r5, r24
+        movw    r20, r0
+        mul     r5, r25
+        add     r11, r0
+        adc     r26, r1
+        adc     r27, r20
+        adc     r21, r2
+        mul     r5, r14
+        add     r11, r4
         adc     r26, r0
         adc     r27, r1
-        adc     r16, r23
-        adc     r17, r2
-        mul     r13, r7
-        movw    r22, r0
-        mul     r13, r21
-        add     r5, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r16, r23
-        adc     r17, r2
-        mul     r18, r21
-        movw    r22, r0
-        mul     r18, r14
-        add     r8, r0
-        adc     r5, r1
-        adc     r26, r22
-        adc     r23, r2
-        mul     r18, r12
-        mov     r9, r23
-        movw    r22, r0
-        mul     r18, r11
-        add     r6, r0
-        adc     r8, r1
-        adc     r5, r22
-        adc     r26, r23
-        adc     r9, r2
-        mul     r18, r19
-        movw    r22, r0
-        mul     r18, r20
-        add     r27, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r23, r2
-        mul     r18, r7
-        add     r9, r27
-        adc     r16, r0
-        adc     r17, r1
-        adc     r23, r2
-        /* 128 bits: double bytes 14 to 17, and add the squares */
-        mul     r13, r13
-        mov     r13, r26
-        movw    r26, r0
-        mul     r18, r18
-        lsr     r4
-        adc     r10, r10
-        adc     r24, r24
-        adc     r25, r25
-        adc     r6, r6
-        rol     r3
-        adc     r10, r26
-        adc     r24, r27
-        adc     r25, r0
-        adc     r6, r1
-        std     Y+14, r10
-        std     Y+15, r24
-        std     Y+16, r25
-        std     Y+17, r6
-        ror     r4
-        mul     r11, r20
-        movw    r24, r0
-        mul     r11, r12
-        add     r13, r0
-        adc     r9, r1
-        adc     r16, r24
-        adc     r25, r2
-        mul     r11, r21
-        movw    r26, r0
-        mul     r11, r14
-        add     r5, r0
-        adc     r13, r1
-        adc     r9, r26
-        adc     r16, r27
-        adc     r25, r2
-        mul     r11, r19
-        add     r17, r25
-        adc     r23, r0
-        adc     r1, r2
-        mov     r6, r1
-        mul     r11, r7
-        add     r17, r0
-        adc     r23, r1
-        adc     r6, r2
-        mul     r14, r7
-        movw    r24, r0
-        mul     r14, r21
-        add     r16, r0
-        adc     r17, r1
-        adc     r24, r23
-        adc     r25, r2
-        mul     r14, r20
-        movw    r22, r0
-        mul     r14, r12
-        add     r9, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r24, r23
-        adc     r25, r2
-        mul     r14, r19
-        add     r6, r0
-        adc     r1, r2
-        add     r6, r25
-        adc     r1, r2
-        mov     r10, r1
-        mul     r12, r19
-        movw    r22, r0
-        mul     r12, r20
-        add     r24, r0
-        adc     r6, r1
-        adc     r10, r22
-        adc     r23, r2
-        mul     r12, r7
-        movw    r26, r0
-        mul     r12, r21
-        add     r17, r0
-        adc     r24, r1
-        adc     r6, r26
-        adc     r10, r27
-        adc     r23, r2
-        /* 128 bits: double bytes 18 to 23, and add the squares */
-        mul     r11, r11
-        movw    r26, r0
-        mul     r14, r14
-        movw    r14, r0
-        mul     r12, r12
-        lsr     r3
-        adc     r8, r8
-        adc     r5, r5
-        adc     r13, r13
-        adc     r9, r9
+        adc     r21, r2
+        /* 128 bits: double bytes 8 to 9, and add the squares */
+        mul     r3, r3
+        lsl     r6
         adc     r16, r16
         adc     r17, r17
-        rol     r4
-        adc     r8, r26
-        adc     r5, r27
-        adc     r14, r13
-        adc     r15, r9
+        rol     r19
         adc     r16, r0
         adc     r17, r1
-        std     Y+18, r8
-        std     Y+19, r5
-        std     Y+20, r14
-        std     Y+21, r15
-        std     Y+22, r16
-        std     Y+23, r17
-        ror     r3
-        mul     r21, r19
-        movw    r8, r0
-        mul     r21, r20
-        add     r6, r0
-        adc     r10, r1
-        adc     r8, r23
-        adc     r9, r2
-        mul     r21, r7
-        add     r10, r0
-        adc     r8, r1
-        adc     r9, r2
-        mul     r20, r19
-        add     r9, r0
-        adc     r1, r2
-        mov     r5, r1
-        mul     r20, r7
-        add     r8, r0
-        adc     r9, r1
+        std     Y+8, r16
+        std     Y+9, r17
+        ror     r20
+        mul     r7, r18
+        movw    r4, r0
+        mul     r7, r12
+        movw    r16, r0
+        mul     r7, r13
+        add     r22, r0
+        adc     r23, r1
+        adc     r15, r16
+        adc     r10, r17
+        adc     r4, r11
         adc     r5, r2
-        mul     r7, r19
+        mul     r7, r8
+        movw    r16, r0
+        mul     r7, r9
+        add     r23, r0
+        adc     r15, r1
+        adc     r10, r16
+        adc     r4, r17
+        adc     r5, r2
+        mul     r7, r24
+        movw    r16, r0
+        mul     r7, r25
+        add     r26, r0
+        adc     r27, r1
+        adc     r21, r16
+        adc     r17, r2
+        mul     r7, r14
+        add     r26, r5
+        adc     r27, r0
+        adc     r21, r1
+        adc     r17, r2
+        ldd     r11, Z+3
+        mul     r11, r8
+        movw    r6, r0
+        mul     r11, r9
+        add     r15, r0
+        adc     r10, r1
+        adc     r6, r4
+        adc     r7, r2
+        mul     r11, r12
+        movw    r4, r0
+        mul     r11, r13
+        add     r23, r0
+        adc     r15, r1
+        adc     r10, r4
+        adc     r6, r5
+        adc     r7, r2
+        mul     r11, r24
+        movw    r4, r0
+        mul     r11, r25
+        add     r26, r7
+        adc     r27, r0
+        adc     r21, r1
+        adc     r4, r17
+        adc     r5, r2
+        mul     r11, r14
+        movw    r16, r0
+        mul     r11, r18
+        add     r26, r0
+        adc     r27, r1
+        adc     r21, r16
+        adc     r4, r17
+        adc     r5, r2
+        /* 128 bits: double bytes 10 to 11, and add the squares */
+        ldd     r11, Z+5
+        mul     r11, r11
+        lsr     r19
+        adc     r22, r22
+        adc     r23, r23
+        rol     r20
+        adc     r22, r0
+        adc     r23, r1
+        std     Y+10, r22
+        std     Y+11, r23
+        ror     r19
+        mul     r3, r18
+        movw    r16, r0
+        mul     r3, r12
+        movw    r22, r0
+        mul     r3, r13
+        add     r15, r0
+        adc     r10, r1
+        adc     r22, r6
+        adc     r23, r26
+        adc     r16, r27
+        adc     r17, r2
+        mul     r3, r8
+        movw    r6, r0
+        mul     r3, r9
+        add     r10, r0
+        adc     r22, r1
+        adc     r23, r6
+        adc     r16, r7
+        adc     r17, r2
+        mul     r3, r24
+        movw    r6, r0
+        mul     r3, r25
+        add     r21, r0
+        adc     r4, r1
+        adc     r5, r6
+        adc     r7, r2
+        mul     r3, r14
+        add     r21, r17
+        adc     r4, r0
+        adc     r5, r1
+        adc     r7, r2
+        mul     r11, r8
+        movw    r26, r0
+        mul     r11, r9
+        add     r22, r0
+        adc     r23, r1
+        adc     r26, r16
+        adc     r27, r2
+        mul     r11, r12
+        movw    r16, r0
+        mul     r11, r13
+        add     r10, r0
+        adc     r22, r1
+        adc     r23, r16
+        adc     r26, r17
+        adc     r27, r2
+        mul     r11, r24
+        movw    r16, r0
+        mul     r11, r25
+        add     r27, r21
+        adc     r4, r0
+        adc     r5, r1
+        adc     r16, r7
+        adc     r17, r2
+        mul     r11, r14
+        movw    r6, r0
+        mul     r11, r18
+        add     r27, r0
+        adc     r4, r1
+        adc     r5, r6
+        adc     r16, r7
+        adc     r17, r2
+        /* 128 bits: double bytes 12 to 13, and add the squares */
+        ldd     r3, Z+6
+        mul     r3, r3
+        lsr     r20
+        adc     r15, r15
+        adc     r10, r10
+        rol     r19
+        adc     r15, r0
+        adc     r1, r10
+        std     Y+12, r15
+        std     Y+13, r1
+        ror     r15
+        mul     r3, r18
+        movw    r6, r0
+        mul     r3, r12
+        movw    r10, r0
+        mul     r3, r13
+        add     r22, r0
+        adc     r23, r1
+        adc     r26, r10
+        adc     r27, r11
+        adc     r4, r6
+        adc     r7, r2
+        mul     r3, r8
+        movw    r10, r0
+        mul     r3, r9
+        add     r23, r0
+        adc     r26, r1
+        adc     r27, r10
+        adc     r4, r11
+        adc     r7, r2
+        mul     r3, r24
+        movw    r10, r0
+        mul     r3, r25
+        add     r5, r0
+        adc     r16, r1
+        adc     r17, r10
+        adc     r11, r2
+        mul     r3, r14
+        add     r5, r7
+        adc     r16, r0
+        adc     r17, r1
+        adc     r11, r2
+        ldd     r3, Z+7
+        mul     r3, r18
+        movw    r6, r0
+        mul     r3, r12
+        movw    r20, r0
+        mul     r3, r13
+        add     r23, r0
+        adc     r26, r1
+        adc     r27, r20
+        adc     r4, r21
+        adc     r6, r5
+        adc     r7, r2
+        mul     r3, r8
+        movw    r20, r0
+        mul     r3, r9
+        add     r26, r0
+        adc     r27, r1
+        adc     r20, r4
+        adc     r21, r6
+        adc     r7, r2
+        mul     r3, r24
+        movw    r4, r0
+        mul     r3, r25
+        add     r16, r0
+        adc     r17, r1
+        adc     r4, r11
+        adc     r5, r2
+        mul     r3, r14
+        add     r16, r7
+        adc     r17, r0
+        adc     r4, r1
+        adc     r5, r2
+        mul     r13, r8
+        movw    r6, r0
+        mul     r13, r9
+        add     r27, r0
+        adc     r20, r1
+        adc     r21, r6
+        adc     r7, r2
+        mul     r13, r12
+        add     r20, r0
+        adc     r21, r1
+        adc     r7, r2
+        mul     r13, r24
+        movw    r10, r0
+        mul     r13, r25
+        add     r16, r7
+        adc     r17, r0
+        adc     r4, r1
+        adc     r10, r5
+        adc     r11, r2
+        mul     r13, r14
+        movw    r6, r0
+        mul     r13, r18
+        add     r16, r0
+        adc     r17, r1
+        adc     r6, r4
+        adc     r7, r10
+        adc     r11, r2
+        /* 128 bits: double bytes 14 to 17, and add the squares */
+        mul     r3, r3
+        movw    r4, r0
+        mul     r13, r13
+        lsr     r19
+        adc     r22, r22
+        adc     r23, r23
+        adc     r26, r26
+        adc     r27, r27
+        rol     r15
+        adc     r22, r4
+        adc     r23, r5
+        adc     r26, r0
+        adc     r27, r1
+        std     Y+14, r22
+        std     Y+15, r23
+        std     Y+16, r26
+        std     Y+17, r27
+        ror     r3
+        mul     r9, r18
+        movw    r4, r0
+        mul     r9, r12
+        add     r21, r0
+        adc     r16, r1
+        adc     r17, r4
+        adc     r5, r2
+        mul     r9, r8
+        add     r16, r0
+        adc     r17, r1
+        adc     r5, r2
+        mul     r9, r24
+        movw    r22, r0
+        mul     r9, r25
+        add     r6, r0
+        adc     r7, r1
+        adc     r22, r11
+        adc     r23, r2
+        mul     r9, r14
+        add     r6, r5
+        adc     r7, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r12, r24
+        movw    r4, r0
+        mul     r12, r25
+        movw    r10, r0
+        mul     r12, r8
+        add     r17, r0
+        adc     r6, r1
+        adc     r7, r10
+        adc     r22, r11
+        adc     r4, r23
+        adc     r5, r2
+        mul     r12, r14
+        movw    r10, r0
+        mul     r12, r18
+        add     r6, r0
+        adc     r7, r1
+        adc     r10, r22
+        adc     r11, r4
+        adc     r5, r2
+        mul     r8, r24
+        movw    r22, r0
+        mul     r8, r25
+        add     r10, r0
+        adc     r11, r1
+        adc     r22, r5
+        adc     r23, r2
+        mul     r8, r14
+        movw    r4, r0
+        mul     r8, r18
+        add     r7, r0
+        adc     r10, r1
+        adc     r11, r4
+        adc     r22, r5
+        adc     r23, r2
+        /* 128 bits: double bytes 18 to 23, and add the squares */
+        mul     r9, r9
+        movw    r4, r0
+        mul     r12, r12
+        movw    r12, r0
+        mul     r8, r8
+        lsr     r15
+        adc     r20, r20
+        adc     r21, r21
+        adc     r16, r16
+        adc     r17, r17
+        adc     r6, r6
+        adc     r7, r7
+        rol     r3
+        adc     r20, r4
+        adc     r21, r5
+        adc     r16, r12
+        adc     r17, r13
+        adc     r6, r0
+        adc     r7, r1
+        std     Y+18, r20
+        std     Y+19, r21
+        std     Y+20, r16
+        std     Y+21, r17
+        std     Y+22, r6
+        std     Y+23, r7
+        ror     r15
+        mul     r18, r24
+        movw    r4, r0
+        mul     r18, r25
+        add     r11, r0
+        adc     r22, r1
+        adc     r23, r4
+        adc     r5, r2
+        mul     r18, r14
+        add     r22, r0
+        adc     r23, r1
+        adc     r5, r2
+        mul     r25, r24
         add     r5, r0
         adc     r1, r2
-        clr     r11
+        mov     r4, r1
+        mul     r25, r14
+        add     r23, r0
+        adc     r5, r1
+        adc     r4, r2
+        mul     r14, r24
+        add     r4, r0
+        adc     r1, r2
+        clr     r0
         /* 128 bits: double bytes 24 to 31, and add the squares */
-        mov     r18, r1
-        mul     r21, r21
+        movw    r6, r0
+        mul     r18, r18
+        movw    r8, r0
+        mul     r25, r25
         movw    r12, r0
-        mul     r20, r20
-        movw    r14, r0
-        mul     r7, r7
+        mul     r14, r14
         movw    r16, r0
-        mul     r19, r19
-        lsr     r4
-        adc     r24, r24
-        adc     r6, r6
+        mul     r24, r24
+        lsr     r3
         adc     r10, r10
-        adc     r8, r8
-        adc     r9, r9
-        adc     r5, r5
-        adc     r18, r18
         adc     r11, r11
-        lsl     r3
-        adc     r12, r24
-        adc     r13, r6
-        adc     r10, r14
-        adc     r8, r15
-        adc     r9, r16
-        adc     r5, r17
-        adc     r18, r0
-        adc     r11, r1
-        std     Y+24, r12
-        std     Y+25, r13
-        std     Y+26, r10
-        std     Y+27, r8
-        std     Y+28, r9
-        std     Y+29, r5
-        std     Y+30, r18
-        std     Y+31, r11
+        adc     r22, r22
+        adc     r23, r23
+        adc     r5, r5
+        adc     r4, r4
+        adc     r7, r7
+        adc     r6, r6
+        lsl     r15
+        adc     r10, r8
+        adc     r11, r9
+        adc     r22, r12
+        adc     r23, r13
+        adc     r5, r16
+        adc     r4, r17
+        adc     r7, r0
+        adc     r6, r1
+        std     Y+24, r10
+        std     Y+25, r11
+        std     Y+26, r22
+        std     Y+27, r23
+        std     Y+28, r5
+        std     Y+29, r4
+        std     Y+30, r7
+        std     Y+31, r6
         adiw    r28, 32
         adiw    r30, 16
         ldd     r3, Z+0
@@ -5197,13 +5237,8 @@ saltpan_avr_sqr:
         add     r21, r0
         adc     r17, r1
         adc     r16, r2
-        mul     r9, r15
+        mul     r9, r12
         movw    r18, r0
-        mul     r9, r8
-        add     r20, r0
-        adc     r21, r1
-        adc     r17, r18
-        adc     r19, r2
         mul     r9, r14
         movw    r22, r0
         mul     r9, r4
@@ -5211,19 +5246,22 @@ saltpan_avr_sqr:
         adc     r20, r1
         adc     r21, r22
         adc     r17, r23
+        adc     r16, r18
         adc     r19, r2
-        mul     r9, r12
-        add     r16, r0
-        adc     r1, r2
-        add     r16, r19
-        adc     r1, r2
-        mov     r18, r1
+        mul     r9, r15
+        movw    r22, r0
+        mul     r9, r8
+        add     r20, r0
+        adc     r21, r1
+        adc     r17, r22
+        adc     r16, r23
+        adc     r19, r2
         mul     r4, r12
         movw    r22, r0
         mul     r4, r14
         add     r17, r0
         adc     r16, r1
-        adc     r22, r18
+        adc     r22, r19
         adc     r23, r2
         mul     r4, r15
         movw    r18, r0
@@ -5327,39 +5365,38 @@ saltpan_avr_sqr:
         adc     r10, r26
         adc     r24, r27
         adc     r25, r2
-        mul     r5, r12
-        movw    r26, r0
-        mul     r5, r11
-        add     r22, r0
-        adc     r23, r1
-        adc     r15, r26
-        adc     r27, r2
         mul     r5, r14
-        mov     r3, r27
         movw    r26, r0
         mul     r5, r18
         add     r16, r0
         adc     r22, r1
         adc     r23, r26
-        adc     r15, r27
+        adc     r27, r2
+        mul     r5, r11
+        add     r22, r0
+        adc     r23, r1
+        adc     r27, r2
+        mul     r5, r21
+        add     r15, r27
+        adc     r6, r0
+        adc     r1, r2
+        mov     r3, r1
+        mul     r5, r12
+        add     r15, r0
+        adc     r6, r1
         adc     r3, r2
         mul     r5, r19
         movw    r26, r0
         mul     r5, r20
-        add     r3, r6
-        adc     r10, r0
+        add     r10, r0
         adc     r24, r1
         adc     r25, r26
         adc     r27, r2
         mul     r5, r7
-        mov     r6, r27
-        movw    r26, r0
-        mul     r5, r21
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r6, r2
+        add     r3, r10
+        adc     r24, r0
+        adc     r25, r1
+        adc     r27, r2
         /* 128 bits: double bytes 8 to 9, and add the squares */
         mul     r8, r8
         lsl     r4
@@ -5370,837 +5407,819 @@ saltpan_avr_sqr:
         adc     r16, r1
         std     Y+8, r17
         std     Y+9, r16
-        ror     r4
+        ror     r10
+        mul     r9, r21
+        movw    r4, r0
+        mul     r9, r14
+        movw    r16, r0
+        mul     r9, r18
+        add     r22, r0
+        adc     r23, r1
+        adc     r15, r16
+        adc     r6, r17
+        adc     r3, r4
+        adc     r5, r2
         mul     r9, r12
         movw    r16, r0
         mul     r9, r11
         add     r23, r0
         adc     r15, r1
-        adc     r3, r16
+        adc     r6, r16
+        adc     r3, r17
+        adc     r5, r2
+        mul     r9, r19
+        movw    r16, r0
+        mul     r9, r20
+        add     r24, r0
+        adc     r25, r1
+        adc     r16, r27
         adc     r17, r2
+        mul     r9, r7
+        add     r24, r5
+        adc     r25, r0
+        adc     r16, r1
+        adc     r17, r2
+        ldd     r9, Z+3
+        mul     r9, r12
+        movw    r4, r0
+        mul     r9, r11
+        add     r15, r0
+        adc     r6, r1
+        adc     r3, r4
+        adc     r5, r2
         mul     r9, r14
         movw    r26, r0
         mul     r9, r18
-        add     r22, r0
-        adc     r23, r1
-        adc     r15, r26
+        add     r23, r0
+        adc     r15, r1
+        adc     r6, r26
         adc     r3, r27
-        adc     r17, r2
+        adc     r5, r2
         mul     r9, r19
         movw    r26, r0
         mul     r9, r20
-        add     r10, r17
-        adc     r24, r0
-        adc     r25, r1
-        adc     r6, r26
+        add     r24, r5
+        adc     r25, r0
+        adc     r16, r1
+        adc     r17, r26
         adc     r27, r2
         mul     r9, r7
-        movw    r16, r0
+        movw    r4, r0
         mul     r9, r21
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r16
-        adc     r6, r17
-        adc     r27, r2
-        ldd     r5, Z+3
-        mul     r5, r12
-        movw    r16, r0
-        mul     r5, r11
-        add     r15, r0
-        adc     r3, r1
-        adc     r10, r16
-        adc     r17, r2
-        mul     r5, r14
-        mov     r9, r27
-        movw    r26, r0
-        mul     r5, r18
-        add     r23, r0
-        adc     r15, r1
-        adc     r3, r26
-        adc     r10, r27
-        adc     r17, r2
-        mul     r5, r19
-        movw    r26, r0
-        mul     r5, r20
-        add     r24, r17
-        adc     r25, r0
-        adc     r6, r1
-        adc     r9, r26
-        adc     r27, r2
-        mul     r5, r7
-        movw    r16, r0
-        mul     r5, r21
         add     r24, r0
         adc     r25, r1
-        adc     r6, r16
-        adc     r9, r17
+        adc     r16, r4
+        adc     r17, r5
         adc     r27, r2
-        mul     r8, r12
-        movw    r16, r0
-        mul     r8, r11
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r16
-        adc     r17, r2
         mul     r8, r14
-        mov     r5, r27
-        movw    r26, r0
+        movw    r4, r0
         mul     r8, r18
         add     r15, r0
+        adc     r6, r1
+        adc     r3, r4
+        adc     r5, r2
+        mul     r8, r11
+        add     r6, r0
         adc     r3, r1
-        adc     r10, r26
-        adc     r24, r27
-        adc     r17, r2
+        adc     r5, r2
+        mul     r8, r21
+        add     r24, r5
+        adc     r25, r0
+        adc     r1, r2
+        mov     r9, r1
+        mul     r8, r12
+        add     r24, r0
+        adc     r25, r1
+        adc     r9, r2
+        mul     r8, r19
+        movw    r4, r0
+        mul     r8, r20
+        add     r16, r0
+        adc     r17, r1
+        adc     r4, r27
+        adc     r5, r2
+        mul     r8, r7
+        add     r16, r9
+        adc     r17, r0
+        adc     r4, r1
+        adc     r5, r2
+        ldd     r8, Z+5
+        mul     r8, r14
+        movw    r26, r0
+        mul     r8, r18
+        add     r6, r0
+        adc     r3, r1
+        adc     r24, r26
+        adc     r27, r2
+        mul     r8, r11
+        add     r3, r0
+        adc     r24, r1
+        adc     r27, r2
+        mul     r8, r21
+        add     r25, r27
+        adc     r16, r0
+        adc     r1, r2
+        mov     r9, r1
+        mul     r8, r12
+        add     r25, r0
+        adc     r16, r1
+        adc     r9, r2
         mul     r8, r19
         movw    r26, r0
         mul     r8, r20
-        add     r25, r17
-        adc     r6, r0
-        adc     r9, r1
+        add     r17, r0
+        adc     r4, r1
         adc     r5, r26
         adc     r27, r2
         mul     r8, r7
-        movw    r16, r0
-        mul     r8, r21
-        add     r25, r0
-        adc     r6, r1
-        adc     r16, r9
-        adc     r5, r17
-        adc     r27, r2
-        ldd     r17, Z+5
-        mul     r17, r12
-        movw    r8, r0
-        mul     r17, r11
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r8
-        adc     r9, r2
-        mul     r17, r14
-        mov     r8, r27
-        movw    r26, r0
-        mul     r17, r18
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r9, r2
-        mul     r17, r19
-        movw    r26, r0
-        mul     r17, r20
-        add     r6, r9
-        adc     r16, r0
+        add     r17, r9
+        adc     r4, r0
         adc     r5, r1
-        adc     r26, r8
-        adc     r27, r2
-        mul     r17, r7
-        movw    r8, r0
-        mul     r17, r21
-        add     r6, r0
-        adc     r16, r1
-        adc     r5, r8
-        adc     r26, r9
         adc     r27, r2
         /* 128 bits: double bytes 10 to 13, and add the squares */
-        mul     r17, r17
-        ldd     r17, Z+6
+        mul     r8, r8
+        ldd     r26, Z+6
         movw    r8, r0
-        mul     r17, r17
+        mul     r26, r26
         lsr     r13
         adc     r22, r22
         adc     r23, r23
         adc     r15, r15
-        adc     r3, r3
-        rol     r4
+        adc     r6, r6
+        rol     r10
         adc     r22, r8
         adc     r23, r9
         adc     r15, r0
-        adc     r3, r1
+        adc     r6, r1
         std     Y+10, r22
         std     Y+11, r23
         std     Y+12, r15
-        std     Y+13, r3
-        ror     r3
-        mul     r17, r12
+        std     Y+13, r6
+        ror     r6
+        mul     r26, r21
         movw    r8, r0
-        mul     r17, r11
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r8
-        adc     r9, r2
-        mul     r17, r14
+        mul     r26, r14
         movw    r22, r0
-        mul     r17, r18
-        add     r10, r0
+        mul     r26, r18
+        add     r3, r0
         adc     r24, r1
         adc     r25, r22
-        adc     r6, r23
+        adc     r16, r23
+        adc     r17, r8
         adc     r9, r2
-        mul     r17, r19
+        mul     r26, r12
         movw    r22, r0
-        mul     r17, r20
-        add     r16, r9
-        adc     r5, r0
-        adc     r26, r1
+        mul     r26, r11
+        add     r24, r0
+        adc     r25, r1
+        adc     r16, r22
+        adc     r17, r23
+        adc     r9, r2
+        mul     r26, r19
+        movw    r22, r0
+        mul     r26, r20
+        add     r4, r0
+        adc     r5, r1
         adc     r27, r22
         adc     r23, r2
-        mul     r17, r7
-        movw    r8, r0
-        mul     r17, r21
-        add     r16, r0
-        adc     r5, r1
-        adc     r26, r8
-        adc     r27, r9
+        mul     r26, r7
+        add     r4, r9
+        adc     r5, r0
+        adc     r27, r1
         adc     r23, r2
         ldd     r13, Z+7
-        mul     r13, r12
+        mul     r13, r21
         movw    r8, r0
-        mul     r13, r11
-        add     r25, r0
-        adc     r6, r1
-        adc     r8, r16
-        adc     r9, r2
         mul     r13, r14
-        movw    r16, r0
+        mov     r15, r27
+        movw    r26, r0
         mul     r13, r18
         add     r24, r0
         adc     r25, r1
-        adc     r6, r16
-        adc     r8, r17
+        adc     r16, r26
+        adc     r17, r27
+        adc     r4, r8
+        adc     r9, r2
+        mul     r13, r12
+        movw    r26, r0
+        mul     r13, r11
+        add     r25, r0
+        adc     r16, r1
+        adc     r17, r26
+        adc     r4, r27
         adc     r9, r2
         mul     r13, r19
-        movw    r16, r0
+        movw    r26, r0
         mul     r13, r20
-        add     r5, r9
-        adc     r26, r0
-        adc     r27, r1
-        adc     r16, r23
-        adc     r17, r2
-        mul     r13, r7
-        movw    r22, r0
-        mul     r13, r21
         add     r5, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r16, r23
-        adc     r17, r2
-        mul     r18, r21
-        movw    r22, r0
-        mul     r18, r14
-        add     r8, r0
-        adc     r5, r1
-        adc     r26, r22
-        adc     r23, r2
-        mul     r18, r12
-        mov     r9, r23
-        movw    r22, r0
-        mul     r18, r11
-        add     r6, r0
-        adc     r8, r1
-        adc     r5, r22
+        adc     r15, r1
         adc     r26, r23
+        adc     r27, r2
+        mul     r13, r7
+        add     r5, r9
+        adc     r15, r0
+        adc     r26, r1
+        adc     r27, r2
+        mul     r18, r12
+        movw    r8, r0
+        mul     r18, r11
+        add     r16, r0
+        adc     r17, r1
+        adc     r4, r8
+        adc     r9, r2
+        mul     r18, r14
+        add     r17, r0
+        adc     r4, r1
         adc     r9, r2
         mul     r18, r19
         movw    r22, r0
         mul     r18, r20
-        add     r27, r0
-        adc     r16, r1
-        adc     r17, r22
+        add     r5, r9
+        adc     r15, r0
+        adc     r26, r1
+        adc     r27, r22
         adc     r23, r2
         mul     r18, r7
-        add     r9, r27
-        adc     r16, r0
-        adc     r17, r1
+        movw    r8, r0
+        mul     r18, r21
+        add     r5, r0
+        adc     r15, r1
+        adc     r26, r8
+        adc     r27, r9
         adc     r23, r2
-        /* 128 bits: double bytes 14 to 17, and add the squares */
+        mul     r11, r21
+        movw    r8, r0
+        mul     r11, r14
+        add     r4, r0
+        adc     r5, r1
+        adc     r15, r8
+        adc     r9, r2
+        mul     r11, r12
+        add     r5, r0
+        adc     r15, r1
+        adc     r9, r2
+        mul     r11, r19
+        mov     r8, r23
+        movw    r22, r0
+        mul     r11, r20
+        add     r26, r0
+        adc     r27, r1
+        adc     r8, r22
+        adc     r23, r2
+        mul     r11, r7
+        add     r9, r26
+        adc     r27, r0
+        adc     r8, r1
+        adc     r23, r2
+        /* 128 bits: double bytes 14 to 19, and add the squares */
         mul     r13, r13
-        mov     r13, r26
+        mov     r13, r27
         movw    r26, r0
         mul     r18, r18
-        lsr     r4
-        adc     r10, r10
+        mov     r18, r23
+        movw    r22, r0
+        mul     r11, r11
+        lsr     r10
+        adc     r3, r3
         adc     r24, r24
         adc     r25, r25
-        adc     r6, r6
-        rol     r3
-        adc     r10, r26
-        adc     r24, r27
-        adc     r25, r0
-        adc     r6, r1
-        std     Y+14, r10
-        std     Y+15, r24
-        std     Y+16, r25
-        std     Y+17, r6
-        ror     r4
-        mul     r11, r20
-        movw    r24, r0
-        mul     r11, r12
-        add     r13, r0
-        adc     r9, r1
-        adc     r16, r24
-        adc     r25, r2
-        mul     r11, r21
-        movw    r26, r0
-        mul     r11, r14
-        add     r5, r0
-        adc     r13, r1
-        adc     r9, r26
-        adc     r16, r27
-        adc     r25, r2
-        mul     r11, r19
-        add     r17, r25
-        adc     r23, r0
-        adc     r1, r2
-        mov     r6, r1
-        mul     r11, r7
-        add     r17, r0
-        adc     r23, r1
-        adc     r6, r2
-        mul     r14, r7
-        movw    r24, r0
-        mul     r14, r21
-        add     r16, r0
-        adc     r17, r1
-        adc     r24, r23
-        adc     r25, r2
-        mul     r14, r20
-        movw    r22, r0
-        mul     r14, r12
-        add     r9, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r24, r23
-        adc     r25, r2
-        mul     r14, r19
-        add     r6, r0
-        adc     r1, r2
-        add     r6, r25
-        adc     r1, r2
-        mov     r10, r1
-        mul     r12, r19
-        movw    r22, r0
-        mul     r12, r20
-        add     r24, r0
-        adc     r6, r1
-        adc     r10, r22
-        adc     r23, r2
-        mul     r12, r7
-        movw    r26, r0
-        mul     r12, r21
-        add     r17, r0
-        adc     r24, r1
-        adc     r6, r26
-        adc     r10, r27
-        adc     r23, r2
-        /* 128 bits: double bytes 18 to 23, and add the squares */
-        mul     r11, r11
-        movw    r26, r0
-        mul     r14, r14
-        movw    r14, r0
-        mul     r12, r12
-        lsr     r3
-        adc     r8, r8
-        adc     r5, r5
-        adc     r13, r13
-        adc     r9, r9
         adc     r16, r16
         adc     r17, r17
-        rol     r4
-        adc     r8, r26
-        adc     r5, r27
-        adc     r14, r13
-        adc     r15, r9
-        adc     r16, r0
-        adc     r17, r1
-        std     Y+18, r8
-        std     Y+19, r5
-        std     Y+20, r14
-        std     Y+21, r15
-        std     Y+22, r16
-        std     Y+23, r17
+        adc     r4, r4
+        rol     r6
+        adc     r3, r26
+        adc     r24, r27
+        adc     r25, r22
+        adc     r16, r23
+        adc     r17, r0
+        adc     r4, r1
+        std     Y+14, r3
+        std     Y+15, r24
         ror     r3
-        mul     r21, r19
-        movw    r8, r0
-        mul     r21, r20
-        add     r6, r0
-        adc     r10, r1
-        adc     r8, r23
-        adc     r9, r2
-        mul     r21, r7
-        add     r10, r0
-        adc     r8, r1
-        adc     r9, r2
-        mul     r20, r19
-        add     r9, r0
-        adc     r1, r2
-        mov     r5, r1
-        mul     r20, r7
-        add     r8, r0
+        mul     r14, r20
+        movw    r10, r0
+        mul     r14, r12
+        add     r15, r0
         adc     r9, r1
-        adc     r5, r2
-        mul     r7, r19
-        add     r5, r0
-        adc     r1, r2
-        clr     r11
-        /* 128 bits: double bytes 24 to 31, and add the squares */
-        mov     r18, r1
-        mul     r21, r21
-        movw    r12, r0
-        mul     r20, r20
-        movw    r14, r0
-        mul     r7, r7
-        movw    r16, r0
-        mul     r19, r19
-        lsr     r4
-        adc     r24, r24
-        adc     r6, r6
-        adc     r10, r10
-        adc     r8, r8
-        adc     r9, r9
-        adc     r5, r5
-        adc     r18, r18
-        adc     r11, r11
-        lsl     r3
-        adc     r12, r24
-        adc     r13, r6
-        adc     r10, r14
-        adc     r8, r15
-        adc     r9, r16
-        adc     r5, r17
+        adc     r13, r10
+        adc     r11, r2
+        mul     r14, r21
+        add     r9, r0
+        adc     r13, r1
+        adc     r11, r2
+        mul     r14, r19
+        add     r8, r11
         adc     r18, r0
-        adc     r11, r1
-        std     Y+24, r12
-        std     Y+25, r13
-        std     Y+26, r10
-        std     Y+27, r8
-        std     Y+28, r9
-        std     Y+29, r5
-        std     Y+30, r18
-        std     Y+31, r11
+        adc     r1, r2
+        mov     r24, r1
+        mul     r14, r7
+        add     r8, r0
+        adc     r18, r1
+        adc     r24, r2
+        mul     r12, r19
+        movw    r10, r0
+        mul     r12, r20
+        add     r8, r0
+        adc     r18, r1
+        adc     r24, r10
+        adc     r11, r2
+        mul     r12, r7
+        movw    r22, r0
+        mul     r12, r21
+        add     r13, r0
+        adc     r8, r1
+        adc     r18, r22
+        adc     r24, r23
+        adc     r11, r2
+        mul     r21, r19
+        movw    r22, r0
+        mul     r21, r20
+        add     r18, r0
+        adc     r24, r1
+        adc     r22, r11
+        adc     r23, r2
+        mul     r21, r7
+        add     r24, r0
+        adc     r22, r1
+        adc     r23, r2
+        /* 128 bits: double bytes 20 to 25, and add the squares */
+        mul     r14, r14
+        movw    r10, r0
+        mul     r12, r12
+        movw    r26, r0
+        mul     r21, r21
+        lsr     r6
+        adc     r5, r5
+        adc     r15, r15
+        adc     r9, r9
+        adc     r13, r13
+        adc     r8, r8
+        adc     r18, r18
+        rol     r3
+        adc     r5, r10
+        adc     r15, r11
+        adc     r9, r26
+        adc     r13, r27
+        adc     r8, r0
+        adc     r18, r1
+        ror     r6
+        mul     r20, r19
+        add     r23, r0
+        adc     r1, r2
+        mov     r12, r1
+        mul     r20, r7
+        add     r22, r0
+        adc     r23, r1
+        adc     r12, r2
+        mul     r7, r19
+        add     r12, r0
+        adc     r1, r2
+        clr     r14
+        /* 128 bits: double bytes 26 to 31, and add the squares */
+        mov     r21, r1
+        mul     r20, r20
+        movw    r10, r0
+        mul     r7, r7
+        movw    r26, r0
+        mul     r19, r19
+        lsr     r3
+        adc     r24, r24
+        adc     r22, r22
+        adc     r23, r23
+        adc     r12, r12
+        adc     r21, r21
+        adc     r14, r14
+        lsl     r6
+        adc     r24, r10
+        adc     r22, r11
+        adc     r23, r26
+        adc     r12, r27
+        adc     r21, r0
+        adc     r14, r1
+        std     Y+28, r23
+        std     Y+29, r12
+        std     Y+30, r21
+        std     Y+31, r14
         sbiw    r28, 32
         movw    r30, r28
         sbiw    r30, 35
         ldd     r26, Z+33
         ldd     r27, Z+34
-        ldi     r16, 38
-        /* columns 0 to 4: low, and U + T */
-        ldd     r0, Y+52
-        mul     r16, r0
-        ldd     r3, Y+50
-        movw    r4, r0
-        mul     r16, r3
-        ldd     r3, Y+48
+        ldi     r19, 38
+        /* columns 0 to 2: low, and U + T */
+        mul     r19, r17
         movw    r6, r0
-        mul     r16, r3
+        mul     r19, r25
         ldd     r3, Y+0
         add     r3, r0
-        ldd     r17, Y+1
-        adc     r17, r1
-        ldd     r8, Y+2
-        adc     r6, r8
-        ldd     r8, Y+3
-        adc     r7, r8
-        ldd     r0, Y+4
-        adc     r4, r0
-        adc     r5, r2
-        ldd     r0, Y+51
-        mul     r16, r0
-        ldd     r8, Y+49
-        movw    r10, r0
-        mul     r16, r8
-        add     r17, r0
+        ldd     r12, Y+1
+        adc     r12, r1
+        ldd     r0, Y+2
+        adc     r6, r0
+        adc     r7, r2
+        mul     r19, r16
+        add     r12, r0
         adc     r6, r1
-        adc     r7, r10
-        adc     r4, r11
-        adc     r5, r2
-        ldd     r8, Y+16
+        adc     r7, r2
+        ldd     r14, Y+16
         ldd     r0, Y+32
-        add     r8, r0
-        ldd     r9, Y+17
+        add     r14, r0
+        ldd     r23, Y+17
         ldd     r0, Y+33
-        adc     r9, r0
-        ldd     r10, Y+18
+        adc     r23, r0
+        ldd     r25, Y+18
         ldd     r0, Y+34
-        adc     r10, r0
-        ldd     r11, Y+19
-        ldd     r0, Y+35
-        adc     r11, r0
-        ldd     r12, Y+20
-        ldd     r0, Y+36
-        adc     r12, r0
-        ror     r13
+        adc     r25, r0
+        ror     r10
         sec
         ldd     r0, Z+16
-        mov     r14, r8
-        sbc     r14, r0
+        mov     r11, r14
+        sbc     r11, r0
         ldd     r0, Z+17
-        mov     r15, r9
-        sbc     r15, r0
+        mov     r16, r23
+        sbc     r16, r0
         ldd     r0, Z+18
-        mov     r18, r10
-        sbc     r18, r0
-        ldd     r0, Z+19
-        mov     r19, r11
-        sbc     r19, r0
-        ldd     r0, Z+20
-        mov     r1, r12
+        mov     r1, r25
         sbc     r1, r0
-        ror     r20
-        add     r8, r3
-        adc     r9, r17
-        adc     r10, r6
-        adc     r11, r7
-        adc     r12, r4
-        ror     r21
-        mul     r16, r1
-        movw    r22, r0
-        mul     r16, r18
-        movw    r24, r0
-        mul     r16, r14
+        ror     r17
+        add     r14, r3
+        adc     r23, r12
+        adc     r25, r6
+        std     Y+1, r25
+        ror     r25
+        mul     r19, r1
+        movw    r20, r0
+        mul     r19, r11
         add     r3, r0
-        adc     r17, r1
-        adc     r6, r24
-        adc     r7, r25
-        adc     r4, r22
-        adc     r23, r2
-        mul     r16, r19
-        movw    r18, r0
-        mul     r16, r15
-        add     r17, r0
+        adc     r12, r1
+        adc     r6, r20
+        adc     r21, r2
+        mul     r19, r16
+        add     r12, r0
         adc     r6, r1
-        adc     r7, r18
-        adc     r4, r19
-        adc     r23, r2
+        adc     r21, r2
         /* high's top column, at most 42 * 255; the others will add less than 128 to it */
-        ldd     r22, Y+63
-        mul     r16, r22
-        ldd     r22, Y+15
-        add     r22, r0
+        ldd     r11, Y+63
+        mul     r19, r11
+        ldd     r11, Y+15
+        add     r11, r0
         adc     r1, r2
-        ldd     r14, Y+31
-        add     r22, r14
+        ldd     r16, Y+31
+        add     r16, r11
         adc     r1, r2
-        ldd     r14, Y+47
-        add     r22, r14
+        ldd     r11, Y+47
+        add     r16, r11
         adc     r1, r2
-        ldd     r14, Z+15
-        com     r14
-        add     r22, r14
+        ldd     r11, Z+15
+        com     r11
+        add     r16, r11
         adc     r1, r2
         /* fold its bits above 254, times 19; the T flag says to flip bit 255 later */
-        bst     r22, 7
-        add     r22, r22
+        bst     r16, 7
+        add     r16, r16
         adc     r1, r1
-        ldi     r22, 19
-        mul     r22, r1
+        ldi     r16, 19
+        mul     r16, r1
         add     r3, r0
-        adc     r17, r1
+        adc     r12, r1
         adc     r6, r2
-        adc     r7, r2
-        adc     r4, r2
-        adc     r23, r2
+        adc     r21, r2
         st      X+, r3
-        st      X+, r17
+        st      X+, r12
         st      X+, r6
-        st      X+, r7
-        st      X+, r4
-        /* columns 5 to 8: low, and U + T */
-        ldd     r0, Y+56
-        mul     r16, r0
-        ldd     r3, Y+54
-        movw    r6, r0
-        mul     r16, r3
-        ldd     r3, Y+5
-        add     r3, r5
-        ldd     r17, Y+6
-        adc     r17, r0
-        ldd     r22, Y+7
-        adc     r22, r1
-        ldd     r4, Y+8
-        adc     r6, r4
-        adc     r7, r2
-        ldd     r0, Y+55
-        mul     r16, r0
-        ldd     r4, Y+53
-        movw    r14, r0
-        mul     r16, r4
-        add     r3, r0
-        adc     r17, r1
-        adc     r22, r14
-        adc     r6, r15
-        adc     r7, r2
-        lsl     r13
-        ldd     r13, Y+21
+        /* columns 3 to 5: low, and U + T */
+        mul     r19, r15
+        mov     r3, r21
+        movw    r20, r0
+        mul     r19, r4
+        ldd     r4, Y+3
+        add     r4, r0
+        ldd     r6, Y+4
+        adc     r6, r1
+        ldd     r0, Y+5
+        adc     r20, r0
+        adc     r21, r2
+        mul     r19, r5
+        add     r7, r4
+        adc     r6, r0
+        adc     r20, r1
+        adc     r21, r2
+        lsl     r10
+        ldd     r12, Y+19
+        ldd     r0, Y+35
+        adc     r12, r0
+        ldd     r15, Y+20
+        ldd     r0, Y+36
+        adc     r15, r0
+        ldd     r16, Y+21
         ldd     r0, Y+37
-        adc     r13, r0
+        adc     r16, r0
+        rol     r17
+        ldd     r0, Z+19
+        mov     r4, r12
+        sbc     r4, r0
+        ldd     r0, Z+20
+        mov     r5, r15
+        sbc     r5, r0
+        ldd     r0, Z+21
+        mov     r1, r16
+        sbc     r1, r0
+        rol     r25
+        adc     r12, r7
+        adc     r15, r6
+        adc     r16, r20
+        std     Y+0, r16
+        ror     r16
+        mul     r19, r1
+        movw    r10, r0
+        mul     r19, r4
+        add     r7, r0
+        adc     r6, r1
+        adc     r20, r10
+        adc     r11, r2
+        mul     r19, r5
+        add     r3, r7
+        adc     r6, r0
+        adc     r20, r1
+        adc     r11, r2
+        st      X+, r3
+        st      X+, r6
+        st      X+, r20
+        /* columns 6 to 8: low, and U + T */
+        mul     r19, r8
+        movw    r4, r0
+        mul     r19, r9
+        ldd     r3, Y+6
+        add     r3, r0
+        ldd     r10, Y+7
+        adc     r10, r1
+        ldd     r20, Y+8
+        adc     r20, r4
+        adc     r5, r2
+        mul     r19, r13
+        add     r3, r21
+        adc     r10, r0
+        adc     r20, r1
+        adc     r5, r2
+        lsr     r17
         ldd     r4, Y+22
         ldd     r0, Y+38
         adc     r4, r0
-        ldd     r5, Y+23
+        ldd     r13, Y+23
         ldd     r0, Y+39
-        adc     r5, r0
-        ldd     r14, Y+24
+        adc     r13, r0
+        ldd     r17, Y+24
         ldd     r0, Y+40
-        adc     r14, r0
-        rol     r20
-        ldd     r0, Z+21
-        mov     r15, r13
-        sbc     r15, r0
+        adc     r17, r0
+        ror     r25
         ldd     r0, Z+22
-        mov     r18, r4
-        sbc     r18, r0
+        mov     r21, r4
+        sbc     r21, r0
         ldd     r0, Z+23
-        mov     r19, r5
-        sbc     r19, r0
+        mov     r6, r13
+        sbc     r6, r0
         ldd     r0, Z+24
-        mov     r1, r14
+        mov     r1, r17
         sbc     r1, r0
-        rol     r21
-        adc     r13, r3
-        adc     r4, r17
-        adc     r5, r22
-        std     Y+4, r5
-        adc     r14, r6
-        std     Y+3, r14
-        ror     r5
-        mul     r16, r1
-        movw    r24, r0
-        mul     r16, r18
-        add     r3, r23
-        adc     r17, r0
-        adc     r22, r1
-        adc     r6, r24
-        adc     r25, r2
-        mul     r16, r19
-        movw    r18, r0
-        mul     r16, r15
+        rol     r16
+        adc     r4, r3
+        adc     r13, r10
+        adc     r17, r20
+        ror     r7
+        mul     r19, r1
+        movw    r8, r0
+        mul     r19, r21
         add     r3, r0
-        adc     r17, r1
-        adc     r18, r22
-        adc     r6, r19
-        adc     r25, r2
+        adc     r10, r1
+        adc     r8, r20
+        adc     r9, r2
+        mul     r19, r6
+        add     r3, r11
+        adc     r10, r0
+        adc     r8, r1
+        adc     r9, r2
         st      X+, r3
-        st      X+, r17
-        st      X+, r18
-        st      X+, r6
-        /* columns 9 to 12: low, and U + T */
-        ldd     r0, Y+60
-        mul     r16, r0
-        ldd     r3, Y+58
-        movw    r14, r0
-        mul     r16, r3
+        st      X+, r10
+        st      X+, r8
+        /* columns 9 to 11: low, and U + T */
+        mul     r19, r22
+        movw    r10, r0
+        mul     r19, r18
         ldd     r3, Y+9
-        add     r3, r7
-        ldd     r17, Y+10
-        adc     r17, r0
-        ldd     r24, Y+11
-        adc     r24, r1
-        ldd     r0, Y+12
-        adc     r14, r0
-        adc     r15, r2
-        ldd     r0, Y+59
-        mul     r16, r0
-        ldd     r6, Y+57
-        movw    r18, r0
-        mul     r16, r6
         add     r3, r0
-        adc     r17, r1
-        adc     r24, r18
-        adc     r14, r19
-        adc     r15, r2
-        lsr     r20
-        ldd     r20, Y+25
-        ldd     r0, Y+41
-        adc     r20, r0
-        ldd     r6, Y+26
-        ldd     r0, Y+42
+        ldd     r6, Y+10
+        adc     r6, r1
+        ldd     r0, Y+11
+        adc     r10, r0
+        adc     r11, r2
+        mul     r19, r24
+        add     r3, r5
         adc     r6, r0
-        ldd     r7, Y+27
+        adc     r10, r1
+        adc     r11, r2
+        lsl     r25
+        ldd     r5, Y+25
+        ldd     r0, Y+41
+        adc     r5, r0
+        ldd     r8, Y+26
+        ldd     r0, Y+42
+        adc     r8, r0
+        ldd     r18, Y+27
         ldd     r0, Y+43
-        adc     r7, r0
-        ldd     r18, Y+28
-        ldd     r0, Y+44
         adc     r18, r0
-        ror     r21
+        ror     r16
         ldd     r0, Z+25
-        mov     r19, r20
-        sbc     r19, r0
-        ldd     r0, Z+26
-        mov     r22, r6
+        mov     r22, r5
         sbc     r22, r0
+        ldd     r0, Z+26
+        mov     r20, r8
+        sbc     r20, r0
         ldd     r0, Z+27
-        mov     r23, r7
-        sbc     r23, r0
-        ldd     r0, Z+28
         mov     r1, r18
         sbc     r1, r0
-        rol     r5
-        adc     r20, r3
-        adc     r6, r17
-        std     Y+2, r6
-        adc     r7, r24
-        std     Y+1, r7
-        adc     r18, r14
-        std     Y+0, r18
-        ror     r18
-        mul     r16, r1
-        movw    r6, r0
-        mul     r16, r22
-        add     r3, r25
-        adc     r17, r0
-        adc     r24, r1
-        adc     r14, r6
-        adc     r7, r2
-        mul     r16, r23
-        movw    r22, r0
-        mul     r16, r19
-        add     r3, r0
-        adc     r17, r1
-        adc     r22, r24
-        adc     r14, r23
-        adc     r7, r2
-        st      X+, r3
-        st      X+, r17
-        st      X+, r22
-        st      X+, r14
-        /* columns 13 to 15: low, and U + T */
-        ldd     r0, Y+63
-        mul     r16, r0
-        ldd     r3, Y+61
-        movw    r22, r0
-        mul     r16, r3
-        ldd     r3, Y+13
-        add     r3, r0
-        ldd     r6, Y+14
-        adc     r6, r1
-        ldd     r0, Y+15
-        adc     r22, r0
-        adc     r23, r2
-        ldd     r0, Y+62
-        mul     r16, r0
-        add     r3, r15
-        adc     r6, r0
-        adc     r22, r1
-        adc     r23, r2
-        lsl     r21
-        ldd     r17, Y+29
-        ldd     r0, Y+45
-        adc     r17, r0
-        ldd     r19, Y+30
-        ldd     r0, Y+46
-        adc     r19, r0
-        ldd     r21, Y+31
-        ldd     r0, Y+47
-        adc     r21, r0
-        clr     r14
-        adc     r14, r2
-        lsr     r5
-        ldd     r0, Z+29
-        mov     r5, r17
-        sbc     r5, r0
-        ldd     r0, Z+30
-        mov     r15, r19
-        sbc     r15, r0
-        ldd     r0, Z+31
-        mov     r1, r21
-        sbc     r1, r0
-        sbc     r14, r2
-        lsl     r18
-        adc     r17, r3
-        adc     r19, r6
-        adc     r21, r22
-        mul     r16, r1
+        rol     r7
+        adc     r5, r3
+        adc     r8, r6
+        adc     r18, r10
+        ror     r21
+        mul     r19, r1
         movw    r24, r0
-        mul     r16, r5
+        mul     r19, r22
         add     r3, r0
         adc     r6, r1
-        adc     r22, r24
+        adc     r10, r24
         adc     r25, r2
-        mul     r16, r15
-        add     r3, r7
+        mul     r19, r20
+        add     r3, r9
         adc     r6, r0
-        adc     r22, r1
+        adc     r10, r1
         adc     r25, r2
         st      X+, r3
         st      X+, r6
-        st      X+, r22
-        /* high gets low's carry, which is below 160, and M0 */
-        mul     r16, r14
-        add     r25, r0
-        add     r25, r23
-        inc     r25
-        add     r8, r25
-        adc     r9, r2
-        adc     r10, r2
-        adc     r11, r2
-        adc     r12, r2
-        adc     r13, r2
-        adc     r4, r2
-        ldd     r0, Y+4
-        adc     r0, r2
-        ldd     r1, Y+3
-        adc     r1, r2
-        adc     r20, r2
-        ldd     r3, Y+2
-        adc     r3, r2
-        ldd     r5, Y+1
-        adc     r5, r2
-        ldd     r16, Y+0
-        adc     r16, r2
-        adc     r17, r2
-        adc     r19, r2
-        adc     r21, r2
-        sec
-        ldd     r18, Z+0
-        sbc     r8, r18
-        ldd     r18, Z+1
-        sbc     r9, r18
-        ldd     r18, Z+2
-        sbc     r10, r18
-        ldd     r18, Z+3
-        sbc     r11, r18
-        ldd     r18, Z+4
-        sbc     r12, r18
-        ldd     r18, Z+5
-        sbc     r13, r18
-        ldd     r18, Z+6
-        sbc     r4, r18
-        ldd     r18, Z+7
-        sbc     r0, r18
-        ldd     r18, Z+8
-        sbc     r1, r18
-        ldd     r18, Z+9
-        sbc     r20, r18
-        ldd     r18, Z+10
-        sbc     r3, r18
-        ldd     r18, Z+11
-        sbc     r5, r18
-        ldd     r18, Z+12
-        sbc     r16, r18
-        ldd     r18, Z+13
-        sbc     r17, r18
-        ldd     r18, Z+14
-        sbc     r19, r18
-        ldd     r18, Z+15
-        sbc     r21, r18
-        clr     r18
-        bld     r18, 7
-        eor     r18, r21
-        st      X+, r8
-        st      X+, r9
         st      X+, r10
-        st      X+, r11
-        st      X+, r12
-        st      X+, r13
-        st      X+, r4
-        st      X+, r0
-        st      X+, r1
-        st      X+, r20
+        /* columns 12 to 13: low, and U + T */
+        ldd     r0, Y+61
+        mul     r19, r0
+        ldd     r3, Y+12
+        add     r3, r11
+        ldd     r6, Y+13
+        adc     r6, r0
+        adc     r1, r2
+        ldd     r0, Y+60
+        mov     r9, r1
+        mul     r19, r0
+        add     r3, r0
+        adc     r6, r1
+        adc     r9, r2
+        lsl     r16
+        ldd     r16, Y+28
+        ldd     r0, Y+44
+        adc     r16, r0
+        ldd     r20, Y+29
+        ldd     r0, Y+45
+        adc     r20, r0
+        ror     r7
+        ldd     r0, Z+28
+        mov     r22, r16
+        sbc     r22, r0
+        ldd     r0, Z+29
+        mov     r1, r20
+        sbc     r1, r0
+        rol     r21
+        adc     r16, r3
+        adc     r20, r6
+        ror     r24
+        mul     r19, r1
+        add     r3, r25
+        adc     r6, r0
+        adc     r1, r2
+        mov     r25, r1
+        mul     r19, r22
+        add     r3, r0
+        adc     r6, r1
+        adc     r25, r2
         st      X+, r3
-        st      X+, r5
-        st      X+, r16
+        st      X+, r6
+        /* columns 14 to 15: low, and U + T */
+        ldd     r0, Y+63
+        mul     r19, r0
+        ldd     r3, Y+14
+        add     r3, r9
+        ldd     r6, Y+15
+        adc     r6, r0
+        adc     r1, r2
+        ldd     r0, Y+62
+        mov     r9, r1
+        mul     r19, r0
+        add     r3, r0
+        adc     r6, r1
+        adc     r9, r2
+        lsl     r7
+        ldd     r7, Y+30
+        ldd     r0, Y+46
+        adc     r7, r0
+        ldd     r22, Y+31
+        ldd     r0, Y+47
+        adc     r22, r0
+        clr     r10
+        adc     r10, r2
+        lsr     r21
+        ldd     r0, Z+30
+        mov     r11, r7
+        sbc     r11, r0
+        ldd     r0, Z+31
+        mov     r1, r22
+        sbc     r1, r0
+        sbc     r10, r2
+        lsl     r24
+        adc     r7, r3
+        adc     r22, r6
+        mul     r19, r1
+        add     r3, r25
+        adc     r6, r0
+        adc     r1, r2
+        mov     r21, r1
+        mul     r19, r11
+        add     r3, r0
+        adc     r6, r1
+        adc     r21, r2
+        st      X+, r3
+        st      X+, r6
+        /* high gets low's carry, which is below 160, and M0 */
+        mul     r19, r10
+        add     r21, r0
+        add     r21, r9
+        inc     r21
+        add     r21, r14
+        adc     r23, r2
+        ldd     r0, Y+1
+        adc     r0, r2
+        adc     r12, r2
+        adc     r15, r2
+        ldd     r1, Y+0
+        adc     r1, r2
+        adc     r4, r2
+        adc     r13, r2
+        adc     r17, r2
+        adc     r5, r2
+        adc     r8, r2
+        adc     r18, r2
+        adc     r16, r2
+        adc     r20, r2
+        adc     r7, r2
+        adc     r22, r2
+        sec
+        ldd     r3, Z+0
+        sbc     r21, r3
+        ldd     r3, Z+1
+        sbc     r23, r3
+        ldd     r3, Z+2
+        sbc     r0, r3
+        ldd     r3, Z+3
+        sbc     r12, r3
+        ldd     r3, Z+4
+        sbc     r15, r3
+        ldd     r3, Z+5
+        sbc     r1, r3
+        ldd     r3, Z+6
+        sbc     r4, r3
+        ldd     r3, Z+7
+        sbc     r13, r3
+        ldd     r3, Z+8
+        sbc     r17, r3
+        ldd     r3, Z+9
+        sbc     r5, r3
+        ldd     r3, Z+10
+        sbc     r8, r3
+        ldd     r3, Z+11
+        sbc     r18, r3
+        ldd     r3, Z+12
+        sbc     r16, r3
+        ldd     r3, Z+13
+        sbc     r20, r3
+        ldd     r3, Z+14
+        sbc     r7, r3
+        ldd     r3, Z+15
+        sbc     r22, r3
+        clr     r3
+        bld     r3, 7
+        eor     r3, r22
+        st      X+, r21
+        st      X+, r23
+        st      X+, r0
+        st      X+, r12
+        st      X+, r15
+        st      X+, r1
+        st      X+, r4
+        st      X+, r13
         st      X+, r17
-        st      X+, r19
+        st      X+, r5
+        st      X+, r8
         st      X+, r18
+        st      X+, r16
+        st      X+, r20
+        st      X+, r7
+        st      X+, r3
         sbiw    r28, 57
         ret
         .size   saltpan_avr_sqr, . - saltpan_avr_sqr
@@ -8358,7 +8377,7 @@ saltpan_fe25519_cswap:
  * The state is x2, z2, x3 and z3. (x2 : z2) becomes twice the first point, or with `swap` twice the
  * second. With `add`, (x3 : z3) becomes their sum; without, it is scratch.
  * The C calling convention: s in r25:r24, swap in r23:r22, add in r21:r20.
- * Stack: 142 bytes, besides return addresses.
+ * Stack: 156 bytes, besides return addresses.
  */
         .section .text.saltpan_x25519_step,"ax",@progbits
         .p2align 1
@@ -8366,6 +8385,23 @@ saltpan_fe25519_cswap:
         .global saltpan_x25519_step
 saltpan_asm_x25519_step:
 saltpan_x25519_step:
+        neg     r22
+        mov     r23, r22
+        ori     r20, 2
+        rjmp    saltpan_x25519_steps_aligned
+        /* (s, swaps, add, count): 1 to 16 steps, for the low bits of swaps, highest first */
+        .global saltpan_x25519_steps
+saltpan_x25519_steps:
+        add     r20, r18
+        add     r20, r18
+saltpan_x25519_steps_shift:
+        cpi     r18, 16
+        breq    saltpan_x25519_steps_aligned
+        add     r22, r22
+        adc     r23, r23
+        inc     r18
+        rjmp    saltpan_x25519_steps_shift
+saltpan_x25519_steps_aligned:
         push    r2
         push    r3
         push    r4
@@ -8387,7 +8423,7 @@ saltpan_x25519_step:
         clr     r2
         in      r28, 0x3d
         in      r29, 0x3e
-        subi    r28, 121
+        subi    r28, 138
         sbci    r29, 0
 #if defined(SALTPAN_AVR_SPL_FIRST)
         out     0x3d, r28
@@ -8402,13 +8438,127 @@ saltpan_x25519_step:
         adiw    r28, 1
         std     Y+17, r24
         std     Y+18, r25
+        std     Y+19, r22
+        std     Y+20, r23
         std     Y+21, r20
-        neg     r22
-        movw    r28, r24
         movw    r30, r24
+        subi    r30, 96
+        sbci    r31, 255
+        subi    r28, 134
+        sbci    r29, 255
+        ldd     r4, Z+0
+        ldd     r5, Z+1
+        ldd     r6, Z+2
+        ldd     r7, Z+3
+        ldd     r8, Z+4
+        ldd     r9, Z+5
+        ldd     r10, Z+6
+        ldd     r11, Z+7
+        ldd     r12, Z+8
+        ldd     r13, Z+9
+        ldd     r14, Z+10
+        ldd     r15, Z+11
+        ldd     r16, Z+12
+        ldd     r17, Z+13
+        ldd     r18, Z+14
+        ldd     r19, Z+15
+        ldd     r0, Z+16
+        sub     r4, r0
+        ldd     r0, Z+17
+        sbc     r5, r0
+        ldd     r0, Z+18
+        sbc     r6, r0
+        ldd     r0, Z+19
+        sbc     r7, r0
+        ldd     r0, Z+20
+        sbc     r8, r0
+        ldd     r0, Z+21
+        sbc     r9, r0
+        ldd     r0, Z+22
+        sbc     r10, r0
+        ldd     r0, Z+23
+        sbc     r11, r0
+        ldd     r0, Z+24
+        sbc     r12, r0
+        ldd     r0, Z+25
+        sbc     r13, r0
+        ldd     r0, Z+26
+        sbc     r14, r0
+        ldd     r0, Z+27
+        sbc     r15, r0
+        ldd     r0, Z+28
+        sbc     r16, r0
+        ldd     r0, Z+29
+        sbc     r17, r0
+        ldd     r0, Z+30
+        sbc     r18, r0
+        ldd     r0, Z+31
+        sbc     r19, r0
+        sbc     r3, r3
+        eor     r4, r3
+        eor     r5, r3
+        eor     r6, r3
+        eor     r7, r3
+        eor     r8, r3
+        eor     r9, r3
+        eor     r10, r3
+        eor     r11, r3
+        eor     r12, r3
+        eor     r13, r3
+        eor     r14, r3
+        eor     r15, r3
+        eor     r16, r3
+        eor     r17, r3
+        eor     r18, r3
+        eor     r19, r3
+        sub     r4, r3
+        sbc     r5, r3
+        sbc     r6, r3
+        sbc     r7, r3
+        sbc     r8, r3
+        sbc     r9, r3
+        sbc     r10, r3
+        sbc     r11, r3
+        sbc     r12, r3
+        sbc     r13, r3
+        sbc     r14, r3
+        sbc     r15, r3
+        sbc     r16, r3
+        sbc     r17, r3
+        sbc     r18, r3
+        sbc     r19, r3
+        std     Y+0, r4
+        std     Y+1, r5
+        std     Y+2, r6
+        std     Y+3, r7
+        std     Y+4, r8
+        std     Y+5, r9
+        std     Y+6, r10
+        std     Y+7, r11
+        std     Y+8, r12
+        std     Y+9, r13
+        std     Y+10, r14
+        std     Y+11, r15
+        std     Y+12, r16
+        std     Y+13, r17
+        std     Y+14, r18
+        std     Y+15, r19
+        st      -Y, r3
+        subi    r28, 121
+        sbci    r29, 0
+saltpan_x25519_steps_next:
+        ldd     r22, Y+19
+        ldd     r23, Y+20
+        add     r22, r22
+        adc     r23, r23
+        sbc     r3, r3
+        std     Y+19, r22
+        std     Y+20, r23
+        ldd     r30, Y+17
+        ldd     r31, Y+18
+        movw    r28, r30
         subi    r30, 192
         sbci    r31, 255
-        mov     r3, r22
         ldd     r4, Y+31
         ldd     r5, Z+31
         mov     r6, r4
@@ -9361,37 +9511,18 @@ saltpan_x25519_step:
         in      r28, 0x3d
         in      r29, 0x3e
         adiw    r28, 1
-        /* AA = U^2 */
-        ldd     r24, Y+17
-        ldd     r25, Y+18
-        movw    r22, r24
-        subi    r24, 128
-        sbci    r25, 255
-        call    saltpan_avr_sqr
-        ldd     r0, Y+21
-        sbrs    r0, 0
-        rjmp    1f
-        /* DA = D * A */
-        ldd     r24, Y+17
-        ldd     r25, Y+18
-        movw    r20, r24
-        movw    r22, r24
-        subi    r22, 160
-        sbci    r23, 255
-        subi    r24, 160
-        sbci    r25, 255
-        call    saltpan_avr_mul_again
-1:
         /* BB = V^2 */
         ldd     r24, Y+17
         ldd     r25, Y+18
         movw    r22, r24
         subi    r22, 224
         sbci    r23, 255
+        subi    r24, 128
+        sbci    r25, 255
         call    saltpan_avr_sqr
         ldd     r0, Y+21
         sbrs    r0, 0
-        rjmp    2f
+        rjmp    1f
         /* CB = C * B */
         ldd     r24, Y+17
         ldd     r25, Y+18
@@ -9404,6 +9535,26 @@ saltpan_x25519_step:
         subi    r24, 192
         sbci    r25, 255
         call    saltpan_avr_mul_again
+1:
+        /* AA = U^2 */
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        adiw    r24, 32
+        call    saltpan_avr_sqr
+        ldd     r0, Y+21
+        sbrs    r0, 0
+        rjmp    2f
+        /* DA = D * A */
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r20, r24
+        movw    r22, r24
+        subi    r22, 160
+        sbci    r23, 255
+        subi    r24, 160
+        sbci    r25, 255
+        call    saltpan_avr_mul_again
         /* S = DA + CB, T = DA - CB */
         ldd     r24, Y+17
         ldd     r25, Y+18
@@ -9413,7 +9564,6 @@ saltpan_x25519_step:
         movw    r22, r24
         subi    r22, 192
         sbci    r23, 255
-        adiw    r24, 32
         call    saltpan_avr_butterfly
         /* X3 = S^2 */
         ldd     r24, Y+17
@@ -9428,8 +9578,6 @@ saltpan_x25519_step:
         ldd     r24, Y+17
         ldd     r25, Y+18
         movw    r22, r24
-        subi    r22, 224
-        sbci    r23, 255
         subi    r24, 160
         sbci    r25, 255
         call    saltpan_avr_sqr
@@ -9444,26 +9592,15 @@ saltpan_x25519_step:
         sbci    r23, 255
         subi    r24, 160
         sbci    r25, 255
-        call    saltpan_avr_mul
+        std     Y+55, r24
+        std     Y+56, r25
+        movw    r26, r28
+        subi    r26, 135
+        sbci    r27, 255
+        ld      r24, X+
+        call    saltpan_avr_mul_known
 2:
-        /* E = AA - BB */
-        ldd     r24, Y+17
-        ldd     r25, Y+18
-        movw    r20, r24
-        movw    r22, r24
-        subi    r22, 128
-        sbci    r23, 255
-        adiw    r24, 32
-        call    saltpan_fe25519_sub
         /* X2 = AA * BB */
-        ldd     r24, Y+17
-        ldd     r25, Y+18
-        movw    r20, r24
-        subi    r20, 128
-        sbci    r21, 255
-        movw    r22, r24
-        call    saltpan_avr_mul
-        /* W = AA + 121665 E */
         ldd     r24, Y+17
         ldd     r25, Y+18
         movw    r20, r24
@@ -9471,6 +9608,13 @@ saltpan_x25519_step:
         sbci    r21, 255
         movw    r22, r24
         subi    r22, 128
+        sbci    r23, 255
+        call    saltpan_avr_mul
+        /* E = AA - BB, W = BB + 121666 E */
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        movw    r22, r24
+        subi    r22, 224
         sbci    r23, 255
         subi    r24, 128
         sbci    r25, 255
@@ -9486,9 +9630,15 @@ saltpan_x25519_step:
         sbci    r23, 255
         adiw    r24, 32
         call    saltpan_avr_mul
+        ldd     r24, Y+21
+        subi    r24, 2
+        std     Y+21, r24
+        lsr     r24
+        breq    .+2
+        rjmp    saltpan_x25519_steps_next
         in      r28, 0x3d
         in      r29, 0x3e
-        subi    r28, 135
+        subi    r28, 118
         sbci    r29, 255
 #if defined(SALTPAN_AVR_SPL_FIRST)
         out     0x3d, r28

@@ -152,168 +152,159 @@ saltpan_avr_leave:
         .type   saltpan_avr_mul128, @function
 saltpan_avr_mul128:
         /* 128 bits: L */
-        /* row 0 */
         ld      r3, X+
         ldd     r4, Z+2
         mul     r3, r4
         ldd     r5, Z+0
         movw    r6, r0
         mul     r3, r5
-        ldd     r8, Z+3
+        ldd     r8, Z+1
         movw    r10, r0
         mul     r3, r8
-        ldd     r9, Z+1
+        add     r11, r0
+        adc     r6, r1
+        adc     r7, r2
+        ld      r9, X+
+        mul     r9, r4
         movw    r12, r0
-        mul     r3, r9
+        mul     r9, r5
         add     r11, r0
         adc     r6, r1
         adc     r7, r12
         adc     r13, r2
-        /* row 1 */
+        mul     r9, r8
+        add     r6, r0
+        adc     r7, r1
+        adc     r13, r2
         ld      r12, X+
-        mul     r12, r8
+        mul     r12, r4
         movw    r14, r0
-        mul     r12, r9
+        mul     r12, r5
         add     r6, r0
         adc     r7, r1
         adc     r13, r14
         adc     r15, r2
-        mul     r12, r4
-        movw    r16, r0
-        mul     r12, r5
-        add     r11, r0
-        adc     r6, r1
-        adc     r7, r16
-        adc     r13, r17
+        mul     r12, r8
+        add     r7, r0
+        adc     r13, r1
         adc     r15, r2
-        /* row 2 */
         ld      r14, X+
-        mul     r14, r8
+        mul     r14, r4
         movw    r16, r0
-        mul     r14, r9
+        mul     r14, r5
         add     r7, r0
         adc     r13, r1
         adc     r15, r16
         adc     r17, r2
-        mul     r14, r4
-        movw    r18, r0
-        mul     r14, r5
-        add     r6, r0
-        adc     r7, r1
-        adc     r13, r18
-        adc     r15, r19
-        adc     r17, r2
-        /* row 3 */
-        ld      r16, X+
-        mul     r16, r8
-        movw    r18, r0
-        mul     r16, r9
+        mul     r14, r8
         add     r13, r0
         adc     r15, r1
-        adc     r17, r18
-        adc     r19, r2
-        mul     r16, r4
-        movw    r8, r0
-        mul     r16, r5
+        adc     r17, r2
+        ldd     r8, Z+3
+        mul     r8, r14
+        movw    r4, r0
+        mul     r8, r9
+        add     r13, r0
+        adc     r15, r1
+        adc     r4, r17
+        adc     r5, r2
+        mul     r8, r12
+        movw    r16, r0
+        mul     r8, r3
         add     r7, r0
         adc     r13, r1
-        adc     r15, r8
-        adc     r17, r9
-        adc     r19, r2
-        /* row 0 */
+        adc     r15, r16
+        adc     r4, r17
+        adc     r5, r2
+        ld      r8, X+
+        sub     r3, r8
+        ld      r16, X+
+        sbc     r9, r16
+        ld      r17, X+
+        sbc     r12, r17
         ld      r18, X+
-        ldd     r4, Z+7
-        mul     r18, r4
-        ldd     r5, Z+5
-        movw    r8, r0
-        mul     r18, r5
-        add     r15, r0
-        adc     r17, r1
-        adc     r19, r8
-        adc     r9, r2
-        ldd     r8, Z+6
-        mul     r18, r8
-        ldd     r20, Z+4
+        sbc     r14, r18
+        sbc     r19, r19
+        std     Y+8, r19
+        ldd     r19, Z+7
+        mul     r8, r19
+        ldd     r20, Z+5
         movw    r22, r0
-        mul     r18, r20
+        mul     r8, r20
+        add     r15, r0
+        adc     r4, r1
+        adc     r5, r22
+        adc     r23, r2
+        ldd     r21, Z+6
+        mul     r8, r21
+        ldd     r22, Z+4
+        movw    r24, r0
+        mul     r8, r22
         add     r13, r0
         adc     r15, r1
-        adc     r17, r22
-        adc     r19, r23
-        adc     r9, r2
-        /* row 1 */
-        ld      r21, X+
-        mul     r21, r4
-        movw    r22, r0
-        mul     r21, r5
-        add     r17, r0
-        adc     r19, r1
-        adc     r9, r22
+        adc     r4, r24
+        adc     r5, r25
         adc     r23, r2
-        mul     r21, r8
+        mul     r16, r19
         movw    r24, r0
-        mul     r21, r20
+        mul     r16, r20
+        add     r4, r0
+        adc     r5, r1
+        adc     r23, r24
+        adc     r25, r2
+        mul     r16, r21
+        mov     r8, r25
+        movw    r24, r0
+        mul     r16, r22
         add     r15, r0
-        std     Y+8, r15
-        adc     r17, r1
-        adc     r19, r24
-        adc     r9, r25
-        adc     r23, r2
-        /* row 2 */
-        ld      r15, X+
-        mul     r15, r4
+        adc     r4, r1
+        adc     r5, r24
+        adc     r23, r25
+        adc     r8, r2
+        mul     r17, r19
         movw    r24, r0
-        mul     r15, r5
-        add     r19, r0
-        adc     r9, r1
-        adc     r24, r23
-        adc     r25, r2
-        mul     r15, r8
-        movw    r22, r0
-        mul     r15, r20
-        add     r17, r0
-        std     Y+7, r17
-        adc     r19, r1
-        adc     r9, r22
-        adc     r24, r23
-        adc     r25, r2
-        /* row 3 */
-        ld      r17, X+
-        mul     r17, r4
-        movw    r22, r0
-        mul     r17, r5
-        add     r9, r0
-        adc     r24, r1
-        adc     r25, r22
-        adc     r23, r2
-        mul     r17, r8
-        mov     r4, r23
-        movw    r22, r0
         mul     r17, r20
-        add     r19, r0
-        adc     r9, r1
-        adc     r24, r22
-        adc     r25, r23
-        adc     r4, r2
-        sub     r3, r18
-        sbc     r12, r21
-        sbc     r14, r15
-        sbc     r16, r17
-        sbc     r15, r15
+        add     r5, r0
+        adc     r23, r1
+        adc     r8, r24
+        adc     r25, r2
+        mul     r17, r21
+        mov     r16, r25
+        movw    r24, r0
+        mul     r17, r22
+        add     r4, r0
+        adc     r5, r1
+        adc     r23, r24
+        adc     r8, r25
+        adc     r16, r2
+        mul     r18, r19
+        movw    r24, r0
+        mul     r18, r20
+        add     r23, r0
+        adc     r8, r1
+        adc     r24, r16
+        adc     r25, r2
+        mul     r18, r21
+        movw    r16, r0
+        mul     r18, r22
+        add     r5, r0
+        adc     r23, r1
+        adc     r8, r16
+        adc     r24, r17
+        adc     r25, r2
+        std     Y+7, r25
         ldd     r0, Z+0
-        sub     r20, r0
+        sub     r22, r0
         ldd     r0, Z+1
-        sbc     r5, r0
+        sbc     r20, r0
         ldd     r0, Z+2
-        sbc     r8, r0
-        ldd     r17, Z+7
+        sbc     r21, r0
         ldd     r0, Z+3
-        sbc     r17, r0
+        sbc     r19, r0
         sbc     r18, r18
-        /* row 0 */
-        mul     r3, r17
-        movw    r22, r0
-        mul     r3, r5
+        mul     r3, r19
+        movw    r16, r0
+        mul     r3, r20
         std     Y+0, r10
         add     r10, r13
         std     Y+1, r11
@@ -321,838 +312,817 @@ saltpan_avr_mul128:
         std     Y+2, r6
         adc     r6, r1
         std     Y+3, r7
-        adc     r7, r22
-        adc     r23, r2
-        mul     r3, r8
-        mov     r21, r23
-        movw    r22, r0
-        mul     r3, r20
+        adc     r7, r16
+        adc     r17, r2
+        mul     r3, r21
+        mov     r16, r24
+        movw    r24, r0
+        mul     r3, r22
         add     r10, r0
         std     Y+4, r10
         adc     r11, r1
-        adc     r6, r22
-        adc     r7, r23
-        adc     r21, r2
-        /* row 1 */
-        mul     r12, r17
-        movw    r22, r0
-        mul     r12, r5
-        ldd     r10, Y+8
-        add     r11, r10
+        adc     r6, r24
+        adc     r7, r25
+        adc     r17, r2
+        mul     r9, r19
+        movw    r24, r0
+        mul     r9, r20
+        add     r11, r15
         adc     r6, r0
         adc     r7, r1
-        adc     r21, r22
-        adc     r23, r2
-        mul     r12, r8
-        mov     r10, r23
-        movw    r22, r0
-        mul     r12, r20
+        adc     r17, r24
+        adc     r25, r2
+        mul     r9, r21
+        mov     r10, r25
+        movw    r24, r0
+        mul     r9, r22
         add     r11, r0
         std     Y+5, r11
         adc     r6, r1
-        adc     r7, r22
-        adc     r21, r23
+        adc     r7, r24
+        adc     r17, r25
         adc     r10, r2
-        /* row 2 */
-        mul     r14, r17
-        movw    r22, r0
-        mul     r14, r5
-        ldd     r11, Y+7
-        add     r11, r6
+        mul     r12, r19
+        movw    r24, r0
+        mul     r12, r20
+        add     r6, r4
         adc     r7, r0
-        adc     r21, r1
-        adc     r10, r22
-        adc     r23, r2
-        mul     r14, r8
-        mov     r6, r23
-        movw    r22, r0
-        mul     r14, r20
-        add     r11, r0
-        std     Y+6, r11
-        adc     r7, r1
-        adc     r21, r22
-        adc     r10, r23
-        adc     r6, r2
-        /* row 3 */
-        mul     r16, r17
-        movw    r22, r0
-        mul     r16, r5
-        add     r7, r19
-        adc     r21, r0
-        adc     r10, r1
-        adc     r6, r22
-        adc     r23, r2
-        mul     r16, r8
-        mov     r11, r23
-        movw    r22, r0
-        mul     r16, r20
-        add     r7, r0
-        adc     r21, r1
-        adc     r10, r22
-        adc     r6, r23
-        adc     r11, r2
-        and     r3, r18
-        and     r12, r18
-        and     r14, r18
-        and     r16, r18
-        and     r20, r15
-        and     r5, r15
-        and     r8, r15
-        and     r17, r15
-        and     r15, r18
-        neg     r15
-        add     r21, r13
-        ldd     r0, Y+8
-        adc     r10, r0
-        ldd     r0, Y+7
-        adc     r6, r0
-        adc     r11, r19
-        adc     r15, r2
-        sub     r21, r3
-        sbc     r10, r12
-        sbc     r6, r14
-        sbc     r11, r16
-        sbc     r15, r2
-        sub     r21, r20
-        sbc     r10, r5
-        sbc     r6, r8
-        sbc     r11, r17
-        sbc     r15, r2
-        mov     r0, r15
-        lsl     r0
-        sbc     r0, r0
-        add     r21, r9
-        adc     r10, r24
-        adc     r6, r25
-        adc     r11, r4
-        adc     r9, r15
-        adc     r24, r0
-        adc     r25, r0
-        adc     r4, r0
-        std     Y+7, r7
-        /* 128 bits: T = L1 + H */
-        /* row 0 */
-        ld      r3, X+
-        ldd     r5, Z+11
-        mul     r3, r5
-        ldd     r7, Z+9
-        movw    r12, r0
-        mul     r3, r7
-        add     r10, r0
-        adc     r6, r1
-        adc     r11, r12
-        adc     r13, r2
-        ldd     r8, Z+10
-        mul     r3, r8
-        ldd     r12, Z+8
-        movw    r14, r0
-        mul     r3, r12
-        add     r21, r0
-        std     Y+15, r21
-        adc     r10, r1
-        adc     r6, r14
-        adc     r11, r15
-        adc     r13, r2
-        ldd     r14, Z+15
-        mul     r3, r14
-        ldd     r15, Z+13
-        movw    r16, r0
-        mul     r3, r15
-        add     r9, r13
-        adc     r24, r0
-        adc     r25, r1
-        adc     r4, r16
-        adc     r17, r2
-        ldd     r13, Z+14
-        mul     r3, r13
-        ldd     r16, Z+12
-        movw    r18, r0
-        mul     r3, r16
-        add     r9, r0
-        adc     r24, r1
-        adc     r25, r18
-        adc     r4, r19
-        adc     r17, r2
-        /* row 1 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r18, r0
-        mul     r3, r7
-        add     r6, r0
-        adc     r11, r1
-        adc     r9, r18
-        adc     r19, r2
-        mul     r3, r8
-        movw    r20, r0
-        mul     r3, r12
-        add     r10, r0
-        std     Y+14, r10
-        adc     r6, r1
-        adc     r20, r11
-        adc     r9, r21
-        adc     r19, r2
-        mul     r3, r14
-        movw    r10, r0
-        mul     r3, r15
-        add     r24, r19
-        adc     r25, r0
-        adc     r4, r1
-        adc     r17, r10
-        adc     r11, r2
-        mul     r3, r13
-        movw    r18, r0
-        mul     r3, r16
-        add     r24, r0
-        adc     r25, r1
-        adc     r4, r18
-        adc     r17, r19
-        adc     r11, r2
-        /* row 2 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r18, r0
-        mul     r3, r7
-        add     r20, r0
-        adc     r9, r1
-        adc     r24, r18
-        adc     r19, r2
-        mul     r3, r8
-        movw    r22, r0
-        mul     r3, r12
-        add     r6, r0
-        std     Y+13, r6
-        adc     r20, r1
-        adc     r9, r22
-        adc     r24, r23
-        adc     r19, r2
-        mul     r3, r14
-        movw    r22, r0
-        mul     r3, r15
-        add     r25, r19
-        adc     r4, r0
         adc     r17, r1
-        adc     r22, r11
-        adc     r23, r2
-        mul     r3, r13
+        adc     r24, r10
+        adc     r25, r2
+        mul     r12, r21
         movw    r10, r0
-        mul     r3, r16
-        add     r25, r0
-        adc     r4, r1
+        mul     r12, r22
+        add     r6, r0
+        std     Y+6, r6
+        adc     r7, r1
         adc     r17, r10
-        adc     r22, r11
-        adc     r23, r2
-        /* row 3 */
-        ld      r3, X+
-        mul     r3, r5
+        adc     r24, r11
+        adc     r25, r2
+        mul     r14, r19
         movw    r10, r0
-        mul     r3, r7
-        add     r9, r0
+        mul     r14, r20
+        add     r7, r5
+        adc     r17, r0
         adc     r24, r1
         adc     r25, r10
         adc     r11, r2
-        mul     r3, r8
-        movw    r18, r0
-        mul     r3, r12
-        add     r20, r0
-        std     Y+12, r20
-        adc     r9, r1
-        adc     r24, r18
-        adc     r25, r19
+        mul     r14, r21
+        mov     r6, r11
+        movw    r10, r0
+        mul     r14, r22
+        add     r7, r0
+        adc     r17, r1
+        adc     r24, r10
+        adc     r25, r11
+        adc     r6, r2
+        and     r3, r18
+        and     r9, r18
+        and     r12, r18
+        and     r14, r18
+        ldd     r10, Y+8
+        and     r22, r10
+        and     r20, r10
+        and     r21, r10
+        and     r19, r10
+        and     r18, r10
+        sub     r17, r3
+        sbc     r24, r9
+        sbc     r25, r12
+        sbc     r6, r14
+        sbc     r3, r3
+        sub     r17, r22
+        sbc     r24, r20
+        sbc     r25, r21
+        sbc     r6, r19
+        sbc     r3, r18
+        add     r17, r13
+        adc     r24, r15
+        adc     r25, r4
+        adc     r6, r5
+        adc     r3, r2
+        mov     r0, r3
+        lsl     r0
+        sbc     r0, r0
+        add     r17, r23
+        adc     r24, r8
+        adc     r25, r16
+        ldd     r9, Y+7
+        adc     r6, r9
+        adc     r3, r23
+        adc     r8, r0
+        adc     r16, r0
+        adc     r9, r0
+        std     Y+7, r7
+        /* 128 bits: T = L1 + H */
+        ld      r7, X+
+        ldd     r4, Z+12
+        mul     r7, r4
+        ldd     r5, Z+10
+        movw    r10, r0
+        mul     r7, r5
+        ldd     r12, Z+8
+        movw    r14, r0
+        mul     r7, r12
+        add     r17, r0
+        std     Y+15, r17
+        adc     r24, r1
+        adc     r25, r14
+        adc     r6, r15
+        adc     r3, r10
         adc     r11, r2
-        mul     r3, r14
+        ldd     r10, Z+11
+        mul     r7, r10
+        ldd     r13, Z+9
+        movw    r14, r0
+        mul     r7, r13
+        add     r24, r0
+        adc     r25, r1
+        adc     r6, r14
+        adc     r3, r15
+        adc     r11, r2
+        ldd     r17, Z+15
+        mul     r7, r17
+        ldd     r14, Z+13
         movw    r18, r0
+        mul     r7, r14
+        add     r8, r0
+        adc     r16, r1
+        adc     r9, r18
+        adc     r19, r2
+        ldd     r15, Z+14
+        mul     r7, r15
+        add     r11, r8
+        adc     r16, r0
+        adc     r9, r1
+        adc     r19, r2
+        ld      r7, X+
+        mul     r7, r10
+        movw    r20, r0
+        mul     r7, r13
+        add     r25, r0
+        adc     r6, r1
+        adc     r3, r20
+        adc     r21, r2
+        mul     r7, r5
+        movw    r22, r0
+        mul     r7, r12
+        add     r24, r0
+        std     Y+14, r24
+        adc     r25, r1
+        adc     r6, r22
+        adc     r3, r23
+        adc     r21, r2
+        mul     r7, r17
+        movw    r22, r0
+        mul     r7, r14
+        add     r11, r21
+        adc     r16, r0
+        adc     r9, r1
+        adc     r22, r19
+        adc     r23, r2
+        mul     r7, r15
+        movw    r18, r0
+        mul     r7, r4
+        add     r11, r0
+        adc     r16, r1
+        adc     r18, r9
+        adc     r19, r22
+        adc     r23, r2
+        ld      r7, X+
+        mul     r7, r10
+        movw    r8, r0
+        mul     r7, r13
+        add     r6, r0
+        adc     r3, r1
+        adc     r11, r8
+        adc     r9, r2
+        mul     r7, r5
+        movw    r20, r0
+        mul     r7, r12
+        add     r25, r0
+        std     Y+13, r25
+        adc     r6, r1
+        adc     r3, r20
+        adc     r11, r21
+        adc     r9, r2
+        mul     r7, r17
+        movw    r20, r0
+        mul     r7, r14
+        add     r16, r9
+        adc     r18, r0
+        adc     r19, r1
+        adc     r20, r23
+        adc     r21, r2
+        mul     r7, r15
+        movw    r8, r0
+        mul     r7, r4
+        add     r16, r0
+        adc     r18, r1
+        adc     r19, r8
+        adc     r20, r9
+        adc     r21, r2
+        ld      r7, X+
+        mul     r7, r10
+        movw    r8, r0
+        mul     r7, r13
+        add     r3, r0
+        adc     r11, r1
+        adc     r16, r8
+        adc     r9, r2
+        mul     r7, r5
+        movw    r22, r0
+        mul     r7, r12
+        add     r6, r0
+        std     Y+12, r6
+        adc     r3, r1
+        adc     r11, r22
+        adc     r16, r23
+        adc     r9, r2
+        mul     r7, r17
+        movw    r22, r0
+        mul     r7, r14
+        add     r18, r9
+        adc     r19, r0
+        adc     r20, r1
+        adc     r21, r22
+        adc     r23, r2
+        mul     r7, r15
+        movw    r8, r0
+        mul     r7, r4
+        add     r18, r0
+        adc     r19, r1
+        adc     r20, r8
+        adc     r21, r9
+        adc     r23, r2
+        ld      r22, X+
+        mul     r22, r5
+        movw    r6, r0
+        mul     r22, r12
+        add     r3, r0
+        std     Y+11, r3
+        adc     r11, r1
+        adc     r16, r6
+        adc     r7, r2
+        mul     r22, r13
+        add     r11, r0
+        adc     r16, r1
+        adc     r7, r2
+        mul     r22, r17
+        movw    r8, r0
+        mul     r22, r14
+        movw    r24, r0
+        mul     r22, r10
+        add     r18, r0
+        adc     r19, r1
+        adc     r20, r24
+        adc     r21, r25
+        adc     r23, r8
+        adc     r9, r2
+        mul     r22, r15
+        movw    r24, r0
+        mul     r22, r4
+        add     r18, r7
+        adc     r19, r0
+        adc     r20, r1
+        adc     r21, r24
+        adc     r23, r25
+        adc     r9, r2
+        ld      r3, X+
+        mul     r3, r10
+        movw    r6, r0
+        mul     r3, r13
+        add     r16, r0
+        adc     r18, r1
+        adc     r19, r6
+        adc     r7, r2
+        mul     r3, r5
+        movw    r24, r0
+        mul     r3, r12
+        add     r11, r0
+        std     Y+10, r11
+        adc     r16, r1
+        adc     r18, r24
+        adc     r19, r25
+        adc     r7, r2
+        mul     r3, r17
+        movw    r24, r0
+        mul     r3, r14
+        add     r20, r7
+        adc     r21, r0
+        adc     r23, r1
+        adc     r24, r9
+        adc     r25, r2
         mul     r3, r15
-        add     r4, r11
-        adc     r17, r0
-        adc     r22, r1
+        movw    r6, r0
+        mul     r3, r4
+        add     r20, r0
+        adc     r21, r1
+        adc     r6, r23
+        adc     r7, r24
+        adc     r25, r2
+        ld      r3, X+
+        mul     r3, r10
+        movw    r8, r0
+        mul     r3, r13
+        add     r18, r0
+        adc     r19, r1
+        adc     r20, r8
+        adc     r9, r2
+        mul     r3, r5
+        movw    r22, r0
+        mul     r3, r12
+        add     r16, r0
+        std     Y+9, r16
+        adc     r18, r1
+        adc     r19, r22
+        adc     r20, r23
+        adc     r9, r2
+        mul     r3, r17
+        movw    r22, r0
+        mul     r3, r14
+        add     r21, r9
+        adc     r6, r0
+        adc     r7, r1
+        adc     r22, r25
+        adc     r23, r2
+        mul     r3, r15
+        movw    r8, r0
+        mul     r3, r4
+        add     r21, r0
+        adc     r6, r1
+        adc     r7, r8
+        adc     r22, r9
+        adc     r23, r2
+        ld      r3, X+
+        mul     r3, r5
+        movw    r8, r0
+        mul     r3, r12
+        add     r18, r0
+        std     Y+8, r18
+        adc     r19, r1
+        adc     r20, r8
+        adc     r9, r2
+        mul     r3, r13
+        add     r19, r0
+        std     Y+23, r19
+        adc     r20, r1
+        std     Y+22, r20
+        adc     r9, r2
+        mul     r3, r17
+        movw    r18, r0
+        mul     r3, r14
+        movw    r24, r0
+        mul     r3, r10
+        add     r21, r0
+        adc     r6, r1
+        adc     r7, r24
+        adc     r22, r25
         adc     r23, r18
         adc     r19, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r4, r0
-        adc     r17, r1
-        adc     r22, r10
-        adc     r23, r11
-        adc     r19, r2
-        /* row 4 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r10, r0
-        mul     r3, r7
-        add     r24, r0
-        adc     r25, r1
-        adc     r4, r10
-        adc     r11, r2
-        mul     r3, r8
-        movw    r20, r0
-        mul     r3, r12
-        add     r9, r0
-        std     Y+11, r9
-        adc     r24, r1
-        adc     r25, r20
-        adc     r4, r21
-        adc     r11, r2
-        mul     r3, r14
-        movw    r20, r0
         mul     r3, r15
-        add     r17, r11
-        adc     r22, r0
-        adc     r23, r1
-        adc     r20, r19
-        adc     r21, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r17, r0
-        adc     r22, r1
-        adc     r23, r10
-        adc     r20, r11
-        adc     r21, r2
-        /* row 5 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r10, r0
-        mul     r3, r7
-        add     r25, r0
-        adc     r4, r1
-        adc     r17, r10
-        adc     r11, r2
-        mul     r3, r8
-        movw    r18, r0
-        mul     r3, r12
-        add     r24, r0
-        std     Y+10, r24
-        adc     r25, r1
-        adc     r4, r18
-        adc     r17, r19
-        adc     r11, r2
-        mul     r3, r14
-        movw    r18, r0
-        mul     r3, r15
-        add     r22, r11
-        adc     r23, r0
-        adc     r20, r1
-        adc     r21, r18
-        adc     r19, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r22, r0
-        adc     r23, r1
-        adc     r20, r10
-        adc     r21, r11
-        adc     r19, r2
-        /* row 6 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r10, r0
-        mul     r3, r7
-        add     r4, r0
-        adc     r17, r1
-        adc     r22, r10
-        adc     r11, r2
-        mul     r3, r8
-        mov     r6, r25
         movw    r24, r0
-        mul     r3, r12
-        add     r6, r0
-        std     Y+9, r6
-        adc     r4, r1
-        adc     r17, r24
-        adc     r22, r25
-        adc     r11, r2
-        mul     r3, r14
-        movw    r24, r0
-        mul     r3, r15
-        add     r23, r11
-        adc     r20, r0
-        adc     r21, r1
-        adc     r24, r19
-        adc     r25, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r23, r0
-        adc     r20, r1
-        adc     r21, r10
-        adc     r24, r11
-        adc     r25, r2
-        /* row 7 */
-        ld      r3, X+
-        mul     r3, r5
-        movw    r10, r0
-        mul     r3, r7
-        add     r17, r0
-        adc     r22, r1
-        adc     r23, r10
-        adc     r11, r2
-        mul     r3, r8
-        movw    r18, r0
-        mul     r3, r12
-        add     r4, r0
-        std     Y+8, r4
-        adc     r17, r1
-        std     Y+23, r17
-        adc     r22, r18
-        std     Y+22, r22
-        adc     r23, r19
-        std     Y+21, r23
-        adc     r11, r2
-        mul     r3, r14
-        movw    r18, r0
-        mul     r3, r15
-        add     r20, r11
-        adc     r21, r0
-        adc     r24, r1
-        adc     r25, r18
-        adc     r19, r2
-        mul     r3, r13
-        movw    r10, r0
-        mul     r3, r16
-        add     r20, r0
-        std     Y+20, r20
-        adc     r21, r1
-        std     Y+19, r21
-        adc     r24, r10
-        std     Y+18, r24
-        adc     r25, r11
-        std     Y+17, r25
+        mul     r3, r4
+        add     r21, r9
+        std     Y+21, r21
+        adc     r6, r0
+        std     Y+20, r6
+        adc     r7, r1
+        std     Y+19, r7
+        adc     r22, r24
+        std     Y+18, r22
+        adc     r23, r25
+        std     Y+17, r23
         adc     r19, r2
         std     Y+16, r19
         /* 128 bits: M, with b's halves the other way round, since b1 is in registers */
         ldd     r0, Z+0
         sub     r12, r0
         ldd     r0, Z+1
-        sbc     r7, r0
-        ldd     r0, Z+2
-        sbc     r8, r0
-        ldd     r0, Z+3
-        sbc     r5, r0
-        ldd     r0, Z+4
-        sbc     r16, r0
-        ldd     r0, Z+5
-        sbc     r15, r0
-        ldd     r0, Z+6
         sbc     r13, r0
-        ldd     r0, Z+7
+        ldd     r0, Z+2
+        sbc     r5, r0
+        ldd     r0, Z+3
+        sbc     r10, r0
+        ldd     r0, Z+4
+        sbc     r4, r0
+        ldd     r0, Z+5
         sbc     r14, r0
+        ldd     r0, Z+6
+        sbc     r15, r0
+        ldd     r0, Z+7
+        sbc     r17, r0
         sbc     r3, r3
         eor     r12, r3
-        eor     r7, r3
-        eor     r8, r3
-        eor     r5, r3
-        eor     r16, r3
-        eor     r15, r3
         eor     r13, r3
+        eor     r5, r3
+        eor     r10, r3
+        eor     r4, r3
         eor     r14, r3
+        eor     r15, r3
+        eor     r17, r3
         sub     r12, r3
-        sbc     r7, r3
-        sbc     r8, r3
-        sbc     r5, r3
-        sbc     r16, r3
-        sbc     r15, r3
         sbc     r13, r3
+        sbc     r5, r3
+        sbc     r10, r3
+        sbc     r4, r3
         sbc     r14, r3
+        sbc     r15, r3
+        sbc     r17, r3
         sbiw    r26, 16
         ld      r0, X+
         ld      r1, X+
-        ld      r4, X+
-        ld      r6, X+
-        ld      r9, X+
-        ld      r17, X+
-        ld      r10, X+
         ld      r11, X+
+        ld      r16, X+
+        ld      r6, X+
+        ld      r7, X+
+        ld      r8, X+
+        ld      r9, X+
         ld      r18, X+
         sub     r0, r18
         ld      r18, X+
         sbc     r1, r18
         ld      r18, X+
-        sbc     r4, r18
+        sbc     r11, r18
+        ld      r18, X+
+        sbc     r16, r18
         ld      r18, X+
         sbc     r6, r18
         ld      r18, X+
+        sbc     r7, r18
+        ld      r18, X+
+        sbc     r8, r18
+        ld      r18, X+
         sbc     r9, r18
-        ld      r18, X+
-        sbc     r17, r18
-        ld      r18, X+
-        sbc     r10, r18
-        ld      r18, X+
-        sbc     r11, r18
         sbc     r18, r18
         eor     r0, r18
         eor     r1, r18
-        eor     r4, r18
-        eor     r6, r18
-        eor     r9, r18
-        eor     r17, r18
-        eor     r10, r18
         eor     r11, r18
+        eor     r16, r18
+        eor     r6, r18
+        eor     r7, r18
+        eor     r8, r18
+        eor     r9, r18
         sub     r0, r18
         sbc     r1, r18
-        sbc     r4, r18
-        sbc     r6, r18
-        sbc     r9, r18
-        sbc     r17, r18
-        sbc     r10, r18
         sbc     r11, r18
+        sbc     r16, r18
+        sbc     r6, r18
+        sbc     r7, r18
+        sbc     r8, r18
+        sbc     r9, r18
         eor     r3, r18
         std     Y+24, r3
-        /* 64 bits: L */
         movw    r18, r0
-        mul     r18, r8
+        mul     r12, r11
         movw    r20, r0
-        mul     r18, r12
+        mul     r12, r18
         movw    r22, r0
-        mul     r18, r5
+        mul     r12, r19
+        add     r23, r0
+        adc     r20, r1
+        adc     r21, r2
+        mul     r13, r11
         movw    r24, r0
-        mul     r18, r7
+        mul     r13, r18
         add     r23, r0
         adc     r20, r1
         adc     r21, r24
         adc     r25, r2
-        mul     r19, r5
+        mul     r13, r19
+        add     r20, r0
+        adc     r21, r1
+        adc     r25, r2
+        mul     r5, r11
         movw    r30, r0
-        mul     r19, r7
+        mul     r5, r18
         add     r20, r0
         adc     r21, r1
         adc     r30, r25
         adc     r31, r2
-        mul     r19, r8
-        movw    r24, r0
-        mul     r19, r12
-        add     r23, r0
-        adc     r20, r1
-        adc     r21, r24
-        adc     r30, r25
+        mul     r5, r19
+        add     r21, r0
+        adc     r30, r1
         adc     r31, r2
-        mul     r4, r5
+        mul     r10, r11
         movw    r24, r0
-        mul     r4, r7
+        mul     r10, r18
         add     r21, r0
         adc     r30, r1
         adc     r31, r24
         adc     r25, r2
-        mul     r4, r8
-        movw    r26, r0
-        mul     r4, r12
-        add     r20, r0
-        adc     r21, r1
-        adc     r30, r26
-        adc     r31, r27
+        mul     r10, r19
+        add     r30, r0
+        adc     r31, r1
         adc     r25, r2
-        mul     r6, r5
+        mul     r16, r10
         movw    r26, r0
-        mul     r6, r7
+        mul     r16, r13
         add     r30, r0
         adc     r31, r1
         adc     r26, r25
         adc     r27, r2
-        mul     r6, r8
+        mul     r16, r5
         movw    r24, r0
-        mul     r6, r12
+        mul     r16, r12
         add     r21, r0
+        std     Y+25, r21
         adc     r30, r1
         adc     r31, r24
         adc     r26, r25
         adc     r27, r2
-        /* 64 bits: the differences, with their signs kept in the T flag; T = L1 + H */
-        sub     r18, r9
-        sbc     r19, r17
-        sbc     r4, r10
-        sbc     r6, r11
+        sub     r12, r4
+        sbc     r13, r14
+        sbc     r5, r15
+        sbc     r10, r17
         sbc     r3, r3
-        eor     r18, r3
-        eor     r19, r3
-        eor     r4, r3
-        eor     r6, r3
-        sub     r18, r3
-        sbc     r19, r3
-        sbc     r4, r3
-        sbc     r6, r3
-        sub     r12, r16
-        sbc     r7, r15
-        sbc     r8, r13
-        sbc     r5, r14
-        sbc     r0, r0
-        eor     r12, r0
-        eor     r7, r0
-        eor     r8, r0
-        eor     r5, r0
-        sub     r12, r0
-        sbc     r7, r0
-        sbc     r8, r0
-        sbc     r5, r0
-        eor     r3, r0
-        bst     r3, 0
-        mul     r9, r14
+        eor     r12, r3
+        eor     r13, r3
+        eor     r5, r3
+        eor     r10, r3
+        sub     r12, r3
+        sbc     r13, r3
+        sbc     r5, r3
+        sbc     r10, r3
+        mul     r4, r9
         movw    r24, r0
-        mul     r9, r15
+        mul     r4, r7
         add     r31, r0
         adc     r26, r1
         adc     r27, r24
         adc     r25, r2
-        mul     r9, r13
-        mov     r3, r25
+        mul     r4, r8
+        mov     r21, r25
         movw    r24, r0
-        mul     r9, r16
+        mul     r4, r6
         add     r30, r0
         adc     r31, r1
         adc     r26, r24
         adc     r27, r25
-        adc     r3, r2
-        mul     r17, r14
+        adc     r21, r2
+        mul     r14, r9
         movw    r24, r0
-        mul     r17, r15
+        mul     r14, r7
         add     r26, r0
         adc     r27, r1
-        adc     r3, r24
+        adc     r21, r24
         adc     r25, r2
-        mul     r17, r13
-        mov     r9, r25
+        mul     r14, r8
+        mov     r4, r25
         movw    r24, r0
-        mul     r17, r16
+        mul     r14, r6
         add     r31, r0
         adc     r26, r1
         adc     r27, r24
-        adc     r3, r25
-        adc     r9, r2
-        mul     r10, r14
+        adc     r21, r25
+        adc     r4, r2
+        mul     r15, r9
         movw    r24, r0
-        mul     r10, r15
+        mul     r15, r7
         add     r27, r0
-        adc     r3, r1
-        adc     r9, r24
+        adc     r21, r1
+        adc     r4, r24
         adc     r25, r2
-        mul     r10, r13
-        mov     r17, r25
+        mul     r15, r8
+        mov     r14, r25
         movw    r24, r0
-        mul     r10, r16
+        mul     r15, r6
         add     r26, r0
         adc     r27, r1
-        adc     r3, r24
-        adc     r9, r25
-        adc     r17, r2
-        mul     r11, r14
+        adc     r21, r24
+        adc     r4, r25
+        adc     r14, r2
+        mul     r17, r9
         movw    r24, r0
-        mul     r11, r15
-        add     r3, r0
-        adc     r9, r1
-        adc     r17, r24
+        mul     r17, r7
+        add     r21, r0
+        adc     r4, r1
+        adc     r24, r14
         adc     r25, r2
-        mul     r11, r13
+        mul     r17, r8
         movw    r14, r0
-        mul     r11, r16
+        mul     r17, r6
         add     r27, r0
-        adc     r3, r1
-        adc     r9, r14
-        adc     r17, r15
+        adc     r21, r1
+        adc     r4, r14
+        adc     r24, r15
         adc     r25, r2
-        /* 64 bits: M, and the sum */
-        mul     r18, r8
-        movw    r10, r0
-        mul     r18, r12
+        sub     r6, r18
+        sbc     r7, r19
+        sbc     r8, r11
+        sbc     r9, r16
+        sbc     r0, r0
+        eor     r6, r0
+        eor     r7, r0
+        eor     r8, r0
+        eor     r9, r0
+        sub     r6, r0
+        sbc     r7, r0
+        sbc     r8, r0
+        sbc     r9, r0
+        eor     r3, r0
+        mul     r12, r8
         movw    r14, r0
-        mul     r18, r5
-        mov     r13, r25
-        movw    r24, r0
-        mul     r18, r7
-        add     r15, r0
-        adc     r10, r1
-        adc     r11, r24
-        adc     r25, r2
-        mul     r19, r5
-        mov     r16, r25
-        movw    r24, r0
-        mul     r19, r7
-        add     r10, r0
-        adc     r11, r1
-        adc     r16, r24
-        adc     r25, r2
-        mul     r19, r8
-        mov     r18, r25
-        movw    r24, r0
-        mul     r19, r12
-        add     r15, r0
-        adc     r10, r1
-        adc     r11, r24
-        adc     r16, r25
-        adc     r18, r2
-        mul     r4, r5
-        movw    r24, r0
-        mul     r4, r7
-        add     r11, r0
-        adc     r16, r1
-        adc     r24, r18
-        adc     r25, r2
-        mul     r4, r8
+        mul     r12, r6
+        movw    r16, r0
+        mul     r12, r9
         movw    r18, r0
-        mul     r4, r12
-        add     r10, r0
-        adc     r11, r1
-        adc     r16, r18
-        adc     r24, r19
-        adc     r25, r2
-        mul     r6, r5
-        movw    r4, r0
-        mul     r6, r7
-        add     r16, r0
-        adc     r24, r1
-        adc     r25, r4
-        adc     r5, r2
-        mul     r6, r8
+        mul     r12, r7
+        add     r17, r0
+        adc     r14, r1
+        adc     r15, r18
+        adc     r19, r2
+        mul     r13, r9
+        mov     r11, r19
         movw    r18, r0
-        mul     r6, r12
+        mul     r13, r7
+        add     r14, r0
+        adc     r15, r1
+        adc     r11, r18
+        adc     r19, r2
+        mul     r13, r8
+        mov     r12, r19
+        movw    r18, r0
+        mul     r13, r6
+        add     r17, r0
+        adc     r14, r1
+        adc     r15, r18
+        adc     r11, r19
+        adc     r12, r2
+        mul     r5, r9
+        movw    r18, r0
+        mul     r5, r7
+        add     r15, r0
+        adc     r11, r1
+        adc     r18, r12
+        adc     r19, r2
+        mul     r5, r8
+        movw    r12, r0
+        mul     r5, r6
+        add     r14, r0
+        adc     r15, r1
+        adc     r11, r12
+        adc     r18, r13
+        adc     r19, r2
+        mul     r10, r9
+        movw    r12, r0
+        mul     r10, r7
         add     r11, r0
-        adc     r16, r1
-        adc     r24, r18
-        adc     r25, r19
-        adc     r5, r2
-        clr     r0
-        bld     r0, 0
-        dec     r0
-        eor     r14, r0
-        eor     r15, r0
-        eor     r10, r0
-        eor     r11, r0
-        eor     r16, r0
-        eor     r24, r0
-        eor     r25, r0
-        eor     r5, r0
-        cp      r2, r0
+        adc     r18, r1
+        adc     r19, r12
+        adc     r13, r2
+        mul     r10, r8
+        movw    r8, r0
+        mul     r10, r6
+        add     r15, r0
+        adc     r11, r1
+        adc     r18, r8
+        adc     r19, r9
+        adc     r13, r2
+        eor     r16, r3
+        eor     r17, r3
+        eor     r14, r3
+        eor     r15, r3
+        eor     r11, r3
+        eor     r18, r3
+        eor     r19, r3
+        eor     r13, r3
+        cp      r2, r3
+        adc     r16, r22
+        adc     r17, r23
+        adc     r14, r20
+        ldd     r0, Y+25
+        adc     r15, r0
+        adc     r11, r30
+        adc     r18, r31
+        adc     r19, r26
+        adc     r13, r27
+        mov     r1, r3
+        adc     r1, r2
+        adc     r3, r2
+        add     r16, r30
+        adc     r17, r31
+        adc     r14, r26
+        adc     r15, r27
+        adc     r11, r21
+        adc     r18, r4
+        adc     r19, r24
+        adc     r13, r25
+        adc     r21, r1
+        adc     r4, r3
+        adc     r24, r3
+        adc     r3, r25
+        /* 128 bits: the sum */
+        ldd     r1, Y+24
+        eor     r22, r1
+        eor     r23, r1
+        eor     r20, r1
+        eor     r0, r1
+        eor     r16, r1
+        eor     r17, r1
+        eor     r14, r1
+        eor     r15, r1
+        eor     r11, r1
+        eor     r18, r1
+        eor     r19, r1
+        eor     r13, r1
+        eor     r21, r1
+        eor     r4, r1
+        eor     r24, r1
+        eor     r3, r1
+        cp      r2, r1
+        ldd     r5, Y+0
+        adc     r5, r22
+        ldd     r10, Y+1
+        adc     r10, r23
+        ldd     r12, Y+2
+        adc     r20, r12
+        ldd     r12, Y+3
+        adc     r12, r0
+        ldd     r0, Y+4
+        adc     r16, r0
+        ldd     r0, Y+5
+        adc     r17, r0
+        ldd     r0, Y+6
+        adc     r14, r0
+        ldd     r0, Y+7
+        adc     r15, r0
+        ldd     r0, Y+15
+        adc     r11, r0
+        ldd     r25, Y+14
+        adc     r18, r25
+        ldd     r6, Y+13
+        adc     r19, r6
+        ldd     r7, Y+12
+        adc     r13, r7
+        ldd     r8, Y+11
+        adc     r21, r8
+        ldd     r9, Y+10
+        adc     r4, r9
+        ldd     r22, Y+9
+        adc     r24, r22
+        ldd     r23, Y+8
+        adc     r3, r23
+        mov     r30, r2
+        adc     r30, r1
+        adc     r1, r2
+        add     r5, r0
+        adc     r25, r10
+        adc     r20, r6
+        adc     r12, r7
+        adc     r16, r8
+        adc     r17, r9
         adc     r14, r22
         adc     r15, r23
-        adc     r10, r20
-        adc     r11, r21
-        adc     r16, r30
-        adc     r24, r31
-        adc     r25, r26
-        adc     r5, r27
-        mov     r1, r2
-        adc     r1, r0
-        adc     r0, r2
-        add     r14, r30
-        adc     r15, r31
-        adc     r10, r26
-        adc     r11, r27
-        adc     r16, r3
-        adc     r24, r9
-        adc     r25, r17
-        adc     r5, r13
-        adc     r3, r1
-        adc     r9, r0
-        adc     r17, r0
-        adc     r13, r0
-        /* 128 bits: the sum */
-        ldd     r0, Y+24
-        eor     r22, r0
-        eor     r23, r0
-        eor     r20, r0
-        eor     r21, r0
-        eor     r14, r0
-        eor     r15, r0
-        eor     r10, r0
-        eor     r11, r0
-        eor     r16, r0
-        eor     r24, r0
-        eor     r25, r0
-        eor     r5, r0
-        eor     r3, r0
-        eor     r9, r0
-        eor     r17, r0
-        eor     r13, r0
-        cp      r2, r0
-        ldd     r1, Y+0
-        adc     r22, r1
-        ldd     r1, Y+1
-        adc     r23, r1
-        ldd     r1, Y+2
-        adc     r20, r1
-        ldd     r1, Y+3
-        adc     r21, r1
-        ldd     r1, Y+4
-        adc     r14, r1
-        ldd     r1, Y+5
-        adc     r15, r1
-        ldd     r1, Y+6
-        adc     r10, r1
-        ldd     r1, Y+7
-        adc     r11, r1
-        ldd     r1, Y+15
-        adc     r16, r1
-        ldd     r4, Y+14
-        adc     r24, r4
-        ldd     r8, Y+13
-        adc     r25, r8
-        ldd     r12, Y+12
-        adc     r5, r12
-        ldd     r6, Y+11
-        adc     r3, r6
-        ldd     r7, Y+10
-        adc     r9, r7
-        ldd     r18, Y+9
-        adc     r17, r18
-        ldd     r19, Y+8
-        adc     r13, r19
-        mov     r30, r2
-        adc     r30, r0
-        adc     r0, r2
-        add     r22, r1
-        adc     r4, r23
-        adc     r8, r20
-        adc     r12, r21
-        adc     r14, r6
-        adc     r15, r7
-        adc     r10, r18
-        adc     r11, r19
-        std     Y+8, r22
-        std     Y+9, r4
-        std     Y+10, r8
+        std     Y+8, r5
+        std     Y+9, r25
+        std     Y+10, r20
         std     Y+11, r12
-        std     Y+12, r14
-        std     Y+13, r15
-        std     Y+14, r10
-        std     Y+15, r11
-        ldd     r1, Y+23
-        adc     r16, r1
-        ldd     r4, Y+22
-        adc     r24, r4
-        ldd     r8, Y+21
-        adc     r25, r8
+        std     Y+12, r16
+        std     Y+13, r17
+        std     Y+14, r14
+        std     Y+15, r15
+        ldd     r0, Y+23
+        adc     r11, r0
+        ldd     r5, Y+22
+        adc     r18, r5
+        ldd     r10, Y+21
+        adc     r19, r10
         ldd     r12, Y+20
-        adc     r5, r12
-        ldd     r31, Y+19
-        adc     r3, r31
-        ldd     r6, Y+18
-        adc     r9, r6
-        ldd     r7, Y+17
-        adc     r17, r7
-        ldd     r10, Y+16
-        adc     r13, r10
-        std     Y+16, r16
-        std     Y+17, r24
-        std     Y+18, r25
-        std     Y+19, r5
-        std     Y+20, r3
-        std     Y+21, r9
-        std     Y+22, r17
-        std     Y+23, r13
-        adc     r30, r1
-        adc     r4, r0
-        adc     r8, r0
-        adc     r12, r0
-        adc     r31, r0
-        adc     r6, r0
-        adc     r7, r0
-        adc     r10, r0
-        std     Y+24, r30
-        std     Y+25, r4
-        std     Y+26, r8
+        adc     r13, r12
+        ldd     r20, Y+19
+        adc     r21, r20
+        ldd     r25, Y+18
+        adc     r4, r25
+        ldd     r31, Y+17
+        adc     r24, r31
+        ldd     r6, Y+16
+        adc     r3, r6
+        adc     r30, r0
+        adc     r5, r1
+        adc     r10, r1
+        adc     r12, r1
+        adc     r20, r1
+        adc     r25, r1
+        adc     r31, r1
+        adc     r6, r1
+        std     Y+28, r20
+        std     Y+29, r25
+        std     Y+30, r31
+        std     Y+31, r6
+        mov     r25, r30
+        std     Y+16, r11
+        std     Y+17, r18
+        std     Y+18, r19
+        std     Y+19, r13
+        std     Y+20, r21
+        std     Y+21, r4
+        std     Y+22, r24
+        std     Y+23, r3
+        std     Y+24, r25
+        std     Y+25, r5
+        std     Y+26, r10
         std     Y+27, r12
-        std     Y+28, r31
-        std     Y+29, r6
-        std     Y+30, r7
-        std     Y+31, r10
         ret
         .size   saltpan_avr_mul128, . - saltpan_avr_mul128
 
@@ -1163,637 +1133,629 @@ saltpan_avr_mul128:
         .p2align 1
         .type   saltpan_avr_sqr128, @function
 saltpan_avr_sqr128:
-        ldd     r3, Z+0
-        ldd     r4, Z+3
-        mul     r3, r4
+        ldd     r4, Z+0
+        ldd     r6, Z+3
+        mul     r4, r6
         ldd     r5, Z+1
-        movw    r6, r0
-        mul     r3, r5
-        ldd     r8, Z+4
+        movw    r8, r0
+        mul     r4, r5
+        ldd     r7, Z+2
         movw    r10, r0
-        mul     r3, r8
-        ldd     r9, Z+2
-        movw    r12, r0
-        mul     r3, r9
+        mul     r4, r7
         add     r11, r0
-        adc     r6, r1
-        adc     r7, r12
-        adc     r13, r2
-        ldd     r12, Z+7
-        mul     r3, r12
-        ldd     r14, Z+5
+        adc     r8, r1
+        adc     r9, r2
+        ldd     r12, Z+6
+        mul     r4, r12
+        ldd     r3, Z+4
+        movw    r14, r0
+        mul     r4, r3
+        ldd     r13, Z+7
         movw    r16, r0
-        mul     r3, r14
-        ldd     r15, Z+6
-        movw    r18, r0
-        mul     r3, r15
-        add     r13, r18
-        adc     r19, r0
+        mul     r4, r13
+        ldd     r18, Z+5
+        movw    r20, r0
+        mul     r4, r18
+        add     r9, r16
+        adc     r17, r0
+        adc     r14, r1
+        adc     r15, r20
+        adc     r21, r2
+        mul     r5, r3
+        movw    r22, r0
+        mul     r5, r7
+        add     r8, r0
+        adc     r9, r1
+        adc     r22, r17
+        adc     r23, r2
+        mul     r5, r6
+        add     r9, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r5, r13
+        movw    r16, r0
+        mul     r5, r18
+        add     r14, r0
+        adc     r15, r1
+        adc     r16, r21
+        adc     r17, r2
+        mul     r5, r12
+        add     r23, r14
+        adc     r15, r0
         adc     r16, r1
         adc     r17, r2
-        mul     r5, r14
+        mul     r7, r3
+        add     r23, r0
+        adc     r1, r2
+        mov     r19, r1
+        mul     r7, r6
+        add     r22, r0
+        adc     r23, r1
+        adc     r19, r2
+        mul     r7, r13
         movw    r20, r0
-        mul     r5, r4
-        add     r7, r0
-        adc     r13, r1
-        adc     r20, r19
-        adc     r21, r2
-        mul     r5, r8
-        movw    r18, r0
-        mul     r5, r9
-        add     r6, r0
-        adc     r7, r1
-        adc     r13, r18
-        adc     r20, r19
-        adc     r21, r2
-        mul     r5, r12
-        add     r21, r16
-        adc     r17, r0
-        adc     r1, r2
-        mov     r16, r1
-        mul     r5, r15
-        add     r21, r0
-        adc     r17, r1
-        adc     r16, r2
-        mul     r9, r15
-        movw    r18, r0
-        mul     r9, r8
-        add     r20, r0
-        adc     r21, r1
-        adc     r17, r18
-        adc     r19, r2
-        mul     r9, r14
-        movw    r22, r0
-        mul     r9, r4
-        add     r13, r0
-        adc     r20, r1
-        adc     r21, r22
-        adc     r17, r23
-        adc     r19, r2
-        mul     r9, r12
-        add     r16, r0
-        adc     r1, r2
-        add     r16, r19
-        adc     r1, r2
-        mov     r18, r1
-        mul     r4, r12
-        movw    r22, r0
-        mul     r4, r14
-        add     r17, r0
+        mul     r7, r18
+        add     r15, r0
         adc     r16, r1
-        adc     r22, r18
-        adc     r23, r2
-        mul     r4, r15
-        movw    r18, r0
-        mul     r4, r8
-        add     r21, r0
+        adc     r17, r20
+        adc     r21, r2
+        mul     r7, r12
+        add     r19, r15
+        adc     r16, r0
         adc     r17, r1
-        adc     r16, r18
-        adc     r22, r19
-        adc     r23, r2
+        adc     r21, r2
+        mul     r6, r13
+        movw    r14, r0
+        mul     r6, r18
+        add     r16, r0
+        adc     r17, r1
+        adc     r14, r21
+        adc     r15, r2
+        mul     r6, r12
+        movw    r20, r0
+        mul     r6, r3
+        add     r19, r0
+        adc     r16, r1
+        adc     r17, r20
+        adc     r14, r21
+        adc     r15, r2
         /* 128 bits: double bytes 0 to 7, and add the squares */
-        mul     r3, r3
-        movw    r18, r0
+        mul     r4, r4
+        movw    r20, r0
         mul     r5, r5
         movw    r24, r0
-        mul     r9, r9
+        mul     r7, r7
         movw    r26, r0
-        mul     r4, r4
+        mul     r6, r6
         add     r10, r10
         adc     r11, r11
-        adc     r6, r6
-        adc     r7, r7
-        adc     r13, r13
-        adc     r20, r20
-        adc     r21, r21
-        ror     r4
-        add     r19, r10
-        adc     r24, r11
-        adc     r25, r6
-        adc     r26, r7
-        adc     r13, r27
-        adc     r20, r0
-        adc     r21, r1
-        std     Y+0, r18
-        std     Y+1, r19
-        std     Y+2, r24
-        std     Y+3, r25
-        std     Y+4, r26
-        std     Y+5, r13
-        std     Y+6, r20
-        std     Y+7, r21
-        ror     r13
-        mul     r8, r12
-        movw    r6, r0
-        mul     r8, r14
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r6
-        adc     r7, r2
-        mul     r8, r15
-        add     r22, r0
-        adc     r23, r1
-        adc     r7, r2
-        mul     r14, r12
-        add     r7, r0
-        adc     r1, r2
-        mov     r6, r1
-        mul     r14, r15
-        add     r23, r0
-        adc     r7, r1
-        adc     r6, r2
-        mul     r15, r12
-        add     r6, r0
-        adc     r1, r2
-        ldd     r12, Z+11
-        mov     r10, r1
-        mul     r3, r12
-        ldd     r11, Z+9
-        movw    r14, r0
-        mul     r3, r11
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r14
-        adc     r15, r2
-        ldd     r14, Z+10
-        mul     r3, r14
-        ldd     r18, Z+8
-        movw    r20, r0
-        mul     r3, r18
-        add     r17, r0
-        adc     r16, r1
-        adc     r22, r20
-        adc     r23, r21
-        adc     r15, r2
-        ldd     r19, Z+15
-        mul     r3, r19
-        ldd     r20, Z+13
-        movw    r24, r0
-        mul     r3, r20
-        add     r15, r7
-        adc     r6, r0
-        adc     r10, r1
-        adc     r24, r2
-        adc     r25, r2
-        ldd     r7, Z+14
-        mul     r3, r7
-        ldd     r21, Z+12
-        movw    r26, r0
-        mul     r3, r21
-        add     r15, r0
-        adc     r6, r1
-        adc     r10, r26
-        adc     r24, r27
-        adc     r25, r2
-        mul     r5, r12
-        movw    r26, r0
-        mul     r5, r11
-        add     r22, r0
-        adc     r23, r1
-        adc     r15, r26
-        adc     r27, r2
-        mul     r5, r14
-        mov     r3, r27
-        movw    r26, r0
-        mul     r5, r18
-        add     r16, r0
-        adc     r22, r1
-        adc     r23, r26
-        adc     r15, r27
-        adc     r3, r2
-        mul     r5, r19
-        movw    r26, r0
-        mul     r5, r20
-        add     r3, r6
-        adc     r10, r0
-        adc     r24, r1
-        adc     r25, r26
-        adc     r27, r2
-        mul     r5, r7
-        mov     r6, r27
-        movw    r26, r0
-        mul     r5, r21
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r6, r2
-        /* 128 bits: double bytes 8 to 9, and add the squares */
-        mul     r8, r8
-        lsl     r4
-        adc     r17, r17
-        adc     r16, r16
-        rol     r13
-        adc     r17, r0
-        adc     r16, r1
-        std     Y+8, r17
-        std     Y+9, r16
-        ror     r4
-        mul     r9, r12
-        movw    r16, r0
-        mul     r9, r11
-        add     r23, r0
-        adc     r15, r1
-        adc     r3, r16
-        adc     r17, r2
-        mul     r9, r14
-        movw    r26, r0
-        mul     r9, r18
-        add     r22, r0
-        adc     r23, r1
-        adc     r15, r26
-        adc     r3, r27
-        adc     r17, r2
-        mul     r9, r19
-        movw    r26, r0
-        mul     r9, r20
-        add     r10, r17
-        adc     r24, r0
-        adc     r25, r1
-        adc     r6, r26
-        adc     r27, r2
-        mul     r9, r7
-        movw    r16, r0
-        mul     r9, r21
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r16
-        adc     r6, r17
-        adc     r27, r2
-        ldd     r5, Z+3
-        mul     r5, r12
-        movw    r16, r0
-        mul     r5, r11
-        add     r15, r0
-        adc     r3, r1
-        adc     r10, r16
-        adc     r17, r2
-        mul     r5, r14
-        mov     r9, r27
-        movw    r26, r0
-        mul     r5, r18
-        add     r23, r0
-        adc     r15, r1
-        adc     r3, r26
-        adc     r10, r27
-        adc     r17, r2
-        mul     r5, r19
-        movw    r26, r0
-        mul     r5, r20
-        add     r24, r17
-        adc     r25, r0
-        adc     r6, r1
-        adc     r9, r26
-        adc     r27, r2
-        mul     r5, r7
-        movw    r16, r0
-        mul     r5, r21
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r16
-        adc     r9, r17
-        adc     r27, r2
-        mul     r8, r12
-        movw    r16, r0
-        mul     r8, r11
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r16
-        adc     r17, r2
-        mul     r8, r14
-        mov     r5, r27
-        movw    r26, r0
-        mul     r8, r18
-        add     r15, r0
-        adc     r3, r1
-        adc     r10, r26
-        adc     r24, r27
-        adc     r17, r2
-        mul     r8, r19
-        movw    r26, r0
-        mul     r8, r20
-        add     r25, r17
-        adc     r6, r0
-        adc     r9, r1
-        adc     r5, r26
-        adc     r27, r2
-        mul     r8, r7
-        movw    r16, r0
-        mul     r8, r21
-        add     r25, r0
-        adc     r6, r1
-        adc     r16, r9
-        adc     r5, r17
-        adc     r27, r2
-        ldd     r17, Z+5
-        mul     r17, r12
-        movw    r8, r0
-        mul     r17, r11
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r8
-        adc     r9, r2
-        mul     r17, r14
-        mov     r8, r27
-        movw    r26, r0
-        mul     r17, r18
-        add     r3, r0
-        adc     r10, r1
-        adc     r24, r26
-        adc     r25, r27
-        adc     r9, r2
-        mul     r17, r19
-        movw    r26, r0
-        mul     r17, r20
-        add     r6, r9
-        adc     r16, r0
-        adc     r5, r1
-        adc     r26, r8
-        adc     r27, r2
-        mul     r17, r7
-        movw    r8, r0
-        mul     r17, r21
-        add     r6, r0
-        adc     r16, r1
-        adc     r5, r8
-        adc     r26, r9
-        adc     r27, r2
-        /* 128 bits: double bytes 10 to 13, and add the squares */
-        mul     r17, r17
-        ldd     r17, Z+6
-        movw    r8, r0
-        mul     r17, r17
-        lsr     r13
+        adc     r8, r8
+        adc     r9, r9
         adc     r22, r22
         adc     r23, r23
-        adc     r15, r15
-        adc     r3, r3
-        rol     r4
-        adc     r22, r8
-        adc     r23, r9
-        adc     r15, r0
-        adc     r3, r1
-        std     Y+10, r22
-        std     Y+11, r23
-        std     Y+12, r15
-        std     Y+13, r3
-        ror     r3
-        mul     r17, r12
+        adc     r19, r19
+        ror     r6
+        add     r10, r21
+        adc     r11, r24
+        adc     r8, r25
+        adc     r9, r26
+        adc     r22, r27
+        adc     r23, r0
+        adc     r19, r1
+        std     Y+0, r20
+        std     Y+1, r10
+        std     Y+2, r11
+        std     Y+3, r8
+        std     Y+4, r9
+        std     Y+5, r22
+        std     Y+6, r23
+        std     Y+7, r19
+        ror     r19
+        mul     r3, r13
         movw    r8, r0
-        mul     r17, r11
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r8
+        mul     r3, r18
+        add     r17, r0
+        adc     r14, r1
+        adc     r8, r15
         adc     r9, r2
-        mul     r17, r14
-        movw    r22, r0
-        mul     r17, r18
-        add     r10, r0
-        adc     r24, r1
-        adc     r25, r22
-        adc     r6, r23
+        mul     r3, r12
+        add     r14, r0
+        adc     r8, r1
         adc     r9, r2
-        mul     r17, r19
+        mul     r18, r13
+        add     r9, r0
+        adc     r1, r2
+        mov     r15, r1
+        mul     r18, r12
+        add     r8, r0
+        adc     r9, r1
+        adc     r15, r2
+        mul     r12, r13
+        add     r0, r15
+        adc     r1, r2
+        ldd     r18, Z+12
+        movw    r10, r0
+        mul     r4, r18
+        ldd     r12, Z+10
+        movw    r20, r0
+        mul     r4, r12
+        ldd     r13, Z+8
         movw    r22, r0
-        mul     r17, r20
-        add     r16, r9
-        adc     r5, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r23, r2
-        mul     r17, r7
-        movw    r8, r0
-        mul     r17, r21
+        mul     r4, r13
         add     r16, r0
-        adc     r5, r1
-        adc     r26, r8
-        adc     r27, r9
-        adc     r23, r2
-        ldd     r13, Z+7
-        mul     r13, r12
-        movw    r8, r0
-        mul     r13, r11
-        add     r25, r0
-        adc     r6, r1
-        adc     r8, r16
-        adc     r9, r2
-        mul     r13, r14
-        movw    r16, r0
-        mul     r13, r18
-        add     r24, r0
-        adc     r25, r1
-        adc     r6, r16
-        adc     r8, r17
-        adc     r9, r2
-        mul     r13, r19
-        movw    r16, r0
-        mul     r13, r20
-        add     r5, r9
+        adc     r17, r1
+        adc     r22, r14
+        adc     r23, r8
+        adc     r20, r9
+        adc     r21, r2
+        ldd     r8, Z+11
+        mul     r4, r8
+        ldd     r9, Z+9
+        movw    r14, r0
+        mul     r4, r9
+        add     r17, r0
+        adc     r22, r1
+        adc     r23, r14
+        adc     r15, r20
+        adc     r21, r2
+        ldd     r24, Z+15
+        mul     r4, r24
+        ldd     r25, Z+13
+        movw    r26, r0
+        mul     r4, r25
+        add     r10, r0
+        adc     r11, r1
+        adc     r26, r2
+        adc     r27, r2
+        ldd     r14, Z+14
+        mul     r4, r14
+        add     r10, r21
+        adc     r11, r0
+        adc     r26, r1
+        adc     r27, r2
+        mul     r5, r12
+        movw    r20, r0
+        mul     r5, r13
+        add     r17, r0
+        adc     r22, r1
+        adc     r23, r20
+        adc     r21, r2
+        mul     r5, r9
+        add     r22, r0
+        adc     r23, r1
+        adc     r21, r2
+        mul     r5, r18
+        add     r15, r21
+        adc     r10, r0
+        adc     r1, r2
+        mov     r4, r1
+        mul     r5, r8
+        add     r15, r0
+        adc     r10, r1
+        adc     r4, r2
+        mul     r5, r24
+        movw    r20, r0
+        mul     r5, r25
+        add     r11, r0
+        adc     r26, r1
+        adc     r27, r20
+        adc     r21, r2
+        mul     r5, r14
+        add     r11, r4
         adc     r26, r0
         adc     r27, r1
-        adc     r16, r23
-        adc     r17, r2
-        mul     r13, r7
-        movw    r22, r0
-        mul     r13, r21
-        add     r5, r0
-        adc     r26, r1
-        adc     r27, r22
-        adc     r16, r23
-        adc     r17, r2
-        mul     r18, r21
-        movw    r22, r0
-        mul     r18, r14
-        add     r8, r0
-        adc     r5, r1
-        adc     r26, r22
-        adc     r23, r2
-        mul     r18, r12
-        mov     r9, r23
-        movw    r22, r0
-        mul     r18, r11
-        add     r6, r0
-        adc     r8, r1
-        adc     r5, r22
-        adc     r26, r23
-        adc     r9, r2
-        mul     r18, r19
-        movw    r22, r0
-        mul     r18, r20
-        add     r27, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r23, r2
-        mul     r18, r7
-        add     r9, r27
-        adc     r16, r0
-        adc     r17, r1
-        adc     r23, r2
-        /* 128 bits: double bytes 14 to 17, and add the squares */
-        mul     r13, r13
-        mov     r13, r26
-        movw    r26, r0
-        mul     r18, r18
-        lsr     r4
-        adc     r10, r10
-        adc     r24, r24
-        adc     r25, r25
-        adc     r6, r6
-        rol     r3
-        adc     r10, r26
-        adc     r24, r27
-        adc     r25, r0
-        adc     r6, r1
-        std     Y+14, r10
-        std     Y+15, r24
-        std     Y+16, r25
-        std     Y+17, r6
-        ror     r4
-        mul     r11, r20
-        movw    r24, r0
-        mul     r11, r12
-        add     r13, r0
-        adc     r9, r1
-        adc     r16, r24
-        adc     r25, r2
-        mul     r11, r21
-        movw    r26, r0
-        mul     r11, r14
-        add     r5, r0
-        adc     r13, r1
-        adc     r9, r26
-        adc     r16, r27
-        adc     r25, r2
-        mul     r11, r19
-        add     r17, r25
-        adc     r23, r0
-        adc     r1, r2
-        mov     r6, r1
-        mul     r11, r7
-        add     r17, r0
-        adc     r23, r1
-        adc     r6, r2
-        mul     r14, r7
-        movw    r24, r0
-        mul     r14, r21
-        add     r16, r0
-        adc     r17, r1
-        adc     r24, r23
-        adc     r25, r2
-        mul     r14, r20
-        movw    r22, r0
-        mul     r14, r12
-        add     r9, r0
-        adc     r16, r1
-        adc     r17, r22
-        adc     r24, r23
-        adc     r25, r2
-        mul     r14, r19
-        add     r6, r0
-        adc     r1, r2
-        add     r6, r25
-        adc     r1, r2
-        mov     r10, r1
-        mul     r12, r19
-        movw    r22, r0
-        mul     r12, r20
-        add     r24, r0
-        adc     r6, r1
-        adc     r10, r22
-        adc     r23, r2
-        mul     r12, r7
-        movw    r26, r0
-        mul     r12, r21
-        add     r17, r0
-        adc     r24, r1
-        adc     r6, r26
-        adc     r10, r27
-        adc     r23, r2
-        /* 128 bits: double bytes 18 to 23, and add the squares */
-        mul     r11, r11
-        movw    r26, r0
-        mul     r14, r14
-        movw    r14, r0
-        mul     r12, r12
-        lsr     r3
-        adc     r8, r8
-        adc     r5, r5
-        adc     r13, r13
-        adc     r9, r9
+        adc     r21, r2
+        /* 128 bits: double bytes 8 to 9, and add the squares */
+        mul     r3, r3
+        lsl     r6
         adc     r16, r16
         adc     r17, r17
-        rol     r4
-        adc     r8, r26
-        adc     r5, r27
-        adc     r14, r13
-        adc     r15, r9
+        rol     r19
         adc     r16, r0
         adc     r17, r1
-        std     Y+18, r8
-        std     Y+19, r5
-        std     Y+20, r14
-        std     Y+21, r15
-        std     Y+22, r16
-        std     Y+23, r17
-        ror     r3
-        mul     r21, r19
-        movw    r8, r0
-        mul     r21, r20
-        add     r6, r0
-        adc     r10, r1
-        adc     r8, r23
-        adc     r9, r2
-        mul     r21, r7
-        add     r10, r0
-        adc     r8, r1
-        adc     r9, r2
-        mul     r20, r19
-        add     r9, r0
-        adc     r1, r2
-        mov     r5, r1
-        mul     r20, r7
-        add     r8, r0
-        adc     r9, r1
+        std     Y+8, r16
+        std     Y+9, r17
+        ror     r20
+        mul     r7, r18
+        movw    r4, r0
+        mul     r7, r12
+        movw    r16, r0
+        mul     r7, r13
+        add     r22, r0
+        adc     r23, r1
+        adc     r15, r16
+        adc     r10, r17
+        adc     r4, r11
         adc     r5, r2
-        mul     r7, r19
+        mul     r7, r8
+        movw    r16, r0
+        mul     r7, r9
+        add     r23, r0
+        adc     r15, r1
+        adc     r10, r16
+        adc     r4, r17
+        adc     r5, r2
+        mul     r7, r24
+        movw    r16, r0
+        mul     r7, r25
+        add     r26, r0
+        adc     r27, r1
+        adc     r21, r16
+        adc     r17, r2
+        mul     r7, r14
+        add     r26, r5
+        adc     r27, r0
+        adc     r21, r1
+        adc     r17, r2
+        ldd     r11, Z+3
+        mul     r11, r8
+        movw    r6, r0
+        mul     r11, r9
+        add     r15, r0
+        adc     r10, r1
+        adc     r6, r4
+        adc     r7, r2
+        mul     r11, r12
+        movw    r4, r0
+        mul     r11, r13
+        add     r23, r0
+        adc     r15, r1
+        adc     r10, r4
+        adc     r6, r5
+        adc     r7, r2
+        mul     r11, r24
+        movw    r4, r0
+        mul     r11, r25
+        add     r26, r7
+        adc     r27, r0
+        adc     r21, r1
+        adc     r4, r17
+        adc     r5, r2
+        mul     r11, r14
+        movw    r16, r0
+        mul     r11, r18
+        add     r26, r0
+        adc     r27, r1
+        adc     r21, r16
+        adc     r4, r17
+        adc     r5, r2
+        /* 128 bits: double bytes 10 to 11, and add the squares */
+        ldd     r11, Z+5
+        mul     r11, r11
+        lsr     r19
+        adc     r22, r22
+        adc     r23, r23
+        rol     r20
+        adc     r22, r0
+        adc     r23, r1
+        std     Y+10, r22
+        std     Y+11, r23
+        ror     r19
+        mul     r3, r18
+        movw    r16, r0
+        mul     r3, r12
+        movw    r22, r0
+        mul     r3, r13
+        add     r15, r0
+        adc     r10, r1
+        adc     r22, r6
+        adc     r23, r26
+        adc     r16, r27
+        adc     r17, r2
+        mul     r3, r8
+        movw    r6, r0
+        mul     r3, r9
+        add     r10, r0
+        adc     r22, r1
+        adc     r23, r6
+        adc     r16, r7
+        adc     r17, r2
+        mul     r3, r24
+        movw    r6, r0
+        mul     r3, r25
+        add     r21, r0
+        adc     r4, r1
+        adc     r5, r6
+        adc     r7, r2
+        mul     r3, r14
+        add     r21, r17
+        adc     r4, r0
+        adc     r5, r1
+        adc     r7, r2
+        mul     r11, r8
+        movw    r26, r0
+        mul     r11, r9
+        add     r22, r0
+        adc     r23, r1
+        adc     r26, r16
+        adc     r27, r2
+        mul     r11, r12
+        movw    r16, r0
+        mul     r11, r13
+        add     r10, r0
+        adc     r22, r1
+        adc     r23, r16
+        adc     r26, r17
+        adc     r27, r2
+        mul     r11, r24
+        movw    r16, r0
+        mul     r11, r25
+        add     r27, r21
+        adc     r4, r0
+        adc     r5, r1
+        adc     r16, r7
+        adc     r17, r2
+        mul     r11, r14
+        movw    r6, r0
+        mul     r11, r18
+        add     r27, r0
+        adc     r4, r1
+        adc     r5, r6
+        adc     r16, r7
+        adc     r17, r2
+        /* 128 bits: double bytes 12 to 13, and add the squares */
+        ldd     r3, Z+6
+        mul     r3, r3
+        lsr     r20
+        adc     r15, r15
+        adc     r10, r10
+        rol     r19
+        adc     r15, r0
+        adc     r1, r10
+        std     Y+12, r15
+        std     Y+13, r1
+        ror     r15
+        mul     r3, r18
+        movw    r6, r0
+        mul     r3, r12
+        movw    r10, r0
+        mul     r3, r13
+        add     r22, r0
+        adc     r23, r1
+        adc     r26, r10
+        adc     r27, r11
+        adc     r4, r6
+        adc     r7, r2
+        mul     r3, r8
+        movw    r10, r0
+        mul     r3, r9
+        add     r23, r0
+        adc     r26, r1
+        adc     r27, r10
+        adc     r4, r11
+        adc     r7, r2
+        mul     r3, r24
+        movw    r10, r0
+        mul     r3, r25
+        add     r5, r0
+        adc     r16, r1
+        adc     r17, r10
+        adc     r11, r2
+        mul     r3, r14
+        add     r5, r7
+        adc     r16, r0
+        adc     r17, r1
+        adc     r11, r2
+        ldd     r3, Z+7
+        mul     r3, r18
+        movw    r6, r0
+        mul     r3, r12
+        movw    r20, r0
+        mul     r3, r13
+        add     r23, r0
+        adc     r26, r1
+        adc     r27, r20
+        adc     r4, r21
+        adc     r6, r5
+        adc     r7, r2
+        mul     r3, r8
+        movw    r20, r0
+        mul     r3, r9
+        add     r26, r0
+        adc     r27, r1
+        adc     r20, r4
+        adc     r21, r6
+        adc     r7, r2
+        mul     r3, r24
+        movw    r4, r0
+        mul     r3, r25
+        add     r16, r0
+        adc     r17, r1
+        adc     r4, r11
+        adc     r5, r2
+        mul     r3, r14
+        add     r16, r7
+        adc     r17, r0
+        adc     r4, r1
+        adc     r5, r2
+        mul     r13, r8
+        movw    r6, r0
+        mul     r13, r9
+        add     r27, r0
+        adc     r20, r1
+        adc     r21, r6
+        adc     r7, r2
+        mul     r13, r12
+        add     r20, r0
+        adc     r21, r1
+        adc     r7, r2
+        mul     r13, r24
+        movw    r10, r0
+        mul     r13, r25
+        add     r16, r7
+        adc     r17, r0
+        adc     r4, r1
+        adc     r10, r5
+        adc     r11, r2
+        mul     r13, r14
+        movw    r6, r0
+        mul     r13, r18
+        add     r16, r0
+        adc     r17, r1
+        adc     r6, r4
+        adc     r7, r10
+        adc     r11, r2
+        /* 128 bits: double bytes 14 to 17, and add the squares */
+        mul     r3, r3
+        movw    r4, r0
+        mul     r13, r13
+        lsr     r19
+        adc     r22, r22
+        adc     r23, r23
+        adc     r26, r26
+        adc     r27, r27
+        rol     r15
+        adc     r22, r4
+        adc     r23, r5
+        adc     r26, r0
+        adc     r27, r1
+        std     Y+14, r22
+        std     Y+15, r23
+        std     Y+16, r26
+        std     Y+17, r27
+        ror     r3
+        mul     r9, r18
+        movw    r4, r0
+        mul     r9, r12
+        add     r21, r0
+        adc     r16, r1
+        adc     r17, r4
+        adc     r5, r2
+        mul     r9, r8
+        add     r16, r0
+        adc     r17, r1
+        adc     r5, r2
+        mul     r9, r24
+        movw    r22, r0
+        mul     r9, r25
+        add     r6, r0
+        adc     r7, r1
+        adc     r22, r11
+        adc     r23, r2
+        mul     r9, r14
+        add     r6, r5
+        adc     r7, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r12, r24
+        movw    r4, r0
+        mul     r12, r25
+        movw    r10, r0
+        mul     r12, r8
+        add     r17, r0
+        adc     r6, r1
+        adc     r7, r10
+        adc     r22, r11
+        adc     r4, r23
+        adc     r5, r2
+        mul     r12, r14
+        movw    r10, r0
+        mul     r12, r18
+        add     r6, r0
+        adc     r7, r1
+        adc     r10, r22
+        adc     r11, r4
+        adc     r5, r2
+        mul     r8, r24
+        movw    r22, r0
+        mul     r8, r25
+        add     r10, r0
+        adc     r11, r1
+        adc     r22, r5
+        adc     r23, r2
+        mul     r8, r14
+        movw    r4, r0
+        mul     r8, r18
+        add     r7, r0
+        adc     r10, r1
+        adc     r11, r4
+        adc     r22, r5
+        adc     r23, r2
+        /* 128 bits: double bytes 18 to 23, and add the squares */
+        mul     r9, r9
+        movw    r4, r0
+        mul     r12, r12
+        movw    r12, r0
+        mul     r8, r8
+        lsr     r15
+        adc     r20, r20
+        adc     r21, r21
+        adc     r16, r16
+        adc     r17, r17
+        adc     r6, r6
+        adc     r7, r7
+        rol     r3
+        adc     r20, r4
+        adc     r21, r5
+        adc     r16, r12
+        adc     r17, r13
+        adc     r6, r0
+        adc     r7, r1
+        std     Y+18, r20
+        std     Y+19, r21
+        std     Y+20, r16
+        std     Y+21, r17
+        std     Y+22, r6
+        std     Y+23, r7
+        ror     r15
+        mul     r18, r24
+        movw    r4, r0
+        mul     r18, r25
+        add     r11, r0
+        adc     r22, r1
+        adc     r23, r4
+        adc     r5, r2
+        mul     r18, r14
+        add     r22, r0
+        adc     r23, r1
+        adc     r5, r2
+        mul     r25, r24
         add     r5, r0
         adc     r1, r2
-        clr     r11
+        mov     r4, r1
+        mul     r25, r14
+        add     r23, r0
+        adc     r5, r1
+        adc     r4, r2
+        mul     r14, r24
+        add     r4, r0
+        adc     r1, r2
+        clr     r0
         /* 128 bits: double bytes 24 to 31, and add the squares */
-        mov     r18, r1
-        mul     r21, r21
+        movw    r6, r0
+        mul     r18, r18
+        movw    r8, r0
+        mul     r25, r25
         movw    r12, r0
-        mul     r20, r20
-        movw    r14, r0
-        mul     r7, r7
+        mul     r14, r14
         movw    r16, r0
-        mul     r19, r19
-        lsr     r4
-        adc     r24, r24
-        adc     r6, r6
+        mul     r24, r24
+        lsr     r3
         adc     r10, r10
-        adc     r8, r8
-        adc     r9, r9
-        adc     r5, r5
-        adc     r18, r18
         adc     r11, r11
-        lsl     r3
-        adc     r12, r24
-        adc     r13, r6
-        adc     r10, r14
-        adc     r8, r15
-        adc     r9, r16
-        adc     r5, r17
-        adc     r18, r0
-        adc     r11, r1
-        std     Y+24, r12
-        std     Y+25, r13
-        std     Y+26, r10
-        std     Y+27, r8
-        std     Y+28, r9
-        std     Y+29, r5
-        std     Y+30, r18
-        std     Y+31, r11
+        adc     r22, r22
+        adc     r23, r23
+        adc     r5, r5
+        adc     r4, r4
+        adc     r7, r7
+        adc     r6, r6
+        lsl     r15
+        adc     r10, r8
+        adc     r11, r9
+        adc     r22, r12
+        adc     r23, r13
+        adc     r5, r16
+        adc     r4, r17
+        adc     r7, r0
+        adc     r6, r1
+        std     Y+24, r10
+        std     Y+25, r11
+        std     Y+26, r22
+        std     Y+27, r23
+        std     Y+28, r5
+        std     Y+29, r4
+        std     Y+30, r7
+        std     Y+31, r6
         ret
         .size   saltpan_avr_sqr128, . - saltpan_avr_sqr128
 
@@ -2299,6 +2261,7 @@ saltpan_avr_mul_again:
         std     Y+56, r25
         ldd     r24, Y+16
         movw    r26, r28
+saltpan_avr_mul_known:
         adiw    r28, 57
         std     Y+32, r22
         std     Y+33, r23
@@ -2482,445 +2445,449 @@ saltpan_avr_reduce:
         ldd     r26, Z+33
         ldd     r27, Z+34
         ldi     r16, 38
-        /* columns 0 to 4: low, and U + T */
-        ldd     r0, Y+52
+        /* columns 0 to 2: low, and U + T */
+        ldd     r0, Y+50
         mul     r16, r0
-        ldd     r3, Y+50
-        movw    r4, r0
-        mul     r16, r3
         ldd     r3, Y+48
-        movw    r6, r0
+        movw    r4, r0
         mul     r16, r3
         ldd     r3, Y+0
         add     r3, r0
         ldd     r17, Y+1
         adc     r17, r1
-        ldd     r8, Y+2
-        adc     r6, r8
-        ldd     r8, Y+3
-        adc     r7, r8
-        ldd     r0, Y+4
+        ldd     r0, Y+2
         adc     r4, r0
         adc     r5, r2
-        ldd     r0, Y+51
+        ldd     r0, Y+49
         mul     r16, r0
-        ldd     r8, Y+49
-        movw    r10, r0
-        mul     r16, r8
         add     r17, r0
-        adc     r6, r1
-        adc     r7, r10
-        adc     r4, r11
+        adc     r4, r1
         adc     r5, r2
-        ldd     r8, Y+16
+        ldd     r6, Y+16
         ldd     r0, Y+32
-        add     r8, r0
-        ldd     r9, Y+17
+        add     r6, r0
+        ldd     r7, Y+17
         ldd     r0, Y+33
-        adc     r9, r0
-        ldd     r10, Y+18
+        adc     r7, r0
+        ldd     r8, Y+18
         ldd     r0, Y+34
-        adc     r10, r0
-        ldd     r11, Y+19
-        ldd     r0, Y+35
-        adc     r11, r0
-        ldd     r12, Y+20
-        ldd     r0, Y+36
-        adc     r12, r0
-        ror     r13
-        ldd     r14, Z+16
-        ldd     r15, Z+32
-        eor     r14, r15
-        add     r14, r8
-        ldd     r18, Z+17
-        eor     r18, r15
-        adc     r18, r9
-        ldd     r19, Z+18
-        eor     r19, r15
-        adc     r19, r10
-        ldd     r20, Z+19
-        eor     r20, r15
-        adc     r20, r11
-        ldd     r21, Z+20
-        eor     r21, r15
-        adc     r21, r12
-        ror     r22
-        add     r8, r3
-        adc     r9, r17
-        adc     r10, r6
-        adc     r11, r7
-        adc     r12, r4
-        ror     r23
-        mul     r16, r21
-        movw    r24, r0
-        mul     r16, r19
-        mov     r19, r20
-        movw    r20, r0
-        mul     r16, r14
+        adc     r8, r0
+        ror     r9
+        ldd     r10, Z+16
+        ldd     r11, Z+32
+        eor     r10, r11
+        add     r10, r6
+        ldd     r12, Z+17
+        eor     r12, r11
+        adc     r12, r7
+        ldd     r13, Z+18
+        eor     r13, r11
+        adc     r13, r8
+        ror     r14
+        add     r6, r3
+        adc     r7, r17
+        adc     r8, r4
+        ror     r15
+        mul     r16, r13
+        movw    r18, r0
+        mul     r16, r10
         add     r3, r0
         adc     r17, r1
-        adc     r6, r20
-        adc     r7, r21
-        adc     r4, r24
-        adc     r25, r2
-        mul     r16, r19
-        movw    r20, r0
-        mul     r16, r18
+        adc     r4, r18
+        adc     r19, r2
+        mul     r16, r12
         add     r17, r0
-        adc     r6, r1
-        adc     r7, r20
-        adc     r4, r21
-        adc     r25, r2
+        adc     r4, r1
+        adc     r19, r2
         /* high's top column, at most 42 * 255; the others will add less than 128 to it */
-        ldd     r14, Y+63
-        mul     r16, r14
-        ldd     r14, Y+15
-        add     r14, r0
+        ldd     r10, Y+63
+        mul     r16, r10
+        ldd     r10, Y+15
+        add     r10, r0
         adc     r1, r2
-        ldd     r24, Y+31
-        add     r14, r24
+        ldd     r18, Y+31
+        add     r10, r18
         adc     r1, r2
-        ldd     r24, Y+47
-        add     r14, r24
+        ldd     r18, Y+47
+        add     r10, r18
         adc     r1, r2
-        ldd     r24, Z+15
-        eor     r24, r15
-        add     r14, r24
+        ldd     r18, Z+15
+        eor     r18, r11
+        add     r10, r18
         adc     r1, r2
         /* fold its bits above 254, times 19; the T flag says to flip bit 255 later */
-        bst     r14, 7
-        add     r14, r14
+        bst     r10, 7
+        add     r10, r10
         adc     r1, r1
-        ldi     r24, 19
-        mul     r24, r1
+        ldi     r18, 19
+        mul     r18, r1
         add     r3, r0
         adc     r17, r1
-        adc     r6, r2
-        adc     r7, r2
         adc     r4, r2
-        adc     r25, r2
+        adc     r19, r2
         st      X+, r3
         st      X+, r17
-        st      X+, r6
-        st      X+, r7
         st      X+, r4
-        /* columns 5 to 8: low, and U + T */
+        /* columns 3 to 5: low, and U + T */
+        ldd     r0, Y+53
+        mul     r16, r0
+        ldd     r3, Y+51
+        movw    r12, r0
+        mul     r16, r3
+        ldd     r3, Y+3
+        add     r3, r0
+        ldd     r4, Y+4
+        adc     r4, r1
+        ldd     r0, Y+5
+        adc     r12, r0
+        adc     r13, r2
+        ldd     r0, Y+52
+        mul     r16, r0
+        add     r3, r5
+        adc     r4, r0
+        adc     r12, r1
+        adc     r13, r2
+        lsl     r9
+        ldd     r5, Y+19
+        ldd     r0, Y+35
+        adc     r5, r0
+        ldd     r9, Y+20
+        ldd     r0, Y+36
+        adc     r9, r0
+        ldd     r10, Y+21
+        ldd     r0, Y+37
+        adc     r10, r0
+        rol     r14
+        ldd     r17, Z+19
+        eor     r17, r11
+        adc     r17, r5
+        ldd     r18, Z+20
+        eor     r18, r11
+        adc     r18, r9
+        ldd     r20, Z+21
+        eor     r20, r11
+        adc     r20, r10
+        rol     r15
+        adc     r5, r3
+        adc     r9, r4
+        adc     r10, r12
+        ror     r21
+        mul     r16, r20
+        movw    r22, r0
+        mul     r16, r17
+        add     r3, r0
+        adc     r4, r1
+        adc     r12, r22
+        adc     r23, r2
+        mul     r16, r18
+        add     r3, r19
+        adc     r4, r0
+        adc     r12, r1
+        adc     r23, r2
+        st      X+, r3
+        st      X+, r4
+        st      X+, r12
+        /* columns 6 to 8: low, and U + T */
         ldd     r0, Y+56
         mul     r16, r0
         ldd     r3, Y+54
-        movw    r6, r0
+        movw    r18, r0
         mul     r16, r3
-        ldd     r3, Y+5
-        add     r3, r5
-        ldd     r14, Y+6
-        adc     r14, r0
-        ldd     r17, Y+7
-        adc     r17, r1
-        ldd     r24, Y+8
-        adc     r24, r6
-        adc     r7, r2
+        ldd     r3, Y+6
+        add     r3, r0
+        ldd     r4, Y+7
+        adc     r4, r1
+        ldd     r12, Y+8
+        adc     r12, r18
+        adc     r19, r2
         ldd     r0, Y+55
         mul     r16, r0
-        ldd     r6, Y+53
-        movw    r4, r0
-        mul     r16, r6
-        add     r3, r0
-        adc     r14, r1
-        adc     r17, r4
-        adc     r24, r5
-        adc     r7, r2
-        lsl     r13
-        ldd     r6, Y+21
-        ldd     r0, Y+37
-        adc     r6, r0
+        add     r3, r13
+        adc     r4, r0
+        adc     r12, r1
+        adc     r19, r2
+        lsr     r14
         ldd     r13, Y+22
         ldd     r0, Y+38
         adc     r13, r0
-        ldd     r4, Y+23
+        ldd     r14, Y+23
         ldd     r0, Y+39
-        adc     r4, r0
-        ldd     r5, Y+24
+        adc     r14, r0
+        ldd     r17, Y+24
         ldd     r0, Y+40
-        adc     r5, r0
-        rol     r22
-        ldd     r18, Z+21
-        eor     r18, r15
-        adc     r18, r6
-        ldd     r19, Z+22
-        eor     r19, r15
-        adc     r19, r13
-        ldd     r20, Z+23
-        eor     r20, r15
-        adc     r20, r4
-        ldd     r21, Z+24
-        eor     r21, r15
-        adc     r21, r5
-        rol     r23
-        adc     r6, r3
-        std     Y+4, r6
-        adc     r13, r14
-        std     Y+3, r13
-        adc     r4, r17
-        std     Y+2, r4
-        adc     r5, r24
-        std     Y+1, r5
-        ror     r6
-        mul     r16, r21
-        movw    r4, r0
-        mul     r16, r19
-        add     r3, r25
-        adc     r14, r0
-        adc     r17, r1
-        adc     r4, r24
-        adc     r5, r2
-        mul     r16, r20
-        movw    r20, r0
-        mul     r16, r18
-        add     r3, r0
-        adc     r14, r1
-        adc     r17, r20
-        adc     r4, r21
-        adc     r5, r2
-        st      X+, r3
-        st      X+, r14
-        st      X+, r17
-        st      X+, r4
-        /* columns 9 to 12: low, and U + T */
-        ldd     r0, Y+60
-        mul     r16, r0
-        ldd     r3, Y+58
-        movw    r18, r0
-        mul     r16, r3
-        ldd     r3, Y+9
-        add     r3, r7
-        ldd     r4, Y+10
-        adc     r4, r0
-        ldd     r7, Y+11
-        adc     r7, r1
-        ldd     r0, Y+12
-        adc     r18, r0
-        adc     r19, r2
-        ldd     r0, Y+59
-        mul     r16, r0
-        ldd     r13, Y+57
-        movw    r20, r0
-        mul     r16, r13
-        add     r3, r0
-        adc     r4, r1
-        adc     r7, r20
-        adc     r18, r21
-        adc     r19, r2
-        lsr     r22
-        ldd     r13, Y+25
-        ldd     r0, Y+41
-        adc     r13, r0
-        ldd     r14, Y+26
-        ldd     r0, Y+42
-        adc     r14, r0
-        ldd     r17, Y+27
-        ldd     r0, Y+43
         adc     r17, r0
-        ldd     r22, Y+28
-        ldd     r0, Y+44
-        adc     r22, r0
-        ror     r23
-        ldd     r20, Z+25
-        eor     r20, r15
-        adc     r20, r13
-        ldd     r21, Z+26
-        eor     r21, r15
-        adc     r21, r14
-        ldd     r24, Z+27
-        eor     r24, r15
-        adc     r24, r17
-        ldd     r25, Z+28
-        eor     r25, r15
-        adc     r25, r22
-        rol     r6
+        ror     r15
+        ldd     r18, Z+22
+        eor     r18, r11
+        adc     r18, r13
+        ldd     r20, Z+23
+        eor     r20, r11
+        adc     r20, r14
+        ldd     r22, Z+24
+        eor     r22, r11
+        adc     r22, r17
+        rol     r21
         adc     r13, r3
         adc     r14, r4
-        adc     r17, r7
-        adc     r22, r18
-        std     Y+0, r22
-        ror     r15
-        mul     r16, r25
-        mov     r22, r24
-        movw    r24, r0
-        mul     r16, r21
-        add     r3, r5
-        adc     r4, r0
-        adc     r7, r1
-        adc     r18, r24
-        adc     r25, r2
+        adc     r17, r12
+        std     Y+2, r17
+        ror     r17
         mul     r16, r22
-        mov     r5, r25
         movw    r24, r0
-        mul     r16, r20
+        mul     r16, r18
         add     r3, r0
         adc     r4, r1
-        adc     r7, r24
-        adc     r18, r25
-        adc     r5, r2
+        adc     r12, r24
+        adc     r25, r2
+        mul     r16, r20
+        add     r3, r23
+        adc     r4, r0
+        adc     r12, r1
+        adc     r25, r2
         st      X+, r3
         st      X+, r4
-        st      X+, r7
-        st      X+, r18
-        /* columns 13 to 15: low, and U + T */
-        ldd     r0, Y+63
+        st      X+, r12
+        /* columns 9 to 11: low, and U + T */
+        ldd     r0, Y+59
         mul     r16, r0
-        ldd     r3, Y+61
-        movw    r20, r0
+        ldd     r3, Y+57
+        movw    r22, r0
         mul     r16, r3
-        ldd     r3, Y+13
+        ldd     r3, Y+9
         add     r3, r0
-        ldd     r4, Y+14
+        ldd     r4, Y+10
         adc     r4, r1
-        ldd     r0, Y+15
-        adc     r20, r0
-        adc     r21, r2
-        ldd     r0, Y+62
+        ldd     r0, Y+11
+        adc     r22, r0
+        adc     r23, r2
+        ldd     r0, Y+58
         mul     r16, r0
         add     r3, r19
         adc     r4, r0
-        adc     r20, r1
-        adc     r21, r2
-        lsl     r23
-        ldd     r7, Y+29
-        ldd     r0, Y+45
-        adc     r7, r0
-        ldd     r18, Y+30
-        ldd     r0, Y+46
-        adc     r18, r0
-        ldd     r19, Y+31
-        ldd     r0, Y+47
-        adc     r19, r0
-        ldd     r22, Z+32
-        mov     r23, r2
-        adc     r23, r22
-        lsr     r6
-        ldd     r6, Z+29
-        eor     r6, r22
-        adc     r6, r7
-        ldd     r24, Z+30
-        eor     r24, r22
-        adc     r24, r18
-        ldd     r25, Z+31
-        eor     r25, r22
-        adc     r25, r19
+        adc     r22, r1
         adc     r23, r2
         lsl     r15
-        adc     r7, r3
-        adc     r18, r4
+        ldd     r12, Y+25
+        ldd     r0, Y+41
+        adc     r12, r0
+        ldd     r15, Y+26
+        ldd     r0, Y+42
+        adc     r15, r0
+        ldd     r20, Y+27
+        ldd     r0, Y+43
+        adc     r20, r0
+        ror     r21
+        ldd     r24, Z+25
+        eor     r24, r11
+        adc     r24, r12
+        ldd     r18, Z+26
+        eor     r18, r11
+        adc     r18, r15
+        ldd     r19, Z+27
+        eor     r19, r11
         adc     r19, r20
-        mul     r16, r25
-        mov     r15, r24
-        movw    r24, r0
-        mul     r16, r6
+        rol     r17
+        adc     r12, r3
+        adc     r15, r4
+        std     Y+1, r15
+        adc     r20, r22
+        std     Y+0, r20
+        ror     r15
+        mul     r16, r19
+        mov     r19, r21
+        movw    r20, r0
+        mul     r16, r24
         add     r3, r0
         adc     r4, r1
-        adc     r20, r24
-        adc     r25, r2
-        mul     r16, r15
-        add     r3, r5
+        adc     r22, r20
+        adc     r21, r2
+        mul     r16, r18
+        add     r3, r25
         adc     r4, r0
-        adc     r20, r1
-        adc     r25, r2
+        adc     r22, r1
+        adc     r21, r2
         st      X+, r3
         st      X+, r4
-        st      X+, r20
-        /* high gets low's carry, which is below 160, and M0 */
+        st      X+, r22
+        /* columns 12 to 13: low, and U + T */
+        ldd     r0, Y+61
+        mul     r16, r0
+        ldd     r3, Y+12
+        add     r3, r23
+        ldd     r4, Y+13
+        adc     r4, r0
+        adc     r1, r2
+        ldd     r0, Y+60
+        mov     r18, r1
+        mul     r16, r0
+        add     r3, r0
+        adc     r4, r1
+        adc     r18, r2
+        lsl     r19
+        ldd     r19, Y+28
+        ldd     r0, Y+44
+        adc     r19, r0
+        ldd     r20, Y+29
+        ldd     r0, Y+45
+        adc     r20, r0
+        ror     r17
+        ldd     r22, Z+28
+        eor     r22, r11
+        adc     r22, r19
+        ldd     r23, Z+29
+        eor     r23, r11
+        adc     r23, r20
+        rol     r15
+        adc     r19, r3
+        adc     r20, r4
+        ror     r24
         mul     r16, r23
-        add     r25, r0
-        add     r25, r21
-        sub     r25, r22
-        add     r8, r25
+        add     r3, r21
+        adc     r4, r0
+        adc     r1, r2
+        mov     r21, r1
+        mul     r16, r22
+        add     r3, r0
+        adc     r4, r1
+        adc     r21, r2
+        st      X+, r3
+        st      X+, r4
+        /* columns 14 to 15: low, and U + T */
+        ldd     r0, Y+63
+        mul     r16, r0
+        ldd     r3, Y+14
+        add     r3, r18
+        ldd     r4, Y+15
+        adc     r4, r0
+        adc     r1, r2
+        ldd     r0, Y+62
+        mov     r18, r1
+        mul     r16, r0
+        add     r3, r0
+        adc     r4, r1
+        adc     r18, r2
+        lsl     r17
+        ldd     r17, Y+30
+        ldd     r0, Y+46
+        adc     r17, r0
+        ldd     r25, Y+31
+        ldd     r0, Y+47
+        adc     r25, r0
+        mov     r22, r11
+        adc     r22, r2
+        lsr     r15
+        ldd     r15, Z+30
+        eor     r15, r11
+        adc     r15, r17
+        ldd     r23, Z+31
+        eor     r23, r11
+        adc     r23, r25
+        adc     r22, r2
+        lsl     r24
+        adc     r17, r3
+        adc     r25, r4
+        mul     r16, r23
+        add     r3, r21
+        adc     r4, r0
+        adc     r1, r2
+        mov     r21, r1
+        mul     r16, r15
+        add     r3, r0
+        adc     r4, r1
+        adc     r21, r2
+        st      X+, r3
+        st      X+, r4
+        /* high gets low's carry, which is below 160, and M0 */
+        mul     r16, r22
+        add     r21, r0
+        add     r21, r18
+        sub     r21, r11
+        add     r21, r6
+        adc     r7, r2
+        adc     r8, r2
+        adc     r5, r2
         adc     r9, r2
         adc     r10, r2
-        adc     r11, r2
-        adc     r12, r2
-        ldd     r0, Y+4
-        adc     r0, r2
-        ldd     r1, Y+3
-        adc     r1, r2
-        ldd     r3, Y+2
-        adc     r3, r2
-        ldd     r6, Y+1
-        adc     r6, r2
         adc     r13, r2
         adc     r14, r2
-        adc     r17, r2
-        ldd     r15, Y+0
-        adc     r15, r2
-        adc     r7, r2
-        adc     r18, r2
+        ldd     r0, Y+2
+        adc     r0, r2
+        adc     r12, r2
+        ldd     r1, Y+1
+        adc     r1, r2
+        ldd     r3, Y+0
+        adc     r3, r2
         adc     r19, r2
-        ldd     r16, Z+0
-        eor     r16, r22
-        add     r16, r8
-        ldd     r8, Z+1
-        eor     r8, r22
+        adc     r20, r2
+        adc     r17, r2
+        adc     r25, r2
+        ldd     r4, Z+0
+        eor     r4, r11
+        add     r21, r4
+        ldd     r4, Z+1
+        eor     r4, r11
+        adc     r4, r7
+        ldd     r15, Z+2
+        eor     r15, r11
+        adc     r15, r8
+        ldd     r8, Z+3
+        eor     r8, r11
+        adc     r5, r8
+        ldd     r8, Z+4
+        eor     r8, r11
         adc     r9, r8
-        ldd     r8, Z+2
-        eor     r8, r22
+        ldd     r8, Z+5
+        eor     r8, r11
         adc     r8, r10
-        ldd     r10, Z+3
-        eor     r10, r22
-        adc     r11, r10
-        ldd     r10, Z+4
-        eor     r10, r22
-        adc     r10, r12
-        ldd     r12, Z+5
-        eor     r12, r22
-        adc     r12, r0
-        ldd     r0, Z+6
-        eor     r0, r22
-        adc     r1, r0
-        ldd     r0, Z+7
-        eor     r0, r22
-        adc     r3, r0
-        ldd     r0, Z+8
-        eor     r0, r22
-        adc     r6, r0
-        ldd     r0, Z+9
-        eor     r0, r22
+        ldd     r10, Z+6
+        eor     r10, r11
+        adc     r10, r13
+        ldd     r13, Z+7
+        eor     r13, r11
+        adc     r14, r13
+        ldd     r13, Z+8
+        eor     r13, r11
         adc     r13, r0
+        ldd     r0, Z+9
+        eor     r0, r11
+        adc     r12, r0
         ldd     r0, Z+10
-        eor     r0, r22
-        adc     r14, r0
+        eor     r0, r11
+        adc     r1, r0
         ldd     r0, Z+11
-        eor     r0, r22
-        adc     r17, r0
+        eor     r0, r11
+        adc     r3, r0
         ldd     r0, Z+12
-        eor     r0, r22
-        adc     r15, r0
+        eor     r0, r11
+        adc     r19, r0
         ldd     r0, Z+13
-        eor     r0, r22
-        adc     r7, r0
+        eor     r0, r11
+        adc     r20, r0
         ldd     r0, Z+14
-        eor     r0, r22
-        adc     r18, r0
+        eor     r0, r11
+        adc     r17, r0
         ldd     r0, Z+15
-        eor     r22, r0
-        adc     r19, r22
+        eor     r11, r0
+        adc     r11, r25
         clr     r0
         bld     r0, 7
-        eor     r19, r0
-        st      X+, r16
+        eor     r11, r0
+        st      X+, r21
+        st      X+, r4
+        st      X+, r15
+        st      X+, r5
         st      X+, r9
         st      X+, r8
-        st      X+, r11
         st      X+, r10
+        st      X+, r14
+        st      X+, r13
         st      X+, r12
         st      X+, r1
         st      X+, r3
-        st      X+, r6
-        st      X+, r13
-        st      X+, r14
-        st      X+, r17
-        st      X+, r15
-        st      X+, r7
-        st      X+, r18
         st      X+, r19
+        st      X+, r20
+        st      X+, r17
+        st      X+, r11
         sbiw    r28, 57
         ret
         .size   saltpan_avr_reduce, . - saltpan_avr_reduce

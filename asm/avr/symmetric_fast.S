@@ -910,6 +910,18 @@ saltpan_poly1305_block:
         movw    r26, r24
         adiw    r26, 16
         call    saltpan_avr_mul128
+        std     Y+16, r11
+        std     Y+17, r18
+        std     Y+18, r19
+        std     Y+19, r13
+        std     Y+20, r21
+        std     Y+21, r4
+        std     Y+22, r24
+        std     Y+23, r3
+        std     Y+24, r25
+        std     Y+25, r5
+        std     Y+26, r10
+        std     Y+27, r12
         /* the row for the top byte */
         pop     r31
         pop     r30

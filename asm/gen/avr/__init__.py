@@ -23,7 +23,6 @@ from gen.avr.calls import (
     SHORT_CALLS,
     SYNTAX,
     Frame,
-    Part,
     Subroutine,
     kernel,
     product_subroutine,
@@ -46,6 +45,9 @@ class _Profile:
         self.small = small
         self.frame = Frame(field_products.FRAME, small)
         self.multiply128 = product_subroutine(16, False, products128.multiply)
+        if small:
+            # It stores its whole result itself, so that its callers need no code for that.
+            self.multiply128 = product_subroutine(16, False, self.multiply128.inline)
         square128 = product_subroutine(16, True, products128.square)
         about = "Y[0..15] = |Z[0..15] - Z[16..31]|, with the sign in r3."
         difference = Subroutine("difference", about, karatsuba.difference256, keeps="r20 to r31")
@@ -56,11 +58,12 @@ class _Profile:
         self.square256 = partial(exact, squaring=True, half_product=square128.call)
 
         reduce = field_products.reduction()
+        finish = partial(field_products.finish, squaring=False, arriving=self.multiply128.unstored)
         multiply = partial(
             field_products.multiply,
-            difference=self._use(difference),
-            half_product=self.multiply128.call,
-            reduce=self._use(reduce),
+            difference=difference.call if small else difference.inline,
+            half_product=self.multiply128,
+            reduce=reduce.call if small else finish,
         )
         square = partial(field_products.inline_square, half_square=square128.inline)
         if small:
@@ -79,9 +82,6 @@ class _Profile:
         ]
         if small:
             self.subroutines += [difference, reduce, points.UNPACK]
-
-    def _use(self, subroutine: Subroutine) -> Part:
-        return subroutine.call if self.small else subroutine.inline
 
 
 def _field_product(profile: _Profile, stem: str) -> str:

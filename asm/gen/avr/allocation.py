@@ -15,11 +15,12 @@ from gen.avr.calls import ZERO
 from gen.avr.machine import PRODUCT, X, Y
 from gen.avr.tracing import ZERO_VALUE, Place, Step, Trace
 from gen.core.allocator import Allocator
+from gen.core.search import Choices
 
-_COMMUTATIVE = ("add", "adc", "and", "eor", "or")
+COMMUTATIVE = ("add", "adc", "and", "eor", "or")
 # Both were tuned by measurement. The first multiplies the spill priority of a value that is already
 # in memory. The second is how many steps away the next mul must be for any value to use r0 and r1.
-_SAVED_WEIGHT = 3
+_SAVED_WEIGHTS = (3, 1, 1.5, 2, 6, 20)
 _NO_MUL_STEPS = 100
 
 
@@ -33,33 +34,48 @@ class Instruction(NamedTuple):
 
 
 class _Allocator(Allocator[int, int]):
-    def __init__(self, trace: Trace, plan: Collection[tuple[int, float]] = ()) -> None:
+    def __init__(
+        self, trace: Trace, saved_weight: float, plan: Collection[tuple[int, float]] = ()
+    ) -> None:
         """`plan` is the first pass's `spills`."""
         # The zero register is in use to the end.
         super().__init__([*(step.sources for step in trace.steps), [ZERO_VALUE]])
         self.occupy(ZERO, ZERO_VALUE)
         self.code: list[Instruction] = []
+        # The same without its moves, and on values in place of registers.
+        self.with_spills: list[Step] = []
         # Each value that was spilled, with the step that next read it.
         self.spills: set[tuple[int, float]] = set()
-        self._plan, self._pool = plan, trace.pool
+        self._plan, self._pool, self._saved_weight = plan, trace.pool, saved_weight
         self._steps, self._destinations = trace.steps, trace.destinations
         self._homes = dict(trace.origins)
         self._inputs = {place: value for value, place in trace.origins.items()}
         self._muls = [index for index, step in enumerate(trace.steps) if step.mnemonic == "mul"]
         self._muls.append(2 * len(trace.steps))
 
-    def run(self) -> list[Instruction]:
-        special = {"mul": self._multiply, "store": self._output, "release": self._release_pointer}
+    def run(self) -> None:
+        special = {
+            "mul": self._multiply,
+            "store": self._output,
+            "release": self._release_pointer,
+            "arrive": self._arrive,
+        }
         for index, step in enumerate(self._steps):
             self.start_instruction(index)
             special.get(step.mnemonic, self._compute)(step)
+            if step.mnemonic != "store":
+                self.with_spills.append(step)
             for value in {*step.sources, *step.results}:
                 if value in self.register_of and self._is_leaving(value):
                     self.spill(value)
-        return self.code
 
-    def _emit(self, mnemonic: str, *registers: int, place: Place | None = None) -> None:
-        self.code.append(Instruction(mnemonic, registers, place=place))
+    def _emit(self, mnemonic: str, *registers: int) -> None:
+        self.code.append(Instruction(mnemonic, registers))
+
+    def _access(self, mnemonic: str, value: int, register: int, place: Place) -> None:
+        self.code.append(Instruction(mnemonic, (register,), place=place))
+        results, sources = ((value,), ()) if mnemonic == "ldd" else ((), (value,))
+        self.with_spills.append(Step(mnemonic, results, sources, place))
 
     def _move(self, value: int, register: int) -> None:
         self._emit("mov", register, self.release(value))
@@ -83,10 +99,10 @@ class _Allocator(Allocator[int, int]):
         if not place or place.base == X or not self._may_write(place):
             place = Place(Y, value)
         self._homes[value] = place
-        self._emit("std", register, place=place)
+        self._access("std", value, register, place)
 
     def load(self, value: int, register: int) -> None:
-        self._emit("ldd", register, place=self._homes[value])
+        self._access("ldd", value, register, self._homes[value])
         # X only post-increments, so the same byte cannot be read through it again.
         if self._homes[value].base == X:
             del self._homes[value]
@@ -97,7 +113,7 @@ class _Allocator(Allocator[int, int]):
 
     def spill_priority(self, value: int) -> float:
         wait = self.next_use(value) - self.now
-        return wait * _SAVED_WEIGHT if self.is_saved(value) else wait
+        return wait * self._saved_weight if self.is_saved(value) else wait
 
     def spill(self, value: int) -> int:
         if self.is_live(value):
@@ -122,13 +138,17 @@ class _Allocator(Allocator[int, int]):
         assert isinstance(step.literal, int)
         self._pool += (step.literal, step.literal + 1)
 
+    def _arrive(self, step: Step) -> None:
+        assert isinstance(step.literal, int)
+        self.occupy(step.literal, *step.results)
+
     def _output(self, step: Step) -> None:
         [value] = step.sources
         place = self._destinations[value]
         if self._homes.get(value) == place:
             self.finish_reads()
         else:
-            self._emit("std", *self._read_sources(step), place=place)
+            self._access("std", value, self._read_sources(step)[0], place)
             assert self._may_write(place)
             if place.base != X:
                 self._homes[value] = place
@@ -203,7 +223,7 @@ class _Allocator(Allocator[int, int]):
     def _compute(self, step: Step) -> None:
         self._read_sources(step)
         sources = list(step.sources)
-        if step.mnemonic in _COMMUTATIVE:
+        if step.mnemonic in COMMUTATIVE:
             sources.sort(key=self._overwrite_cost)
         registers = [self.register_of[value] for value in sources]
         for result in step.results:
@@ -217,10 +237,19 @@ class _Allocator(Allocator[int, int]):
                     registers.append(registers[0])
             self.occupy(registers[0], result)
         if step.mnemonic != "fetch":
+            assert not isinstance(step.literal, Place)
             self.code.append(Instruction(step.mnemonic, tuple(registers), step.literal))
 
 
-def allocate(trace: Trace) -> list[Instruction]:
-    first_pass = _Allocator(trace)
+def allocate_with(trace: Trace, choices: Choices) -> tuple[list[Instruction], list[Step]]:
+    """Returns the code; and the trace's steps, with the loads and stores that the code has."""
+    saved_weight = choices.pick("saved weight", _SAVED_WEIGHTS)
+    first_pass = _Allocator(trace, saved_weight)
     first_pass.run()
-    return _Allocator(trace, first_pass.spills).run()
+    second_pass = _Allocator(trace, saved_weight, first_pass.spills)
+    second_pass.run()
+    return second_pass.code, second_pass.with_spills
+
+
+def allocate(trace: Trace) -> list[Instruction]:
+    return allocate_with(trace, Choices({}))[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
+from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, X, Y, Z
 from gen.core.listing import Syntax
 
 SYNTAX = Syntax(("r25:r24", "r23:r22", "r21:r20", "r19:r18, or r19:r16 if it is far"))
@@ -46,19 +46,35 @@ class Subroutine:
         asm.grow(self._body.deepest)
         asm.grow(-self._body.deepest)
 
-    def call(self, asm: Avr) -> None:
+    @property
+    def unstored(self) -> dict[int, int]:
+        """The bytes of the result at Y that the code leaves in registers, and those registers."""
+        return self._body.unstored
+
+    def store_rest(self, asm: Avr) -> None:
+        for offset, register in self.unstored.items():
+            Pointer(asm, Y).write(offset, [register])
+
+    def call(self, asm: Avr, storing: bool = True) -> None:
         self._use_stack(asm)
         asm.op("call", self.symbol)
+        if storing:
+            self.store_rest(asm)
 
-    def inline(self, asm: Avr) -> None:
+    def inline(self, asm: Avr, storing: bool = True) -> None:
         self._use_stack(asm)
         asm.lines += self._body.lines
+        if storing:
+            self.store_rest(asm)
 
     def text(self) -> str:
         body = with_all_registers()
-        self.inline(body)
+        self.inline(body, storing=False)
         body.op("ret")
         about = f"{self._equation} Needs r2 = 0, and preserves only r2 and {self._keeps}."
+        if self.unstored:
+            places = ", ".join(f"Y[{offset}] in r{r}" for offset, r in self.unstored.items())
+            about += f" The caller must store {places}."
         return SYNTAX.subroutine(self.symbol, about, body)
 
 

@@ -63,12 +63,18 @@ def _multiply64(asm: Avr) -> None:
 
 
 def _small_products(multiply128: Subroutine) -> list[str]:
+    def multiply(asm: Avr) -> None:
+        multiply128.call(asm, storing=False)
+        asm.raw("#if !defined(SALTPAN_SMALL)")
+        multiply128.store_rest(asm)
+        asm.raw("#endif")
+
     saved = (*range(13, 18), Y, Y + 1)
     return [
         kernel("mul32", Avr(range(13, 26), 13), saved, _multiply32),
         kernel("mul64", with_all_registers(X, Z), CALLEE_SAVED, _multiply64),
         frames.traced_kernel("mul96", products.traced(12, (FIRST, SECOND), Product.KARATSUBA)),
-        wrappers.product("mul128", 16, multiply128.call),
+        wrappers.product("mul128", 16, multiply),
     ]
 
 

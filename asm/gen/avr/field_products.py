@@ -9,15 +9,19 @@ and the 512-bit product is never formed. The two outer brackets are called low a
 These subroutines take the C arguments, save no registers, and share one frame at Y.
 """
 
+import itertools
+from collections.abc import Mapping
 from functools import partial
 
-from gen.avr import frames, karatsuba, products128, schoolbook
+from gen.avr import frames, karatsuba, products128, rectangles
 from gen.avr.calls import FIRST, OUT, SECOND, Part, Subroutine
 from gen.avr.field import P25519
 from gen.avr.frames import AT_Y
 from gen.avr.machine import PRODUCT, Avr, Pointer, X, Y, Z
 from gen.avr.tracing import Trace
+from gen.core import search
 from gen.core.listing import halves
+from gen.core.search import Choices
 
 # The frame begins with |low half - high half| of the last factor, and its sign, which the next
 # product can reuse. Five bytes for the calling kernel's variables follow.
@@ -26,21 +30,30 @@ _SIGN, VARIABLES, _M = 16, 17, 22
 _MASK, _RESULT = 32, 33
 _L = _M + 35
 FRAME = _L + 64
-MUL_SAME_FACTOR = "saltpan_avr_mul_again"
+MUL_SAME_FACTOR, _MUL_KNOWN_FACTOR = "saltpan_avr_mul_again", "saltpan_avr_mul_known"
+FACTOR_BYTES = 17
 
-# The columns that are processed together. This split was the fastest of those measured.
-_BLOCKS = (range(5), range(5, 9), range(9, 13), range(13, 16))
+# The ways to split the 16 columns into blocks that are processed together.
+_SPLITS = [
+    split
+    for count in (4, 3, 5, 6)
+    for split in itertools.product((4, 5, 3, 6, 2), repeat=count)
+    if sum(split) == 16 and all(b <= a + 1 for a, b in itertools.pairwise(split))
+]
 
 
-def _reduce(out: Avr, squaring: bool) -> None:
-    """X[0..31] = the product, from L and H at Y, and M at Z.
+def reduce_halves(out: Avr, choices: Choices, squaring: bool, arriving: Mapping[int, int]) -> None:
+    """X[0..31] = the product, from L and H at Y, and M at Z. `arriving` has H's bytes in registers.
 
     To subtract M, it adds the complements of both halves: -x M = x ~M - 37 x (mod p). As
     L + H >= M, L1 + H1 - M1 >= -1, so low is then at least 38 (x - 2). Its carry into high is
     therefore at least 37.
     """
     asm = Trace(pointers=X)
-    (l0, l1), (h0, h1) = map(halves, halves(asm.input(AT_Y, 64)))
+    low_product, high_product = halves(asm.input(AT_Y, 64))
+    for offset, register in arriving.items():
+        high_product[offset] = asm.arrived(register)
+    (l0, l1), (h0, h1) = halves(low_product), halves(high_product)
     *middle, mask = asm.input(Z, _MASK + 1)
     m0, m1 = halves(middle)
     k, carries = asm.constant(2 * P25519.c), asm.carries()
@@ -75,14 +88,16 @@ def _reduce(out: Avr, squaring: bool) -> None:
         return asm.copy_two(PRODUCT)
 
     high: list[int] = []
-    u_carry = low_carry = None
-    for block in _BLOCKS:
+    u_carry: list[int] = []
+    low_carry: list[int] = []
+    ends = itertools.accumulate(choices.pick("blocks", _SPLITS), initial=0)
+    for block in itertools.starmap(range, itertools.pairwise(ends)):
         asm.note(f"columns {block.start} to {block[-1]}: low, and U + T")
         part, last = slice(block.start, block.stop), block.stop == 16
         carries.switch("mul")
-        *u, u_carry = schoolbook.add_row(
-            asm, asm.copies(l0[part]), k, h1[part].__getitem__, len(block), u_carry
-        )
+        row = partial(rectangles.row, asm, choices)
+        *u, above = row(f"U {block}", asm.copies(l0[part]), k, h1[part], u_carry)
+        u_carry = [above]
         carries.finish()
         t = asm.copies(l1[part])
         asm.chain(t, h0[part], carries.switch("T"))
@@ -100,44 +115,60 @@ def _reduce(out: Avr, squaring: bool) -> None:
         if last:
             carries.finish()
         carries.switch("mul")
-        *low, low_carry = schoolbook.add_row(asm, u, k, v.__getitem__, len(block), low_carry)
+        *low, above = row(f"low {block}", u, k, v, low_carry)
+        low_carry = [above]
         if block.start == 0:
-            asm.chain([*low, low_carry], fold())
+            asm.chain(low + low_carry, fold())
         asm.output(X, low, block.start)
 
     asm.note("high gets low's carry, which is below 160, and M0")
-    assert u_carry is not None
-    assert low_carry is not None
     asm.do("mul", k, wraps)
-    asm.do("add", low_carry, 0)
-    asm.do("add", low_carry, u_carry)
+    asm.chain(low_carry, [0])
+    asm.chain(low_carry, u_carry)
     if squaring:
-        asm.do("inc", low_carry)
+        asm.do("inc", *low_carry)
     else:
-        asm.do("sub", low_carry, mask)
-    asm.chain(high, [low_carry])
+        asm.chain(low_carry, [mask], subtract=True)
+    asm.chain(high, low_carry)
     add_middle(high, m0, False)
-    flip = asm.cleared()
-    asm.immediate("bld", flip, 7)
-    asm.do("eor", high[-1], flip)
+    asm.do("eor", high[-1], asm.t_flag_at(7))
     asm.output(X, high, 16)
-    frames.emit_in_place(out, asm, 64)
+    frames.emit_in_place(out, asm, 64, choices)
 
 
-def _finish(asm: Avr, squaring: bool) -> None:
+def finish(asm: Avr, squaring: bool, arriving: Mapping[int, int]) -> None:
     asm.do("movw", Z, Y)
     asm.advance(Z, _M - _L)
     Pointer(asm, Z).read(_RESULT, [X, X + 1])
-    _reduce(asm, squaring)
+    reduce_halves(
+        asm, search.winner("avr/reduce_sqr" if squaring else "avr/reduce_mul"), squaring, arriving
+    )
     asm.advance(Y, -_L)
 
 
 def reduction() -> Subroutine:
     about = "Reduces a product (mod p), and moves Y from L back to the frame's start."
-    return Subroutine("reduce", about, partial(_finish, squaring=False), X, Z)
+    return Subroutine("reduce", about, partial(finish, squaring=False, arriving={}), X, Z)
 
 
-def multiply(asm: Avr, difference: Part, half_product: Part, reduce: Part) -> None:
+def call_with_known_factor(asm: Avr, offset: int) -> None:
+    """Calls the product, for a second factor that `prepare_factor` has seen."""
+    Pointer(asm, Y).write(_M + _RESULT, [OUT, OUT + 1])
+    asm.do("movw", X, Y)
+    asm.advance(X, offset)
+    Pointer(asm, X).read(0, [OUT])
+    asm.op("call", _MUL_KNOWN_FACTOR)
+
+
+def prepare_factor(asm: Avr, offset: int) -> None:
+    """Keeps what a product needs of the factor at Z, in FACTOR_BYTES at this offset from Y."""
+    asm.advance(Y, offset + 1)
+    karatsuba.difference256(asm)
+    asm.op("st", "-Y", f"r{karatsuba.SIGN}")
+    asm.advance(Y, -offset)
+
+
+def multiply(asm: Avr, difference: Part, half_product: Subroutine, reduce: Part) -> None:
     """Emits a product modulo p.
 
     A caller may enter at MUL_SAME_FACTOR if its second factor is the same as the last product's.
@@ -152,6 +183,7 @@ def multiply(asm: Avr, difference: Part, half_product: Part, reduce: Part) -> No
     frame.write(_M + _RESULT, [OUT, OUT + 1])
     frame.read(_SIGN, [OUT])
     asm.do("movw", X, Y)
+    asm.raw(f"{_MUL_KNOWN_FACTOR}:")
     asm.advance(Y, _L)
     frame.write(32, [FIRST, FIRST + 1, SECOND, SECOND + 1])
     asm.do("movw", Z, FIRST)
@@ -161,42 +193,47 @@ def multiply(asm: Avr, difference: Part, half_product: Part, reduce: Part) -> No
     asm.do("movw", Z, Y)
     asm.advance(Y, _M - _L)
     frame.write(_MASK, [sign])
-    half_product(asm)
+    half_product.call(asm)
 
     asm.advance(Y, _L - _M)
     frame.read(32, [X, X + 1, Z, Z + 1])
-    half_product(asm)
+    half_product.call(asm)
     frame.read(32, [X, X + 1, Z, Z + 1])
     for pair, step in ((X, 16), (Z, 16), (Y, 32)):
         asm.advance(pair, step)
-    half_product(asm)
+    half_product.call(asm, storing=False)
     asm.advance(Y, -32)
     reduce(asm)
 
 
-def _square_halves(asm: Avr, half_square: Part) -> None:
+def _square_halves(asm: Avr, low_square: Part, high_square: Part) -> None:
     """Computes L and H. Y points to the frame before, and to L afterwards."""
     asm.note("256 bits: L and H")
     asm.advance(Y, _L)
-    half_square(asm)
+    low_square(asm)
     asm.advance(Y, 32)
     asm.advance(Z, 16)
-    half_square(asm)
+    high_square(asm)
     asm.advance(Y, -32)
 
 
-def inline_square(asm: Avr, half_square: Part) -> None:
-    """Emits the `fast` square. It computes M while the halves' difference is in registers."""
-    Pointer(asm, Y).write(_M + _RESULT, [OUT, OUT + 1])
-    asm.do("movw", Z, FIRST)
+def square_of_difference(asm: Avr, choices: Choices) -> None:
+    """Computes a square's M, while the difference of the halves at Z is in registers."""
     trace = Trace()
     difference, high = halves(trace.input(Z, 32))
     sign = karatsuba.abs_difference(trace, difference, high, None)
     trace.output(AT_Y, [*difference, sign])
-    products128.square_into(trace, difference, _M)
-    frames.emit_in_place(asm, trace, 0)
-    _square_halves(asm, half_square)
-    _finish(asm, squaring=True)
+    products128.square_into(trace, choices, difference, _M)
+    frames.emit_in_place(asm, trace, 0, choices)
+
+
+def inline_square(asm: Avr, half_square: Part) -> None:
+    """Emits the `fast` square."""
+    Pointer(asm, Y).write(_M + _RESULT, [OUT, OUT + 1])
+    asm.do("movw", Z, FIRST)
+    square_of_difference(asm, search.winner("avr/sqr_middle"))
+    _square_halves(asm, half_square, partial(products128.square, kept=products128.KEPT))
+    finish(asm, squaring=True, arriving=asm.unstored)
 
 
 def small_square(asm: Avr, difference: Part, half_square: Part, reduce: Part) -> None:
@@ -210,7 +247,7 @@ def small_square(asm: Avr, difference: Part, half_square: Part, reduce: Part) ->
     frame.write(_SIGN, [karatsuba.SIGN])
     asm.immediate("ldi", FIRST, 0xFF)
     frame.write(_M + _MASK, [FIRST, OUT, OUT + 1])
-    _square_halves(asm, half_square)
+    _square_halves(asm, half_square, half_square)
     asm.advance(Y, _M - _L)
     asm.do("movw", Z, Y)
     asm.advance(Z, -_M)

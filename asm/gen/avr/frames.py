@@ -8,15 +8,21 @@ would not.
 from collections.abc import Collection, Iterable
 from functools import partial
 
-from gen.avr.allocation import Instruction, allocate
-from gen.avr.calls import kernel, with_all_registers
+from gen.avr.allocation import Instruction, allocate, allocate_with
+from gen.avr.calls import ZERO, kernel, with_all_registers
 from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, X, Y, Z
-from gen.avr.tracing import Place, Trace
+from gen.avr.pairing import Pairing
+from gen.avr.tracing import Place, Step, Trace
 from gen.core.allocator import assign_slots, lifetime
+from gen.core.search import Choices, Unfit
 
 _PAGE = 64
+# The registers that neither a product nor a pointer needs.
+_ORDINARY = range(ZERO + 1, X)
 # The base that means "an input or output at Y". The base Y itself means a spill slot.
 AT_Y = Y + 1
+# The parameters that hold the result of pairing.py's search, and that ask for that search.
+PAIRED, BEAM_WIDTH = "pairing", "beam width"
 
 
 def _page(place: Place) -> Place:
@@ -129,13 +135,31 @@ def emit_over_input(asm: Avr, trace: Trace) -> None:
     _write(asm, _placed(code, slots), {})
 
 
-def emit_in_place(asm: Avr, trace: Trace, size: int) -> None:
+def _needs_carry(code: list[Instruction]) -> bool:
+    """Whether the code reads the carry flag before it writes it."""
+    reading, writing = ("adc", "sbc", "rol", "ror"), ("add", "sub", "cp", "mul", "lsl", "lsr")
+    return next((i.mnemonic for i in code if i.mnemonic in reading + writing), None) in reading
+
+
+def _tuned(trace: Trace, choices: Choices) -> list[Instruction]:
+    """Allocates the trace. A search that sets BEAM_WIDTH gets the new pairing in `choices`."""
+    code, steps = allocate_with(trace, choices)
+    if width := choices.parameters.get(BEAM_WIDTH):
+        found = Pairing(steps, trace.pool).beam_search(width)
+        choices.parameters = {**choices.parameters, PAIRED: found}
+    if (exceptions := choices.parameters.get(PAIRED)) is None:
+        return code
+    return Pairing(steps, trace.pool).assign(exceptions)
+
+
+def emit_in_place(asm: Avr, trace: Trace, size: int, choices: Choices) -> None:
     """Emits the trace with no frame, spilling into the first `size` bytes at Y while they are free.
 
-    The bases are X, Z and AT_Y. X post-increments, and moving it back changes the flags, so the
-    trace must not need them there.
+    The bases are X, Z and AT_Y. X post-increments, and moving it elsewhere changes the flags, so
+    the trace is unfit if it needs them there. Kept outputs are recorded in `asm.unstored`.
     """
-    code = allocate(trace)
+    trace.steps.append(Step("keep", sources=tuple(trace.kept.values())))
+    *code, keeping = _tuned(trace, choices)
     # For each byte at Y, a mask of the instructions during which an input or output occupies it.
     taken = [0] * _PAGE
     lives: dict[Place, range] = {}
@@ -148,16 +172,29 @@ def emit_in_place(asm: Avr, trace: Trace, size: int) -> None:
     order = sorted(lives, key=lambda place: -lives[place].stop)
     lifetimes = {place: lifetime(lives[place].start, lives[place].stop) for place in order}
     slots = assign_slots(lifetimes, taken[:size])
-    assert len(slots) == len(lives)
+    if len(slots) < len(lives):
+        raise Unfit("the spills need more room")
 
     frame = Pointer(asm, Y)
     pointers = {X: Pointer(asm, X), Z: Pointer(asm, Z), Y: frame, AT_Y: frame}
-    for instruction in code:
+    for time, instruction in enumerate(code):
         if place := instruction.place:
+            if (
+                place.base == X
+                and place.offset != pointers[X].position
+                and _needs_carry(code[time:])
+            ):
+                raise Unfit("X must move in the middle of a carry chain")
             pointers[place.base].seek(place.offset)
             _access(pointers[place.base], slots.get(place, place.offset), instruction)
         else:
             _compute(asm, instruction)
+    asm.unstored = dict(zip(trace.kept, keeping.registers, strict=True))
+    spare = [register for register in _ORDINARY if register not in keeping.registers]
+    for offset, register in asm.unstored.items():
+        if register not in _ORDINARY:
+            asm.unstored[offset] = spare.pop()
+            asm.do("mov", asm.unstored[offset], register)
 
 
 def traced_kernel(name: str, trace: Trace) -> str:

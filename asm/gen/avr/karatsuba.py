@@ -77,8 +77,7 @@ def multiply_in_registers(
 
     asm.note(f"{16 * half} bits: M, and the sum")
     middle = schoolbook.multiply(asm, a0, b0)
-    mask = asm.cleared()
-    asm.immediate("bld", mask, 0)
+    mask = asm.t_flag_at(0)
     asm.do("dec", mask)
     for register in middle:
         asm.do("eor", register, mask)

@@ -27,6 +27,8 @@ class Avr(Emitter[int]):
         # The bytes of stack that are in use now, and the most so far.
         self.depth = 0
         self.deepest = 0
+        # For each byte of a result at Y that was not stored, the register that holds it.
+        self.unstored: dict[int, int] = {}
 
     def do(self, mnemonic: str, *registers: int) -> None:
         self.op(mnemonic, *(f"r{register}" for register in registers))
@@ -125,6 +127,12 @@ class Avr(Emitter[int]):
         """Returns a new register that holds 0. Keeps the carry flag."""
         register = self.take()
         self.do("clr", register)
+        return register
+
+    def t_flag_at(self, bit: int) -> int:
+        """Returns a new register that holds the T flag at this bit. Keeps the carry flag."""
+        register = self.cleared()
+        self.immediate("bld", register, bit)
         return register
 
     def carry_mask(self) -> int:

@@ -7,9 +7,9 @@ import itertools
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from gen.avr import butterflies, field, schedules
+from gen.avr import butterflies, field, field_products, scaling, schedules
 from gen.avr.calls import FIRST, OUT, SECOND, SYNTAX, Frame, Part, Subroutine, with_all_registers
-from gen.avr.field_products import MUL_SAME_FACTOR, VARIABLES
+from gen.avr.field_products import FACTOR_BYTES, FRAME, MUL_SAME_FACTOR, VARIABLES
 from gen.avr.machine import Avr, Pointer, X, Y, Z
 from gen.core.listing import Listing
 from gen.formulas.notation import Formula, Kind, Step
@@ -17,10 +17,14 @@ from gen.formulas.schedule import Action, AddMultiple, Branch, Butterfly, Exchan
 
 # In the frame: the addresses of the array and of the addend, and the public flag.
 _ARRAY, _ADDEND, _FLAG = VARIABLES, VARIABLES + 2, VARIABLES + 4
+# The fast ladder has no addend, and keeps its swaps there. Above the flag is its count of steps.
+_SWAPS = _ADDEND
+_STEPS = "saltpan_x25519_steps"
 # The addend's elements are numbered from this place up.
 _ADDEND_PLACE = 8
 # The register of the fourth argument.
 _FOURTH = 18
+_EXCHANGE = Exchange((("x2", "x3"), ("z2", "z3")), "swap")
 
 # The subroutines "mul", "sqr", "scale" and, in the fast profile, "butterfly".
 Operations = Mapping[str, Subroutine]
@@ -59,20 +63,28 @@ def _with_y(asm: Avr, body: Part) -> None:
     asm.do("movw", Y, kept[0])
 
 
-def _scale(asm: Avr, looped: bool) -> None:
+def _scale(asm: Avr) -> None:
     out, addend, a = (Pointer(asm, pair) for pair in (X, Y, Z))
-    field.times_a24(asm, out, a, looped, addend)
+    field.times_a24(asm, out, a, True, addend)
+
+
+def _scale_difference(asm: Avr) -> None:
+    for pair, source in ((X, Y), (Y, OUT), (Z, FIRST)):
+        asm.do("movw", pair, source)
+    scaling.difference_and_multiple(asm)
+    asm.do("movw", Y, X)
 
 
 def linear_subroutines(small: bool) -> dict[str, Subroutine]:
     """Returns the subroutines by name. `small` has no butterfly, and calls sub and add instead."""
     parts: dict[str, tuple[str, Part]] = {
-        "scale": ("out = a + 121665 b", partial(_scale, looped=small))
+        "scale": ("(a, out) = (a - out, out + 121666 (a - out))", _scale_difference),
+        "butterfly": ("(a, out) = (a + b, a - b)", partial(_with_y, body=butterflies.butterfly)),
     }
-    if not small:
-        parts["butterfly"] = ("(a, out) = (a + b, a - b)", butterflies.butterfly)
+    if small:
+        parts = {"scale": ("out = a + 121665 b", partial(_with_y, body=_scale))}
     return {
-        name: Subroutine(name, f"{equation} (mod p).", partial(_with_y, body=body), X, Z)
+        name: Subroutine(name, f"{equation} (mod p).", body, X, Z)
         for name, (equation, body) in parts.items()
     }
 
@@ -94,6 +106,8 @@ class _Calls:
         self._labels = itertools.count(1)
         # The place of the factor whose |low half - high half| is still in the frame, if any.
         self._factor: int | None = None
+        # The place of the factor for which that is kept beyond the frame, if any.
+        self._prepared: int | None = None
 
     def _addresses(self, places: tuple[int, ...]) -> None:
         self._frame.read(_ARRAY, [OUT, OUT + 1])
@@ -113,7 +127,11 @@ class _Calls:
             self._factor = None
         if not self._small:
             self._addresses(places)
-            asm.op("call", symbol)
+            if name == "mul" and places[2] == self._prepared:
+                field_products.call_with_known_factor(asm, FRAME)
+                self._factor = None
+            else:
+                asm.op("call", symbol)
             return
         asm.immediate("ldi", OUT, places[0] << 5 | places[1] << 1)
         for place in places[2:]:
@@ -121,6 +139,17 @@ class _Calls:
         if name not in self._stubs:
             self._stubs[name] = next(self._labels)
         asm.op("rcall", f"{self._stubs[name]}f")
+
+    def prepare(self, place: int) -> None:
+        """Speeds up every later product by this element, which must not change."""
+        self._asm.do("movw", Z, OUT)
+        self._asm.advance(Z, 32 * place)
+        field_products.prepare_factor(self._asm, FRAME)
+        self._prepared = place
+
+    def scale_difference(self, total: int, difference: int) -> None:
+        self._factor = None
+        self._call("scale", total, difference)
 
     def stubs(self) -> Listing:
         stubs = Listing()
@@ -193,28 +222,70 @@ def _swap_points(asm: Avr) -> None:
             asm.op("st", name, f"r{register}")
 
 
-def _step(asm: Avr, calls: _Calls, small: bool) -> None:
-    """Emits the ladder step. The schedule's first actions are inlined, and assume fixed places."""
-    schedule = schedules.SMALL_STEP if small else schedules.FAST_STEP
-    exchange, *rest = schedule.actions
-    assert exchange == Exchange((("x2", "x3"), ("z2", "z3")), "swap")
+def _small_step(asm: Avr, calls: _Calls, _small: bool) -> None:
+    exchange, *rest = schedules.SMALL_STEP.actions
+    assert exchange == _EXCHANGE
     Pointer(asm, Y).write(_FLAG, [SECOND])
     asm.do("neg", FIRST)
-    if small:
-        _swap_points(asm)
-    else:
-        first, second, *rest = rest
-        assert first == Butterfly("x2", "z2", "x2", "z2")
-        assert second == Butterfly("x3", "z3", "x3", "z3")
-        for pair in (Y, Z):
-            asm.do("movw", pair, OUT)
-        asm.advance(Z, 64)
-        mask = asm.take()
-        asm.do("mov", mask, FIRST)
-        butterflies.swapped_butterflies(asm, mask)
-        asm.read_stack_pointer(Y)
-        asm.advance(Y, 1)
-    calls.follow(schedule.formula, rest)
+    _swap_points(asm)
+    calls.follow(schedules.SMALL_STEP.formula, rest)
+
+
+def _enter_steps(asm: Avr) -> None:
+    """Gives the kernel a second entry, for several steps, and moves the swaps to the top bits."""
+    asm.do("neg", FIRST)
+    asm.do("mov", FIRST + 1, FIRST)
+    asm.immediate("ori", SECOND, 2)
+    asm.op("rjmp", f"{_STEPS}_aligned")
+    asm.note("(s, swaps, add, count): 1 to 16 steps, for the low bits of swaps, highest first")
+    asm.op(".global", _STEPS)
+    asm.raw(f"{_STEPS}:")
+    for _ in range(2):
+        asm.do("add", SECOND, _FOURTH)
+    asm.raw(f"{_STEPS}_shift:")
+    asm.immediate("cpi", _FOURTH, 16)
+    asm.op("breq", f"{_STEPS}_aligned")
+    asm.chain([FIRST, FIRST + 1], [FIRST, FIRST + 1])
+    asm.do("inc", _FOURTH)
+    asm.op("rjmp", f"{_STEPS}_shift")
+    asm.raw(f"{_STEPS}_aligned:")
+
+
+def _fast_steps(asm: Avr, calls: _Calls, _small: bool) -> None:
+    """Emits the loop over steps. Some of the schedule's actions are fused, in fixed places."""
+    formula, frame = schedules.FAST_STEP.formula, Pointer(asm, Y)
+    exchange, first, second, *middle, difference, multiple, last = schedules.FAST_STEP.actions
+    assert exchange == _EXCHANGE
+    assert first == Butterfly("x2", "z2", "x2", "z2")
+    assert second == Butterfly("x3", "z3", "x3", "z3")
+    assert difference == Step(Kind.SUB, "z2", "z2", "t")
+    assert multiple == AddMultiple("t", "t", 121666, "z2")
+    frame.write(_SWAPS, [FIRST, FIRST + 1, SECOND])
+    free = set(asm.free)
+    calls.prepare(formula.position("x1")[1])
+    asm.free = free
+
+    asm.raw(f"{_STEPS}_next:")
+    swaps = frame.read(_SWAPS, [FIRST, FIRST + 1])
+    asm.chain(swaps, swaps)
+    mask = asm.carry_mask()
+    frame.write(_SWAPS, swaps)
+    frame.read(_ARRAY, [Z, Z + 1])
+    asm.do("movw", Y, Z)
+    asm.advance(Z, 64)
+    butterflies.swapped_butterflies(asm, mask)
+    asm.read_stack_pointer(Y)
+    asm.advance(Y, 1)
+    calls.follow(formula, middle)
+    asm.note("E = AA - BB, W = BB + 121666 E")
+    calls.scale_difference(*(formula.position(place)[1] for place in ("t", "z2")))
+    calls.follow(formula, [last])
+    frame.read(_FLAG, [OUT])
+    asm.immediate("subi", OUT, 2)
+    frame.write(_FLAG, [OUT])
+    asm.do("lsr", OUT)
+    asm.op("breq", ".+2")
+    asm.op("rjmp", f"{_STEPS}_next")
 
 
 def _double(_asm: Avr, calls: _Calls, _small: bool) -> None:
@@ -234,15 +305,20 @@ def _add(asm: Avr, calls: _Calls, small: bool) -> None:
     calls.follow(formula, rest)
 
 
-def kernels(frame: Frame, operations: Operations) -> list[str]:
+def kernels(shared: Frame, operations: Operations) -> list[str]:
     texts = []
-    for name, body in (
-        ("x25519_step", _step),
-        ("ge25519_double", _double),
-        ("ge25519_add", _add),
+    steps = (
+        (_small_step, shared) if shared.small else (_fast_steps, Frame(FRAME + FACTOR_BYTES, False))
+    )
+    for name, body, frame in (
+        ("x25519_step", *steps),
+        ("ge25519_double", _double, shared),
+        ("ge25519_add", _add, shared),
     ):
         asm = with_all_registers(Z)
         calls = _Calls(asm, operations, frame.small)
+        if body is _fast_steps:
+            _enter_steps(asm)
         frame.enter(asm)
         Pointer(asm, Y).write(_ARRAY, [OUT, OUT + 1])
         body(asm, calls, frame.small)

@@ -1,5 +1,6 @@
 """Products of any size in a trace, by each of the four methods. The factors are not changed."""
 
+import itertools
 from collections.abc import Callable, Sequence
 
 from gen.avr import karatsuba, schoolbook
@@ -20,10 +21,13 @@ _LARGEST_PRODUCT, _LARGEST_SQUARE = 7, 10
 _STRIDE = 10
 
 
-def long_row(asm: Trace, total: Number, factor: int, b: Number, byte: Number = ()) -> list[int]:
+def long_row(
+    asm: Trace, total: Number, factor: int, b: Number, byte: Number = (), widths: Sequence[int] = ()
+) -> list[int]:
     """Returns total + factor * b + `byte`, if that is given. It works a piece of b at a time."""
-    row = asm.copies(byte)
-    for part in blocks(len(b), _PIECE):
+    row, ends = asm.copies(byte), itertools.accumulate(widths, initial=0)
+    pieces = [range(*both) for both in itertools.pairwise(ends)]
+    for part in pieces or blocks(len(b), _PIECE):
         piece, carry = slice(part.start, part.stop), row.pop() if row else None
         row += schoolbook.add_row(asm, total[piece], factor, b[piece].__getitem__, len(part), carry)
     return row

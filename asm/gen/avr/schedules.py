@@ -8,26 +8,26 @@ from gen.formulas import edwards25519, x25519
 from gen.formulas.schedule import Schedule
 
 # The first three lines run as one pass over the four elements, in place. Reversing S and T negates
-# T, which is harmless because T is only squared.
+# T, which is harmless because T is only squared. E and W are one pass too.
 FAST_STEP = Schedule(
     x25519.STEP,
     """
     exchange x2 x3, z2 z3 if swap
     x2, z2 = A, B
     x3, z3 = C, D
-    t = AA
-    if add:
-        z3 = DA
-    x2 = BB
+    t = BB
     if add:
         x3 = CB
-        x3, z2 = S, T reversed
+    z2 = AA
+    if add:
+        z3 = DA
+        x3, x2 = S, T reversed
         x3 = X3
         z3 = TT
         z3 = Z3
-    z2 = E
     x2 = X2 reversed
-    t = W fused with 121665
+    z2 = E
+    t = W fused with 121666
     z2 = Z2 reversed
     """,
 )

@@ -5,7 +5,7 @@ a name for a value: each instruction makes new values, and a copy costs nothing.
 """
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from gen.avr.calls import ZERO
@@ -23,7 +23,7 @@ class Place(NamedTuple):
 
 
 class Step(NamedTuple):
-    """An instruction; or "note", "fetch", "store" or "release".
+    """An instruction; or "note", "fetch", "store", "release", "arrive" or "keep".
 
     A lone result replaces the first source.
     """
@@ -31,7 +31,7 @@ class Step(NamedTuple):
     mnemonic: str
     results: tuple[int, ...] = ()
     sources: tuple[int, ...] = ()
-    literal: int | str | None = None
+    literal: int | str | Place | None = None
 
 
 class Trace(Avr):
@@ -44,6 +44,8 @@ class Trace(Avr):
         # Where the inputs are, and where the outputs go.
         self.origins: dict[int, Place] = {}
         self.destinations: dict[int, Place] = {}
+        # The outputs that stay in registers, by their offsets from Y.
+        self.kept: dict[int, int] = {}
         self._values = {ZERO: ZERO_VALUE}
         self._numbers = itertools.count(32)
         self._stack: list[int] = []
@@ -106,6 +108,12 @@ class Trace(Avr):
             self.origins[value] = Place(base, offset)
         return registers
 
+    def arrived(self, register: int) -> int:
+        """Returns a name for what this physical register holds at the start."""
+        name = self.take()
+        self.steps.insert(0, Step("arrive", self._define(name), literal=register))
+        return name
+
     def fetch(self, registers: Iterable[int]) -> None:
         """Loads these inputs now. From then on they spill to the frame, like any other value."""
         for register in registers:
@@ -116,10 +124,18 @@ class Trace(Avr):
         """Declares that nothing more is read through this pointer, which frees its registers."""
         self.steps.append(Step("release", literal=pair))
 
-    def output(self, base: int, registers: Sequence[int], start: int = 0) -> None:
-        """Declares these bytes as output. Each may be stored at any time after it is computed."""
+    def output(
+        self, base: int, registers: Sequence[int], start: int = 0, kept: Container[int] = ()
+    ) -> None:
+        """Declares these bytes as output. Each may be stored at any time after it is computed.
+
+        Those whose offsets are in `kept` stay in registers instead.
+        """
         for offset, register in enumerate(registers, start):
             value = self._values[register]
+            if offset in kept:
+                self.kept[offset] = value
+                continue
             assert value not in self.destinations
             self.destinations[value] = Place(base, offset)
             self.steps.append(Step("store", sources=(value,)))

@@ -57,28 +57,33 @@ static SALTPAN_NOINLINE void saltpan_ladder_blind(saltpan_u256 *s, const uint8_t
     }
 }
 
-#if defined(SALTPAN_ASM_RISCV)
+/* 16 steps on an AVR take longer than the watchdog can wait. */
+#if defined(SALTPAN_ASM_RISCV) ||                                                                  \
+    (defined(SALTPAN_ASM_AVR) && !defined(SALTPAN_SMALL) && !defined(SALTPAN_WATCHDOG))
+#define SALTPAN_LADDER_CLIMBS
 /*
  * As `count` calls of saltpan_x25519_step, which take their `swap` from the low `count` bits of
- * `swaps`, highest first. It changes to its own limbs and back only once.
+ * `swaps`, highest first. RISC-V changes to its own limbs and back only once, and AVR prepares x1
+ * once.
  */
-void saltpan_x25519_steps(saltpan_u256 *s, uint32_t swaps, uint8_t add, uint32_t count);
+void saltpan_x25519_steps(saltpan_u256 *s, unsigned swaps, uint8_t add, unsigned count);
 
 /* Takes the scalar 16 bits at a time, which is as long as the watchdog can wait. */
 static SALTPAN_INLINE void saltpan_ladder_climb(saltpan_u256 *s, const uint8_t *scalar)
 {
     /* (x2 : z2) is the larger of the two multiples exactly when the previous bit is 1. */
-    uint32_t bits = 0x4000 | (uint32_t)(scalar[31] & 0x3f) << 8 | scalar[30], count = 14;
+    uint32_t bits = 0x4000 | (uint32_t)(scalar[31] & 0x3f) << 8 | scalar[30];
+    unsigned count = 14;
     for (const uint8_t *next = scalar + 30; next > scalar; next -= 2) {
         SALTPAN_FEED_WATCHDOG();
-        saltpan_x25519_steps(s, bits ^ bits >> 1, 1, count);
+        saltpan_x25519_steps(s, (unsigned)(bits ^ bits >> 1), 1, count);
         bits = bits << 16 | (uint32_t)next[-1] << 8 | next[-2];
         count = 16;
     }
     bits >>= 3;
     SALTPAN_FEED_WATCHDOG();
-    saltpan_x25519_steps(s, bits ^ bits >> 1, 1, 13);
-    saltpan_x25519_steps(s, bits << 2, 0, 3);
+    saltpan_x25519_steps(s, (unsigned)(bits ^ bits >> 1), 1, 13);
+    saltpan_x25519_steps(s, (unsigned)bits << 2, 0, 3);
     SALTPAN_FEED_WATCHDOG();
 }
 #endif
@@ -101,7 +106,7 @@ static SALTPAN_INLINE int saltpan_ladder_run(uint8_t *out, const uint8_t *scalar
     if (blinded) {
         saltpan_ladder_blind(s, blind);
     }
-#if defined(SALTPAN_ASM_RISCV)
+#if defined(SALTPAN_LADDER_CLIMBS)
     saltpan_ladder_climb(s, scalar);
 #else
     /* (x2 : z2) is the larger of the two multiples exactly when the previous bit is 1. */
