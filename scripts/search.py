@@ -6,9 +6,11 @@ the kernels that it changes. The same seed, trials and starting point give the s
 
 import argparse
 import importlib
+import math
 import random
 import subprocess
 import sys
+from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -16,6 +18,8 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT / "asm"), str(ROOT / "pkg")]
 
 from gen.core import search  # noqa: E402
+
+Winner = tuple[search.Problem, search.Parameters]
 
 
 def problems() -> list[search.Problem]:
@@ -40,16 +44,20 @@ def proved(problem: search.Problem) -> bool:
     return bool(commands) and all(succeeds("-m", *command) for command in commands)
 
 
-def keep_if_proved(problem: search.Problem, parameters: search.Parameters) -> bool:
-    """Commits the parameters and generates the files. Undoes both unless the proofs succeed."""
-    before, kept = search.winner(problem.name).parameters, False
+def keep_if_proved(winners: Sequence[Winner]) -> bool:
+    """Commits the winners and generates the files. Undoes both unless the proofs succeed."""
+    before = {problem.name: search.winner(problem.name).parameters for problem, _ in winners}
+    kept = False
     try:
-        search.commit(problem.name, parameters)
-        kept = generate() and proved(problem)
+        for problem, parameters in winners:
+            search.commit(problem.name, parameters)
+        kept = generate() and all(proved(problem) for problem, _ in winners)
     finally:
         if not kept:
-            search.commit(problem.name, before)
+            for name, parameters in before.items():
+                search.commit(name, parameters)
             generate()
+    print(f"{', '.join(before)}: {'proved and kept' if kept else 'not proved, so not kept'}")
     return kept
 
 
@@ -58,7 +66,7 @@ def committed_cycles(problem: search.Problem) -> float:
     try:
         return problem.cycles(search.winner(problem.name))
     except search.Unfit:
-        return float("inf")
+        return math.inf
 
 
 def main() -> int:
@@ -72,24 +80,27 @@ def main() -> int:
     chosen = [each for each in problems() if fnmatch(each.name, options.pattern or "*")]
     if not chosen:
         parser.error(f"nothing matches {options.pattern}: leave it out to list the names")
-    status = 0
+    # Nothing can be generated while a winner is out of date, so those are replaced together, first.
+    replacements: list[Winner] = []
+    improvements: list[Winner] = []
     for problem in chosen:
         before = committed_cycles(problem)
-        print(f"{problem.name}: {before:g} cycles", flush=True)
+        stale = before == math.inf
+        print(f"{problem.name}: {'out of date' if stale else f'{before:g} cycles'}", flush=True)
         if not options.pattern:
             continue
-        afresh = options.afresh or before == float("inf")
-        start = {} if afresh else search.winner(problem.name).parameters
-        found = problem.search(problem, start, random.Random(options.seed), options.trials)
+        start = {} if options.afresh or stale else search.winner(problem.name).parameters
+        try:
+            found = problem.search(problem, start, random.Random(options.seed), options.trials)
+        except search.Unfit as error:
+            parser.error(f"{problem.name}: {error}")
         after = problem.cycles(search.Choices(found))
-        if after >= before or options.dry_run:
-            print(f"  found {after:g}: not kept")
-        elif keep_if_proved(problem, found):
-            print(f"  found {after:g}: proved and kept")
-        else:
-            print(f"  found {after:g}: not proved, so not kept")
-            status = 1
-    return status
+        print(f"  found {after:g}", flush=True)
+        if after < before and not options.dry_run:
+            (replacements if stale else improvements).append((problem, found))
+    batches = [replacements, *([winner] for winner in improvements)]
+    outcomes = [keep_if_proved(batch) for batch in batches if batch]
+    return 0 if all(outcomes) else 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The search for the generators' parameters, and its gate."""
 
 import random
+from dataclasses import replace
 
 import pytest
 import search as script
@@ -42,10 +43,22 @@ def test_a_winner_is_kept_only_if_it_is_proved(failing, monkeypatch):
     monkeypatch.setattr(script, "succeeds", lambda *arguments: failing not in arguments)
     problem = search.Problem("chip/mul", cycles, ["avr"], ["mul256"], tests=["test_inner.py"])
     search.commit(problem.name, {"width": 3})
-    assert script.keep_if_proved(problem, {"width": 7}) == (failing is None)
+    assert script.keep_if_proved([(problem, {"width": 7})]) == (failing is None)
     assert search.winner(problem.name).parameters == {"width": 3 if failing else 7}
 
 
 def test_a_problem_with_nothing_to_prove_is_never_proved(monkeypatch):
     monkeypatch.setattr(script, "succeeds", lambda *_: True)
     assert not script.proved(search.Problem("chip/mul", cycles, ["avr"], []))
+
+
+def test_winners_that_are_out_of_date_are_replaced_together(monkeypatch):
+    both = [PROBLEM, replace(PROBLEM, name="chip/sqr")]
+    for problem in both:
+        search.commit(problem.name, {"width": 9})
+    monkeypatch.setattr(script, "problems", lambda: both)
+    monkeypatch.setattr(script, "proved", lambda _: True)
+    monkeypatch.setattr(script, "generate", lambda: max(map(script.committed_cycles, both)) < 99)
+    monkeypatch.setattr("sys.argv", ["search.py", "chip/*"])
+    assert script.main() == 0
+    assert [search.winner(problem.name).parameters for problem in both] == [{"width": 7}] * 2

@@ -38,7 +38,8 @@ class Choices:
         chosen = self.parameters.get(name, stored[0])
         if chosen not in stored:
             raise Unfit(f"{chosen} is not an option for {name}: run scripts/search.py --afresh")
-        return options[stored.index(chosen)]
+        index: int = stored.index(chosen)
+        return options[index]
 
 
 def _path(family: str) -> Path:
