@@ -49,8 +49,8 @@ def digest(*parts: bytes | bytearray) -> str:
 def link_kernels(build: tuple[str, str], names: Iterable[str]) -> dict[str, LinkedKernel]:
     setup, linked = Setup.of(*build), {}
     for operation in map(catalog.OPERATIONS.find, names):
-        if setup.in_assembly(operation):
-            program = setup.build(operation)
+        program = None if setup.lacks(operation) else setup.build(operation)
+        if program and setup.in_assembly(operation, program):
             image, code = program.image, program.layout.code
             linked[operation.name] = LinkedKernel(
                 digest(image.contents(code, 0)[: len(code)]),

@@ -187,6 +187,11 @@ def test_what_the_prover_cannot_state_is_not_decided(tmp_path, target, kernel, w
     assert_ends(tmp_path, target, [kernel], "not decided", words)
 
 
+def test_a_users_kernel_that_works_in_place_is_not_decided(tmp_path):
+    arguments = manifest(tmp_path, "", 'fe25519_cswap = "product(a, b, swap)"')
+    assert_ends(tmp_path, "avr", arguments, "not decided", "writes `out`")
+
+
 def test_a_run_that_proves_nothing_fails(tmp_path):
     arguments = manifest(tmp_path, "", 'sha512 = "hash(out, message, message_len)"')
     status, output, report = prove(tmp_path, "avr", *arguments)

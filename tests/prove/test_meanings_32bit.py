@@ -159,6 +159,7 @@ JUMPS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", JUMPS)
 def test_calls_and_jumps(tmp_path, target):
     machine, entry = machine_with(tmp_path, target, JUMPS[target])

@@ -287,8 +287,8 @@ class Setup:
         marks = (name for name in symbols if name.startswith(_ASSEMBLY_MARK))
         return sorted(name.removeprefix(_ASSEMBLY_MARK) for name in marks)
 
-    def in_assembly(self, kernel: Operation) -> bool:
+    def in_assembly(self, kernel: Operation, program: Program | None = None) -> bool:
         """Whether the kernel comes from assembly. A family with its own builder has no C."""
         if self.part.family.builder:
             return not self.lacks(kernel)
-        return kernel.name in self.assembly_kernels(kernel)
+        return kernel.name in self.assembly_kernels(kernel, program)

@@ -123,10 +123,13 @@ class Machine(ABC):
             value = self.flags[name] = value()
         return value
 
-    def is_zero(self, value: Value, bits: int) -> Value:
+    def simplest(self, value: Value, bits: int) -> Value:
         """For a value of so many bits. It is a constant for the difference of related pointers."""
         residue = self.memory.residue(value, bits)
-        return is_zero(value if residue is None else residue)
+        return value if residue is None else residue
+
+    def is_zero(self, value: Value, bits: int) -> Value:
+        return is_zero(self.simplest(value, bits))
 
     def chain_zero(self, before: Lazy, digit: Value, bits: int) -> None:
         """Sets Z if it was set `before`, and the next digit of the result is zero too."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from saltpan._errors import BuildError
 from saltpan.binary.program import Program
 from saltpan.engines.setup import Setup
+from saltpan.model.call import Call
 from saltpan.model.contract import Contract
 from saltpan.model.operation import Operation
 
@@ -88,7 +89,9 @@ def entry_of(setup: Setup, operation: Operation) -> Entry:
     if setup.code.ours:
         return Entry(setup.build(operation), f"saltpan_{contract.name}", contract)
 
-    binding = setup.code.binding(operation)
+    call, binding = operation.call, setup.code.binding(operation)
+    if not isinstance(call, Call) or call.before or call.arguments != contract.argument_names:
+        raise NoEntry("a manifest can give only a kernel that reads its operands and writes `out`")
     function, contract = _as_called(binding.body, contract)
     if "overlap" not in binding.promises:
         contract = replace(contract, may_overlap=())

@@ -162,6 +162,7 @@ class ArmArithmetic(Machine):
         elif name in ("sub", "subw", "sbc", "rsb"):
             a, b = reversed(values) if name == "rsb" else values
             result, flags = _add(a, ONES - b, self.flag("C") if name == "sbc" else 1)
+            result = self.simplest(result, 32)
         else:
             result = self._other(it, to, values)
         word: Value = result

@@ -139,7 +139,7 @@ class Riscv(Machine):
             total = values[0] + values[1] if name == "add" else values[0] - values[1]
             carry, word = split(total, 32)
             self._uncut[word] = total, carry
-            return word
+            return self.simplest(word, 32) if name == "sub" else word
         if name == "sltu":
             return self._is_below(*values)
         if name == "auipc":
