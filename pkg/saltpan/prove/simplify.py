@@ -37,11 +37,26 @@ def _dropped_carries(circuit: Circuit) -> set[Node]:
     return quotients - used
 
 
+def _passing(circuit: Circuit, dropped: set[Node]) -> set[Node]:
+    """The dropped carries whose remainders only go on into other sums that drop theirs."""
+    # The nodes that something else needs the true value of.
+    needed: set[Node] = set()
+    used = {x for node in circuit.nodes for x in node.operands}
+    for node in reversed(circuit.nodes):
+        if node.kind is Kind.REMAINDER or node in dropped:
+            continue
+        if not node.is_open or node in needed or node not in used:
+            needed.update(node.operands)
+    kept = {node.operands[1] for node in needed if node.kind is Kind.REMAINDER}
+    return dropped - kept
+
+
 class Simplifier:
     def __init__(self, known: Knowledge, source: Circuit) -> None:
         self._known, self._checker, self._source = known, known.checker, source
         self._nodes = known.checker.circuit.nodes
         self._dropped = _dropped_carries(source)
+        self._passing = _passing(source, self._dropped)
         factors = {x for node in source.nodes if node.kind is Kind.PRODUCT for x in node.operands}
         # The words whose halves are multiplied, each with the place where it is cut.
         self._halved = {
@@ -199,11 +214,13 @@ class Simplifier:
         self._dividends.add(self._key(reduced, bits))
         multiple = {m: c >> bits for m, c in combined((1, terms), (-1, reduced)).items()}
         count = len(self._nodes)
-        carry, remainder = self._split(self._value(reduced), bits)
+        passing = node in self._passing
+        carry, remainder = self._split(self._value(reduced), bits, passing)
         for _, quotient in _terms(carry):
-            if quotient.kind is Kind.QUOTIENT and quotient.index >= count:
+            is_new = quotient.kind is Kind.QUOTIENT and quotient.index >= count
+            if is_new and not (passing and quotient in self._signs):
                 self._study(quotient, dropped, cancelled is not None)
-        carry = self._with_values(carry)
+        carry, remainder = self._with_values(carry), self._with_values(remainder)
         whole = self._value(combined((1, multiple), (1, polynomial(carry))))
         error = combined(
             (1, dividend), (-1, polynomial(remainder)), (-1 << bits, polynomial(whole))
@@ -216,12 +233,13 @@ class Simplifier:
             return value
         return linear([(1, value), *((w, self._values[x] - x) for w, x in changes)])
 
-    def _split(self, value: Value, bits: int) -> tuple[Value, Value]:
+    def _split(self, value: Value, bits: int, passing: bool) -> tuple[Value, Value]:
         """Divides a value. A small one has the same sign bit, whatever the size of its word."""
         low, high = bounds(value)
         if low >> bits == high >> bits or high - low >= 3 << bits >> 2:
             return split(value, bits)
-        value = self._as_choice(value)
+        if not passing:
+            value = self._as_choice(value)
         low, high = bounds(value)
         if (
             low >> bits == high >> bits
