@@ -17,6 +17,7 @@ from saltpan.prove.polynomial import (
     range_of,
 )
 from saltpan.prove.rewriting import Knowledge
+from saltpan.prove.shape import terms_of
 from saltpan.prove.sweep import ONE, Sweep
 
 # How many nodes back to look for a bit to split on, and how many bits to try.
@@ -131,8 +132,9 @@ class _Search:
             node = nodes[-heapq.heappop(waiting)]
             is_remainder = node.kind is Kind.REMAINDER
             for operand in node.operands[is_remainder:]:
-                for index in (i for m in polynomial(operand) for i in m):
-                    uses[index] += not is_remainder
+                for weight, term in terms_of(operand):
+                    # A bit that is multiplied by a constant stands for as many uses.
+                    uses[index := term.index] += 0 if is_remainder else abs(weight)
                     if index not in seen:
                         seen.add(index)
                         heapq.heappush(waiting, -index)

@@ -13,57 +13,19 @@ from saltpan.prove.lemmas import prove_range, prove_zero
 from saltpan.prove.polynomial import Polynomial, combined, difference, polynomial, product
 from saltpan.prove.rewriting import Knowledge, expanded
 from saltpan.prove.samples import UNIFORM
+from saltpan.prove.shape import dropped_carries, halved_words, in_order, passing_carries, terms_of
 
 # How many remainders are expanded, at most, to see whether a comparison cancels.
 _LOOKBACK = 4
-
-
-def _terms(value: Value) -> list[tuple[int, Node]]:
-    if isinstance(value, int):
-        return []
-    return list(zip(value.weights, value.operands, strict=True)) if value.is_open else [(1, value)]
-
-
-def _dropped_carries(circuit: Circuit) -> set[Node]:
-    """The quotients that the code neither reads nor finds by comparing their remainders."""
-    used = {x for n in circuit.nodes if n.kind is not Kind.REMAINDER for x in n.operands}
-    with_remainder = {n.operands[1] for n in circuit.nodes if n.kind is Kind.REMAINDER}
-    quotients = {node for node in circuit.nodes if node.kind is Kind.QUOTIENT}
-    for comparison in quotients - with_remainder:
-        terms = _terms(comparison.operands[0])
-        words = [x for w, x in terms if w > 0 and x.kind is Kind.REMAINDER]
-        if words and any(w < 0 for w, _ in terms):
-            used.add(words[-1].operands[1])
-    return quotients - used
-
-
-def _passing(circuit: Circuit, dropped: set[Node]) -> set[Node]:
-    """The dropped carries whose remainders only go on into other sums that drop theirs."""
-    # The nodes that something else needs the true value of.
-    needed: set[Node] = set()
-    used = {x for node in circuit.nodes for x in node.operands}
-    for node in reversed(circuit.nodes):
-        if node.kind is Kind.REMAINDER or node in dropped:
-            continue
-        if not node.is_open or node in needed or node not in used:
-            needed.update(node.operands)
-    kept = {node.operands[1] for node in needed if node.kind is Kind.REMAINDER}
-    return dropped - kept
 
 
 class Simplifier:
     def __init__(self, known: Knowledge, source: Circuit) -> None:
         self._known, self._checker, self._source = known, known.checker, source
         self._nodes = known.checker.circuit.nodes
-        self._dropped = _dropped_carries(source)
-        self._passing = _passing(source, self._dropped)
-        factors = {x for node in source.nodes if node.kind is Kind.PRODUCT for x in node.operands}
-        # The words whose halves are multiplied, each with the place where it is cut.
-        self._halved = {
-            node.operands[0]: node.constant
-            for node in factors
-            if node.kind is Kind.REMAINDER and node.operands[1] in factors
-        }
+        self._dropped = dropped_carries(source)
+        self._passing = passing_carries(source, self._dropped)
+        self._halved = halved_words(source)
         # The rest are of the checker's circuit. The values of the quotients that have rules:
         self._values: dict[Node, Value] = {}
         # Dropped carries that are not known to be constant, so that their sums wrap around:
@@ -76,7 +38,7 @@ class Simplifier:
         self._dividends: set[tuple[frozenset[tuple[tuple[int, ...], int]], int]] = set()
 
     def run(self) -> None:
-        for node in self._source.nodes:
+        for node in in_order(self._source):
             self._known.watch_clock()
             self._checker.circuit.address = node.address
             if node.kind is Kind.QUOTIENT:
@@ -112,7 +74,7 @@ class Simplifier:
     def _note_saturation(self, word: Node, other: Node) -> None:
         """A word plus a bit carries only if it is all ones, which settles its product with that."""
         dividend, carry = word.operands
-        if dividend.high == 1 << word.constant and (1, other) in _terms(dividend):
+        if dividend.high == 1 << word.constant and (1, other) in terms_of(dividend):
             zero = product(polynomial(carry), difference(other, other.high), self._nodes)
             if name := prove_zero(self._known, zero):
                 self._known.product_rules.setdefault(carry.index, {})[other.index] = name
@@ -216,7 +178,7 @@ class Simplifier:
         count = len(self._nodes)
         passing = node in self._passing
         carry, remainder = self._split(self._value(reduced), bits, passing)
-        for _, quotient in _terms(carry):
+        for _, quotient in terms_of(carry):
             is_new = quotient.kind is Kind.QUOTIENT and quotient.index >= count
             if is_new and not (passing and quotient in self._signs):
                 self._study(quotient, dropped, cancelled is not None)
@@ -228,7 +190,7 @@ class Simplifier:
         self._checker.divide(node, whole, remainder, expanded(self._known, error).steps)
 
     def _with_values(self, value: Value) -> Value:
-        changes = [(w, x) for w, x in _terms(value) if x in self._values]
+        changes = [(w, x) for w, x in terms_of(value) if x in self._values]
         if not changes:
             return value
         return linear([(1, value), *((w, self._values[x] - x) for w, x in changes)])
@@ -243,20 +205,20 @@ class Simplifier:
         low, high = bounds(value)
         if (
             low >> bits == high >> bits
-            or len(set(self._known.samples.of(value))) == 2 == len(_terms(value)) + 1
-            and _terms(value)[0][1].high == 1
+            or len(set(self._known.samples.of(value))) == 2 == len(terms_of(value)) + 1
+            and terms_of(value)[0][1].high == 1
         ):
             return split(value, bits)
         whole = high >> bits
         value -= whole << bits
         size = min(bits, max(~bounds(value)[0], bounds(value)[1]).bit_length())
         sign, rest = split(value, size)
-        self._signs.update(x for _, x in _terms(sign))
+        self._signs.update(x for _, x in terms_of(sign))
         return sign + whole, rest - sign * ((1 << bits) - (1 << size))
 
     def _as_choice(self, value: Value) -> Value:
         """The value in terms of one bit, if it proves to have only two values."""
-        terms, values = _terms(value), set(self._known.samples.of(value))
+        terms, values = terms_of(value), set(self._known.samples.of(value))
         if len(values) != 2 or (len(terms) == 1 and terms[0][1].high - terms[0][1].low == 1):
             return value
         low, step = min(values), max(values) - min(values)
@@ -304,12 +266,12 @@ class Simplifier:
 
     def _sign_before_shift(self, sign: Node) -> "Value | None":
         """If this is the sign of a shifted number, the sign of that number, if it is known."""
-        [(weight, shifted), *others] = _terms(sign.operands[0])
+        [(weight, shifted), *others] = terms_of(sign.operands[0])
         if others or weight != 1 or shifted.kind is not Kind.QUOTIENT:
             return None
         whole = shifted.operands[0] + (sign.operands[0] - shifted << shifted.constant)
         earlier = self._with_values(whole >> shifted.constant + sign.constant)
-        return earlier if all(x.index < sign.index for _, x in _terms(earlier)) else None
+        return earlier if all(x.index < sign.index for _, x in terms_of(earlier)) else None
 
     def _guess(self, carry: Node, dropped: bool, suspect: bool) -> "Value | None":
         """What the samples suggest. One that is used, but rarely set, would match by chance."""

@@ -77,8 +77,6 @@ class Sweep(Rewriting):
 
     def _turns(self) -> Iterable[int]:
         """Deals with one node at a time, and yields it afterwards."""
-        if self._greatest < ONE and self.steps:
-            return
         yield len(self.nodes)
         for index in self.latest_first():
             if weight := self.groups[index].get((index,)):
