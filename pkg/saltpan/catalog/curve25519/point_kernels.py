@@ -64,7 +64,8 @@ def _extreme_pairs(label: str) -> list[Pair]:
 
 
 def _product_pairs() -> list[Pair]:
-    return list(itertools.product(_PRODUCTS, _PRODUCTS))
+    """A small product may be held as p more. Folding the last pair's sum then carries to 2^224."""
+    return [*itertools.product(_PRODUCTS, _PRODUCTS), (2**223, 2**223)]
 
 
 def _nearest_root(value: int) -> int:
