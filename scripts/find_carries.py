@@ -20,11 +20,13 @@ from saltpan.engines.setup import Setup
 from saltpan.model.operation import Case, Operation, numbered
 from saltpan.model.signature import Input, Inputs, Integer
 from saltpan.runner.workers import workers
-from saltpan.vectors.found import FOLDER, path_for
+from saltpan.vectors.found import FOLDER, found_cases, path_for
 
 BUDGET = Budget(runs=12_000, cycles=60_000_000)
 SEEDS = 3_000
 SOURCE = "saltpan's search for rare carries, scripts/find_carries.py"
+# The family of the cases that scripts/survivors.py adds. This script keeps them.
+REFUTING = "mutant"
 
 Build = tuple[str, str]
 
@@ -91,6 +93,14 @@ def cases_for(names: list[str]) -> dict[str, list[Case]]:
     }
 
 
+def write_cases(kernel: Operation, cases: list[Case]) -> None:
+    """Numbers the cases within their families, and writes the kernel's file if there are any."""
+    FOLDER.mkdir(exist_ok=True)
+    path_for(kernel.name).unlink(missing_ok=True)
+    if cases := numbered((each.id.partition("-")[0], each.comment, each.inputs) for each in cases):
+        path_for(kernel.name).write_text(vectors.render(catalog.OPERATIONS, kernel, cases, SOURCE))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -110,13 +120,11 @@ def main() -> int:
             results = list(pool.map(cases_for, filter(names.intersection, groups.values())))
     except Error as error:
         sys.exit(str(error))
-    FOLDER.mkdir(exist_ok=True)
     for name, cases in (item for result in results for item in result.items()):
-        path_for(name).unlink(missing_ok=True)
+        kernel = catalog.OPERATIONS.find(name)
+        cases += (case for case in found_cases(kernel) if case.id.startswith(REFUTING))
+        write_cases(kernel, cases)
         if cases:
-            path_for(name).write_text(
-                vectors.render(catalog.OPERATIONS, catalog.OPERATIONS.find(name), cases, SOURCE)
-            )
             print(f"{name}: {len(cases)}")
     return 0
 
