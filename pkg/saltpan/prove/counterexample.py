@@ -16,13 +16,13 @@ from typing import Any
 from saltpan.catalog.weierstrass.points import square_root
 from saltpan.prove.circuit import Circuit, Kind, Node, value_of
 from saltpan.prove.claim import Claim, Unknown
-from saltpan.prove.counterexample_aim import Numbers, approach, chain_to
+from saltpan.prove.counterexample_aim import Numbers, approach, chain_to, land
 from saltpan.prove.counterexample_solve import solved
 
 # How many times the search starts afresh towards a carry.
 STARTS = 400
 _SAMPLES = 24
-_STARTS_PER_SOLVE = 50
+_STARTS_PER_LATTICE, _STARTS_PER_SOLVE = 8, 100
 
 
 def counterexamples(
@@ -110,6 +110,15 @@ class _Search:
         choices = (*limbs, self.random.randrange(top))
         return sum(self.random.choice(choices) << at for at in range(0, bits, width)) % (1 << bits)
 
+    def _round(self, bits: int) -> int:
+        """A number whose lower half or so is 0."""
+        place = self.random.choice((bits // 2 - 1, self.random.randrange(bits)))
+        return (self.random.choice((self._sparse, self.random.getrandbits))(bits) >> place | 1) << place
+
+    def _high(self, bits: int) -> int:
+        """A random number whose top bits are all ones."""
+        return (1 << bits) - 1 - self.random.getrandbits(self.random.randrange(bits // 2, bits))
+
     def _drawn(self, *kinds: Callable[[int], int]) -> Numbers:
         return {name: self.random.choice(kinds)(bits) for name, bits in self.bits.items()}
 
@@ -151,16 +160,18 @@ class _Search:
         addresses = {node.address for node in suspects}
         read = {x for node in nodes if node.kind is not Kind.REMAINDER for x in node.operands}
         chain = functools.cache(lambda goal: chain_to(goal, rare))
-        goals = [n for n in carries if n.address in addresses or (n in rare and n not in read)]
-        weights = [
-            (1 + 30 * (n.address in addresses)) * (1 + 7 * (n in rare)) * (1 + 3 * (n not in read))
-            for n in goals
-        ]
-        for start in range(starts if goals else 0):
-            [goal] = self.random.choices(goals, weights)
-            operands = self._drawn(uniform, self._extreme, self._sparse, self._sparse)
-            yield from approach(chain(goal), operands, self.bits, self.run, self.random)
-            if start % _STARTS_PER_SOLVE == _STARTS_PER_SOLVE - 1 and len(self.bits) > 1:
+        lost = [node for node in carries if node not in read]
+        named = [node for node in carries if node.address in addresses]
+        groups = [[n for n in named if n in rare], named, [n for n in lost if n in rare]]
+        groups = [group for group in (groups[0], *groups) if group]
+        for start in range(starts if groups else 0):
+            goal = chain(self.random.choice(self.random.choice(groups)))
+            operands = self._drawn(uniform, self._extreme, self._sparse, self._sparse, self._round)
+            yield from approach(goal, operands, self.bits, self.run, self.random)
+            if len(self.bits) > 1 and start % _STARTS_PER_LATTICE == 0:
+                operands = self._drawn(uniform, self._high)
+                yield from land(goal, rare, operands, self.bits, self.run, self.random)
+            if len(self.bits) > 1 and (start + 1) % _STARTS_PER_SOLVE == 0:
                 yield from self._solved(self.random.choice(self.claim.operands))
 
     def _solved(self, factor: Unknown | None) -> Iterator[Numbers]:
