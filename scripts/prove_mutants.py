@@ -5,6 +5,7 @@ change a result. See docs/internals/carries.md.
 """
 
 import argparse
+import math
 import random
 import re
 import sys
@@ -16,9 +17,6 @@ from dataclasses import dataclass
 import mutate  # which puts this checkout's package on the path
 
 from saltpan import Error, MissingTool, catalog
-from saltpan.arch.consumers import Consumer
-from saltpan.checks.carries_search import native_engine
-from saltpan.checks.results import judge
 from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup
 from saltpan.model.conditions import Conditions
@@ -74,10 +72,10 @@ def obstacle(setup: Setup, kernel: Operation, patches: Patches, deadline: float)
 def refutation(
     setup: Setup,
     kernel: Operation,
-    consumer: Consumer,
+    patches: Patches,
     claim: Claim,
     left: Undecided | None = None,
-    deadline: float = float("inf"),
+    deadline: float = math.inf,
     starts: int = STARTS,
 ) -> Finding | None:
     """Searches for operands that break a mutant's claim, and has the simulator confirm them."""
@@ -86,34 +84,29 @@ def refutation(
     with Session(setup) as session:
         for found in counterexamples(claim, left.suspects if left else (), deadline, seeds, starts):
             case = Case("counterexample", {**found})
-            with native_engine(session, kernel).patched(consumer.address, consumer.patch):
-                finding = judge(session, kernel, case, conditions)[1]
-            if judge(session, kernel, case, conditions)[1]:
-                raise Error(f"{kernel.name} fails before any change, on {found}")
-            if finding:
+            if finding := mutants.judge_patched(session, kernel, case, conditions, patches):
                 return finding
     return None
 
 
-def _is_wrong(setup: Setup, kernel: Operation, consumer: Consumer) -> bool:
+def _is_wrong(setup: Setup, kernel: Operation, patches: Patches) -> bool:
     """Tries harder than the corner cases do, for a mutant that was proved."""
-    patches = {consumer.address: consumer.patch}
     claims = library_claims(setup, kernel, patches=patches)
-    found = (refutation(setup, kernel, consumer, claim) for claim in claims)
+    found = (refutation(setup, kernel, patches, claim) for claim in claims)
     return any(found) or bool(misplaced(setup, kernel, patches=patches))
 
 
 def endings(build: Build, name: str, choice: Choice, seconds: float) -> dict[str, str] | None:
     """How each chosen mutant's run ends, or None if the kernel is not proved as it is."""
     setup, kernel = Setup.of(*build), catalog.OPERATIONS.find(name)
-    every = list(mutants.mutants_in(setup.build(kernel)).items())
+    every = [(m, {x.address: x.patch}) for m, x in mutants.mutants_in(setup.build(kernel)).items()]
     chosen = dict(every[at] for at in choice.among(len(every), f"{build} {name}"))
     if chosen and obstacle(setup, kernel, {}, time.monotonic() + seconds):
         return None
     proved, late = set(), set()
-    for mutant, consumer in chosen.items():
+    for mutant, patches in chosen.items():
         deadline = time.monotonic() + seconds
-        if not obstacle(setup, kernel, {consumer.address: consumer.patch}, deadline):
+        if not obstacle(setup, kernel, patches, deadline):
             proved.add(mutant)
         elif time.monotonic() > deadline:
             late.add(mutant)

@@ -73,7 +73,7 @@ def verdict_in(setup: Setup, kernel: Operation, mutant: Mutant, seconds: float) 
     patches, start = {consumer.address: consumer.patch}, time.monotonic()
     left: Obstacle | None = Stop("its contract is not a polynomial")
     if has_equation(kernel):
-        left = obstacle(setup, kernel, patches, start + seconds / 2)
+        left = obstacle(setup, kernel, patches, start + seconds / 3)
     if left is None:
         return Verdict(HARMLESS, kernel.name, "the kernel is proved without this carry")
     if isinstance(left, Stop):
@@ -83,7 +83,7 @@ def verdict_in(setup: Setup, kernel: Operation, mutant: Mutant, seconds: float) 
             return Verdict(REFUTED, kernel.name, f"by the corner cases of {caller}")
         return Verdict(UNDECIDED, kernel.name, left.reason)
     claim, undecided = left
-    if finding := refutation(setup, kernel, consumer, claim, undecided, start + seconds, _STARTS):
+    if finding := refutation(setup, kernel, patches, claim, undecided, start + seconds, _STARTS):
         case = Case(REFUTING, finding.inputs, f"a dropped carry on {setup.target}")
         return Verdict(REFUTED, kernel.name, "by an input", None if claim.overlap else case)
     return Verdict(UNDECIDED, kernel.name, undecided.reason)

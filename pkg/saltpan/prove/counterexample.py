@@ -36,7 +36,7 @@ def counterexamples(
 
     `suspects` are the nodes that a proof left over, and `deadline` is as time.monotonic.
     """
-    search = _Search(claim)
+    search = _Search(claim, deadline)
     given = (
         {name: int.from_bytes(data, "little") for name, data in seed.items() if type(data) is bytes}
         for seed in seeds
@@ -76,8 +76,8 @@ def _compiled(circuit: Circuit) -> Callable[[Mapping[Node, int]], list[int]]:
 
 
 class _Search:
-    def __init__(self, claim: Claim) -> None:
-        self.claim, self.random = claim, Random(0)
+    def __init__(self, claim: Claim, deadline: float) -> None:
+        self.claim, self.deadline, self.random = claim, deadline, Random(0)
         self.bits = {each.name: 8 * each.size for each in claim.operands}
         self._evaluate = _compiled(claim.circuit)
         # What a register or unused memory held. The simulator will have other values.
@@ -113,7 +113,9 @@ class _Search:
     def _round(self, bits: int) -> int:
         """A number whose lower half or so is 0."""
         place = self.random.choice((bits // 2 - 1, self.random.randrange(bits)))
-        return (self.random.choice((self._sparse, self.random.getrandbits))(bits) >> place | 1) << place
+        return (
+            self.random.choice((self._sparse, self.random.getrandbits))(bits) >> place | 1
+        ) << place
 
     def _high(self, bits: int) -> int:
         """A random number whose top bits are all ones."""
@@ -180,5 +182,5 @@ class _Search:
         if factor:
             inputs = self.claim.inputs_for(self._drawn(self._sparse, lambda _: 1))
             fixed = {node: inputs[node] for _, node in factor.parts}
-        if inputs := solved(self.claim, fixed):
+        if inputs := solved(self.claim, fixed, self.deadline):
             yield self.claim.operands_for(inputs)

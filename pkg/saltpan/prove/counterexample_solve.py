@@ -41,7 +41,7 @@ def _expanded(value: Node) -> tuple[dict[Node, int], int]:
     return {node: weight for node, weight in terms.items() if weight}, constant
 
 
-def solved(claim: Claim, fixed: Mapping[Node, int]) -> dict[Node, int] | None:
+def solved(claim: Claim, fixed: Mapping[Node, int], deadline: float) -> dict[Node, int] | None:
     """Inputs that agree with `fixed` and seem to break the claim, if the solver finds any."""
     circuit, images = _with_fixed(claim.circuit, fixed)
     result, expected = (images.get(each, each) for each in (claim.result, claim.expected))
@@ -51,7 +51,7 @@ def solved(claim: Claim, fixed: Mapping[Node, int]) -> dict[Node, int] | None:
     is_linear = all(any(x.high - x.low == 1 for x in node.operands) for node in products)
     if len(circuit.nodes) > _MOST_NODES or not is_linear:
         return None
-    found, limits = None, ((), _MOST_NODES + 1, _EFFORT)
+    found, limits = None, ((), _MOST_NODES + 1, _EFFORT, deadline)
     if isinstance(error, Node):
         terms, constant = _expanded(error)
         if claim.modulus:

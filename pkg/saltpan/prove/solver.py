@@ -9,11 +9,12 @@ Which nodes are in the slice, and which get such clauses, decides only whether a
 
 import functools
 import heapq
+import math
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import floor
 from typing import TypeAlias
 
 from saltpan._tools import package_folder
@@ -65,11 +66,15 @@ def within(
     facts: Sequence[Fact] = (),
     size: int = SIZE,
     effort: int = EFFORT,
+    deadline: float = math.inf,
 ) -> Answer:
-    """Whether the sum is from `low` to `high` for every input for which the `facts` hold."""
+    """Whether the sum is from `low` to `high` for every input for which the `facts` hold.
+
+    The slice has about `size` nodes. `deadline` is as time.monotonic.
+    """
     total = _sum(terms)
     broken = f"(or (<= {total} {_number(low - 1)}) (>= {total} {_number(high + 1)}))"
-    return _rule_out(broken, terms, facts, size, effort)
+    return _rule_out(broken, terms, facts, size, effort, deadline)
 
 
 def congruent(
@@ -79,12 +84,13 @@ def congruent(
     facts: Sequence[Fact] = (),
     size: int = SIZE,
     effort: int = EFFORT,
+    deadline: float = math.inf,
 ) -> Answer:
     """Whether the modulus divides the sum plus the constant, wherever the `facts` hold."""
     half = modulus // 2
     terms = {node: least for node, w in terms.items() if (least := (w + half) % modulus - half)}
     rest = f"(- (+ {_sum(terms)} {_number(constant)}) (* {modulus} k))"
-    return _rule_out(f"(<= 1 {rest} {modulus - 1})", terms, facts, size, effort)
+    return _rule_out(f"(<= 1 {rest} {modulus - 1})", terms, facts, size, effort, deadline)
 
 
 def _number(value: int) -> str:
@@ -138,7 +144,9 @@ def _split_order(nodes: list[Node], terms: Terms) -> list[Node]:
     return sorted(order, key=lambda n: (n not in terms, n.kind is not Kind.QUOTIENT, -uses[n]))
 
 
-def _rule_out(broken: str, terms: Terms, facts: Sequence[Fact], size: int, effort: int) -> Answer:
+def _rule_out(
+    broken: str, terms: Terms, facts: Sequence[Fact], size: int, effort: int, deadline: float
+) -> Answer:
     """Whether no run of the circuit makes `broken` true, for any integer k."""
     import z3
 
@@ -158,15 +166,18 @@ def _rule_out(broken: str, terms: Terms, facts: Sequence[Fact], size: int, effor
     order = _split_order(nodes, terms)
     variable = functools.cache(lambda name: z3.Real(name, context))
     for _ in range(_ROUNDS):
+        if time.monotonic() > deadline:
+            break
         spent = getattr(solver.statistics(), "rlimit_count", 0)
         # A limit of 0 would be none.
         solver.set("rlimit", max(effort - spent, 1))
+        solver.set("timeout", int(max(1, min(1000 * (deadline - time.monotonic()), 2**31))))
         if (result := solver.check()) != z3.sat:
             return Answer(result == z3.unsat)
         model, values, splits = solver.model(), [], 0
         for each in map(variable, ("k", *(f"n{node.index}" for node in order))):
             value = Fraction(model.eval(each, model_completion=True).as_string())
-            values.append(floor(value))
+            values.append(math.floor(value))
             if value.denominator > 1:
                 solver.add(z3.Or(each <= values[-1], each >= values[-1] + 1))
                 if (splits := splits + 1) == _SPLITS_PER_ROUND:

@@ -1,7 +1,8 @@
 """Measures the corner cases: drops one carry at a time from a built kernel, and runs them."""
 
 import bisect
-from collections.abc import Callable, Iterable, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from saltpan._errors import Error, Fault
@@ -12,6 +13,8 @@ from saltpan.checks.results import judge
 from saltpan.engines.native import DROPPED, Goal
 from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup
+from saltpan.model.conditions import Conditions
+from saltpan.model.finding import Finding
 from saltpan.model.operation import Case, Operation, Result, result_of
 from saltpan.model.signature import Inputs
 
@@ -75,6 +78,23 @@ class _Trial:
         if caught is not None and self._fails(caught):
             raise Error(f"{self._operation.name} still fails with {consumer.address:#x} restored")
         return caught is not None
+
+
+def judge_patched(
+    session: Session,
+    operation: Operation,
+    case: Case,
+    conditions: Conditions,
+    patches: Mapping[int, bytes],
+) -> Finding | None:
+    """Runs a case with some instructions replaced. Raises Error if they are not to blame."""
+    with contextlib.ExitStack() as patched:
+        for address, patch in patches.items():
+            patched.enter_context(native_engine(session, operation).patched(address, patch))
+        finding = judge(session, operation, case, conditions)[1]
+    if finding and patches and (already := judge(session, operation, case, conditions)[1]):
+        raise Error(f"{operation.name} fails {case.id} before any change: {already.message}")
+    return finding
 
 
 def mutants_in(program: Program) -> dict[Mutant, Consumer]:

@@ -13,13 +13,12 @@ from dataclasses import replace
 
 from saltpan._errors import TooBig
 from saltpan.catalog.common.arbitrary import arbitrary_inputs, filler
-from saltpan.checks.carries_search import native_engine
-from saltpan.checks.results import judge
 from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup
 from saltpan.model.conditions import Conditions
 from saltpan.model.finding import Finding
 from saltpan.model.operation import Case, Operation
+from saltpan.runner.mutants import judge_patched
 
 # How far the stack is lowered, in an order that halves the gaps.
 _DROPS = sorted(range(0, 256, 16), key=lambda drop: f"{drop:08b}"[::-1])
@@ -44,9 +43,7 @@ def misplaced(
             moved = Setup.of(setup.target, setup.profile, code=setup.code, variant=variant)
         except ValueError:
             continue  # the part cannot have that much RAM
-        with Session(moved) as session, contextlib.ExitStack() as patched:
-            for address, patch in (patches or {}).items():
-                patched.enter_context(native_engine(session, kernel).patched(address, patch))
+        with Session(moved) as session:
             for run in range(_RUNS_PER_STACK):
                 if time.monotonic() > deadline:
                     return None
@@ -55,6 +52,6 @@ def misplaced(
                 conditions = Conditions(tuple(at - at % kernel.alignment for at in places))
                 case = Case("placement", arbitrary_inputs(kernel, label))
                 with contextlib.suppress(TooBig):
-                    if finding := judge(session, kernel, case, conditions)[1]:
+                    if finding := judge_patched(session, kernel, case, conditions, patches or {}):
                         return finding
     return None

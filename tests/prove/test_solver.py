@@ -94,6 +94,7 @@ def test_a_second_correction_stays_in_the_low_words():
     assert solver.congruent({carry: 1 << 16}, 0, 2**128 - 159)
     assert not solver.within({carry: 1}, 0, 0, size=20)
     assert not solver.within({carry: 1}, 0, 0, effort=100)
+    assert not solver.within({carry: 1}, 0, 0, deadline=0)
 
 
 def test_a_fact_that_fails_once_in_2_to_the_240_gives_its_inputs():
