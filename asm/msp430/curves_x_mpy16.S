@@ -3492,9 +3492,7 @@ saltpan_fe160_cswap:
         .type   saltpan_fe160_step, @function
 saltpan_fe160_step:
         .global saltpan_fe160_step
-        sub     #4, r1
-        mov     r12, 0(r1)
-        mov     r13, 2(r1)
+        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
         mov     r13, r14
         mov     r12, r13
@@ -3562,16 +3560,16 @@ saltpan_fe160_step:
         call    #saltpan_fe160_sqr
         /* A = xq * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
         mov     r12, r13
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe160_mul
         /* B = xr * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
         mov     r12, r13
+        add     #32, r12
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe160_mul
         /* J = B - L */
         mov     @r1, r13
@@ -3603,11 +3601,16 @@ saltpan_fe160_step:
         add     #128, r14
         mov     r12, r13
         call    #saltpan_fe160_mul
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe160_sqr
         /* AH = A * H */
         mov     @r1, r12
-        mov     r12, r14
-        add     #96, r14
         mov     r12, r13
+        add     #96, r13
+        mov     r12, r14
         call    #saltpan_fe160_mul
         /* XR = BJ + AH */
         mov     @r1, r14
@@ -3617,10 +3620,10 @@ saltpan_fe160_step:
         call    #saltpan_fe160_add
         /* XQ = L * H */
         mov     @r1, r12
-        mov     r12, r14
         mov     r12, r13
-        add     #192, r13
-        add     #96, r14
+        mov     r12, r14
+        add     #96, r13
+        add     #192, r14
         call    #saltpan_fe160_mul
         /* D = XR - XQ */
         mov     @r1, r14
@@ -3629,11 +3632,6 @@ saltpan_fe160_step:
         add     #192, r12
         add     #32, r13
         call    #saltpan_fe160_sub
-        /* JJ = J^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_fe160_sqr
         /* N = D - JJ */
         mov     @r1, r12
         mov     r12, r13
@@ -5102,9 +5100,7 @@ saltpan_fe192_cswap:
         .type   saltpan_fe192_step, @function
 saltpan_fe192_step:
         .global saltpan_fe192_step
-        sub     #4, r1
-        mov     r12, 0(r1)
-        mov     r13, 2(r1)
+        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
         mov     r13, r14
         mov     r12, r13
@@ -5180,16 +5176,16 @@ saltpan_fe192_step:
         call    #saltpan_fe192_sqr
         /* A = xq * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
         mov     r12, r13
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe192_mul
         /* B = xr * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
         mov     r12, r13
+        add     #32, r12
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe192_mul
         /* J = B - L */
         mov     @r1, r13
@@ -5221,11 +5217,16 @@ saltpan_fe192_step:
         add     #128, r14
         mov     r12, r13
         call    #saltpan_fe192_mul
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe192_sqr
         /* AH = A * H */
         mov     @r1, r12
-        mov     r12, r14
-        add     #96, r14
         mov     r12, r13
+        add     #96, r13
+        mov     r12, r14
         call    #saltpan_fe192_mul
         /* XR = BJ + AH */
         mov     @r1, r14
@@ -5235,10 +5236,10 @@ saltpan_fe192_step:
         call    #saltpan_fe192_add
         /* XQ = L * H */
         mov     @r1, r12
-        mov     r12, r14
         mov     r12, r13
-        add     #192, r13
-        add     #96, r14
+        mov     r12, r14
+        add     #96, r13
+        add     #192, r14
         call    #saltpan_fe192_mul
         /* D = XR - XQ */
         mov     @r1, r14
@@ -5247,11 +5248,6 @@ saltpan_fe192_step:
         add     #192, r12
         add     #32, r13
         call    #saltpan_fe192_sub
-        /* JJ = J^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_fe192_sqr
         /* N = D - JJ */
         mov     @r1, r12
         mov     r12, r13
@@ -7019,9 +7015,7 @@ saltpan_fe224_cswap:
         .type   saltpan_fe224_step, @function
 saltpan_fe224_step:
         .global saltpan_fe224_step
-        sub     #4, r1
-        mov     r12, 0(r1)
-        mov     r13, 2(r1)
+        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
         mov     r13, r14
         mov     r12, r13
@@ -7105,16 +7099,16 @@ saltpan_fe224_step:
         call    #saltpan_fe224_sqr
         /* A = xq * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
         mov     r12, r13
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe224_mul
         /* B = xr * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
         mov     r12, r13
+        add     #32, r12
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe224_mul
         /* J = B - L */
         mov     @r1, r13
@@ -7146,11 +7140,16 @@ saltpan_fe224_step:
         add     #128, r14
         mov     r12, r13
         call    #saltpan_fe224_mul
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe224_sqr
         /* AH = A * H */
         mov     @r1, r12
-        mov     r12, r14
-        add     #96, r14
         mov     r12, r13
+        add     #96, r13
+        mov     r12, r14
         call    #saltpan_fe224_mul
         /* XR = BJ + AH */
         mov     @r1, r14
@@ -7160,10 +7159,10 @@ saltpan_fe224_step:
         call    #saltpan_fe224_add
         /* XQ = L * H */
         mov     @r1, r12
-        mov     r12, r14
         mov     r12, r13
-        add     #192, r13
-        add     #96, r14
+        mov     r12, r14
+        add     #96, r13
+        add     #192, r14
         call    #saltpan_fe224_mul
         /* D = XR - XQ */
         mov     @r1, r14
@@ -7172,11 +7171,6 @@ saltpan_fe224_step:
         add     #192, r12
         add     #32, r13
         call    #saltpan_fe224_sub
-        /* JJ = J^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_fe224_sqr
         /* N = D - JJ */
         mov     @r1, r12
         mov     r12, r13
@@ -7218,7 +7212,8 @@ saltpan_fe224_step:
         .size   saltpan_fe224_step, . - saltpan_fe224_step
 
 /*
- * r12 = r13 * r14 / 2^256, modulo P-256's p. Saves no registers.
+ * Modulo P-256's p, r12 = a b / 2^256, where r13 and r14 point to the upper halves, and a is also
+ * split on the stack. Saves no registers.
  */
         .section .text.saltpan_shared_fe256_mul,"ax",@progbits
         .p2align 1
@@ -7229,46 +7224,11 @@ saltpan_shared_fe256_mul:
         push    r2
         dint
         nop
+#else
+        sub     #2, r1
 #endif
         .word   0x151d /* pushm.w #2, r13 */
-        /* a0 and |a0 - a1| */
-        mov     @r13+, r11
-        mov     @r13+, r7
-        mov     @r13+, r4
-        mov     @r13+, r8
-        mov     @r13+, r5
-        mov     @r13+, r9
-        mov     @r13+, r6
-        mov     @r13+, r10
-        .word   0x157b /* pushm.w #8, r11 */
-        sub     @r13+, r11
-        subc    @r13+, r7
-        subc    @r13+, r4
-        subc    @r13+, r8
-        subc    @r13+, r5
-        subc    @r13+, r9
-        subc    @r13+, r6
-        subc    @r13+, r10
-        subc    r13, r13
-        xor     r13, r11
-        xor     r13, r7
-        xor     r13, r4
-        xor     r13, r8
-        xor     r13, r5
-        xor     r13, r9
-        xor     r13, r6
-        xor     r13, r10
-        sub     r13, r11
-        subc    r13, r7
-        subc    r13, r4
-        subc    r13, r8
-        subc    r13, r5
-        subc    r13, r9
-        subc    r13, r6
-        subc    r13, r10
-        .word   0x157b /* pushm.w #8, r11 */
         /* b1, and b1 - b0, which takes a's sign: its negative is ~(b1 - b0 - 1) */
-        add     #16, r14
         mov     @r14+, r11
         mov     @r14+, r7
         mov     @r14+, r4
@@ -7279,8 +7239,9 @@ saltpan_shared_fe256_mul:
         mov     @r14+, r10
         .word   0x157b /* pushm.w #8, r11 */
         sub     #32, r14
-        mov     #0, r15
-        sub     r13, r15
+        mov     40(r1), r13
+        mov     #0, r12
+        sub     r13, r12
         subc    @r14+, r11
         subc    @r14+, r7
         subc    @r14+, r4
@@ -7289,7 +7250,7 @@ saltpan_shared_fe256_mul:
         subc    @r14+, r9
         subc    @r14+, r6
         subc    @r14+, r10
-        subc    r15, r15
+        subc    r12, r12
         xor     r13, r11
         xor     r13, r7
         xor     r13, r4
@@ -7298,17 +7259,16 @@ saltpan_shared_fe256_mul:
         xor     r13, r9
         xor     r13, r6
         xor     r13, r10
-        xor     r13, r15
-        xor     #-1, r15
-        .word   0x157b /* pushm.w #8, r11 */
-        .word   0x150f /* pushm.w #1, r15 */
+        xor     r13, r12
+        xor     #-1, r12
+        .word   0x158c /* pushm.w #9, r12 */
         sub     #16, r14
-        sub     #18, r1
+        sub     #34, r1
         mov     #RESHI, r15
         mov     #RESLO, r13
         /* L, and the lower half of L / x */
         mov     r1, r12
-        add     #82, r12
+        add     #108, r12
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
@@ -7564,17 +7524,16 @@ saltpan_shared_fe256_mul:
         rlc     r14
         mov     r14, 16(r1)
         /* H, and the upper half of L / x */
-        mov     86(r1), r14
-        add     #16, r14
+        mov     70(r1), r14
         mov     r1, r12
-        add     #50, r12
+        add     #66, r12
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
         add     @r13, r4
         addc    @r15, r5
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        mov     r4, 68(r1)
+        mov     r4, 18(r1)
         addc    @r13, r6
         addc    @r15, r7
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
@@ -7603,7 +7562,7 @@ saltpan_shared_fe256_mul:
         add     @r13, r5
         addc    @r15, r6
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        mov     r5, 70(r1)
+        mov     r5, 20(r1)
         addc    @r13, r7
         addc    @r15, r8
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
@@ -7632,7 +7591,7 @@ saltpan_shared_fe256_mul:
         add     @r13, r6
         addc    @r15, r7
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        mov     r6, 72(r1)
+        mov     r6, 22(r1)
         addc    @r13, r8
         addc    @r15, r9
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
@@ -7661,7 +7620,7 @@ saltpan_shared_fe256_mul:
         add     @r13, r7
         addc    @r15, r8
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        mov     r7, 74(r1)
+        mov     r7, 24(r1)
         addc    @r13, r9
         addc    @r15, r10
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
@@ -7690,7 +7649,7 @@ saltpan_shared_fe256_mul:
         add     @r13, r8
         addc    @r15, r9
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        mov     r8, 76(r1)
+        mov     r8, 26(r1)
         addc    @r13, r10
         addc    @r15, r11
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
@@ -7719,7 +7678,7 @@ saltpan_shared_fe256_mul:
         add     @r13, r9
         addc    @r15, r10
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        mov     r9, 78(r1)
+        mov     r9, 28(r1)
         addc    @r13, r11
         addc    @r15, r4
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
@@ -7748,7 +7707,7 @@ saltpan_shared_fe256_mul:
         add     @r13, r10
         addc    @r15, r11
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        mov     r10, 80(r1)
+        mov     r10, 30(r1)
         addc    @r13, r4
         addc    @r15, r5
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
@@ -7777,7 +7736,7 @@ saltpan_shared_fe256_mul:
         add     @r13, r11
         addc    @r15, r4
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
-        mov     r11, 82(r1)
+        mov     r11, 32(r1)
         addc    @r13, r5
         addc    @r15, r6
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
@@ -7839,7 +7798,7 @@ saltpan_shared_fe256_mul:
         .word   0x157b /* pushm.w #8, r11 */
         /* V0 + M, as if b's difference were unsigned */
         mov     r1, r13
-        add     #68, r13
+        add     #18, r13
         mov     @r13+, r4
         mov     @r13+, r5
         mov     @r13+, r6
@@ -7849,16 +7808,16 @@ saltpan_shared_fe256_mul:
         mov     @r13+, r10
         mov     @r13+, r11
         mov     r1, r12
-        add     #52, r12
+        add     #76, r12
         mov     r12, r13
         add     #14, r13
-        mov     34(r1), &MPY
+        mov     48(r1), &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         mov     r12, r13
         add     @r14, r4
         addc    @r15, r5
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r4, 36(r1)
+        mov     r4, 52(r1)
         addc    @r14, r6
         addc    @r15, r7
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7879,7 +7838,7 @@ saltpan_shared_fe256_mul:
         addc    &RESLO, r9
         addc    @r15, r10
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     26(r1), &MPY
+        mov     40(r1), &MPY
         addc    @r14, r11
         addc    @r15, r4
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7887,7 +7846,7 @@ saltpan_shared_fe256_mul:
         add     @r14, r5
         addc    @r15, r6
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r5, 38(r1)
+        mov     r5, 54(r1)
         addc    @r14, r7
         addc    @r15, r8
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7908,7 +7867,7 @@ saltpan_shared_fe256_mul:
         addc    &RESLO, r10
         addc    @r15, r11
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     20(r1), &MPY
+        mov     34(r1), &MPY
         addc    @r14, r4
         addc    @r15, r5
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7916,7 +7875,7 @@ saltpan_shared_fe256_mul:
         add     @r14, r6
         addc    @r15, r7
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r6, 40(r1)
+        mov     r6, 56(r1)
         addc    @r14, r8
         addc    @r15, r9
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7937,7 +7896,7 @@ saltpan_shared_fe256_mul:
         addc    &RESLO, r11
         addc    @r15, r4
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     28(r1), &MPY
+        mov     42(r1), &MPY
         addc    @r14, r5
         addc    @r15, r6
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7945,7 +7904,7 @@ saltpan_shared_fe256_mul:
         add     @r14, r7
         addc    @r15, r8
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r7, 42(r1)
+        mov     r7, 58(r1)
         addc    @r14, r9
         addc    @r15, r10
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7966,7 +7925,7 @@ saltpan_shared_fe256_mul:
         addc    &RESLO, r4
         addc    @r15, r5
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     22(r1), &MPY
+        mov     36(r1), &MPY
         addc    @r14, r6
         addc    @r15, r7
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7974,7 +7933,7 @@ saltpan_shared_fe256_mul:
         add     @r14, r8
         addc    @r15, r9
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r8, 44(r1)
+        mov     r8, 60(r1)
         addc    @r14, r10
         addc    @r15, r11
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -7995,7 +7954,7 @@ saltpan_shared_fe256_mul:
         addc    &RESLO, r5
         addc    @r15, r6
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     30(r1), &MPY
+        mov     44(r1), &MPY
         addc    @r14, r7
         addc    @r15, r8
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -8003,7 +7962,7 @@ saltpan_shared_fe256_mul:
         add     @r14, r9
         addc    @r15, r10
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r9, 46(r1)
+        mov     r9, 62(r1)
         addc    @r14, r11
         addc    @r15, r4
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -8024,7 +7983,7 @@ saltpan_shared_fe256_mul:
         addc    &RESLO, r6
         addc    @r15, r7
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     24(r1), &MPY
+        mov     38(r1), &MPY
         addc    @r14, r8
         addc    @r15, r9
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -8032,7 +7991,7 @@ saltpan_shared_fe256_mul:
         add     @r14, r10
         addc    @r15, r11
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r10, 48(r1)
+        mov     r10, 64(r1)
         addc    @r14, r4
         addc    @r15, r5
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -8053,7 +8012,7 @@ saltpan_shared_fe256_mul:
         addc    &RESLO, r7
         addc    @r15, r8
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     32(r1), &MPY
+        mov     46(r1), &MPY
         addc    @r14, r9
         addc    @r15, r10
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -8061,7 +8020,7 @@ saltpan_shared_fe256_mul:
         add     @r14, r11
         addc    @r15, r4
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r11, 50(r1)
+        mov     r11, 66(r1)
         addc    @r14, r5
         addc    @r15, r6
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
@@ -8086,8 +8045,8 @@ saltpan_shared_fe256_mul:
         addc    @r15, r11
         /* less x |a0 - a1| if it is negative; a pointer for the even limbs and the odd */
         sub     #8, r13
-        mov     18(r1), r15
-        mov     66(r1), r14
+        mov     50(r1), r15
+        mov     90(r1), r14
         bic     r15, r14
         sub     r14, r4
         mov     @r13+, r14
@@ -8114,7 +8073,7 @@ saltpan_shared_fe256_mul:
         subc    r15, r15
         /* W1; V's top bit follows V1 on the stack */
         mov     r1, r13
-        add     #68, r13
+        add     #18, r13
         add     @r13+, r4
         addc    @r13+, r5
         addc    @r13+, r6
@@ -8135,9 +8094,9 @@ saltpan_shared_fe256_mul:
         addc    @r13+, r11
         addc    @r13+, r15
         /* the lower half of W / x */
-        add     #18, r13
-        add     @r13+, 48(r1)
-        addc    @r13+, 50(r1)
+        add     #34, r13
+        add     @r13+, 64(r1)
+        addc    @r13+, 66(r1)
         addc    @r13+, r4
         addc    @r13+, r5
         addc    @r13+, r6
@@ -8157,7 +8116,7 @@ saltpan_shared_fe256_mul:
         sub     @r13+, r10
         subc    @r13+, r11
         subc    #0, r15
-        mov     84(r1), r14
+        mov     68(r1), r14
         mov     r4, 0(r14)
         mov     r5, 2(r14)
         mov     r6, 4(r14)
@@ -8181,7 +8140,7 @@ saltpan_shared_fe256_mul:
         subc    r13, r11
         subc    r13, r15
         mov     r1, r13
-        add     #24, r13
+        add     #40, r13
         sub     @r13+, r4
         subc    @r13+, r5
         subc    @r13+, r6
@@ -8250,37 +8209,18 @@ saltpan_shared_fe256_mul:
         mov     r9, 26(r14)
         mov     r10, 28(r14)
         mov     r11, 30(r14)
-        add     #72, r1
+        add     #56, r1
 #ifndef SALTPAN_MSP430_NO_GUARD
         pop     r2
         nop
+#else
+        add     #2, r1
 #endif
         ret
         .size   saltpan_shared_fe256_mul, . - saltpan_shared_fe256_mul
 
 /*
- * saltpan_fe256_mul(out, a, b): out = a * b / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
- *   out: 32 bytes, written
- *   a: 32 bytes, read
- *   b: 32 bytes, read
- * out may be the same as a or b. R is 2^256 in Montgomery form, and otherwise 1.
- * The C calling convention: out in r12, a in r13, b in r14.
- * Stack: 104 bytes, besides return addresses.
- */
-        .section .text.saltpan_fe256_mul,"ax",@progbits
-        .p2align 1
-        .type   saltpan_fe256_mul, @function
-        .global saltpan_fe256_mul
-saltpan_asm_fe256_mul:
-saltpan_fe256_mul:
-        .word   0x156a /* pushm.w #7, r10 */
-        call    #saltpan_shared_fe256_mul
-        .word   0x1764 /* popm.w #7, r10 */
-        ret
-        .size   saltpan_fe256_mul, . - saltpan_fe256_mul
-
-/*
- * r12 = r13^2 / 2^256, modulo P-256's p. Saves no registers.
+ * Modulo P-256's p, r12 = r13^2 / 2^256. Saves no registers.
  */
         .section .text.saltpan_shared_fe256_sqr,"ax",@progbits
         .p2align 1
@@ -8425,30 +8365,30 @@ saltpan_shared_fe256_sqr:
         mov     r12, &MPY
         addc    @r14, r6
         addc    @r15, r7
-        mov     r9, &OP2
+        mov     r10, &OP2
         mov     #0, r8
+        add     @r14, r6
+        addc    @r15, r7
+        mov     r9, &OP2
+        addc    #0, r8
         add     @r14, r5
         addc    @r15, r6
         mov     r11, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r8
-        mov     r10, &OP2
         mov     r9, &MPY
-        add     @r14, r6
-        addc    @r15, r7
-        mov     r10, &OP2
-        addc    #0, r8
-        add     @r14, r7
+        addc    @r14, r7
         addc    @r15, r8
-        mov     #0, r9
         mov     r11, &OP2
-        addc    #0, r9
+        mov     #0, r9
         add     @r14, r8
         addc    @r15, r9
+        mov     r10, &OP2
         mov     r10, &MPY
+        add     @r14, r7
+        addc    @r15, r8
         mov     r11, &OP2
-        mov     #0, r10
+        addc    #0, r9
         add     @r14, r9
+        mov     #0, r10
         addc    @r15, r10
         /* 2 c + 1, so that a borrow out of the lower half can be a carry in */
         setc
@@ -8466,208 +8406,204 @@ saltpan_shared_fe256_sqr:
         mov     82(r1), r13
         .word   0x4db2, MPY /* mov @r13+, &MPY */
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13+, r12
-        mov     @r14, r7
-        mov     @r15, r5
+        mov     @r13+, r11
+        mov     @r14, r9
+        mov     @r15, r8
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r7, 18(r1)
-        mov     @r14, r7
+        mov     r9, 18(r1)
+        mov     @r14, r9
         mov     @r15, r6
         mov     2(r13), &OP2
-        mov     4(r13), r11
-        mov     @r14, r8
-        mov     @r15, r10
+        mov     4(r13), r4
+        mov     @r14, r5
+        mov     @r15, r7
         mov     6(r13), &OP2
-        mov     &RESLO, r9
-        mov     @r15, r4
-        mov     r12, &OP2
-        add     &RESLO, r5
-        addc    @r15, r7
-        mov     r5, 20(r1)
-        mov     @r13+, r5
-        mov     r5, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r8
+        mov     &RESLO, r10
+        mov     @r15, r12
         mov     r11, &OP2
-        mov     -8(r13), &MPY
-        addc    @r14, r10
+        add     &RESLO, r8
         addc    @r15, r9
-        mov     r12, &OP2
-        addc    #0, r4
-        add     @r14, r7
-        addc    @r15, r6
-        mov     r5, &OP2
-        mov     r7, 22(r1)
-        addc    @r14, r8
+        mov     r8, 20(r1)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    &RESLO, r6
+        addc    @r15, r5
+        mov     r4, &OP2
+        mov     -8(r13), &MPY
+        addc    @r14, r7
         addc    @r15, r10
         mov     r11, &OP2
-        mov     #0, r7
-        addc    @r14, r9
-        addc    @r15, r4
-        mov     -4(r13), r5
-        mov     r5, &OP2
-        addc    #0, r7
+        addc    #0, r12
+        add     @r14, r9
+        addc    @r15, r6
+        mov     r8, &OP2
+        mov     r9, 22(r1)
+        addc    @r14, r5
+        addc    @r15, r7
+        mov     r4, &OP2
+        mov     #0, r9
+        addc    @r14, r10
+        addc    @r15, r12
+        mov     -4(r13), r8
+        mov     r8, &OP2
+        addc    #0, r9
         add     @r14, r6
-        addc    @r15, r8
+        addc    @r15, r5
         mov     r6, 24(r1)
         mov     @r13+, r6
         mov     r6, &OP2
-        mov     2(r13), r11
-        addc    @r14, r10
-        addc    @r15, r9
-        mov     r11, &OP2
-        mov     r12, &MPY
-        addc    @r14, r4
-        addc    @r15, r7
-        mov     r5, &OP2
-        mov     -4(r13), r12
-        add     @r14, r8
+        mov     2(r13), r4
+        addc    @r14, r7
         addc    @r15, r10
-        mov     r6, &OP2
-        mov     r8, 26(r1)
-        addc    @r14, r9
-        addc    @r15, r4
-        mov     r11, &OP2
-        mov     #0, r8
-        addc    @r14, r7
-        addc    @r15, r8
-        mov     r12, &OP2
-        add     &RESLO, r10
+        mov     r4, &OP2
+        mov     r11, &MPY
+        addc    @r14, r12
         addc    @r15, r9
-        mov     r10, 28(r1)
-        mov     @r13+, r10
-        mov     r10, &OP2
-        mov     r5, &MPY
-        addc    @r14, r4
-        addc    @r15, r7
-        mov     r12, &OP2
-        addc    #0, r8
-        add     @r14, r9
-        addc    @r15, r4
-        mov     r10, &OP2
-        mov     r9, 30(r1)
-        addc    @r14, r7
-        addc    @r15, r8
-        mov     #0, r5
-        mov     r6, &OP2
-        addc    #0, r5
-        add     @r14, r4
-        addc    @r15, r7
-        mov     r11, &OP2
-        mov     r12, &MPY
-        addc    @r14, r8
-        addc    @r15, r5
-        mov     r6, &OP2
-        mov     #0, r9
-        add     @r14, r7
-        addc    @r15, r8
-        mov     r11, &OP2
-        mov     r4, 32(r1)
-        addc    @r14, r5
-        addc    @r15, r9
-        mov     r10, &OP2
-        mov     r6, &MPY
-        add     @r14, r8
-        addc    @r15, r5
-        mov     r10, &OP2
-        addc    #0, r9
+        mov     r8, &OP2
+        mov     -4(r13), r11
         add     @r14, r5
-        addc    @r15, r9
-        mov     #0, r6
+        addc    @r15, r7
+        mov     r6, &OP2
+        mov     r5, 26(r1)
+        addc    @r14, r10
+        addc    @r15, r12
+        mov     r4, &OP2
+        mov     #0, r5
+        addc    @r14, r9
+        addc    @r15, r5
         mov     r11, &OP2
-        addc    #0, r6
-        add     @r14, r9
-        addc    @r15, r6
-        mov     r10, &MPY
-        mov     r11, &OP2
-        mov     #0, r10
-        add     @r14, r6
+        add     &RESLO, r7
         addc    @r15, r10
+        mov     r7, 28(r1)
+        mov     @r13+, r7
+        mov     r7, &OP2
+        mov     r8, &MPY
+        addc    @r14, r12
+        addc    @r15, r9
+        mov     r11, &OP2
+        addc    #0, r5
+        add     @r14, r10
+        addc    @r15, r12
+        mov     r7, &OP2
+        mov     r10, 30(r1)
+        addc    @r14, r9
+        addc    @r15, r5
+        mov     #0, r8
+        mov     r6, &OP2
+        addc    #0, r8
+        add     @r14, r12
+        addc    @r15, r9
+        mov     r4, &OP2
+        mov     r11, &MPY
+        addc    @r14, r5
+        addc    @r15, r8
+        mov     r7, &OP2
+        mov     #0, r10
+        add     @r14, r5
+        addc    @r15, r8
+        mov     r6, &OP2
+        addc    #0, r10
+        add     @r14, r9
+        addc    @r15, r5
+        mov     r4, &OP2
+        mov     r6, &MPY
+        addc    @r14, r8
+        addc    @r15, r10
+        mov     r4, &OP2
+        mov     #0, r6
+        add     @r14, r10
+        addc    @r15, r6
+        mov     r7, &OP2
+        mov     r7, &MPY
+        add     @r14, r8
+        addc    @r15, r10
+        mov     r4, &OP2
+        addc    #0, r6
+        add     @r14, r6
+        mov     #0, r7
+        addc    @r15, r7
         add     #2, r13
         .word   0x4db2, MPY /* mov @r13+, &MPY */
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     #0, r4
-        add     @r14, r7
-        addc    @r15, r8
-        mov     2(r13), &OP2
-        mov     r7, 34(r1)
-        addc    @r14, r5
-        addc    @r15, r9
-        mov     6(r13), &OP2
-        mov     #0, r7
-        addc    @r14, r6
-        addc    @r15, r10
-        mov     10(r13), &OP2
-        mov     @r13+, r12
-        addc    @r14, r7
-        addc    @r15, r4
-        mov     r12, &OP2
-        mov     6(r13), r11
-        add     @r14, r8
+        mov     @r13, &OP2
+        mov     r12, 32(r1)
+        add     @r14, r9
         addc    @r15, r5
-        mov     r8, 36(r1)
-        mov     2(r13), r8
-        mov     r8, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r6
-        mov     r11, &OP2
-        mov     -4(r13), &MPY
-        addc    @r14, r10
+        mov     4(r13), &OP2
+        mov     r9, 34(r1)
+        addc    @r14, r8
+        addc    @r15, r10
+        mov     8(r13), r9
+        mov     r9, &OP2
+        mov     12(r13), r12
+        addc    @r14, r6
         addc    @r15, r7
         mov     r12, &OP2
+        mov     #0, r11
+        addc    @r14, r11
+        mov     #0, r4
+        addc    @r15, r4
+        mov     2(r13), &OP2
+        add     &RESLO, r5
+        addc    @r15, r8
+        mov     6(r13), &OP2
+        mov     r5, 36(r1)
+        addc    @r14, r10
+        addc    @r15, r6
+        mov     10(r13), &OP2
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        addc    @r14, r7
+        addc    @r15, r11
+        mov     2(r13), &OP2
         addc    #0, r4
-        add     @r14, r5
-        addc    @r15, r9
-        mov     r8, &OP2
-        mov     r5, 38(r1)
-        addc    @r14, r6
-        addc    @r15, r10
-        mov     r11, &OP2
+        add     @r14, r10
+        addc    @r15, r6
+        mov     r9, &OP2
         mov     #0, r5
         addc    @r14, r7
-        addc    @r15, r4
-        mov     @r13+, r8
-        mov     r8, &OP2
-        addc    #0, r5
-        add     @r14, r9
-        addc    @r15, r6
-        mov     r9, 40(r1)
-        mov     2(r13), r9
-        mov     r9, &OP2
-        mov     6(r13), r11
-        addc    @r14, r10
-        addc    @r15, r7
-        mov     r11, &OP2
-        mov     r12, &MPY
-        addc    @r14, r4
+        addc    @r15, r11
+        mov     r12, &OP2
+        addc    &RESLO, r4
         addc    @r15, r5
-        mov     r8, &OP2
-        mov     @r13+, r12
-        add     @r14, r6
+        mov     @r13, &OP2
+        add     &RESLO, r8
         addc    @r15, r10
+        mov     r8, 38(r1)
+        mov     4(r13), r8
+        mov     r8, &OP2
+        mov     r10, 40(r1)
+        addc    @r14, r6
+        addc    @r15, r7
+        mov     8(r13), r10
+        mov     r10, &OP2
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        addc    @r14, r11
+        addc    @r15, r4
+        mov     @r13, &OP2
+        addc    #0, r5
+        add     @r14, r6
+        addc    @r15, r7
         mov     r9, &OP2
         mov     r6, 42(r1)
-        addc    @r14, r7
+        addc    @r14, r11
         addc    @r15, r4
-        mov     r11, &OP2
+        mov     r12, &OP2
         mov     #0, r6
         addc    @r14, r5
         addc    @r15, r6
-        mov     r12, &OP2
-        add     &RESLO, r10
-        addc    @r15, r7
-        mov     r10, 44(r1)
-        mov     2(r13), r10
+        mov     r8, &OP2
+        add     &RESLO, r7
+        addc    @r15, r11
         mov     r10, &OP2
-        mov     r8, &MPY
+        mov     r7, 44(r1)
         addc    @r14, r4
         addc    @r15, r5
-        mov     r12, &OP2
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        mov     r8, &OP2
         addc    #0, r6
-        add     @r14, r7
+        add     @r14, r11
         addc    @r15, r4
         mov     r10, &OP2
-        mov     r7, 46(r1)
+        mov     r11, 46(r1)
         addc    @r14, r5
         addc    @r15, r6
         mov     #0, r7
@@ -8675,36 +8611,35 @@ saltpan_shared_fe256_sqr:
         addc    #0, r7
         add     @r14, r4
         addc    @r15, r5
-        mov     r11, &OP2
-        mov     r12, &MPY
+        mov     r12, &OP2
+        mov     r8, &MPY
         addc    @r14, r6
         addc    @r15, r7
-        mov     r9, &OP2
-        mov     #0, r8
-        add     @r14, r5
-        addc    @r15, r6
-        mov     r11, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r8
         mov     r10, &OP2
-        mov     r9, &MPY
+        mov     #0, r8
         add     @r14, r6
         addc    @r15, r7
-        mov     r10, &OP2
+        mov     r9, &OP2
         addc    #0, r8
+        add     @r14, r5
+        addc    @r15, r6
+        mov     r12, &OP2
+        mov     r9, &MPY
+        addc    @r14, r7
+        addc    @r15, r8
+        mov     r10, &OP2
+        mov     #0, r9
         add     @r14, r7
         addc    @r15, r8
-        mov     #0, r9
-        mov     r11, &OP2
+        mov     r12, &OP2
         addc    #0, r9
         add     @r14, r8
         addc    @r15, r9
         mov     r10, &MPY
-        mov     r11, &OP2
+        mov     r12, &OP2
         mov     #0, r10
         add     @r14, r9
         addc    @r15, r10
-        add     #-2, r13
         /* H1, which is below x, as H is below x^2 */
         mov     #0, r11
         add     r4, r4
@@ -9132,27 +9067,7 @@ saltpan_shared_fe256_sqr:
         .size   saltpan_shared_fe256_sqr, . - saltpan_shared_fe256_sqr
 
 /*
- * saltpan_fe256_sqr(out, a): out = a^2 / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
- *   out: 32 bytes, written
- *   a: 32 bytes, read
- * out may be the same as a. R is 2^256 in Montgomery form, and otherwise 1.
- * The C calling convention: out in r12, a in r13.
- * Stack: 132 bytes, besides return addresses.
- */
-        .section .text.saltpan_fe256_sqr,"ax",@progbits
-        .p2align 1
-        .type   saltpan_fe256_sqr, @function
-        .global saltpan_fe256_sqr
-saltpan_asm_fe256_sqr:
-saltpan_fe256_sqr:
-        .word   0x156a /* pushm.w #7, r10 */
-        call    #saltpan_shared_fe256_sqr
-        .word   0x1764 /* popm.w #7, r10 */
-        ret
-        .size   saltpan_fe256_sqr, . - saltpan_fe256_sqr
-
-/*
- * r12 = r13 + r14, modulo P-256's p. Saves no registers.
+ * Modulo P-256's p, r12 = r13 + r14. Saves no registers.
  */
         .section .text.saltpan_shared_fe256_add,"ax",@progbits
         .p2align 1
@@ -9182,81 +9097,79 @@ saltpan_shared_fe256_add:
         add     r15, r8
         mov     @r13+, r7
         mov     @r13+, r6
+        mov     @r13+, r5
         add     @r14+, r7
         addc    @r14+, r6
-        rrc     r5
+        addc    @r14+, r5
+        rrc     r4
         add     r9, r7
         addc    #0, r6
+        addc    #0, r5
         mov     r7, 0(r12)
         mov     r6, 2(r12)
+        mov     r5, 4(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         addc    #0, r9
         addc    #0, r7
-        rlc     r5
+        addc    #0, r6
+        rlc     r4
         addc    @r14+, r9
         addc    @r14+, r7
-        mov     r9, 4(r12)
-        mov     r7, 6(r12)
+        addc    @r14+, r6
+        mov     r9, 6(r12)
+        mov     r7, 8(r12)
+        mov     r6, 10(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         addc    @r14+, r9
         addc    @r14+, r7
-        rrc     r5
-        addc    #0, r9
-        addc    #0, r7
-        mov     r9, 8(r12)
-        mov     r7, 10(r12)
-        mov     @r13+, r9
-        mov     @r13+, r7
+        addc    @r14+, r6
+        rrc     r4
         addc    r11, r9
         addc    r15, r7
-        rlc     r5
-        addc    @r14+, r9
-        addc    @r14+, r7
+        addc    r15, r6
         mov     r9, 12(r12)
         mov     r7, 14(r12)
+        mov     r6, 16(r12)
         mov     @r13+, r11
         mov     @r13+, r9
-        addc    @r14+, r11
-        addc    @r14+, r9
-        rrc     r5
+        mov     @r13+, r7
         addc    r15, r11
         addc    r15, r9
-        mov     r11, 16(r12)
-        mov     r9, 18(r12)
-        mov     @r13+, r11
-        mov     @r13+, r9
-        addc    r15, r11
-        addc    r15, r9
-        rlc     r5
+        addc    r15, r7
+        rlc     r4
         addc    @r14+, r11
         addc    @r14+, r9
-        mov     r11, 20(r12)
-        mov     r9, 22(r12)
+        addc    @r14+, r7
+        mov     r11, 18(r12)
+        mov     r9, 20(r12)
+        mov     r7, 22(r12)
         mov     @r13+, r11
         mov     @r13+, r9
+        mov     @r13+, r7
         addc    @r14+, r11
         addc    @r14+, r9
-        rrc     r5
+        addc    @r14+, r7
+        rrc     r4
         addc    r10, r11
         addc    r15, r9
+        addc    r8, r7
         mov     r11, 24(r12)
         mov     r9, 26(r12)
+        mov     r7, 28(r12)
         mov     @r13+, r15
-        mov     @r13+, r11
-        addc    r8, r15
-        addc    #0, r11
-        rla     r5
+        addc    #0, r15
+        rla     r4
         addc    @r14+, r15
-        addc    @r14+, r11
-        mov     r15, 28(r12)
-        mov     r11, 30(r12)
+        mov     r15, 30(r12)
         ret
         .size   saltpan_shared_fe256_add, . - saltpan_shared_fe256_add
 
 /*
- * r12 = r13 - r14, modulo P-256's p. Saves no registers.
+ * Modulo P-256's p, r12 = r13 - r14. Saves no registers.
  */
         .section .text.saltpan_shared_fe256_sub,"ax",@progbits
         .p2align 1
@@ -9286,78 +9199,552 @@ saltpan_shared_fe256_sub:
         add     r15, r8
         mov     @r13+, r7
         mov     @r13+, r6
+        mov     @r13+, r5
         sub     @r14+, r7
         subc    @r14+, r6
-        rrc     r5
+        subc    @r14+, r5
+        rrc     r4
         sub     r9, r7
         subc    #0, r6
+        subc    #0, r5
         mov     r7, 0(r12)
         mov     r6, 2(r12)
+        mov     r5, 4(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         subc    #0, r9
         subc    #0, r7
-        rlc     r5
+        subc    #0, r6
+        rlc     r4
         subc    @r14+, r9
         subc    @r14+, r7
-        mov     r9, 4(r12)
-        mov     r7, 6(r12)
+        subc    @r14+, r6
+        mov     r9, 6(r12)
+        mov     r7, 8(r12)
+        mov     r6, 10(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         subc    @r14+, r9
         subc    @r14+, r7
-        rrc     r5
-        subc    #0, r9
-        subc    #0, r7
-        mov     r9, 8(r12)
-        mov     r7, 10(r12)
-        mov     @r13+, r9
-        mov     @r13+, r7
+        subc    @r14+, r6
+        rrc     r4
         subc    r11, r9
         subc    r15, r7
-        rlc     r5
-        subc    @r14+, r9
-        subc    @r14+, r7
+        subc    r15, r6
         mov     r9, 12(r12)
         mov     r7, 14(r12)
+        mov     r6, 16(r12)
         mov     @r13+, r11
         mov     @r13+, r9
-        subc    @r14+, r11
-        subc    @r14+, r9
-        rrc     r5
+        mov     @r13+, r7
         subc    r15, r11
         subc    r15, r9
-        mov     r11, 16(r12)
-        mov     r9, 18(r12)
-        mov     @r13+, r11
-        mov     @r13+, r9
-        subc    r15, r11
-        subc    r15, r9
-        rlc     r5
+        subc    r15, r7
+        rlc     r4
         subc    @r14+, r11
         subc    @r14+, r9
-        mov     r11, 20(r12)
-        mov     r9, 22(r12)
+        subc    @r14+, r7
+        mov     r11, 18(r12)
+        mov     r9, 20(r12)
+        mov     r7, 22(r12)
         mov     @r13+, r11
         mov     @r13+, r9
+        mov     @r13+, r7
         subc    @r14+, r11
         subc    @r14+, r9
-        rrc     r5
+        subc    @r14+, r7
+        rrc     r4
         subc    r10, r11
         subc    r15, r9
+        subc    r8, r7
         mov     r11, 24(r12)
         mov     r9, 26(r12)
+        mov     r7, 28(r12)
         mov     @r13+, r15
-        mov     @r13+, r11
-        subc    r8, r15
-        subc    #0, r11
-        rla     r5
+        subc    #0, r15
+        rla     r4
         subc    @r14+, r15
-        subc    @r14+, r11
-        mov     r15, 28(r12)
-        mov     r11, 30(r12)
+        mov     r15, 30(r12)
         ret
         .size   saltpan_shared_fe256_sub, . - saltpan_shared_fe256_sub
+
+/*
+ * saltpan_fe256_mul(out, a, b): out = a * b / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
+ *   out: 32 bytes, written
+ *   a: 32 bytes, read
+ *   b: 32 bytes, read
+ * out may be the same as a or b. R is 2^256 in Montgomery form, and otherwise 1.
+ * The C calling convention: out in r12, a in r13, b in r14.
+ * Stack: 122 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe256_mul,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe256_mul, @function
+        .global saltpan_fe256_mul
+saltpan_asm_fe256_mul:
+saltpan_fe256_mul:
+        .word   0x156a /* pushm.w #7, r10 */
+        mov     r12, r15
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r11
+        mov     @r13+, r7
+        mov     @r13+, r4
+        mov     @r13+, r8
+        mov     @r13+, r5
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r10
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r11
+        subc    @r13+, r7
+        subc    @r13+, r4
+        subc    @r13+, r8
+        subc    @r13+, r5
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r10
+        subc    r12, r12
+        xor     r12, r11
+        xor     r12, r7
+        xor     r12, r4
+        xor     r12, r8
+        xor     r12, r5
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r10
+        sub     r12, r11
+        subc    r12, r7
+        subc    r12, r4
+        subc    r12, r8
+        subc    r12, r5
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r10
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     r15, r12
+        sub     #16, r13
+        add     #16, r14
+        call    #saltpan_shared_fe256_mul
+        add     #34, r1
+        .word   0x1764 /* popm.w #7, r10 */
+        ret
+        .size   saltpan_fe256_mul, . - saltpan_fe256_mul
+
+/*
+ * saltpan_fe256_sqr(out, a): out = a^2 / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
+ *   out: 32 bytes, written
+ *   a: 32 bytes, read
+ * out may be the same as a. R is 2^256 in Montgomery form, and otherwise 1.
+ * The C calling convention: out in r12, a in r13.
+ * Stack: 132 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe256_sqr,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe256_sqr, @function
+        .global saltpan_fe256_sqr
+saltpan_asm_fe256_sqr:
+saltpan_fe256_sqr:
+        .word   0x156a /* pushm.w #7, r10 */
+        call    #saltpan_shared_fe256_sqr
+        .word   0x1764 /* popm.w #7, r10 */
+        ret
+        .size   saltpan_fe256_sqr, . - saltpan_fe256_sqr
+
+/*
+ * saltpan_fe256_step(s, swap): exchanges Q and R if swap is 1, and then (Q, R) becomes (Q - R,
+ * 2R). s is xq, xr, yq, yr, gap, slope, tmp, as in asm/gen/formulas/hamburg.py. The C calling
+ * convention.
+ */
+        .section .text.saltpan_fe256_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe256_step, @function
+saltpan_fe256_step:
+        .global saltpan_fe256_step
+        .word   0x156a /* pushm.w #7, r10 */
+        .word   0x151d /* pushm.w #2, r13 */
+        /* exchange xq and xr */
+        mov     r13, r14
+        mov     r12, r13
+        add     #32, r13
+        call    #saltpan_fe256_cswap
+        /* L = yq * yr */
+        mov     @r1, r13
+        add     #64, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r11
+        mov     @r13+, r7
+        mov     @r13+, r4
+        mov     @r13+, r8
+        mov     @r13+, r5
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r10
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r11
+        subc    @r13+, r7
+        subc    @r13+, r4
+        subc    @r13+, r8
+        subc    @r13+, r5
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r10
+        subc    r12, r12
+        xor     r12, r11
+        xor     r12, r7
+        xor     r12, r4
+        xor     r12, r8
+        xor     r12, r5
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r10
+        sub     r12, r11
+        subc    r12, r7
+        subc    r12, r4
+        subc    r12, r8
+        subc    r12, r5
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r10
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     r13, r14
+        mov     r13, r12
+        add     #-16, r13
+        add     #96, r12
+        add     #16, r14
+        call    #saltpan_shared_fe256_mul
+        /* yr = yq, if they are to be exchanged */
+        mov     r14, r13
+        mov     r14, r12
+        add     #-96, r12
+        add     #-128, r13
+        mov     36(r1), r14
+        and     #1, r14
+        sub     #1, r14
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        /* H = yr^2 */
+        add     #34, r1
+        mov     r13, r12
+        call    #saltpan_shared_fe256_sqr
+        /* A = xq * gap */
+        mov     r15, r13
+        add     #32, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r11
+        mov     @r13+, r7
+        mov     @r13+, r4
+        mov     @r13+, r8
+        mov     @r13+, r5
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r10
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r11
+        subc    @r13+, r7
+        subc    @r13+, r4
+        subc    @r13+, r8
+        subc    @r13+, r5
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r10
+        subc    r12, r12
+        xor     r12, r11
+        xor     r12, r7
+        xor     r12, r4
+        xor     r12, r8
+        xor     r12, r5
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r10
+        sub     r12, r11
+        subc    r12, r7
+        subc    r12, r4
+        subc    r12, r8
+        subc    r12, r5
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r10
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     34(r1), r12
+        mov     r13, r14
+        add     #-16, r13
+        add     #-144, r14
+        call    #saltpan_shared_fe256_mul
+        /* B = xr * gap */
+        mov     r14, r12
+        mov     r14, r13
+        add     #48, r14
+        add     #32, r12
+        add     #144, r13
+        call    #saltpan_shared_fe256_mul
+        /* J = B - L */
+        mov     r14, r13
+        mov     r14, r12
+        add     #160, r14
+        add     #96, r12
+        call    #saltpan_shared_fe256_sub
+        add     #34, r1
+        /* K = B + J */
+        mov     r12, r14
+        mov     r12, r13
+        add     #32, r12
+        add     #-96, r13
+        call    #saltpan_shared_fe256_add
+        /* M = K - H */
+        mov     r12, r14
+        add     #-64, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_sub
+        /* BJ = B * J */
+        mov     r12, r13
+        add     #-128, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r11
+        mov     @r13+, r7
+        mov     @r13+, r4
+        mov     @r13+, r8
+        mov     @r13+, r5
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r10
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r11
+        subc    @r13+, r7
+        subc    @r13+, r4
+        subc    @r13+, r8
+        subc    @r13+, r5
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r10
+        subc    r12, r12
+        xor     r12, r11
+        xor     r12, r7
+        xor     r12, r4
+        xor     r12, r8
+        xor     r12, r5
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r10
+        sub     r12, r11
+        subc    r12, r7
+        subc    r12, r4
+        subc    r12, r8
+        subc    r12, r5
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r10
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     r13, r12
+        mov     r13, r14
+        add     #-16, r13
+        add     #-32, r12
+        add     #80, r14
+        call    #saltpan_shared_fe256_mul
+        add     #34, r1
+        /* JJ = J^2 */
+        mov     r14, r12
+        add     #96, r12
+        mov     r12, r13
+        call    #saltpan_shared_fe256_sqr
+        /* AH = A * H */
+        mov     r15, r13
+        add     #-32, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r11
+        mov     @r13+, r7
+        mov     @r13+, r4
+        mov     @r13+, r8
+        mov     @r13+, r5
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r10
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r11
+        subc    @r13+, r7
+        subc    @r13+, r4
+        subc    @r13+, r8
+        subc    @r13+, r5
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r10
+        subc    r12, r12
+        xor     r12, r11
+        xor     r12, r7
+        xor     r12, r4
+        xor     r12, r8
+        xor     r12, r5
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r10
+        sub     r12, r11
+        subc    r12, r7
+        subc    r12, r4
+        subc    r12, r8
+        subc    r12, r5
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r10
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     34(r1), r12
+        mov     r13, r14
+        add     #-16, r13
+        add     #-112, r14
+        call    #saltpan_shared_fe256_mul
+        /* XR = BJ + AH */
+        mov     r14, r12
+        add     #32, r12
+        mov     r12, r13
+        call    #saltpan_shared_fe256_add
+        /* XQ = L * H */
+        mov     r12, r13
+        mov     r12, r14
+        add     #-32, r12
+        add     #80, r13
+        add     #176, r14
+        call    #saltpan_shared_fe256_mul
+        /* D = XR - XQ */
+        mov     r14, r13
+        mov     r14, r12
+        add     #192, r12
+        add     #32, r13
+        call    #saltpan_shared_fe256_sub
+        /* N = D - JJ */
+        mov     r12, r13
+        add     #-64, r12
+        mov     r12, r14
+        call    #saltpan_shared_fe256_sub
+        /* YQ = H * N */
+        mov     r12, r13
+        mov     r12, r14
+        add     #-64, r12
+        add     #-16, r13
+        add     #16, r14
+        call    #saltpan_shared_fe256_mul
+        /* MD = M * D */
+        add     #34, r1
+        mov     r14, r13
+        add     #96, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r11
+        mov     @r13+, r7
+        mov     @r13+, r4
+        mov     @r13+, r8
+        mov     @r13+, r5
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r10
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r11
+        subc    @r13+, r7
+        subc    @r13+, r4
+        subc    @r13+, r8
+        subc    @r13+, r5
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r10
+        subc    r12, r12
+        xor     r12, r11
+        xor     r12, r7
+        xor     r12, r4
+        xor     r12, r8
+        xor     r12, r5
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r10
+        sub     r12, r11
+        subc    r12, r7
+        subc    r12, r4
+        subc    r12, r8
+        subc    r12, r5
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r10
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     r13, r12
+        mov     r13, r14
+        add     #-16, r13
+        add     #-96, r12
+        add     #16, r14
+        call    #saltpan_shared_fe256_mul
+        /* YR = MD + YQ */
+        mov     r14, r12
+        add     #-32, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_add
+        /* GAP = D^2 */
+        add     #34, r1
+        mov     r12, r13
+        add     #32, r12
+        add     #96, r13
+        call    #saltpan_shared_fe256_sqr
+        add     #4, r1
+        .word   0x1764 /* popm.w #7, r10 */
+        ret
+        .size   saltpan_fe256_step, . - saltpan_fe256_step
 
 /*
  * saltpan_fe256_add(out, a, b): out = a + b (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
@@ -9366,7 +9753,7 @@ saltpan_shared_fe256_sub:
  *   b: 32 bytes, read
  * out may be the same as a or b.
  * The C calling convention: out in r12, a in r13, b in r14.
- * Stack: 12 bytes, besides return addresses.
+ * Stack: 14 bytes, besides return addresses.
  */
         .section .text.saltpan_fe256_add,"ax",@progbits
         .p2align 1
@@ -9374,7 +9761,7 @@ saltpan_shared_fe256_sub:
         .global saltpan_fe256_add
 saltpan_asm_fe256_add:
 saltpan_fe256_add:
-        .word   0x155a /* pushm.w #6, r10 */
+        .word   0x156a /* pushm.w #7, r10 */
         /* k, the multiple of p to correct by, from the top three words */
         mov     26(r13), r15
         mov     28(r13), r11
@@ -9399,77 +9786,75 @@ saltpan_fe256_add:
         add     r15, r8
         mov     @r13+, r7
         mov     @r13+, r6
+        mov     @r13+, r5
         add     @r14+, r7
         addc    @r14+, r6
-        rrc     r5
+        addc    @r14+, r5
+        rrc     r4
         add     r9, r7
         addc    #0, r6
+        addc    #0, r5
         mov     r7, 0(r12)
         mov     r6, 2(r12)
+        mov     r5, 4(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         addc    #0, r9
         addc    #0, r7
-        rlc     r5
+        addc    #0, r6
+        rlc     r4
         addc    @r14+, r9
         addc    @r14+, r7
-        mov     r9, 4(r12)
-        mov     r7, 6(r12)
+        addc    @r14+, r6
+        mov     r9, 6(r12)
+        mov     r7, 8(r12)
+        mov     r6, 10(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         addc    @r14+, r9
         addc    @r14+, r7
-        rrc     r5
-        addc    #0, r9
-        addc    #0, r7
-        mov     r9, 8(r12)
-        mov     r7, 10(r12)
-        mov     @r13+, r9
-        mov     @r13+, r7
+        addc    @r14+, r6
+        rrc     r4
         addc    r11, r9
         addc    r15, r7
-        rlc     r5
-        addc    @r14+, r9
-        addc    @r14+, r7
+        addc    r15, r6
         mov     r9, 12(r12)
         mov     r7, 14(r12)
+        mov     r6, 16(r12)
         mov     @r13+, r11
         mov     @r13+, r9
-        addc    @r14+, r11
-        addc    @r14+, r9
-        rrc     r5
+        mov     @r13+, r7
         addc    r15, r11
         addc    r15, r9
-        mov     r11, 16(r12)
-        mov     r9, 18(r12)
-        mov     @r13+, r11
-        mov     @r13+, r9
-        addc    r15, r11
-        addc    r15, r9
-        rlc     r5
+        addc    r15, r7
+        rlc     r4
         addc    @r14+, r11
         addc    @r14+, r9
-        mov     r11, 20(r12)
-        mov     r9, 22(r12)
+        addc    @r14+, r7
+        mov     r11, 18(r12)
+        mov     r9, 20(r12)
+        mov     r7, 22(r12)
         mov     @r13+, r11
         mov     @r13+, r9
+        mov     @r13+, r7
         addc    @r14+, r11
         addc    @r14+, r9
-        rrc     r5
+        addc    @r14+, r7
+        rrc     r4
         addc    r10, r11
         addc    r15, r9
+        addc    r8, r7
         mov     r11, 24(r12)
         mov     r9, 26(r12)
+        mov     r7, 28(r12)
         mov     @r13+, r15
-        mov     @r13+, r11
-        addc    r8, r15
-        addc    #0, r11
-        rla     r5
+        addc    #0, r15
+        rla     r4
         addc    @r14+, r15
-        addc    @r14+, r11
-        mov     r15, 28(r12)
-        mov     r11, 30(r12)
-        .word   0x1755 /* popm.w #6, r10 */
+        mov     r15, 30(r12)
+        .word   0x1764 /* popm.w #7, r10 */
         ret
         .size   saltpan_fe256_add, . - saltpan_fe256_add
 
@@ -9480,7 +9865,7 @@ saltpan_fe256_add:
  *   b: 32 bytes, read
  * out may be the same as a or b.
  * The C calling convention: out in r12, a in r13, b in r14.
- * Stack: 12 bytes, besides return addresses.
+ * Stack: 14 bytes, besides return addresses.
  */
         .section .text.saltpan_fe256_sub,"ax",@progbits
         .p2align 1
@@ -9488,7 +9873,7 @@ saltpan_fe256_add:
         .global saltpan_fe256_sub
 saltpan_asm_fe256_sub:
 saltpan_fe256_sub:
-        .word   0x155a /* pushm.w #6, r10 */
+        .word   0x156a /* pushm.w #7, r10 */
         /* k, the multiple of p to correct by, from the top three words */
         mov     26(r13), r15
         mov     28(r13), r11
@@ -9513,77 +9898,75 @@ saltpan_fe256_sub:
         add     r15, r8
         mov     @r13+, r7
         mov     @r13+, r6
+        mov     @r13+, r5
         sub     @r14+, r7
         subc    @r14+, r6
-        rrc     r5
+        subc    @r14+, r5
+        rrc     r4
         sub     r9, r7
         subc    #0, r6
+        subc    #0, r5
         mov     r7, 0(r12)
         mov     r6, 2(r12)
+        mov     r5, 4(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         subc    #0, r9
         subc    #0, r7
-        rlc     r5
+        subc    #0, r6
+        rlc     r4
         subc    @r14+, r9
         subc    @r14+, r7
-        mov     r9, 4(r12)
-        mov     r7, 6(r12)
+        subc    @r14+, r6
+        mov     r9, 6(r12)
+        mov     r7, 8(r12)
+        mov     r6, 10(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         subc    @r14+, r9
         subc    @r14+, r7
-        rrc     r5
-        subc    #0, r9
-        subc    #0, r7
-        mov     r9, 8(r12)
-        mov     r7, 10(r12)
-        mov     @r13+, r9
-        mov     @r13+, r7
+        subc    @r14+, r6
+        rrc     r4
         subc    r11, r9
         subc    r15, r7
-        rlc     r5
-        subc    @r14+, r9
-        subc    @r14+, r7
+        subc    r15, r6
         mov     r9, 12(r12)
         mov     r7, 14(r12)
+        mov     r6, 16(r12)
         mov     @r13+, r11
         mov     @r13+, r9
-        subc    @r14+, r11
-        subc    @r14+, r9
-        rrc     r5
+        mov     @r13+, r7
         subc    r15, r11
         subc    r15, r9
-        mov     r11, 16(r12)
-        mov     r9, 18(r12)
-        mov     @r13+, r11
-        mov     @r13+, r9
-        subc    r15, r11
-        subc    r15, r9
-        rlc     r5
+        subc    r15, r7
+        rlc     r4
         subc    @r14+, r11
         subc    @r14+, r9
-        mov     r11, 20(r12)
-        mov     r9, 22(r12)
+        subc    @r14+, r7
+        mov     r11, 18(r12)
+        mov     r9, 20(r12)
+        mov     r7, 22(r12)
         mov     @r13+, r11
         mov     @r13+, r9
+        mov     @r13+, r7
         subc    @r14+, r11
         subc    @r14+, r9
-        rrc     r5
+        subc    @r14+, r7
+        rrc     r4
         subc    r10, r11
         subc    r15, r9
+        subc    r8, r7
         mov     r11, 24(r12)
         mov     r9, 26(r12)
+        mov     r7, 28(r12)
         mov     @r13+, r15
-        mov     @r13+, r11
-        subc    r8, r15
-        subc    #0, r11
-        rla     r5
+        subc    #0, r15
+        rla     r4
         subc    @r14+, r15
-        subc    @r14+, r11
-        mov     r15, 28(r12)
-        mov     r11, 30(r12)
-        .word   0x1755 /* popm.w #6, r10 */
+        mov     r15, 30(r12)
+        .word   0x1764 /* popm.w #7, r10 */
         ret
         .size   saltpan_fe256_sub, . - saltpan_fe256_sub
 
@@ -9686,223 +10069,6 @@ saltpan_fe256_cswap:
         xor     r15, -2(r13)
         ret
         .size   saltpan_fe256_cswap, . - saltpan_fe256_cswap
-
-/*
- * saltpan_fe256_step(s, swap): exchanges Q and R if swap is 1, and then (Q, R) becomes (Q - R,
- * 2R). s is xq, xr, yq, yr, gap, slope, tmp, as in asm/gen/formulas/hamburg.py. The C calling
- * convention.
- */
-        .section .text.saltpan_fe256_step,"ax",@progbits
-        .p2align 1
-        .type   saltpan_fe256_step, @function
-saltpan_fe256_step:
-        .global saltpan_fe256_step
-        .word   0x156a /* pushm.w #7, r10 */
-        sub     #4, r1
-        mov     r12, 0(r1)
-        mov     r13, 2(r1)
-        /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe256_cswap
-        /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
-        add     #192, r12
-        add     #64, r13
-        add     #96, r14
-        call    #saltpan_shared_fe256_mul
-        /* yr = yq, if they are to be exchanged */
-        mov     @r1, r13
-        mov     r13, r12
-        add     #96, r12
-        add     #64, r13
-        mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        /* H = yr^2 */
-        mov     r13, r12
-        call    #saltpan_shared_fe256_sqr
-        /* A = xq * gap */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_mul
-        /* B = xr * gap */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_mul
-        /* J = B - L */
-        mov     @r1, r13
-        mov     r13, r12
-        mov     r13, r14
-        add     #128, r12
-        add     #32, r13
-        add     #192, r14
-        call    #saltpan_shared_fe256_sub
-        /* K = B + J */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
-        add     #160, r12
-        add     #32, r13
-        add     #128, r14
-        call    #saltpan_shared_fe256_add
-        /* M = K - H */
-        mov     @r1, r14
-        mov     r14, r12
-        add     #160, r12
-        add     #96, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_sub
-        /* BJ = B * J */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_mul
-        /* AH = A * H */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #96, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_mul
-        /* XR = BJ + AH */
-        mov     @r1, r14
-        mov     r14, r12
-        add     #32, r12
-        mov     r12, r13
-        call    #saltpan_shared_fe256_add
-        /* XQ = L * H */
-        mov     @r1, r12
-        mov     r12, r14
-        mov     r12, r13
-        add     #192, r13
-        add     #96, r14
-        call    #saltpan_shared_fe256_mul
-        /* D = XR - XQ */
-        mov     @r1, r14
-        mov     r14, r13
-        mov     r14, r12
-        add     #192, r12
-        add     #32, r13
-        call    #saltpan_shared_fe256_sub
-        /* JJ = J^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_shared_fe256_sqr
-        /* N = D - JJ */
-        mov     @r1, r12
-        mov     r12, r13
-        add     #128, r12
-        add     #192, r13
-        mov     r12, r14
-        call    #saltpan_shared_fe256_sub
-        /* YQ = H * N */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     r12, r14
-        add     #64, r12
-        add     #96, r13
-        add     #128, r14
-        call    #saltpan_shared_fe256_mul
-        /* MD = M * D */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     r12, r14
-        add     #96, r12
-        add     #160, r13
-        add     #192, r14
-        call    #saltpan_shared_fe256_mul
-        /* YR = MD + YQ */
-        mov     @r1, r14
-        mov     r14, r12
-        add     #96, r12
-        add     #64, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_add
-        /* GAP = D^2 */
-        mov     @r1, r12
-        mov     r12, r13
-        add     #128, r12
-        add     #192, r13
-        call    #saltpan_shared_fe256_sqr
-        add     #4, r1
-        .word   0x1764 /* popm.w #7, r10 */
-        ret
-        .size   saltpan_fe256_step, . - saltpan_fe256_step
 
 /*
  * r12 = r13 * r14, for pointers to 832 and 416 bits. Saves no registers.
@@ -14395,7 +14561,7 @@ saltpan_fe41417_mul3616:
 saltpan_asm_fe41417_add:
 saltpan_fe41417_add:
         .word   0x152a /* pushm.w #3, r10 */
-        /* the top word, and the 0 to 3 times 2^415 to fold */
+        /* the top word, and the 0 to 3 times its top bit to fold */
         mov     50(r13), r15
         mov     #0, r11
         add     50(r14), r15
@@ -14543,7 +14709,7 @@ saltpan_fe41417_add:
 saltpan_asm_fe41417_sub:
 saltpan_fe41417_sub:
         .word   0x152a /* pushm.w #3, r10 */
-        /* the top word, and the 0 to 3 times 2^415 to fold */
+        /* the top word, and the 0 to 3 times its top bit to fold */
         mov     50(r13), r15
         mov     #-1, r11
         sub     50(r14), r15

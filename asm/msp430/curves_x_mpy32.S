@@ -2466,9 +2466,7 @@ saltpan_fe160_cswap:
         .type   saltpan_fe160_step, @function
 saltpan_fe160_step:
         .global saltpan_fe160_step
-        sub     #4, r1
-        mov     r12, 0(r1)
-        mov     r13, 2(r1)
+        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
         mov     r13, r14
         mov     r12, r13
@@ -2536,16 +2534,16 @@ saltpan_fe160_step:
         call    #saltpan_fe160_sqr
         /* A = xq * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
         mov     r12, r13
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe160_mul
         /* B = xr * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
         mov     r12, r13
+        add     #32, r12
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe160_mul
         /* J = B - L */
         mov     @r1, r13
@@ -2577,11 +2575,16 @@ saltpan_fe160_step:
         add     #128, r14
         mov     r12, r13
         call    #saltpan_fe160_mul
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe160_sqr
         /* AH = A * H */
         mov     @r1, r12
-        mov     r12, r14
-        add     #96, r14
         mov     r12, r13
+        add     #96, r13
+        mov     r12, r14
         call    #saltpan_fe160_mul
         /* XR = BJ + AH */
         mov     @r1, r14
@@ -2591,10 +2594,10 @@ saltpan_fe160_step:
         call    #saltpan_fe160_add
         /* XQ = L * H */
         mov     @r1, r12
-        mov     r12, r14
         mov     r12, r13
-        add     #192, r13
-        add     #96, r14
+        mov     r12, r14
+        add     #96, r13
+        add     #192, r14
         call    #saltpan_fe160_mul
         /* D = XR - XQ */
         mov     @r1, r14
@@ -2603,11 +2606,6 @@ saltpan_fe160_step:
         add     #192, r12
         add     #32, r13
         call    #saltpan_fe160_sub
-        /* JJ = J^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_fe160_sqr
         /* N = D - JJ */
         mov     @r1, r12
         mov     r12, r13
@@ -3751,9 +3749,7 @@ saltpan_fe192_cswap:
         .type   saltpan_fe192_step, @function
 saltpan_fe192_step:
         .global saltpan_fe192_step
-        sub     #4, r1
-        mov     r12, 0(r1)
-        mov     r13, 2(r1)
+        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
         mov     r13, r14
         mov     r12, r13
@@ -3829,16 +3825,16 @@ saltpan_fe192_step:
         call    #saltpan_fe192_sqr
         /* A = xq * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
         mov     r12, r13
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe192_mul
         /* B = xr * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
         mov     r12, r13
+        add     #32, r12
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe192_mul
         /* J = B - L */
         mov     @r1, r13
@@ -3870,11 +3866,16 @@ saltpan_fe192_step:
         add     #128, r14
         mov     r12, r13
         call    #saltpan_fe192_mul
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe192_sqr
         /* AH = A * H */
         mov     @r1, r12
-        mov     r12, r14
-        add     #96, r14
         mov     r12, r13
+        add     #96, r13
+        mov     r12, r14
         call    #saltpan_fe192_mul
         /* XR = BJ + AH */
         mov     @r1, r14
@@ -3884,10 +3885,10 @@ saltpan_fe192_step:
         call    #saltpan_fe192_add
         /* XQ = L * H */
         mov     @r1, r12
-        mov     r12, r14
         mov     r12, r13
-        add     #192, r13
-        add     #96, r14
+        mov     r12, r14
+        add     #96, r13
+        add     #192, r14
         call    #saltpan_fe192_mul
         /* D = XR - XQ */
         mov     @r1, r14
@@ -3896,11 +3897,6 @@ saltpan_fe192_step:
         add     #192, r12
         add     #32, r13
         call    #saltpan_fe192_sub
-        /* JJ = J^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_fe192_sqr
         /* N = D - JJ */
         mov     @r1, r12
         mov     r12, r13
@@ -5285,9 +5281,7 @@ saltpan_fe224_cswap:
         .type   saltpan_fe224_step, @function
 saltpan_fe224_step:
         .global saltpan_fe224_step
-        sub     #4, r1
-        mov     r12, 0(r1)
-        mov     r13, 2(r1)
+        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
         mov     r13, r14
         mov     r12, r13
@@ -5371,16 +5365,16 @@ saltpan_fe224_step:
         call    #saltpan_fe224_sqr
         /* A = xq * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
         mov     r12, r13
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe224_mul
         /* B = xr * gap */
         mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
         mov     r12, r13
+        add     #32, r12
+        add     #128, r13
+        mov     r12, r14
         call    #saltpan_fe224_mul
         /* J = B - L */
         mov     @r1, r13
@@ -5412,11 +5406,16 @@ saltpan_fe224_step:
         add     #128, r14
         mov     r12, r13
         call    #saltpan_fe224_mul
+        /* JJ = J^2 */
+        mov     @r1, r12
+        add     #128, r12
+        mov     r12, r13
+        call    #saltpan_fe224_sqr
         /* AH = A * H */
         mov     @r1, r12
-        mov     r12, r14
-        add     #96, r14
         mov     r12, r13
+        add     #96, r13
+        mov     r12, r14
         call    #saltpan_fe224_mul
         /* XR = BJ + AH */
         mov     @r1, r14
@@ -5426,10 +5425,10 @@ saltpan_fe224_step:
         call    #saltpan_fe224_add
         /* XQ = L * H */
         mov     @r1, r12
-        mov     r12, r14
         mov     r12, r13
-        add     #192, r13
-        add     #96, r14
+        mov     r12, r14
+        add     #96, r13
+        add     #192, r14
         call    #saltpan_fe224_mul
         /* D = XR - XQ */
         mov     @r1, r14
@@ -5438,11 +5437,6 @@ saltpan_fe224_step:
         add     #192, r12
         add     #32, r13
         call    #saltpan_fe224_sub
-        /* JJ = J^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_fe224_sqr
         /* N = D - JJ */
         mov     @r1, r12
         mov     r12, r13
@@ -5484,7 +5478,8 @@ saltpan_fe224_step:
         .size   saltpan_fe224_step, . - saltpan_fe224_step
 
 /*
- * r12 = r13 * r14 / 2^256, modulo P-256's p. Saves no registers.
+ * Modulo P-256's p, r12 = a b / 2^256, where r13 and r14 point to the upper halves, and a is also
+ * split on the stack. Saves no registers.
  */
         .section .text.saltpan_shared_fe256_mul,"ax",@progbits
         .p2align 1
@@ -5495,46 +5490,11 @@ saltpan_shared_fe256_mul:
         push    r2
         dint
         nop
+#else
+        sub     #2, r1
 #endif
         .word   0x151d /* pushm.w #2, r13 */
-        /* a0 and |a0 - a1| */
-        mov     @r13+, r4
-        mov     @r13+, r5
-        mov     @r13+, r8
-        mov     @r13+, r9
-        mov     @r13+, r6
-        mov     @r13+, r7
-        mov     @r13+, r10
-        mov     @r13+, r11
-        .word   0x157b /* pushm.w #8, r11 */
-        sub     @r13+, r4
-        subc    @r13+, r5
-        subc    @r13+, r8
-        subc    @r13+, r9
-        subc    @r13+, r6
-        subc    @r13+, r7
-        subc    @r13+, r10
-        subc    @r13+, r11
-        subc    r13, r13
-        xor     r13, r4
-        xor     r13, r5
-        xor     r13, r8
-        xor     r13, r9
-        xor     r13, r6
-        xor     r13, r7
-        xor     r13, r10
-        xor     r13, r11
-        sub     r13, r4
-        subc    r13, r5
-        subc    r13, r8
-        subc    r13, r9
-        subc    r13, r6
-        subc    r13, r7
-        subc    r13, r10
-        subc    r13, r11
-        .word   0x157b /* pushm.w #8, r11 */
         /* b1, and b1 - b0, which takes a's sign: its negative is ~(b1 - b0 - 1) */
-        add     #16, r14
         mov     @r14+, r4
         mov     @r14+, r5
         mov     @r14+, r8
@@ -5545,8 +5505,9 @@ saltpan_shared_fe256_mul:
         mov     @r14+, r11
         .word   0x157b /* pushm.w #8, r11 */
         sub     #32, r14
-        mov     #0, r15
-        sub     r13, r15
+        mov     40(r1), r13
+        mov     #0, r12
+        sub     r13, r12
         subc    @r14+, r4
         subc    @r14+, r5
         subc    @r14+, r8
@@ -5555,7 +5516,7 @@ saltpan_shared_fe256_mul:
         subc    @r14+, r7
         subc    @r14+, r10
         subc    @r14+, r11
-        subc    r15, r15
+        subc    r12, r12
         xor     r13, r4
         xor     r13, r5
         xor     r13, r8
@@ -5564,16 +5525,15 @@ saltpan_shared_fe256_mul:
         xor     r13, r7
         xor     r13, r10
         xor     r13, r11
-        xor     r13, r15
-        xor     #-1, r15
-        .word   0x157b /* pushm.w #8, r11 */
-        .word   0x150f /* pushm.w #1, r15 */
+        xor     r13, r12
+        xor     #-1, r12
+        .word   0x158c /* pushm.w #9, r12 */
         sub     #16, r14
-        sub     #18, r1
+        sub     #34, r1
         mov     #RES0, r13
         /* L, and the lower half of L / x */
         mov     r1, r12
-        add     #68, r12
+        add     #94, r12
         .word   0x4eb2, MPY32L /* mov @r14+, &MPY32L */
         .word   0x4eb2, MPY32H /* mov @r14+, &MPY32H */
         .word   0x4cb2, OP2L /* mov @r12+, &OP2L */
@@ -5740,10 +5700,9 @@ saltpan_shared_fe256_mul:
         rlc     r14
         mov     r14, 16(r1)
         /* H, and the upper half of L / x */
-        mov     86(r1), r14
-        add     #16, r14
+        mov     70(r1), r14
         mov     r1, r12
-        add     #36, r12
+        add     #52, r12
         .word   0x4eb2, MPY32L /* mov @r14+, &MPY32L */
         .word   0x4eb2, MPY32H /* mov @r14+, &MPY32H */
         .word   0x4cb2, OP2L /* mov @r12+, &OP2L */
@@ -5755,8 +5714,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r7
         .word   0x4cb2, OP2L /* mov @r12+, &OP2L */
         .word   0x4cb2, OP2H /* mov @r12+, &OP2H */
-        mov     r4, 68(r1)
-        mov     r5, 70(r1)
+        mov     r4, 18(r1)
+        mov     r5, 20(r1)
         mov     #0, r4
         mov     #0, r5
         mov     r13, r15
@@ -5791,8 +5750,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r9
         .word   0x4cb2, OP2L /* mov @r12+, &OP2L */
         .word   0x4cb2, OP2H /* mov @r12+, &OP2H */
-        mov     r6, 72(r1)
-        mov     r7, 74(r1)
+        mov     r6, 22(r1)
+        mov     r7, 24(r1)
         mov     #0, r6
         mov     #0, r7
         mov     r13, r15
@@ -5827,8 +5786,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r11
         .word   0x4cb2, OP2L /* mov @r12+, &OP2L */
         .word   0x4cb2, OP2H /* mov @r12+, &OP2H */
-        mov     r8, 76(r1)
-        mov     r9, 78(r1)
+        mov     r8, 26(r1)
+        mov     r9, 28(r1)
         mov     #0, r8
         mov     #0, r9
         mov     r13, r15
@@ -5863,8 +5822,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r5
         .word   0x4cb2, OP2L /* mov @r12+, &OP2L */
         .word   0x4cb2, OP2H /* mov @r12+, &OP2H */
-        mov     r10, 80(r1)
-        mov     r11, 82(r1)
+        mov     r10, 30(r1)
+        mov     r11, 32(r1)
         mov     #0, r10
         mov     #0, r11
         mov     r13, r15
@@ -5925,7 +5884,7 @@ saltpan_shared_fe256_mul:
         .word   0x157b /* pushm.w #8, r11 */
         /* V0 + M, as if b's difference were unsigned */
         mov     r1, r14
-        add     #68, r14
+        add     #18, r14
         mov     @r14+, r4
         mov     @r14+, r5
         mov     @r14+, r6
@@ -5935,10 +5894,10 @@ saltpan_shared_fe256_mul:
         mov     @r14+, r10
         mov     @r14+, r11
         mov     r1, r12
-        add     #52, r12
+        add     #76, r12
         mov     r12, r14
-        mov     20(r1), &MPY32L
-        mov     22(r1), &MPY32H
+        mov     34(r1), &MPY32L
+        mov     36(r1), &MPY32H
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
         .word   0x4eb2, OP2H /* mov @r14+, &OP2H */
         mov     r13, r15
@@ -5948,8 +5907,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r7
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
         .word   0x4eb2, OP2H /* mov @r14+, &OP2H */
-        mov     r4, 36(r1)
-        mov     r5, 38(r1)
+        mov     r4, 52(r1)
+        mov     r5, 54(r1)
         mov     #0, r4
         mov     #0, r5
         mov     r13, r15
@@ -5973,8 +5932,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r4
         addc    @r15+, r5
         mov     r12, r14
-        mov     28(r1), &MPY32L
-        mov     30(r1), &MPY32H
+        mov     42(r1), &MPY32L
+        mov     44(r1), &MPY32H
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
         .word   0x4eb2, OP2H /* mov @r14+, &OP2H */
         mov     r13, r15
@@ -5984,8 +5943,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r9
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
         .word   0x4eb2, OP2H /* mov @r14+, &OP2H */
-        mov     r6, 40(r1)
-        mov     r7, 42(r1)
+        mov     r6, 56(r1)
+        mov     r7, 58(r1)
         mov     #0, r6
         mov     #0, r7
         mov     r13, r15
@@ -6009,8 +5968,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r6
         addc    @r15+, r7
         mov     r12, r14
-        mov     24(r1), &MPY32L
-        mov     26(r1), &MPY32H
+        mov     38(r1), &MPY32L
+        mov     40(r1), &MPY32H
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
         .word   0x4eb2, OP2H /* mov @r14+, &OP2H */
         mov     r13, r15
@@ -6020,8 +5979,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r11
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
         .word   0x4eb2, OP2H /* mov @r14+, &OP2H */
-        mov     r8, 44(r1)
-        mov     r9, 46(r1)
+        mov     r8, 60(r1)
+        mov     r9, 62(r1)
         mov     #0, r8
         mov     #0, r9
         mov     r13, r15
@@ -6045,8 +6004,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r8
         addc    @r15+, r9
         mov     r12, r14
-        mov     32(r1), &MPY32L
-        mov     34(r1), &MPY32H
+        mov     46(r1), &MPY32L
+        mov     48(r1), &MPY32H
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
         .word   0x4eb2, OP2H /* mov @r14+, &OP2H */
         mov     r13, r15
@@ -6056,8 +6015,8 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r5
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
         .word   0x4eb2, OP2H /* mov @r14+, &OP2H */
-        mov     r10, 48(r1)
-        mov     r11, 50(r1)
+        mov     r10, 64(r1)
+        mov     r11, 66(r1)
         mov     #0, r10
         mov     #0, r11
         mov     r13, r15
@@ -6082,7 +6041,7 @@ saltpan_shared_fe256_mul:
         addc    @r15+, r11
         /* less x |a0 - a1| if it is negative; a pointer for the even limbs and the odd */
         sub     #8, r14
-        mov     18(r1), r15
+        mov     50(r1), r15
         mov     @r12+, r13
         bic     r15, r13
         sub     r13, r4
@@ -6110,7 +6069,7 @@ saltpan_shared_fe256_mul:
         subc    r15, r15
         /* W1; V's top bit follows V1 on the stack */
         mov     r1, r14
-        add     #68, r14
+        add     #18, r14
         add     @r14+, r4
         addc    @r14+, r5
         addc    @r14+, r6
@@ -6131,9 +6090,9 @@ saltpan_shared_fe256_mul:
         addc    @r14+, r11
         addc    @r14+, r15
         /* the lower half of W / x */
-        add     #18, r14
-        add     @r14+, 48(r1)
-        addc    @r14+, 50(r1)
+        add     #34, r14
+        add     @r14+, 64(r1)
+        addc    @r14+, 66(r1)
         addc    @r14+, r4
         addc    @r14+, r5
         addc    @r14+, r6
@@ -6153,7 +6112,7 @@ saltpan_shared_fe256_mul:
         sub     @r14+, r10
         subc    @r14+, r11
         subc    #0, r15
-        mov     84(r1), r13
+        mov     68(r1), r13
         mov     r4, 0(r13)
         mov     r5, 2(r13)
         mov     r6, 4(r13)
@@ -6177,7 +6136,7 @@ saltpan_shared_fe256_mul:
         subc    r14, r11
         subc    r14, r15
         mov     r1, r14
-        add     #24, r14
+        add     #40, r14
         sub     @r14+, r4
         subc    @r14+, r5
         subc    @r14+, r6
@@ -6246,37 +6205,18 @@ saltpan_shared_fe256_mul:
         mov     r9, 26(r13)
         mov     r10, 28(r13)
         mov     r11, 30(r13)
-        add     #72, r1
+        add     #56, r1
 #ifndef SALTPAN_MSP430_NO_GUARD
         pop     r2
         nop
+#else
+        add     #2, r1
 #endif
         ret
         .size   saltpan_shared_fe256_mul, . - saltpan_shared_fe256_mul
 
 /*
- * saltpan_fe256_mul(out, a, b): out = a * b / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
- *   out: 32 bytes, written
- *   a: 32 bytes, read
- *   b: 32 bytes, read
- * out may be the same as a or b. R is 2^256 in Montgomery form, and otherwise 1.
- * The C calling convention: out in r12, a in r13, b in r14.
- * Stack: 104 bytes, besides return addresses.
- */
-        .section .text.saltpan_fe256_mul,"ax",@progbits
-        .p2align 1
-        .type   saltpan_fe256_mul, @function
-        .global saltpan_fe256_mul
-saltpan_asm_fe256_mul:
-saltpan_fe256_mul:
-        .word   0x156a /* pushm.w #7, r10 */
-        call    #saltpan_shared_fe256_mul
-        .word   0x1764 /* popm.w #7, r10 */
-        ret
-        .size   saltpan_fe256_mul, . - saltpan_fe256_mul
-
-/*
- * r12 = r13^2 / 2^256, modulo P-256's p. Saves no registers.
+ * Modulo P-256's p, r12 = r13^2 / 2^256. Saves no registers.
  */
         .section .text.saltpan_shared_fe256_sqr,"ax",@progbits
         .p2align 1
@@ -6291,288 +6231,286 @@ saltpan_shared_fe256_sqr:
         .word   0x150c /* pushm.w #1, r12 */
         /* the cross products: within the low half, between the halves, within the high */
         sub     #48, r1
-        mov     r13, r6
+        mov     r13, r8
         .word   0x4db2, MPY32L /* mov @r13+, &MPY32L */
         .word   0x4db2, MPY32H /* mov @r13+, &MPY32H */
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     #RES0, r9
-        mov     r9, r8
-        mov     @r8+, r10
-        mov     @r8+, r7
-        mov     @r8+, r5
-        mov     @r8, r8
+        mov     #RES0, r11
+        mov     r11, r9
+        mov     @r9+, r10
+        mov     @r9+, r4
+        mov     @r9+, r15
+        mov     @r9, r9
+        mov     r10, 4(r1)
+        mov     r4, 6(r1)
         mov     4(r13), &OP2L
         mov     6(r13), &OP2H
-        mov     r9, r4
-        mov     @r4+, r15
-        mov     @r4+, r14
-        mov     @r4+, r12
-        mov     @r4, r4
-        mov     r10, 4(r1)
-        mov     r7, 6(r1)
-        mov     @r13+, r10
-        mov     r10, &OP2L
+        mov     r11, r10
+        mov     @r10+, r4
+        mov     @r10+, r6
+        mov     @r10+, r14
+        mov     @r10, r10
         mov     @r13+, r7
-        mov     r7, &OP2H
-        mov     r9, r11
-        add     @r11+, r5
-        addc    @r11+, r8
-        addc    @r11+, r15
-        addc    @r11+, r14
-        addc    #0, r12
-        addc    #0, r4
-        mov     r5, 8(r1)
-        mov     r8, 10(r1)
+        mov     r7, &OP2L
+        mov     @r13+, r5
+        mov     r5, &OP2H
+        mov     r11, r12
+        add     @r12+, r15
+        addc    @r12+, r9
+        addc    @r12+, r4
+        addc    @r12+, r6
+        addc    #0, r14
+        addc    #0, r10
+        mov     r15, 8(r1)
+        mov     r9, 10(r1)
         mov     -8(r13), &MPY32L
         mov     -6(r13), &MPY32H
-        mov     r10, &OP2L
-        mov     r7, &OP2H
-        mov     r9, r8
-        add     @r8+, r15
-        addc    @r8+, r14
-        addc    @r8+, r12
-        addc    @r8+, r4
-        mov     r15, 12(r1)
-        mov     r14, 14(r1)
-        mov     #0, r8
-        addc    #0, r8
-        mov     @r13+, r5
-        mov     r5, &OP2L
+        mov     r7, &OP2L
+        mov     r5, &OP2H
+        mov     r11, r9
+        add     @r9+, r4
+        addc    @r9+, r6
+        addc    @r9+, r14
+        addc    @r9+, r10
+        mov     #0, r9
+        addc    #0, r9
+        mov     r4, 12(r1)
+        mov     r6, 14(r1)
+        mov     @r13+, r4
+        mov     r4, &OP2L
         mov     @r13+, r15
         mov     r15, &OP2H
-        mov     r9, r14
-        add     @r14+, r12
-        addc    @r14+, r4
-        addc    @r14+, r8
+        mov     r11, r6
+        add     @r6+, r14
+        addc    @r6+, r10
+        addc    @r6+, r9
+        mov     #0, r12
+        addc    @r6+, r12
+        mov     r7, &MPY32L
+        mov     r5, &MPY32H
+        mov     r4, &OP2L
+        mov     r15, &OP2H
+        mov     r11, r4
+        add     @r4+, r9
+        addc    @r4+, r12
+        mov     #0, r15
+        addc    @r4+, r15
+        mov     #0, r6
+        addc    @r4+, r6
+        .word   0x48b2, MPY32L /* mov @r8+, &MPY32L */
+        .word   0x48b2, MPY32H /* mov @r8+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r11, r4
+        add     @r4+, r14
+        addc    @r4+, r10
+        addc    @r4+, r9
+        addc    @r4+, r12
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r14, 16(r1)
+        mov     r10, 18(r1)
+        mov     #0, r10
+        mov     #0, r4
+        mov     r11, r14
+        addc    @r14+, r15
+        addc    @r14+, r6
+        mov     @r14+, r7
+        addc    #0, r7
         mov     @r14, r14
         addc    #0, r14
-        mov     r10, &MPY32L
-        mov     r7, &MPY32H
-        mov     r5, &OP2L
-        mov     r15, &OP2H
-        mov     r9, r10
-        add     @r10+, r8
-        addc    @r10+, r14
-        mov     @r10+, r7
-        addc    #0, r7
-        mov     @r10, r10
-        addc    #0, r10
-        .word   0x46b2, MPY32L /* mov @r6+, &MPY32L */
-        .word   0x46b2, MPY32H /* mov @r6+, &MPY32H */
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r9, r5
-        add     @r5+, r12
-        addc    @r5+, r4
-        addc    @r5+, r8
+        mov     r11, r5
+        add     @r5+, r9
+        addc    @r5+, r12
+        addc    @r5+, r15
+        addc    @r5+, r6
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r11, r5
+        addc    @r5+, r7
         addc    @r5+, r14
+        addc    @r5+, r10
+        addc    @r5+, r4
+        sub     #8, r13
+        .word   0x48b2, MPY32L /* mov @r8+, &MPY32L */
+        .word   0x48b2, MPY32H /* mov @r8+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r11, r5
+        add     @r5+, r9
+        addc    @r5+, r12
+        addc    @r5+, r15
+        addc    @r5+, r6
         mov     4(r13), &OP2L
         mov     6(r13), &OP2H
-        mov     r12, 16(r1)
-        mov     r4, 18(r1)
+        mov     r9, 20(r1)
+        mov     r12, 22(r1)
+        mov     #0, r9
         mov     #0, r5
-        mov     #0, r4
-        mov     r9, r15
-        addc    @r15+, r7
-        addc    @r15+, r10
-        mov     @r15+, r12
-        addc    #0, r12
-        mov     @r15, r15
-        addc    #0, r15
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r9, r11
-        add     @r11+, r8
-        addc    @r11+, r14
-        addc    @r11+, r7
-        addc    @r11+, r10
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r9, r11
-        addc    @r11+, r12
-        addc    @r11+, r15
-        addc    @r11+, r5
-        addc    @r11+, r4
-        sub     #8, r13
-        .word   0x46b2, MPY32L /* mov @r6+, &MPY32L */
-        .word   0x46b2, MPY32H /* mov @r6+, &MPY32H */
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r9, r11
-        add     @r11+, r8
-        addc    @r11+, r14
-        addc    @r11+, r7
-        addc    @r11+, r10
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r8, 20(r1)
-        mov     r14, 22(r1)
-        mov     #0, r8
-        mov     #0, r14
-        mov     r9, r11
-        addc    @r11+, r12
-        addc    @r11+, r15
-        addc    @r11+, r5
-        addc    @r11+, r4
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        addc    #0, r8
-        mov     r9, r11
-        add     @r11+, r7
-        addc    @r11+, r10
-        addc    @r11+, r12
-        addc    @r11+, r15
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r9, r11
-        addc    @r11+, r5
-        addc    @r11+, r4
-        addc    @r11+, r8
-        addc    @r11+, r14
-        sub     #8, r13
-        .word   0x46b2, MPY32L /* mov @r6+, &MPY32L */
-        .word   0x46b2, MPY32H /* mov @r6+, &MPY32H */
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r9, r11
-        add     @r11+, r7
-        addc    @r11+, r10
-        addc    @r11+, r12
-        addc    @r11+, r15
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r7, 24(r1)
-        mov     r10, 26(r1)
-        mov     #0, r10
-        mov     #0, r7
-        mov     r9, r11
-        addc    @r11+, r5
-        addc    @r11+, r4
-        addc    @r11+, r8
-        addc    @r11+, r14
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        addc    #0, r10
-        mov     r9, r11
-        add     @r11+, r12
-        addc    @r11+, r15
-        addc    @r11+, r5
-        addc    @r11+, r4
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r9, r11
-        addc    @r11+, r8
-        addc    @r11+, r14
-        addc    @r11+, r10
-        addc    @r11+, r7
-        sub     #8, r13
-        .word   0x46b2, MPY32L /* mov @r6+, &MPY32L */
-        .word   0x46b2, MPY32H /* mov @r6+, &MPY32H */
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r9, r6
-        add     @r6+, r12
-        addc    @r6+, r15
-        addc    @r6+, r5
-        addc    @r6+, r4
-        mov     4(r13), &OP2L
-        mov     6(r13), &OP2H
-        mov     r12, 28(r1)
-        mov     r15, 30(r1)
-        mov     #0, r6
-        mov     #0, r15
-        mov     r9, r12
-        addc    @r12+, r8
+        mov     r11, r12
+        addc    @r12+, r7
         addc    @r12+, r14
         addc    @r12+, r10
-        addc    @r12+, r7
+        addc    @r12+, r4
         .word   0x4db2, OP2L /* mov @r13+, &OP2L */
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        addc    #0, r6
-        mov     r9, r12
-        add     @r12+, r5
-        addc    @r12+, r4
-        addc    @r12+, r8
+        addc    #0, r9
+        mov     r11, r12
+        add     @r12+, r15
+        addc    @r12+, r6
+        addc    @r12+, r7
         addc    @r12+, r14
-        mov     4(r13), r12
-        mov     r12, &OP2L
+        mov     4(r13), &OP2L
         mov     6(r13), &OP2H
-        mov     r9, r11
-        addc    @r11+, r10
-        addc    @r11+, r7
-        addc    @r11+, r6
-        addc    @r11+, r15
+        mov     r11, r12
+        addc    @r12+, r10
+        addc    @r12+, r4
+        addc    @r12+, r9
+        addc    @r12+, r5
         sub     #8, r13
-        mov     r5, 32(r1)
+        .word   0x48b2, MPY32L /* mov @r8+, &MPY32L */
+        .word   0x48b2, MPY32H /* mov @r8+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r11, r12
+        add     @r12+, r15
+        addc    @r12+, r6
+        addc    @r12+, r7
+        addc    @r12+, r14
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r15, 24(r1)
+        mov     r6, 26(r1)
+        mov     #0, r15
+        mov     #0, r6
+        mov     r11, r12
+        addc    @r12+, r10
+        addc    @r12+, r4
+        addc    @r12+, r9
+        addc    @r12+, r5
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        addc    #0, r15
+        mov     r11, r12
+        add     @r12+, r7
+        addc    @r12+, r14
+        addc    @r12+, r10
+        addc    @r12+, r4
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r11, r12
+        addc    @r12+, r9
+        addc    @r12+, r5
+        addc    @r12+, r15
+        addc    @r12+, r6
+        sub     #8, r13
+        .word   0x48b2, MPY32L /* mov @r8+, &MPY32L */
+        .word   0x48b2, MPY32H /* mov @r8+, &MPY32H */
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        mov     r11, r8
+        add     @r8+, r7
+        addc    @r8+, r14
+        addc    @r8+, r10
+        addc    @r8+, r4
+        mov     4(r13), r8
+        mov     r8, &OP2L
+        mov     6(r13), &OP2H
+        mov     r7, 28(r1)
+        mov     r14, 30(r1)
+        mov     #0, r14
+        mov     #0, r7
+        mov     r11, r12
+        addc    @r12+, r9
+        addc    @r12+, r5
+        addc    @r12+, r15
+        addc    @r12+, r6
+        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
+        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
+        addc    #0, r14
+        mov     r11, r12
+        add     @r12+, r10
+        addc    @r12+, r4
+        addc    @r12+, r9
+        addc    @r12+, r5
+        mov     4(r13), &OP2L
+        mov     6(r13), &OP2H
+        mov     r11, r12
+        addc    @r12+, r15
+        addc    @r12+, r6
+        addc    @r12+, r14
+        addc    @r12+, r7
+        sub     #8, r13
+        mov     r10, 32(r1)
         mov     r4, 34(r1)
         .word   0x4db2, MPY32L /* mov @r13+, &MPY32L */
         .word   0x4db2, MPY32H /* mov @r13+, &MPY32H */
-        .word   0x4db2, OP2L /* mov @r13+, &OP2L */
-        .word   0x4db2, OP2H /* mov @r13+, &OP2H */
-        mov     r9, r5
-        add     @r5+, r8
-        addc    @r5+, r14
-        addc    @r5+, r10
-        addc    @r5+, r7
-        mov     r12, &OP2L
-        mov     6(r13), &OP2H
-        mov     r9, r5
-        addc    @r5+, r6
-        addc    @r5+, r15
-        mov     @r5+, r4
-        addc    #0, r4
-        mov     @r5, r5
-        addc    #0, r5
-        mov     r8, 36(r1)
-        mov     r14, 38(r1)
-        mov     @r13+, r8
         mov     r8, &OP2L
-        mov     @r13+, r14
-        mov     r14, &OP2H
-        mov     r9, r11
-        add     @r11+, r10
-        addc    @r11+, r7
-        addc    @r11+, r6
-        addc    @r11+, r15
+        mov     6(r13), r10
+        mov     r10, &OP2H
+        mov     r11, r4
+        add     @r4+, r15
+        addc    @r4+, r6
+        addc    @r4+, r14
+        addc    @r4+, r7
+        mov     #0, r4
         addc    #0, r4
-        addc    #0, r5
-        mov     r10, 40(r1)
-        mov     r7, 42(r1)
-        mov     -8(r13), &MPY32L
-        mov     -6(r13), &MPY32H
+        mov     @r13, &OP2L
+        mov     2(r13), &OP2H
+        mov     r11, r12
+        add     @r12+, r9
+        addc    @r12+, r5
+        addc    @r12+, r15
+        addc    @r12+, r6
+        mov     r9, 36(r1)
+        mov     r5, 38(r1)
+        mov     r15, 40(r1)
+        mov     r6, 42(r1)
+        mov     8(r13), r9
+        mov     r9, &OP2L
+        mov     10(r13), r15
+        mov     r15, &OP2H
+        mov     r11, r6
+        addc    @r6+, r14
+        addc    @r6+, r7
+        addc    @r6+, r4
+        mov     #0, r5
+        addc    @r6+, r5
+        .word   0x4db2, MPY32L /* mov @r13+, &MPY32L */
+        .word   0x4db2, MPY32H /* mov @r13+, &MPY32H */
         mov     r8, &OP2L
-        mov     r14, &OP2H
-        mov     r9, r10
-        add     @r10+, r6
-        addc    @r10+, r15
-        addc    @r10+, r4
-        addc    @r10+, r5
-        mov     r6, 44(r1)
-        mov     r15, 46(r1)
+        mov     r10, &OP2H
+        mov     r11, r6
+        add     @r6+, r14
+        addc    @r6+, r7
+        addc    @r6+, r4
+        addc    @r6+, r5
         mov     #0, r6
         addc    #0, r6
-        mov     r12, &OP2L
-        mov     2(r13), r10
-        mov     r10, &OP2H
-        mov     r9, r7
-        add     @r7+, r4
-        addc    @r7+, r5
-        addc    @r7+, r6
-        mov     @r7, r7
-        addc    #0, r7
+        mov     r14, 44(r1)
+        mov     r7, 46(r1)
+        mov     r9, &OP2L
+        mov     r15, &OP2H
+        mov     r11, r14
+        add     @r14+, r4
+        addc    @r14+, r5
+        addc    @r14+, r6
+        mov     #0, r7
+        addc    @r14+, r7
         mov     r8, &MPY32L
-        mov     r14, &MPY32H
-        mov     r12, &OP2L
-        mov     r10, &OP2H
+        mov     r10, &MPY32H
+        mov     r9, &OP2L
+        mov     r15, &OP2H
         nop
-        add     @r9+, r6
-        addc    @r9+, r7
-        mov     @r9+, r8
-        addc    #0, r8
-        mov     @r9, r9
-        addc    #0, r9
-        sub     #4, r13
+        add     @r11+, r6
+        addc    @r11+, r7
+        mov     #0, r8
+        addc    @r11+, r8
+        mov     #0, r9
+        addc    @r11+, r9
         /* 2 C3 + D3, which is below x, as the square is below x^4 */
         mov     #0, r10
         mov     #0, r11
@@ -6940,27 +6878,7 @@ saltpan_shared_fe256_sqr:
         .size   saltpan_shared_fe256_sqr, . - saltpan_shared_fe256_sqr
 
 /*
- * saltpan_fe256_sqr(out, a): out = a^2 / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
- *   out: 32 bytes, written
- *   a: 32 bytes, read
- * out may be the same as a. R is 2^256 in Montgomery form, and otherwise 1.
- * The C calling convention: out in r12, a in r13.
- * Stack: 98 bytes, besides return addresses.
- */
-        .section .text.saltpan_fe256_sqr,"ax",@progbits
-        .p2align 1
-        .type   saltpan_fe256_sqr, @function
-        .global saltpan_fe256_sqr
-saltpan_asm_fe256_sqr:
-saltpan_fe256_sqr:
-        .word   0x156a /* pushm.w #7, r10 */
-        call    #saltpan_shared_fe256_sqr
-        .word   0x1764 /* popm.w #7, r10 */
-        ret
-        .size   saltpan_fe256_sqr, . - saltpan_fe256_sqr
-
-/*
- * r12 = r13 + r14, modulo P-256's p. Saves no registers.
+ * Modulo P-256's p, r12 = r13 + r14. Saves no registers.
  */
         .section .text.saltpan_shared_fe256_add,"ax",@progbits
         .p2align 1
@@ -6990,81 +6908,79 @@ saltpan_shared_fe256_add:
         add     r15, r8
         mov     @r13+, r7
         mov     @r13+, r6
+        mov     @r13+, r5
         add     @r14+, r7
         addc    @r14+, r6
-        rrc     r5
+        addc    @r14+, r5
+        rrc     r4
         add     r9, r7
         addc    #0, r6
+        addc    #0, r5
         mov     r7, 0(r12)
         mov     r6, 2(r12)
+        mov     r5, 4(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         addc    #0, r9
         addc    #0, r7
-        rlc     r5
+        addc    #0, r6
+        rlc     r4
         addc    @r14+, r9
         addc    @r14+, r7
-        mov     r9, 4(r12)
-        mov     r7, 6(r12)
+        addc    @r14+, r6
+        mov     r9, 6(r12)
+        mov     r7, 8(r12)
+        mov     r6, 10(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         addc    @r14+, r9
         addc    @r14+, r7
-        rrc     r5
-        addc    #0, r9
-        addc    #0, r7
-        mov     r9, 8(r12)
-        mov     r7, 10(r12)
-        mov     @r13+, r9
-        mov     @r13+, r7
+        addc    @r14+, r6
+        rrc     r4
         addc    r11, r9
         addc    r15, r7
-        rlc     r5
-        addc    @r14+, r9
-        addc    @r14+, r7
+        addc    r15, r6
         mov     r9, 12(r12)
         mov     r7, 14(r12)
+        mov     r6, 16(r12)
         mov     @r13+, r11
         mov     @r13+, r9
-        addc    @r14+, r11
-        addc    @r14+, r9
-        rrc     r5
+        mov     @r13+, r7
         addc    r15, r11
         addc    r15, r9
-        mov     r11, 16(r12)
-        mov     r9, 18(r12)
-        mov     @r13+, r11
-        mov     @r13+, r9
-        addc    r15, r11
-        addc    r15, r9
-        rlc     r5
+        addc    r15, r7
+        rlc     r4
         addc    @r14+, r11
         addc    @r14+, r9
-        mov     r11, 20(r12)
-        mov     r9, 22(r12)
+        addc    @r14+, r7
+        mov     r11, 18(r12)
+        mov     r9, 20(r12)
+        mov     r7, 22(r12)
         mov     @r13+, r11
         mov     @r13+, r9
+        mov     @r13+, r7
         addc    @r14+, r11
         addc    @r14+, r9
-        rrc     r5
+        addc    @r14+, r7
+        rrc     r4
         addc    r10, r11
         addc    r15, r9
+        addc    r8, r7
         mov     r11, 24(r12)
         mov     r9, 26(r12)
+        mov     r7, 28(r12)
         mov     @r13+, r15
-        mov     @r13+, r11
-        addc    r8, r15
-        addc    #0, r11
-        rla     r5
+        addc    #0, r15
+        rla     r4
         addc    @r14+, r15
-        addc    @r14+, r11
-        mov     r15, 28(r12)
-        mov     r11, 30(r12)
+        mov     r15, 30(r12)
         ret
         .size   saltpan_shared_fe256_add, . - saltpan_shared_fe256_add
 
 /*
- * r12 = r13 - r14, modulo P-256's p. Saves no registers.
+ * Modulo P-256's p, r12 = r13 - r14. Saves no registers.
  */
         .section .text.saltpan_shared_fe256_sub,"ax",@progbits
         .p2align 1
@@ -7094,78 +7010,549 @@ saltpan_shared_fe256_sub:
         add     r15, r8
         mov     @r13+, r7
         mov     @r13+, r6
+        mov     @r13+, r5
         sub     @r14+, r7
         subc    @r14+, r6
-        rrc     r5
+        subc    @r14+, r5
+        rrc     r4
         sub     r9, r7
         subc    #0, r6
+        subc    #0, r5
         mov     r7, 0(r12)
         mov     r6, 2(r12)
+        mov     r5, 4(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         subc    #0, r9
         subc    #0, r7
-        rlc     r5
+        subc    #0, r6
+        rlc     r4
         subc    @r14+, r9
         subc    @r14+, r7
-        mov     r9, 4(r12)
-        mov     r7, 6(r12)
+        subc    @r14+, r6
+        mov     r9, 6(r12)
+        mov     r7, 8(r12)
+        mov     r6, 10(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         subc    @r14+, r9
         subc    @r14+, r7
-        rrc     r5
-        subc    #0, r9
-        subc    #0, r7
-        mov     r9, 8(r12)
-        mov     r7, 10(r12)
-        mov     @r13+, r9
-        mov     @r13+, r7
+        subc    @r14+, r6
+        rrc     r4
         subc    r11, r9
         subc    r15, r7
-        rlc     r5
-        subc    @r14+, r9
-        subc    @r14+, r7
+        subc    r15, r6
         mov     r9, 12(r12)
         mov     r7, 14(r12)
+        mov     r6, 16(r12)
         mov     @r13+, r11
         mov     @r13+, r9
-        subc    @r14+, r11
-        subc    @r14+, r9
-        rrc     r5
+        mov     @r13+, r7
         subc    r15, r11
         subc    r15, r9
-        mov     r11, 16(r12)
-        mov     r9, 18(r12)
-        mov     @r13+, r11
-        mov     @r13+, r9
-        subc    r15, r11
-        subc    r15, r9
-        rlc     r5
+        subc    r15, r7
+        rlc     r4
         subc    @r14+, r11
         subc    @r14+, r9
-        mov     r11, 20(r12)
-        mov     r9, 22(r12)
+        subc    @r14+, r7
+        mov     r11, 18(r12)
+        mov     r9, 20(r12)
+        mov     r7, 22(r12)
         mov     @r13+, r11
         mov     @r13+, r9
+        mov     @r13+, r7
         subc    @r14+, r11
         subc    @r14+, r9
-        rrc     r5
+        subc    @r14+, r7
+        rrc     r4
         subc    r10, r11
         subc    r15, r9
+        subc    r8, r7
         mov     r11, 24(r12)
         mov     r9, 26(r12)
+        mov     r7, 28(r12)
         mov     @r13+, r15
-        mov     @r13+, r11
-        subc    r8, r15
-        subc    #0, r11
-        rla     r5
+        subc    #0, r15
+        rla     r4
         subc    @r14+, r15
-        subc    @r14+, r11
-        mov     r15, 28(r12)
-        mov     r11, 30(r12)
+        mov     r15, 30(r12)
         ret
         .size   saltpan_shared_fe256_sub, . - saltpan_shared_fe256_sub
+
+/*
+ * saltpan_fe256_mul(out, a, b): out = a * b / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
+ *   out: 32 bytes, written
+ *   a: 32 bytes, read
+ *   b: 32 bytes, read
+ * out may be the same as a or b. R is 2^256 in Montgomery form, and otherwise 1.
+ * The C calling convention: out in r12, a in r13, b in r14.
+ * Stack: 122 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe256_mul,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe256_mul, @function
+        .global saltpan_fe256_mul
+saltpan_asm_fe256_mul:
+saltpan_fe256_mul:
+        .word   0x156a /* pushm.w #7, r10 */
+        mov     r12, r15
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r10
+        mov     @r13+, r11
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    r12, r12
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r10
+        xor     r12, r11
+        sub     r12, r4
+        subc    r12, r5
+        subc    r12, r8
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r7
+        subc    r12, r10
+        subc    r12, r11
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     r15, r12
+        sub     #16, r13
+        add     #16, r14
+        call    #saltpan_shared_fe256_mul
+        add     #34, r1
+        .word   0x1764 /* popm.w #7, r10 */
+        ret
+        .size   saltpan_fe256_mul, . - saltpan_fe256_mul
+
+/*
+ * saltpan_fe256_sqr(out, a): out = a^2 / R (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
+ *   out: 32 bytes, written
+ *   a: 32 bytes, read
+ * out may be the same as a. R is 2^256 in Montgomery form, and otherwise 1.
+ * The C calling convention: out in r12, a in r13.
+ * Stack: 98 bytes, besides return addresses.
+ */
+        .section .text.saltpan_fe256_sqr,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe256_sqr, @function
+        .global saltpan_fe256_sqr
+saltpan_asm_fe256_sqr:
+saltpan_fe256_sqr:
+        .word   0x156a /* pushm.w #7, r10 */
+        call    #saltpan_shared_fe256_sqr
+        .word   0x1764 /* popm.w #7, r10 */
+        ret
+        .size   saltpan_fe256_sqr, . - saltpan_fe256_sqr
+
+/*
+ * saltpan_fe256_step(s, swap): exchanges Q and R if swap is 1, and then (Q, R) becomes (Q - R,
+ * 2R). s is xq, xr, yq, yr, gap, slope, tmp, as in asm/gen/formulas/hamburg.py. The C calling
+ * convention.
+ */
+        .section .text.saltpan_fe256_step,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe256_step, @function
+saltpan_fe256_step:
+        .global saltpan_fe256_step
+        .word   0x156a /* pushm.w #7, r10 */
+        .word   0x151d /* pushm.w #2, r13 */
+        /* exchange xq and xr */
+        mov     r13, r14
+        mov     r12, r13
+        add     #32, r13
+        call    #saltpan_fe256_cswap
+        /* L = yq * yr */
+        mov     @r1, r13
+        add     #64, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r10
+        mov     @r13+, r11
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    r12, r12
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r10
+        xor     r12, r11
+        sub     r12, r4
+        subc    r12, r5
+        subc    r12, r8
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r7
+        subc    r12, r10
+        subc    r12, r11
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     r13, r14
+        mov     r13, r12
+        add     #-16, r13
+        add     #96, r12
+        add     #16, r14
+        call    #saltpan_shared_fe256_mul
+        /* yr = yq, if they are to be exchanged */
+        mov     r13, r12
+        add     #-128, r13
+        add     #-96, r12
+        mov     36(r1), r14
+        and     #1, r14
+        sub     #1, r14
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        mov     @r12+, r15
+        xor     @r13+, r15
+        bic     r14, r15
+        xor     r15, -2(r12)
+        /* H = yr^2 */
+        add     #34, r1
+        mov     r13, r12
+        call    #saltpan_shared_fe256_sqr
+        /* A = xq * gap */
+        mov     r15, r13
+        add     #32, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r10
+        mov     @r13+, r11
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    r12, r12
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r10
+        xor     r12, r11
+        sub     r12, r4
+        subc    r12, r5
+        subc    r12, r8
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r7
+        subc    r12, r10
+        subc    r12, r11
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     34(r1), r12
+        mov     r13, r14
+        add     #-16, r13
+        add     #-144, r14
+        call    #saltpan_shared_fe256_mul
+        /* B = xr * gap */
+        mov     r13, r12
+        mov     r13, r14
+        add     #144, r13
+        add     #32, r12
+        add     #48, r14
+        call    #saltpan_shared_fe256_mul
+        /* J = B - L */
+        mov     r13, r12
+        mov     r13, r14
+        add     #96, r12
+        add     #160, r14
+        call    #saltpan_shared_fe256_sub
+        add     #34, r1
+        /* K = B + J */
+        mov     r12, r14
+        mov     r12, r13
+        add     #32, r12
+        add     #-96, r13
+        call    #saltpan_shared_fe256_add
+        /* M = K - H */
+        mov     r12, r14
+        add     #-64, r14
+        mov     r12, r13
+        call    #saltpan_shared_fe256_sub
+        /* BJ = B * J */
+        mov     r12, r13
+        add     #-128, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r10
+        mov     @r13+, r11
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    r12, r12
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r10
+        xor     r12, r11
+        sub     r12, r4
+        subc    r12, r5
+        subc    r12, r8
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r7
+        subc    r12, r10
+        subc    r12, r11
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     r13, r12
+        mov     r13, r14
+        add     #-16, r13
+        add     #-32, r12
+        add     #80, r14
+        call    #saltpan_shared_fe256_mul
+        add     #34, r1
+        /* JJ = J^2 */
+        add     #96, r13
+        mov     r13, r12
+        call    #saltpan_shared_fe256_sqr
+        /* AH = A * H */
+        mov     r15, r13
+        add     #-32, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r10
+        mov     @r13+, r11
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    r12, r12
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r10
+        xor     r12, r11
+        sub     r12, r4
+        subc    r12, r5
+        subc    r12, r8
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r7
+        subc    r12, r10
+        subc    r12, r11
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     34(r1), r12
+        mov     r13, r14
+        add     #-16, r13
+        add     #-112, r14
+        call    #saltpan_shared_fe256_mul
+        /* XR = BJ + AH */
+        mov     r13, r14
+        add     #32, r13
+        mov     r13, r12
+        call    #saltpan_shared_fe256_add
+        /* XQ = L * H */
+        mov     r12, r13
+        mov     r12, r14
+        add     #-32, r12
+        add     #80, r13
+        add     #176, r14
+        call    #saltpan_shared_fe256_mul
+        /* D = XR - XQ */
+        mov     r13, r14
+        mov     r13, r12
+        add     #32, r13
+        add     #192, r12
+        call    #saltpan_shared_fe256_sub
+        /* N = D - JJ */
+        mov     r12, r13
+        add     #-64, r12
+        mov     r12, r14
+        call    #saltpan_shared_fe256_sub
+        /* YQ = H * N */
+        mov     r12, r13
+        mov     r12, r14
+        add     #-64, r12
+        add     #-16, r13
+        add     #16, r14
+        call    #saltpan_shared_fe256_mul
+        /* MD = M * D */
+        add     #34, r1
+        add     #96, r13
+        /* a0 and |a0 - a1| */
+        mov     @r13+, r4
+        mov     @r13+, r5
+        mov     @r13+, r8
+        mov     @r13+, r9
+        mov     @r13+, r6
+        mov     @r13+, r7
+        mov     @r13+, r10
+        mov     @r13+, r11
+        .word   0x157b /* pushm.w #8, r11 */
+        sub     @r13+, r4
+        subc    @r13+, r5
+        subc    @r13+, r8
+        subc    @r13+, r9
+        subc    @r13+, r6
+        subc    @r13+, r7
+        subc    @r13+, r10
+        subc    @r13+, r11
+        subc    r12, r12
+        xor     r12, r4
+        xor     r12, r5
+        xor     r12, r8
+        xor     r12, r9
+        xor     r12, r6
+        xor     r12, r7
+        xor     r12, r10
+        xor     r12, r11
+        sub     r12, r4
+        subc    r12, r5
+        subc    r12, r8
+        subc    r12, r9
+        subc    r12, r6
+        subc    r12, r7
+        subc    r12, r10
+        subc    r12, r11
+        .word   0x158c /* pushm.w #9, r12 */
+        mov     r13, r12
+        mov     r13, r14
+        add     #-16, r13
+        add     #-96, r12
+        add     #16, r14
+        call    #saltpan_shared_fe256_mul
+        /* YR = MD + YQ */
+        mov     r13, r14
+        add     #-32, r14
+        mov     r13, r12
+        call    #saltpan_shared_fe256_add
+        /* GAP = D^2 */
+        add     #34, r1
+        mov     r12, r13
+        add     #32, r12
+        add     #96, r13
+        call    #saltpan_shared_fe256_sqr
+        add     #4, r1
+        .word   0x1764 /* popm.w #7, r10 */
+        ret
+        .size   saltpan_fe256_step, . - saltpan_fe256_step
 
 /*
  * saltpan_fe256_add(out, a, b): out = a + b (mod 2^256 - 2^224 + 2^192 + 2^96 - 1)
@@ -7174,7 +7561,7 @@ saltpan_shared_fe256_sub:
  *   b: 32 bytes, read
  * out may be the same as a or b.
  * The C calling convention: out in r12, a in r13, b in r14.
- * Stack: 12 bytes, besides return addresses.
+ * Stack: 14 bytes, besides return addresses.
  */
         .section .text.saltpan_fe256_add,"ax",@progbits
         .p2align 1
@@ -7182,7 +7569,7 @@ saltpan_shared_fe256_sub:
         .global saltpan_fe256_add
 saltpan_asm_fe256_add:
 saltpan_fe256_add:
-        .word   0x155a /* pushm.w #6, r10 */
+        .word   0x156a /* pushm.w #7, r10 */
         /* k, the multiple of p to correct by, from the top three words */
         mov     26(r13), r15
         mov     28(r13), r11
@@ -7207,77 +7594,75 @@ saltpan_fe256_add:
         add     r15, r8
         mov     @r13+, r7
         mov     @r13+, r6
+        mov     @r13+, r5
         add     @r14+, r7
         addc    @r14+, r6
-        rrc     r5
+        addc    @r14+, r5
+        rrc     r4
         add     r9, r7
         addc    #0, r6
+        addc    #0, r5
         mov     r7, 0(r12)
         mov     r6, 2(r12)
+        mov     r5, 4(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         addc    #0, r9
         addc    #0, r7
-        rlc     r5
+        addc    #0, r6
+        rlc     r4
         addc    @r14+, r9
         addc    @r14+, r7
-        mov     r9, 4(r12)
-        mov     r7, 6(r12)
+        addc    @r14+, r6
+        mov     r9, 6(r12)
+        mov     r7, 8(r12)
+        mov     r6, 10(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         addc    @r14+, r9
         addc    @r14+, r7
-        rrc     r5
-        addc    #0, r9
-        addc    #0, r7
-        mov     r9, 8(r12)
-        mov     r7, 10(r12)
-        mov     @r13+, r9
-        mov     @r13+, r7
+        addc    @r14+, r6
+        rrc     r4
         addc    r11, r9
         addc    r15, r7
-        rlc     r5
-        addc    @r14+, r9
-        addc    @r14+, r7
+        addc    r15, r6
         mov     r9, 12(r12)
         mov     r7, 14(r12)
+        mov     r6, 16(r12)
         mov     @r13+, r11
         mov     @r13+, r9
-        addc    @r14+, r11
-        addc    @r14+, r9
-        rrc     r5
+        mov     @r13+, r7
         addc    r15, r11
         addc    r15, r9
-        mov     r11, 16(r12)
-        mov     r9, 18(r12)
-        mov     @r13+, r11
-        mov     @r13+, r9
-        addc    r15, r11
-        addc    r15, r9
-        rlc     r5
+        addc    r15, r7
+        rlc     r4
         addc    @r14+, r11
         addc    @r14+, r9
-        mov     r11, 20(r12)
-        mov     r9, 22(r12)
+        addc    @r14+, r7
+        mov     r11, 18(r12)
+        mov     r9, 20(r12)
+        mov     r7, 22(r12)
         mov     @r13+, r11
         mov     @r13+, r9
+        mov     @r13+, r7
         addc    @r14+, r11
         addc    @r14+, r9
-        rrc     r5
+        addc    @r14+, r7
+        rrc     r4
         addc    r10, r11
         addc    r15, r9
+        addc    r8, r7
         mov     r11, 24(r12)
         mov     r9, 26(r12)
+        mov     r7, 28(r12)
         mov     @r13+, r15
-        mov     @r13+, r11
-        addc    r8, r15
-        addc    #0, r11
-        rla     r5
+        addc    #0, r15
+        rla     r4
         addc    @r14+, r15
-        addc    @r14+, r11
-        mov     r15, 28(r12)
-        mov     r11, 30(r12)
-        .word   0x1755 /* popm.w #6, r10 */
+        mov     r15, 30(r12)
+        .word   0x1764 /* popm.w #7, r10 */
         ret
         .size   saltpan_fe256_add, . - saltpan_fe256_add
 
@@ -7288,7 +7673,7 @@ saltpan_fe256_add:
  *   b: 32 bytes, read
  * out may be the same as a or b.
  * The C calling convention: out in r12, a in r13, b in r14.
- * Stack: 12 bytes, besides return addresses.
+ * Stack: 14 bytes, besides return addresses.
  */
         .section .text.saltpan_fe256_sub,"ax",@progbits
         .p2align 1
@@ -7296,7 +7681,7 @@ saltpan_fe256_add:
         .global saltpan_fe256_sub
 saltpan_asm_fe256_sub:
 saltpan_fe256_sub:
-        .word   0x155a /* pushm.w #6, r10 */
+        .word   0x156a /* pushm.w #7, r10 */
         /* k, the multiple of p to correct by, from the top three words */
         mov     26(r13), r15
         mov     28(r13), r11
@@ -7321,77 +7706,75 @@ saltpan_fe256_sub:
         add     r15, r8
         mov     @r13+, r7
         mov     @r13+, r6
+        mov     @r13+, r5
         sub     @r14+, r7
         subc    @r14+, r6
-        rrc     r5
+        subc    @r14+, r5
+        rrc     r4
         sub     r9, r7
         subc    #0, r6
+        subc    #0, r5
         mov     r7, 0(r12)
         mov     r6, 2(r12)
+        mov     r5, 4(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         subc    #0, r9
         subc    #0, r7
-        rlc     r5
+        subc    #0, r6
+        rlc     r4
         subc    @r14+, r9
         subc    @r14+, r7
-        mov     r9, 4(r12)
-        mov     r7, 6(r12)
+        subc    @r14+, r6
+        mov     r9, 6(r12)
+        mov     r7, 8(r12)
+        mov     r6, 10(r12)
         mov     @r13+, r9
         mov     @r13+, r7
+        mov     @r13+, r6
         subc    @r14+, r9
         subc    @r14+, r7
-        rrc     r5
-        subc    #0, r9
-        subc    #0, r7
-        mov     r9, 8(r12)
-        mov     r7, 10(r12)
-        mov     @r13+, r9
-        mov     @r13+, r7
+        subc    @r14+, r6
+        rrc     r4
         subc    r11, r9
         subc    r15, r7
-        rlc     r5
-        subc    @r14+, r9
-        subc    @r14+, r7
+        subc    r15, r6
         mov     r9, 12(r12)
         mov     r7, 14(r12)
+        mov     r6, 16(r12)
         mov     @r13+, r11
         mov     @r13+, r9
-        subc    @r14+, r11
-        subc    @r14+, r9
-        rrc     r5
+        mov     @r13+, r7
         subc    r15, r11
         subc    r15, r9
-        mov     r11, 16(r12)
-        mov     r9, 18(r12)
-        mov     @r13+, r11
-        mov     @r13+, r9
-        subc    r15, r11
-        subc    r15, r9
-        rlc     r5
+        subc    r15, r7
+        rlc     r4
         subc    @r14+, r11
         subc    @r14+, r9
-        mov     r11, 20(r12)
-        mov     r9, 22(r12)
+        subc    @r14+, r7
+        mov     r11, 18(r12)
+        mov     r9, 20(r12)
+        mov     r7, 22(r12)
         mov     @r13+, r11
         mov     @r13+, r9
+        mov     @r13+, r7
         subc    @r14+, r11
         subc    @r14+, r9
-        rrc     r5
+        subc    @r14+, r7
+        rrc     r4
         subc    r10, r11
         subc    r15, r9
+        subc    r8, r7
         mov     r11, 24(r12)
         mov     r9, 26(r12)
+        mov     r7, 28(r12)
         mov     @r13+, r15
-        mov     @r13+, r11
-        subc    r8, r15
-        subc    #0, r11
-        rla     r5
+        subc    #0, r15
+        rla     r4
         subc    @r14+, r15
-        subc    @r14+, r11
-        mov     r15, 28(r12)
-        mov     r11, 30(r12)
-        .word   0x1755 /* popm.w #6, r10 */
+        mov     r15, 30(r12)
+        .word   0x1764 /* popm.w #7, r10 */
         ret
         .size   saltpan_fe256_sub, . - saltpan_fe256_sub
 
@@ -7494,223 +7877,6 @@ saltpan_fe256_cswap:
         xor     r15, -2(r13)
         ret
         .size   saltpan_fe256_cswap, . - saltpan_fe256_cswap
-
-/*
- * saltpan_fe256_step(s, swap): exchanges Q and R if swap is 1, and then (Q, R) becomes (Q - R,
- * 2R). s is xq, xr, yq, yr, gap, slope, tmp, as in asm/gen/formulas/hamburg.py. The C calling
- * convention.
- */
-        .section .text.saltpan_fe256_step,"ax",@progbits
-        .p2align 1
-        .type   saltpan_fe256_step, @function
-saltpan_fe256_step:
-        .global saltpan_fe256_step
-        .word   0x156a /* pushm.w #7, r10 */
-        sub     #4, r1
-        mov     r12, 0(r1)
-        mov     r13, 2(r1)
-        /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe256_cswap
-        /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
-        add     #192, r12
-        add     #64, r13
-        add     #96, r14
-        call    #saltpan_shared_fe256_mul
-        /* yr = yq, if they are to be exchanged */
-        mov     @r1, r13
-        mov     r13, r12
-        add     #96, r12
-        add     #64, r13
-        mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        bic     r14, r15
-        xor     r15, -2(r12)
-        /* H = yr^2 */
-        mov     r13, r12
-        call    #saltpan_shared_fe256_sqr
-        /* A = xq * gap */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_mul
-        /* B = xr * gap */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_mul
-        /* J = B - L */
-        mov     @r1, r13
-        mov     r13, r12
-        mov     r13, r14
-        add     #128, r12
-        add     #32, r13
-        add     #192, r14
-        call    #saltpan_shared_fe256_sub
-        /* K = B + J */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
-        add     #160, r12
-        add     #32, r13
-        add     #128, r14
-        call    #saltpan_shared_fe256_add
-        /* M = K - H */
-        mov     @r1, r14
-        mov     r14, r12
-        add     #160, r12
-        add     #96, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_sub
-        /* BJ = B * J */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_mul
-        /* AH = A * H */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #96, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_mul
-        /* XR = BJ + AH */
-        mov     @r1, r14
-        mov     r14, r12
-        add     #32, r12
-        mov     r12, r13
-        call    #saltpan_shared_fe256_add
-        /* XQ = L * H */
-        mov     @r1, r12
-        mov     r12, r14
-        mov     r12, r13
-        add     #192, r13
-        add     #96, r14
-        call    #saltpan_shared_fe256_mul
-        /* D = XR - XQ */
-        mov     @r1, r14
-        mov     r14, r13
-        mov     r14, r12
-        add     #192, r12
-        add     #32, r13
-        call    #saltpan_shared_fe256_sub
-        /* JJ = J^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_shared_fe256_sqr
-        /* N = D - JJ */
-        mov     @r1, r12
-        mov     r12, r13
-        add     #128, r12
-        add     #192, r13
-        mov     r12, r14
-        call    #saltpan_shared_fe256_sub
-        /* YQ = H * N */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     r12, r14
-        add     #64, r12
-        add     #96, r13
-        add     #128, r14
-        call    #saltpan_shared_fe256_mul
-        /* MD = M * D */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     r12, r14
-        add     #96, r12
-        add     #160, r13
-        add     #192, r14
-        call    #saltpan_shared_fe256_mul
-        /* YR = MD + YQ */
-        mov     @r1, r14
-        mov     r14, r12
-        add     #96, r12
-        add     #64, r14
-        mov     r12, r13
-        call    #saltpan_shared_fe256_add
-        /* GAP = D^2 */
-        mov     @r1, r12
-        mov     r12, r13
-        add     #128, r12
-        add     #192, r13
-        call    #saltpan_shared_fe256_sqr
-        add     #4, r1
-        .word   0x1764 /* popm.w #7, r10 */
-        ret
-        .size   saltpan_fe256_step, . - saltpan_fe256_step
 
 /*
  * r12 = r13 * r14, for pointers to 832 and 416 bits. Saves no registers.
@@ -11010,7 +11176,7 @@ saltpan_fe41417_mul3616:
 saltpan_asm_fe41417_add:
 saltpan_fe41417_add:
         .word   0x152a /* pushm.w #3, r10 */
-        /* the top word, and the 0 to 3 times 2^415 to fold */
+        /* the top word, and the 0 to 3 times its top bit to fold */
         mov     50(r13), r15
         mov     #0, r11
         add     50(r14), r15
@@ -11158,7 +11324,7 @@ saltpan_fe41417_add:
 saltpan_asm_fe41417_sub:
 saltpan_fe41417_sub:
         .word   0x152a /* pushm.w #3, r10 */
-        /* the top word, and the 0 to 3 times 2^415 to fold */
+        /* the top word, and the 0 to 3 times its top bit to fold */
         mov     50(r13), r15
         mov     #-1, r11
         sub     50(r14), r15

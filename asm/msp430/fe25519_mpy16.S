@@ -1076,210 +1076,203 @@ saltpan_shared_sqr:
         mov     #RESHI, r15
         mov     #RESLO, r14
         /* the cross products of L + x H */
-        .word   0x4db2, MPY /* mov @r13+, &MPY */
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13+, r12
-        mov     @r14, r7
-        mov     @r15, r5
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r7, 0(r1)
-        mov     @r14, r7
-        mov     @r15, r6
-        mov     2(r13), &OP2
-        mov     4(r13), r11
-        mov     @r14, r8
-        mov     @r15, r10
-        mov     6(r13), &OP2
-        mov     &RESLO, r9
-        mov     @r15, r4
-        mov     r12, &OP2
-        add     &RESLO, r5
-        addc    @r15, r7
+        add     #12, r13
+        mov     -12(r13), &MPY
+        mov     -8(r13), &OP2
+        mov     -4(r13), r6
+        mov     @r14, r5
+        mov     @r15, r7
+        mov     r6, &OP2
+        mov     @r13+, r10
+        mov     @r14, r9
+        mov     @r15, r8
+        mov     r10, &OP2
+        mov     &RESLO, r12
+        mov     @r15, r11
+        mov     -12(r13), &OP2
+        mov     &RESLO, r4
+        add     @r15, r5
         mov     r5, 2(r1)
-        mov     @r13+, r5
+        mov     -8(r13), r5
         mov     r5, &OP2
-        addc    &RESLO, r6
-        addc    @r15, r8
-        mov     r11, &OP2
-        mov     -8(r13), &MPY
-        addc    @r14, r10
+        mov     r4, 0(r1)
+        addc    @r14, r7
         addc    @r15, r9
-        mov     r12, &OP2
-        addc    #0, r4
-        add     @r14, r7
-        addc    @r15, r6
-        mov     r5, &OP2
+        mov     -4(r13), &OP2
+        mov     #0, r4
+        addc    @r14, r8
+        addc    @r15, r12
+        mov     @r13, &OP2
+        mov     -12(r13), &MPY
+        addc    @r14, r11
+        addc    @r15, r4
+        mov     -10(r13), &OP2
+        add     &RESLO, r7
+        addc    @r15, r9
+        mov     r6, &OP2
         mov     r7, 4(r1)
         addc    @r14, r8
-        addc    @r15, r10
-        mov     r11, &OP2
+        addc    @r15, r12
+        mov     r10, &OP2
         mov     #0, r7
-        addc    @r14, r9
+        addc    @r14, r11
         addc    @r15, r4
-        mov     -4(r13), r5
         mov     r5, &OP2
         addc    #0, r7
-        add     @r14, r6
+        add     @r14, r9
         addc    @r15, r8
-        mov     r6, 6(r1)
-        mov     @r13+, r6
-        mov     r6, &OP2
-        mov     2(r13), r11
-        addc    @r14, r10
-        addc    @r15, r9
-        mov     r11, &OP2
-        mov     r12, &MPY
+        mov     -4(r13), &OP2
+        mov     r9, 6(r1)
+        addc    @r14, r12
+        addc    @r15, r11
+        mov     @r13, &OP2
+        mov     -10(r13), &MPY
         addc    @r14, r4
+        addc    @r15, r7
+        mov     r6, &OP2
+        mov     #0, r9
+        add     @r14, r12
+        addc    @r15, r11
+        mov     r10, &OP2
+        addc    &RESLO, r4
         addc    @r15, r7
         mov     r5, &OP2
-        mov     -4(r13), r12
+        addc    #0, r9
         add     @r14, r8
-        addc    @r15, r10
-        mov     r6, &OP2
+        addc    @r15, r12
         mov     r8, 8(r1)
-        addc    @r14, r9
+        mov     -4(r13), r8
+        mov     r8, &OP2
+        mov     r12, 10(r1)
+        addc    @r14, r11
         addc    @r15, r4
-        mov     r11, &OP2
-        mov     #0, r8
-        addc    @r14, r7
-        addc    @r15, r8
+        mov     @r13+, r12
         mov     r12, &OP2
-        add     &RESLO, r10
-        addc    @r15, r9
-        mov     r10, 10(r1)
-        mov     @r13+, r10
-        mov     r10, &OP2
         mov     r5, &MPY
-        addc    @r14, r4
-        addc    @r15, r7
-        mov     r12, &OP2
-        addc    #0, r8
-        add     @r14, r9
+        addc    @r14, r7
+        addc    @r15, r9
+        mov     r6, &OP2
+        mov     #0, r5
+        add     @r14, r11
         addc    @r15, r4
         mov     r10, &OP2
-        mov     r9, 12(r1)
+        mov     r11, 12(r1)
         addc    @r14, r7
-        addc    @r15, r8
-        mov     #0, r5
-        mov     r6, &OP2
+        addc    @r15, r9
+        mov     r8, &OP2
         addc    #0, r5
         add     @r14, r4
         addc    @r15, r7
-        mov     r11, &OP2
-        mov     r12, &MPY
-        addc    @r14, r8
-        addc    @r15, r5
-        mov     r6, &OP2
-        mov     #0, r9
-        add     @r14, r7
-        addc    @r15, r8
-        mov     r11, &OP2
-        mov     r4, 14(r1)
-        addc    @r14, r5
-        addc    @r15, r9
-        mov     r10, &OP2
+        mov     r12, &OP2
         mov     r6, &MPY
-        add     @r14, r8
+        addc    @r14, r9
         addc    @r15, r5
         mov     r10, &OP2
-        addc    #0, r9
-        add     @r14, r5
-        addc    @r15, r9
         mov     #0, r6
-        mov     r11, &OP2
-        addc    #0, r6
         add     @r14, r9
+        addc    @r15, r5
+        mov     r8, &OP2
+        addc    #0, r6
+        add     @r14, r7
+        addc    @r15, r9
+        mov     r12, &OP2
+        mov     r8, &MPY
+        addc    @r14, r5
         addc    @r15, r6
-        mov     r10, &MPY
-        mov     r11, &OP2
-        mov     #0, r10
+        mov     r10, &OP2
+        mov     #0, r8
+        add     @r14, r5
+        addc    @r15, r6
+        mov     r12, &OP2
+        addc    #0, r8
         add     @r14, r6
+        addc    @r15, r8
+        mov     r10, &MPY
+        mov     r12, &OP2
+        mov     #0, r10
+        add     @r14, r8
         addc    @r15, r10
-        add     #2, r13
         .word   0x4db2, MPY /* mov @r13+, &MPY */
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
+        mov     2(r13), &OP2
+        mov     r4, 14(r1)
+        add     @r14, r9
+        addc    @r15, r5
+        mov     6(r13), &OP2
+        mov     #0, r12
+        addc    @r14, r6
+        addc    @r15, r8
+        mov     10(r13), &OP2
+        mov     12(r13), r11
+        addc    @r14, r10
+        addc    @r15, r12
+        mov     @r13, &OP2
         mov     #0, r4
         add     @r14, r7
-        addc    @r15, r8
-        mov     2(r13), &OP2
+        addc    @r15, r9
         mov     r7, 16(r1)
+        mov     4(r13), r7
+        mov     r7, &OP2
+        mov     r9, 18(r1)
         addc    @r14, r5
-        addc    @r15, r9
-        mov     6(r13), &OP2
-        mov     #0, r7
-        addc    @r14, r6
-        addc    @r15, r10
-        mov     10(r13), &OP2
-        mov     @r13+, r12
-        addc    @r14, r7
-        addc    @r15, r4
-        mov     r12, &OP2
-        mov     6(r13), r11
-        add     @r14, r8
-        addc    @r15, r5
-        mov     r8, 18(r1)
-        mov     2(r13), r8
-        mov     r8, &OP2
-        addc    &RESLO, r9
         addc    @r15, r6
+        mov     8(r13), r9
+        mov     r9, &OP2
+        addc    &RESLO, r8
+        addc    @r15, r10
         mov     r11, &OP2
-        mov     -4(r13), &MPY
-        addc    @r14, r10
-        addc    @r15, r7
-        mov     r12, &OP2
-        addc    #0, r4
-        add     @r14, r5
-        addc    @r15, r9
-        mov     r8, &OP2
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        addc    @r14, r12
+        addc    @r15, r4
+        mov     @r13, &OP2
+        add     &RESLO, r5
+        addc    @r15, r6
+        mov     4(r13), &OP2
         mov     r5, 20(r1)
-        addc    @r14, r6
+        addc    @r14, r8
         addc    @r15, r10
-        mov     r11, &OP2
+        mov     8(r13), &OP2
         mov     #0, r5
-        addc    @r14, r7
+        addc    @r14, r12
         addc    @r15, r4
-        mov     @r13+, r8
-        mov     r8, &OP2
+        mov     r7, &OP2
         addc    #0, r5
-        add     @r14, r9
-        addc    @r15, r6
-        mov     r9, 22(r1)
-        mov     2(r13), r9
+        add     @r14, r6
+        addc    @r15, r8
         mov     r9, &OP2
-        mov     6(r13), r11
+        mov     r6, 22(r1)
         addc    @r14, r10
-        addc    @r15, r7
+        addc    @r15, r12
         mov     r11, &OP2
-        mov     r12, &MPY
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
         addc    @r14, r4
         addc    @r15, r5
-        mov     r8, &OP2
-        mov     @r13+, r12
-        add     @r14, r6
+        mov     r7, &OP2
+        mov     #0, r6
+        add     @r14, r8
         addc    @r15, r10
         mov     r9, &OP2
-        mov     r6, 24(r1)
-        addc    @r14, r7
+        mov     r8, 24(r1)
+        addc    @r14, r12
         addc    @r15, r4
         mov     r11, &OP2
-        mov     #0, r6
+        mov     2(r13), r8
         addc    @r14, r5
         addc    @r15, r6
-        mov     r12, &OP2
+        mov     r8, &OP2
         add     &RESLO, r10
-        addc    @r15, r7
+        addc    @r15, r12
         mov     r10, 26(r1)
-        mov     2(r13), r10
+        mov     6(r13), r10
         mov     r10, &OP2
-        mov     r8, &MPY
+        mov     r7, &MPY
         addc    @r14, r4
         addc    @r15, r5
-        mov     r12, &OP2
+        mov     r8, &OP2
         addc    #0, r6
-        add     @r14, r7
+        add     @r14, r12
         addc    @r15, r4
         mov     r10, &OP2
-        mov     r7, 28(r1)
+        mov     r12, 28(r1)
         addc    @r14, r5
         addc    @r15, r6
         mov     #0, r7
@@ -1288,35 +1281,35 @@ saltpan_shared_sqr:
         add     @r14, r4
         addc    @r15, r5
         mov     r11, &OP2
-        mov     r12, &MPY
+        mov     r8, &MPY
         addc    @r14, r6
         addc    @r15, r7
-        mov     r9, &OP2
+        mov     r10, &OP2
         mov     #0, r8
+        add     @r14, r6
+        addc    @r15, r7
+        mov     r9, &OP2
+        addc    #0, r8
         add     @r14, r5
         addc    @r15, r6
         mov     r11, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r8
-        mov     r10, &OP2
         mov     r9, &MPY
-        add     @r14, r6
-        addc    @r15, r7
-        mov     r10, &OP2
-        addc    #0, r8
-        add     @r14, r7
+        addc    @r14, r7
         addc    @r15, r8
-        mov     #0, r9
         mov     r11, &OP2
-        addc    #0, r9
+        mov     #0, r9
         add     @r14, r8
         addc    @r15, r9
+        mov     r10, &OP2
         mov     r10, &MPY
+        add     @r14, r7
+        addc    @r15, r8
         mov     r11, &OP2
-        mov     #0, r10
+        addc    #0, r9
         add     @r14, r9
+        mov     #0, r10
         addc    @r15, r10
-        add     #-2, r13
+        add     #2, r13
         /* U = 2 (19 H1 + c) + d; H1 is below x, as H is below x^2 */
         mov     #0, r11
         add     r4, r4
@@ -1529,87 +1522,83 @@ saltpan_shared_sqr:
         push    r4
         mov     r1, r13
         .word   0x4db2, MPY /* mov @r13+, &MPY */
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     @r13+, r12
-        mov     @r14, r5
-        mov     @r15, r7
-        .word   0x4db2, OP2 /* mov @r13+, &OP2 */
-        mov     r5, 54(r1)
-        mov     @r14, r5
-        mov     @r15, r9
-        mov     2(r13), &OP2
-        mov     4(r13), r11
-        mov     @r14, r6
+        mov     @r13, &OP2
+        mov     8(r13), r9
+        mov     @r14, r8
+        mov     @r15, r5
+        mov     4(r13), &OP2
+        mov     r8, 54(r1)
+        mov     @r14, r8
         mov     @r15, r10
-        mov     6(r13), &OP2
-        mov     &RESLO, r8
-        mov     @r15, r4
-        mov     r12, &OP2
-        add     &RESLO, r7
-        addc    @r15, r5
-        mov     r7, 56(r1)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    &RESLO, r9
-        addc    @r15, r6
-        mov     r11, &OP2
-        mov     -8(r13), &MPY
-        addc    @r14, r10
-        addc    @r15, r8
-        mov     r12, &OP2
-        addc    #0, r4
-        add     @r14, r5
-        addc    @r15, r9
-        mov     r7, &OP2
-        mov     r5, 58(r1)
-        addc    @r14, r6
-        addc    @r15, r10
-        mov     r11, &OP2
-        mov     #0, r5
-        addc    @r14, r8
-        addc    @r15, r4
-        mov     -4(r13), r7
-        mov     r7, &OP2
-        addc    #0, r5
-        add     @r14, r9
-        addc    @r15, r6
-        mov     r9, 60(r1)
-        mov     @r13+, r9
         mov     r9, &OP2
-        mov     2(r13), r11
-        addc    @r14, r10
+        mov     12(r13), r12
+        mov     @r14, r6
+        mov     @r15, r7
+        mov     r12, &OP2
+        mov     &RESLO, r11
+        mov     @r15, r4
+        mov     2(r13), &OP2
+        add     &RESLO, r5
         addc    @r15, r8
-        mov     r11, &OP2
-        mov     r12, &MPY
-        addc    @r14, r4
+        mov     6(r13), &OP2
+        mov     r5, 56(r1)
+        addc    @r14, r10
+        addc    @r15, r6
+        mov     10(r13), &OP2
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        addc    @r14, r7
+        addc    @r15, r11
+        mov     2(r13), &OP2
+        addc    #0, r4
+        add     @r14, r10
+        addc    @r15, r6
+        mov     r9, &OP2
+        mov     #0, r5
+        addc    @r14, r7
+        addc    @r15, r11
+        mov     r12, &OP2
+        addc    &RESLO, r4
         addc    @r15, r5
-        mov     r7, &OP2
-        mov     -4(r13), r12
-        add     @r14, r6
+        mov     @r13, &OP2
+        add     &RESLO, r8
         addc    @r15, r10
+        mov     r8, 58(r1)
+        mov     4(r13), r8
+        mov     r8, &OP2
+        mov     r10, 60(r1)
+        addc    @r14, r6
+        addc    @r15, r7
+        mov     8(r13), r10
+        mov     r10, &OP2
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        addc    @r14, r11
+        addc    @r15, r4
+        mov     @r13, &OP2
+        addc    #0, r5
+        add     @r14, r6
+        addc    @r15, r7
         mov     r9, &OP2
         mov     r6, 62(r1)
-        addc    @r14, r8
+        addc    @r14, r11
         addc    @r15, r4
-        mov     r11, &OP2
+        mov     r12, &OP2
         mov     #0, r6
         addc    @r14, r5
         addc    @r15, r6
-        mov     r12, &OP2
-        add     &RESLO, r10
-        addc    @r15, r8
-        mov     r10, 64(r1)
-        mov     @r13+, r10
+        mov     r8, &OP2
+        add     &RESLO, r7
+        addc    @r15, r11
         mov     r10, &OP2
-        mov     r7, &MPY
+        mov     r7, 64(r1)
         addc    @r14, r4
         addc    @r15, r5
-        mov     r12, &OP2
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
+        mov     r8, &OP2
         addc    #0, r6
-        add     @r14, r8
+        add     @r14, r11
         addc    @r15, r4
         mov     r10, &OP2
-        mov     r8, 66(r1)
+        mov     r11, 66(r1)
         addc    @r14, r5
         addc    @r15, r6
         mov     #0, r7
@@ -1617,36 +1606,35 @@ saltpan_shared_sqr:
         addc    #0, r7
         add     @r14, r4
         addc    @r15, r5
-        mov     r11, &OP2
-        mov     r12, &MPY
+        mov     r12, &OP2
+        mov     r8, &MPY
         addc    @r14, r6
         addc    @r15, r7
-        mov     r9, &OP2
-        mov     #0, r8
-        add     @r14, r5
-        addc    @r15, r6
-        mov     r11, &OP2
-        addc    &RESLO, r7
-        addc    @r15, r8
         mov     r10, &OP2
-        mov     r9, &MPY
+        mov     #0, r8
         add     @r14, r6
         addc    @r15, r7
-        mov     r10, &OP2
+        mov     r9, &OP2
         addc    #0, r8
-        add     @r14, r7
+        add     @r14, r5
+        addc    @r15, r6
+        mov     r12, &OP2
+        mov     r9, &MPY
+        addc    @r14, r7
         addc    @r15, r8
+        mov     r12, &OP2
         mov     #0, r9
-        mov     r11, &OP2
-        addc    #0, r9
         add     @r14, r8
         addc    @r15, r9
+        mov     r10, &OP2
         mov     r10, &MPY
-        mov     r11, &OP2
-        mov     #0, r10
+        add     @r14, r7
+        addc    @r15, r8
+        mov     r12, &OP2
+        addc    #0, r9
         add     @r14, r9
+        mov     #0, r10
         addc    @r15, r10
-        add     #-6, r13
         /* the lower half. Twice the complement of c is x - 2 - 2 c */
         xor     #-1, r4
         xor     #-1, r5
@@ -1859,7 +1847,7 @@ saltpan_shared_sqr:
         .p2align 1
         .type   saltpan_shared_add, @function
 saltpan_shared_add:
-        /* the top word, and the 0 to 3 times 2^255 to fold */
+        /* the top word, and the 0 to 3 times its top bit to fold */
         mov     30(r13), r15
         mov     #0, r11
         add     30(r14), r15
@@ -1951,7 +1939,7 @@ saltpan_shared_add:
         .p2align 1
         .type   saltpan_shared_sub, @function
 saltpan_shared_sub:
-        /* the top word, and the 0 to 3 times 2^255 to fold */
+        /* the top word, and the 0 to 3 times its top bit to fold */
         mov     30(r13), r15
         mov     #0, r11
         sub     30(r14), r15
@@ -2037,262 +2025,6 @@ saltpan_shared_sub:
         mov     r15, 30(r12)
         ret
         .size   saltpan_shared_sub, . - saltpan_shared_sub
-
-/*
- * r12 = 121666 r13 + r14, for pointers to any 256-bit numbers, modulo p. Saves no registers.
- */
-        .section .text.saltpan_shared_scale,"ax",@progbits
-        .p2align 1
-        .type   saltpan_shared_scale, @function
-saltpan_shared_scale:
-#ifndef SALTPAN_MSP430_NO_GUARD
-        /* keep interrupt handlers off the multiplier; dint takes effect one instruction late */
-        push    r2
-        dint
-        nop
-#endif
-        /* the top two words, since a carry word can exceed 2^15; 18 bits lie above bit 255 */
-        mov     #RESLO, r15
-        mov     #RESHI, r11
-        mov     26(r13), r10
-        mov     28(r13), r9
-        mov     30(r13), r8
-        mov     #0, r7
-        add     28(r14), r10
-        addc    30(r14), r9
-        addc    #0, r8
-        addc    #0, r7
-        mov     #56130, &MPY
-        mov     30(r13), &OP2
-        add     &RESLO, r9
-        addc    @r11, r8
-        addc    #0, r7
-        mov     28(r13), &OP2
-        add     &RESLO, r10
-        addc    @r11, r9
-        addc    #0, r8
-        addc    #0, r7
-        add     r9, r9
-        addc    r8, r8
-        addc    r7, r7
-        rrc     r9
-        mov     #19, &MPY
-        mov     r7, &OP2
-        mov     &RESLO, r7
-        mov     r8, &OP2
-        mov     &RESLO, r8
-        add     @r11, r7
-        /* the other words */
-        mov     #56130, &MPY
-        mov     @r13+, r6
-        mov     r6, &OP2
-        add     &RESHI, r7
-        add     @r14+, r8
-        addc    #0, r7
-        add     @r15, r8
-        mov     r8, 0(r12)
-        mov     @r13+, r8
-        mov     r8, &OP2
-        addc    r6, r7
-        mov     @r11, r5
-        addc    #0, r5
-        add     @r14+, r7
-        addc    #0, r5
-        add     @r15, r7
-        mov     r7, 2(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r8, r5
-        mov     @r11, r6
-        addc    #0, r6
-        add     @r14+, r5
-        addc    #0, r6
-        add     @r15, r5
-        mov     r5, 4(r12)
-        mov     @r13+, r8
-        mov     r8, &OP2
-        addc    r7, r6
-        mov     @r11, r5
-        addc    #0, r5
-        add     @r14+, r6
-        addc    #0, r5
-        add     @r15, r6
-        mov     r6, 6(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r8, r5
-        mov     @r11, r6
-        addc    #0, r6
-        add     @r14+, r5
-        addc    #0, r6
-        add     @r15, r5
-        mov     r5, 8(r12)
-        mov     @r13+, r8
-        mov     r8, &OP2
-        addc    r7, r6
-        mov     @r11, r5
-        addc    #0, r5
-        add     @r14+, r6
-        addc    #0, r5
-        add     @r15, r6
-        mov     r6, 10(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r8, r5
-        mov     @r11, r6
-        addc    #0, r6
-        add     @r14+, r5
-        addc    #0, r6
-        add     @r15, r5
-        mov     r5, 12(r12)
-        mov     @r13+, r8
-        mov     r8, &OP2
-        addc    r7, r6
-        mov     @r11, r5
-        addc    #0, r5
-        add     @r14+, r6
-        addc    #0, r5
-        add     @r15, r6
-        mov     r6, 14(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r8, r5
-        mov     @r11, r6
-        addc    #0, r6
-        add     @r14+, r5
-        addc    #0, r6
-        add     @r15, r5
-        mov     r5, 16(r12)
-        mov     @r13+, r8
-        mov     r8, &OP2
-        addc    r7, r6
-        mov     @r11, r5
-        addc    #0, r5
-        add     @r14+, r6
-        addc    #0, r5
-        add     @r15, r6
-        mov     r6, 18(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r8, r5
-        mov     @r11, r6
-        addc    #0, r6
-        add     @r14+, r5
-        addc    #0, r6
-        add     @r15, r5
-        mov     r5, 20(r12)
-        mov     @r13+, r8
-        mov     r8, &OP2
-        addc    r7, r6
-        mov     @r11, r5
-        addc    #0, r5
-        add     @r14+, r6
-        addc    #0, r5
-        add     @r15, r6
-        mov     r6, 22(r12)
-        mov     @r13+, r7
-        mov     r7, &OP2
-        addc    r8, r5
-        mov     @r11, r6
-        addc    #0, r6
-        add     @r14+, r5
-        addc    #0, r6
-        add     @r15, r5
-        mov     r5, 24(r12)
-        mov     @r13+, r8
-        mov     r8, &OP2
-        addc    r7, r6
-        mov     @r11, r5
-        addc    #0, r5
-        add     @r14+, r6
-        addc    #0, r5
-        add     @r15, r6
-        mov     r6, 26(r12)
-        addc    r5, r10
-        addc    #0, r9
-        mov     r10, 28(r12)
-        mov     r9, 30(r12)
-#ifndef SALTPAN_MSP430_NO_GUARD
-        pop     r2
-        nop
-#endif
-        ret
-        .size   saltpan_shared_scale, . - saltpan_shared_scale
-
-/*
- * r12 = r13 if the mask in r14 is all ones, for pointers to any 256-bit numbers, modulo p. Saves
- * no registers.
- */
-        .section .text.saltpan_shared_move,"ax",@progbits
-        .p2align 1
-        .type   saltpan_shared_move, @function
-saltpan_shared_move:
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        mov     @r12+, r15
-        xor     @r13+, r15
-        and     r14, r15
-        xor     r15, -2(r12)
-        ret
-        .size   saltpan_shared_move, . - saltpan_shared_move
 
 /*
  * r12 = -r12 if the mask in r13 is all ones, for pointers to any 256-bit numbers, modulo p. Saves
@@ -4003,7 +3735,7 @@ saltpan_fe25519_add:
         push    r10
         push    r9
         push    r8
-        /* the top word, and the 0 to 3 times 2^255 to fold */
+        /* the top word, and the 0 to 3 times its top bit to fold */
         mov     30(r13), r15
         mov     #0, r11
         add     30(r14), r15
@@ -4111,7 +3843,7 @@ saltpan_fe25519_sub:
         push    r10
         push    r9
         push    r8
-        /* the top word, and the 0 to 3 times 2^255 to fold */
+        /* the top word, and the 0 to 3 times its top bit to fold */
         mov     30(r13), r15
         mov     #0, r11
         sub     30(r14), r15
@@ -4736,135 +4468,904 @@ saltpan_x25519_step:
         mov     r12, 0(r1)
         mov     r13, 2(r1)
         mov     r14, 4(r1)
-        /* D = x3 - z3 */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     r13, r14
-        add     #128, r12
-        add     #64, r13
-        add     #96, r14
-        call    #saltpan_shared_sub
         /* C = x3 + z3 */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #64, r12
-        add     #96, r14
-        mov     r12, r13
-        call    #saltpan_shared_add
-        /* B = x2 - z2 */
-        mov     @r1, r12
-        mov     r12, r13
+        mov     @r1, r13
         mov     r13, r14
-        add     #96, r12
-        add     #32, r14
-        call    #saltpan_shared_sub
-        /* A = x2 + z2 */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #32, r14
-        mov     r12, r13
-        call    #saltpan_shared_add
-        bit     #1, 4(r1)
-        jeq     8f
-        /* DA = D * A */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     r13, r14
-        add     #32, r12
-        add     #128, r13
-        call    #saltpan_shared_mul
-8:
-        /* U = C if swap else A */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     2(r1), r14
         add     #64, r13
-        call    #saltpan_shared_move
-        /* V = D if swap else B */
-        xor     #-1, 2(r1)
-        mov     @r1, r12
-        mov     r12, r13
-        mov     2(r1), r14
-        add     #128, r12
-        add     #96, r13
-        call    #saltpan_shared_move
+        add     #96, r14
+        mov     r13, r12
+        /* the top word, and the 0 to 3 times its top bit to fold */
+        mov     30(r13), r15
+        mov     #0, r11
+        add     30(r14), r15
+        rlc     r11
+        add     r15, r15
+        addc    r11, r11
+        rrc     r15
+        mov     r11, r10
+        add     r10, r10
+        add     r10, r10
+        add     r10, r10
+        add     r11, r10
+        add     r10, r10
+        add     r11, r10
+        /* two chains, the multiple of 19 and b; each block starts with the last one used */
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        add     r10, r11
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        rrc     r10
+        add     @r14+, r11
+        addc    @r14+, r9
+        addc    @r14+, r8
+        addc    @r14+, r7
+        addc    @r14+, r6
+        addc    @r14+, r5
+        addc    @r14+, r4
+        mov     r11, 64(r12)
+        mov     r9, 66(r12)
+        mov     r8, 68(r12)
+        mov     r7, 70(r12)
+        mov     r6, 72(r12)
+        mov     r5, 74(r12)
+        mov     r4, 76(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        addc    @r14+, r11
+        addc    @r14+, r9
+        addc    @r14+, r8
+        addc    @r14+, r7
+        addc    @r14+, r6
+        addc    @r14+, r5
+        addc    @r14+, r4
+        rlc     r10
+        addc    #0, r11
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        mov     r11, 78(r12)
+        mov     r9, 80(r12)
+        mov     r8, 82(r12)
+        mov     r7, 84(r12)
+        mov     r6, 86(r12)
+        mov     r5, 88(r12)
+        mov     r4, 90(r12)
+        mov     @r13+, r11
+        addc    #0, r11
+        addc    #0, r15
+        rra     r10
+        addc    @r14+, r11
+        addc    #0, r15
+        mov     r11, 92(r12)
+        mov     r15, 94(r12)
+        /* D = x3 - z3 */
+        add     #2, r13
+        /* the top word, and the 0 to 3 times its top bit to fold */
+        mov     -2(r13), r15
+        mov     #0, r14
+        sub     30(r13), r15
+        rlc     r14
+        add     r15, r15
+        addc    r14, r14
+        xor     #3, r14
+        setc
+        rrc     r15
+        mov     r14, r12
+        add     r12, r12
+        add     r12, r12
+        add     r12, r12
+        add     r14, r12
+        add     r12, r12
+        add     r14, r12
+        mov     @r13+, r14
+        mov     @r13+, r11
+        mov     @r13+, r10
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        add     r12, r14
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        rrc     r12
+        sub     r14, -48(r13)
+        subc    r11, -46(r13)
+        subc    r10, -44(r13)
+        subc    r9, -42(r13)
+        subc    r8, -40(r13)
+        subc    r7, -38(r13)
+        subc    r6, -36(r13)
+        subc    r5, -34(r13)
+        mov     @r13+, r14
+        mov     @r13+, r11
+        mov     @r13+, r10
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     #0, r5
+        rlc     r12
+        addc    #0, r14
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        rra     r12
+        subc    r14, -46(r13)
+        subc    r11, -44(r13)
+        subc    r10, -42(r13)
+        subc    r9, -40(r13)
+        subc    r8, -38(r13)
+        subc    r7, -36(r13)
+        subc    r6, -34(r13)
+        subc    r5, r15
+        mov     r15, -32(r13)
+        /* A = x2 + z2 */
+        mov     r13, r14
+        add     #-126, r13
+        add     #-94, r14
+        mov     r13, r12
+        /* the top word, and the 0 to 3 times its top bit to fold */
+        mov     30(r13), r15
+        mov     #0, r11
+        add     30(r14), r15
+        rlc     r11
+        add     r15, r15
+        addc    r11, r11
+        rrc     r15
+        mov     r11, r10
+        add     r10, r10
+        add     r10, r10
+        add     r10, r10
+        add     r11, r10
+        add     r10, r10
+        add     r11, r10
+        /* two chains, the multiple of 19 and b; each block starts with the last one used */
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        add     r10, r11
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        rrc     r10
+        add     @r14+, r11
+        addc    @r14+, r9
+        addc    @r14+, r8
+        addc    @r14+, r7
+        addc    @r14+, r6
+        addc    @r14+, r5
+        addc    @r14+, r4
+        mov     r11, 96(r12)
+        mov     r9, 98(r12)
+        mov     r8, 100(r12)
+        mov     r7, 102(r12)
+        mov     r6, 104(r12)
+        mov     r5, 106(r12)
+        mov     r4, 108(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        addc    @r14+, r11
+        addc    @r14+, r9
+        addc    @r14+, r8
+        addc    @r14+, r7
+        addc    @r14+, r6
+        addc    @r14+, r5
+        addc    @r14+, r4
+        rlc     r10
+        addc    #0, r11
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        mov     r11, 110(r12)
+        mov     r9, 112(r12)
+        mov     r8, 114(r12)
+        mov     r7, 116(r12)
+        mov     r6, 118(r12)
+        mov     r5, 120(r12)
+        mov     r4, 122(r12)
+        mov     @r13+, r11
+        addc    #0, r11
+        addc    #0, r15
+        rra     r10
+        addc    @r14+, r11
+        addc    #0, r15
+        mov     r11, 124(r12)
+        mov     r15, 126(r12)
+        /* B = x2 - z2 */
+        add     #2, r13
+        /* the top word, and the 0 to 3 times its top bit to fold */
+        mov     -2(r13), r15
+        mov     #0, r14
+        sub     30(r13), r15
+        rlc     r14
+        add     r15, r15
+        addc    r14, r14
+        xor     #3, r14
+        setc
+        rrc     r15
+        mov     r14, r12
+        add     r12, r12
+        add     r12, r12
+        add     r12, r12
+        add     r14, r12
+        add     r12, r12
+        add     r14, r12
+        mov     @r13+, r14
+        mov     @r13+, r11
+        mov     @r13+, r10
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        add     r12, r14
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        rrc     r12
+        sub     r14, -48(r13)
+        subc    r11, -46(r13)
+        subc    r10, -44(r13)
+        subc    r9, -42(r13)
+        subc    r8, -40(r13)
+        subc    r7, -38(r13)
+        subc    r6, -36(r13)
+        subc    r5, -34(r13)
+        mov     @r13+, r14
+        mov     @r13+, r11
+        mov     @r13+, r10
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     #0, r5
+        rlc     r12
+        addc    #0, r14
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        rra     r12
+        subc    r14, -46(r13)
+        subc    r11, -44(r13)
+        subc    r10, -42(r13)
+        subc    r9, -40(r13)
+        subc    r8, -38(r13)
+        subc    r7, -36(r13)
+        subc    r6, -34(r13)
+        subc    r5, r15
+        mov     r15, -32(r13)
         bit     #1, 4(r1)
         jeq     8f
         /* CB = C * B */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #96, r12
-        add     #64, r14
+        mov     @r1, r14
+        mov     r13, r12
+        add     #66, r13
+        add     #-30, r12
+        call    #saltpan_shared_mul
+8:
+        /* U = C if swap else A */
+        mov     @r1, r13
+        mov     r13, r12
+        add     #128, r12
+        add     #96, r13
+        mov     2(r1), r15
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        bic     r15, r14
+        xor     r14, -2(r12)
+        /* V = D if swap else B */
+        add     #-160, r12
+        add     #-64, r13
+        mov     2(r1), r15
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        mov     @r12+, r14
+        xor     @r13+, r14
+        and     r15, r14
+        xor     r14, -2(r12)
+        bit     #1, 4(r1)
+        jeq     8f
+        /* DA = D * A */
+        mov     r13, r14
+        add     #32, r12
         mov     r12, r13
         call    #saltpan_shared_mul
         /* S = DA + CB */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     r13, r14
-        add     #64, r12
-        add     #32, r13
-        add     #96, r14
-        call    #saltpan_shared_add
+        mov     r15, r13
+        mov     r15, r14
+        add     #-32, r14
+        mov     r15, r12
+        /* the top word, and the 0 to 3 times its top bit to fold */
+        mov     30(r13), r15
+        mov     #0, r11
+        add     30(r14), r15
+        rlc     r11
+        add     r15, r15
+        addc    r11, r11
+        rrc     r15
+        mov     r11, r10
+        add     r10, r10
+        add     r10, r10
+        add     r10, r10
+        add     r11, r10
+        add     r10, r10
+        add     r11, r10
+        /* two chains, the multiple of 19 and b; each block starts with the last one used */
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        add     r10, r11
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        rrc     r10
+        add     @r14+, r11
+        addc    @r14+, r9
+        addc    @r14+, r8
+        addc    @r14+, r7
+        addc    @r14+, r6
+        addc    @r14+, r5
+        addc    @r14+, r4
+        mov     r11, 32(r12)
+        mov     r9, 34(r12)
+        mov     r8, 36(r12)
+        mov     r7, 38(r12)
+        mov     r6, 40(r12)
+        mov     r5, 42(r12)
+        mov     r4, 44(r12)
+        mov     @r13+, r11
+        mov     @r13+, r9
+        mov     @r13+, r8
+        mov     @r13+, r7
+        mov     @r13+, r6
+        mov     @r13+, r5
+        mov     @r13+, r4
+        addc    @r14+, r11
+        addc    @r14+, r9
+        addc    @r14+, r8
+        addc    @r14+, r7
+        addc    @r14+, r6
+        addc    @r14+, r5
+        addc    @r14+, r4
+        rlc     r10
+        addc    #0, r11
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        addc    #0, r4
+        mov     r11, 46(r12)
+        mov     r9, 48(r12)
+        mov     r8, 50(r12)
+        mov     r7, 52(r12)
+        mov     r6, 54(r12)
+        mov     r5, 56(r12)
+        mov     r4, 58(r12)
+        mov     @r13+, r11
+        addc    #0, r11
+        addc    #0, r15
+        rra     r10
+        addc    @r14+, r11
+        addc    #0, r15
+        mov     r11, 60(r12)
+        mov     r15, 62(r12)
         /* T = DA - CB */
-        mov     @r1, r12
-        mov     r12, r13
-        add     #96, r12
-        add     #32, r13
-        mov     r12, r14
-        call    #saltpan_shared_sub
-        /* X3 = S^2 */
-        mov     @r1, r12
-        add     #64, r12
-        mov     r12, r13
-        call    #saltpan_shared_sqr
+        add     #-30, r14
+        /* the top word, and the 0 to 3 times its top bit to fold */
+        mov     62(r14), r15
+        mov     #0, r13
+        sub     30(r14), r15
+        rlc     r13
+        add     r15, r15
+        addc    r13, r13
+        xor     #3, r13
+        setc
+        rrc     r15
+        mov     r13, r12
+        add     r12, r12
+        add     r12, r12
+        add     r12, r12
+        add     r13, r12
+        add     r12, r12
+        add     r13, r12
+        mov     @r14+, r13
+        mov     @r14+, r11
+        mov     @r14+, r10
+        mov     @r14+, r9
+        mov     @r14+, r8
+        mov     @r14+, r7
+        mov     @r14+, r6
+        mov     @r14+, r5
+        add     r12, r13
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        rrc     r12
+        sub     r13, 16(r14)
+        subc    r11, 18(r14)
+        subc    r10, 20(r14)
+        subc    r9, 22(r14)
+        subc    r8, 24(r14)
+        subc    r7, 26(r14)
+        subc    r6, 28(r14)
+        subc    r5, 30(r14)
+        mov     @r14+, r13
+        mov     @r14+, r11
+        mov     @r14+, r10
+        mov     @r14+, r9
+        mov     @r14+, r8
+        mov     @r14+, r7
+        mov     @r14+, r6
+        mov     #0, r5
+        rlc     r12
+        addc    #0, r13
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        rra     r12
+        subc    r13, 18(r14)
+        subc    r11, 20(r14)
+        subc    r10, 22(r14)
+        subc    r9, 24(r14)
+        subc    r8, 26(r14)
+        subc    r7, 28(r14)
+        subc    r6, 30(r14)
+        subc    r5, r15
+        mov     r15, 32(r14)
         /* TT = T^2 */
-        mov     @r1, r12
-        add     #96, r12
-        mov     r12, r13
+        mov     r14, r12
+        mov     r14, r13
+        add     #-30, r12
+        add     #2, r13
+        call    #saltpan_shared_sqr
+        /* X3 = S^2 */
+        mov     r13, r12
+        add     #64, r13
+        add     #32, r12
         call    #saltpan_shared_sqr
         /* Z3 = TT * x1 */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #96, r12
-        add     #160, r14
-        mov     r12, r13
+        mov     r13, r12
+        mov     r13, r14
+        add     #-32, r13
+        add     #32, r12
+        add     #96, r14
         call    #saltpan_shared_mul
 8:
-        /* AA = U^2 */
-        mov     @r1, r12
-        mov     r12, r13
-        call    #saltpan_shared_sqr
         /* BB = V^2 */
-        mov     @r1, r12
-        add     #128, r12
-        mov     r12, r13
-        call    #saltpan_shared_sqr
-        /* E = AA - BB */
-        mov     @r1, r12
-        mov     r12, r13
-        mov     r13, r14
+        mov     @r1, r13
+        mov     r13, r12
         add     #32, r12
-        add     #128, r14
-        call    #saltpan_shared_sub
+        call    #saltpan_shared_sqr
+        /* AA = U^2 */
+        add     #96, r13
+        mov     r13, r12
+        call    #saltpan_shared_sqr
         /* X2 = AA * BB */
         mov     @r1, r12
-        mov     r12, r14
-        add     #128, r14
-        mov     r12, r13
+        mov     r13, r14
+        add     #-96, r14
         call    #saltpan_shared_mul
+        /* E = AA - BB */
+        add     #32, r15
+        /* the top word, and the 0 to 3 times its top bit to fold */
+        mov     126(r15), r14
+        mov     #0, r13
+        sub     30(r15), r14
+        rlc     r13
+        add     r14, r14
+        addc    r13, r13
+        xor     #3, r13
+        setc
+        rrc     r14
+        mov     r13, r12
+        add     r12, r12
+        add     r12, r12
+        add     r12, r12
+        add     r13, r12
+        add     r12, r12
+        add     r13, r12
+        mov     @r15+, r13
+        mov     @r15+, r11
+        mov     @r15+, r10
+        mov     @r15+, r9
+        mov     @r15+, r8
+        mov     @r15+, r7
+        mov     @r15+, r6
+        mov     @r15+, r5
+        add     r12, r13
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        rrc     r12
+        sub     r13, 80(r15)
+        subc    r11, 82(r15)
+        subc    r10, 84(r15)
+        subc    r9, 86(r15)
+        subc    r8, 88(r15)
+        subc    r7, 90(r15)
+        subc    r6, 92(r15)
+        subc    r5, 94(r15)
+        mov     @r15+, r13
+        mov     @r15+, r11
+        mov     @r15+, r10
+        mov     @r15+, r9
+        mov     @r15+, r8
+        mov     @r15+, r7
+        mov     @r15+, r6
+        mov     #0, r5
+        rlc     r12
+        addc    #0, r13
+        addc    #0, r11
+        addc    #0, r10
+        addc    #0, r9
+        addc    #0, r8
+        addc    #0, r7
+        addc    #0, r6
+        addc    #0, r5
+        rra     r12
+        subc    r13, 82(r15)
+        subc    r11, 84(r15)
+        subc    r10, 86(r15)
+        subc    r9, 88(r15)
+        subc    r8, 90(r15)
+        subc    r7, 92(r15)
+        subc    r6, 94(r15)
+        subc    r5, r14
+        mov     r14, 96(r15)
         /* W = BB + 121666 E */
-        mov     @r1, r12
-        mov     r12, r13
-        add     #128, r12
-        add     #32, r13
-        mov     r12, r14
-        call    #saltpan_shared_scale
+        mov     r15, r13
+        add     #66, r13
+        mov     r13, r12
+#ifndef SALTPAN_MSP430_NO_GUARD
+        /* keep interrupt handlers off the multiplier; dint takes effect one instruction late */
+        push    r2
+        dint
+        nop
+#endif
+        /* the top two words, since a carry word can exceed 2^15; 18 bits lie above bit 255 */
+        mov     #RESLO, r15
+        mov     #RESHI, r14
+        mov     26(r13), r11
+        mov     28(r13), r10
+        mov     30(r13), r9
+        mov     #0, r8
+        add     -68(r12), r11
+        addc    -66(r12), r10
+        addc    #0, r9
+        addc    #0, r8
+        mov     #56130, &MPY
+        mov     30(r13), &OP2
+        add     &RESLO, r10
+        addc    @r14, r9
+        addc    #0, r8
+        mov     28(r13), &OP2
+        add     &RESLO, r11
+        addc    @r14, r10
+        addc    #0, r9
+        addc    #0, r8
+        add     r10, r10
+        addc    r9, r9
+        addc    r8, r8
+        rrc     r10
+        mov     #19, &MPY
+        mov     r8, &OP2
+        mov     &RESLO, r8
+        mov     r9, &OP2
+        mov     &RESLO, r9
+        add     @r14, r8
+        /* the other words */
+        mov     #56130, &MPY
+        mov     @r13+, r7
+        mov     r7, &OP2
+        add     &RESHI, r8
+        add     @r15, r9
+        addc    #0, r8
+        add     r9, -96(r12)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        addc    r7, r8
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r8
+        addc    #0, r6
+        add     r8, -94(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        addc    #0, r7
+        add     r6, -92(r12)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        addc    r8, r7
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r7
+        addc    #0, r6
+        add     r7, -90(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        addc    #0, r7
+        add     r6, -88(r12)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        addc    r8, r7
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r7
+        addc    #0, r6
+        add     r7, -86(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        addc    #0, r7
+        add     r6, -84(r12)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        addc    r8, r7
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r7
+        addc    #0, r6
+        add     r7, -82(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        addc    #0, r7
+        add     r6, -80(r12)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        addc    r8, r7
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r7
+        addc    #0, r6
+        add     r7, -78(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        addc    #0, r7
+        add     r6, -76(r12)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        addc    r8, r7
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r7
+        addc    #0, r6
+        add     r7, -74(r12)
+        mov     @r13+, r8
+        mov     r8, &OP2
+        addc    r9, r6
+        mov     @r14, r7
+        addc    #0, r7
+        add     @r15, r6
+        addc    #0, r7
+        add     r6, -72(r12)
+        mov     @r13+, r9
+        mov     r9, &OP2
+        addc    r8, r7
+        mov     @r14, r6
+        addc    #0, r6
+        add     @r15, r7
+        addc    #0, r6
+        add     r7, -70(r12)
+        addc    r6, r11
+        addc    #0, r10
+        mov     r11, -68(r12)
+        mov     r10, -66(r12)
+#ifndef SALTPAN_MSP430_NO_GUARD
+        pop     r2
+        nop
+#endif
         /* Z2 = E * W */
-        mov     @r1, r12
-        mov     r12, r14
-        add     #32, r12
-        add     #128, r14
         mov     r12, r13
+        add     #-96, r12
+        mov     r12, r14
         call    #saltpan_shared_mul
         add     #6, r1
         pop     r4

@@ -1,5 +1,7 @@
 """Calls on the elements of one array, with the pointers that each step leaves behind."""
 
+from collections.abc import Callable
+
 from gen.msp430.frames import ARGUMENTS, Callee
 from gen.msp430.machine import CALLEE_SAVED, CALLER_SAVED, Msp430
 
@@ -14,8 +16,8 @@ def first_word(element: Element) -> int:
 
 
 class ArrayCalls:
-    def __init__(self, asm: Msp430, array: str) -> None:
-        """`array` is an operand that holds the array's address."""
+    def __init__(self, asm: Msp430, array: Callable[[], str]) -> None:
+        """`array` returns an operand that holds the array's address."""
         self._asm, self._array = asm, array
         # The registers that point into the array, and to which word.
         self.at: dict[str, int] = {}
@@ -26,6 +28,10 @@ class ArrayCalls:
 
     def _holder(self, word: int) -> str | None:
         return next((register for register, at in self.at.items() if at == word), None)
+
+    def nearest(self, word: int) -> str:
+        """Returns the register that is cheapest to point to a word."""
+        return min(self.at, key=lambda each: abs(self.at[each] - word), default=ARGUMENTS[0])
 
     def _copy(self, source: str, register: str) -> None:
         self._asm.do("mov", source, register)
@@ -42,7 +48,7 @@ class ArrayCalls:
         for word, register in sorted(first.items()):
             if register not in self.at:
                 nearby = next(iter(self.at), None) if word else None
-                self._copy(nearby or self._array, register)
+                self._copy(nearby or self._array(), register)
         for word, register in first.items():
             if distance := word - self.at[register]:
                 self._asm.do("add", f"#{2 * distance}", register)
@@ -58,8 +64,7 @@ class ArrayCalls:
         inner.lines, inner.used = self._asm.lines, self._asm.used
         return inner
 
-    def call(self, callee: Callee, *operands: Element) -> None:
-        words = list(map(first_word, operands))
+    def call(self, callee: Callee, *words: int) -> None:
         self.point(dict(zip(ARGUMENTS, words, strict=False)))
         callee.call(self._asm)
         self.at = {callee.out_after: words[0]} if callee.out_after else {}

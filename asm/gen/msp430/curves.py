@@ -17,19 +17,9 @@ from gen.fields import (
     Reduction,
 )
 from gen.formulas.notation import Kind
-from gen.msp430 import (
-    accumulating,
-    ladder,
-    p256_product,
-    p256_schoolbook_square,
-    p256_square,
-    reductions,
-    scanning,
-    sums,
-    tuning,
-)
+from gen.msp430 import accumulating, ladder, p256_field, reductions, scanning, sums, tuning
 from gen.msp430.field import add_or_subtract, conditional_swap
-from gen.msp430.frames import ARGUMENTS, FIRST, OUT, SECOND, Callee, Kernel, Subroutine, kernel
+from gen.msp430.frames import ARGUMENTS, FIRST, OUT, SECOND, Kernel, Subroutine, kernel
 from gen.msp430.machine import SP, Msp430, Variant, Words
 from gen.msp430.scanning import Columns
 from gen.msp430.tracing import Trace
@@ -83,6 +73,8 @@ def _sum_or_difference(asm: Msp430, field: Field, subtract: bool) -> None:
     else:
         sums.add_or_subtract(trace, field, out, a, b, subtract)
     trace.emit(tuning.registers_for_sum(asm.variant, field))
+    # The last instruction stores through it.
+    asm.out_after = OUT
 
 
 def _sum_and_swap_kernels(
@@ -101,38 +93,18 @@ def _weierstrass_kernels(variant: Variant, field: Field, method: Method) -> list
     def add_or_sub(asm: Msp430, subtract: bool) -> None:
         _sum_or_difference(asm, field, subtract)
 
-    parts = []
-    callees: dict[Kind, Callee] = {
-        kind: Kernel(f"{field.name}_{kind.value}")
-        for kind in (Kind.MUL, Kind.SQR, Kind.ADD, Kind.SUB)
-    }
+    others = _sum_and_swap_kernels(variant, field, add_or_sub)
     if field is FE256 and method == Method(Product.KARATSUBA, Reduction.MONTGOMERY):
-        square = partial(p256_square.square, choices=tuning.winner(variant, "fe256_sqr"))
-        for kind, value, generate in (
-            (Kind.MUL, "r13 * r14 / 2^256", p256_product.multiply),
-            (
-                Kind.SQR,
-                "r13^2 / 2^256",
-                square if variant.limb == 1 else p256_schoolbook_square.square,
-            ),
-            (Kind.ADD, "r13 + r14", partial(add_or_sub, subtract=False)),
-            (Kind.SUB, "r13 - r14", partial(add_or_sub, subtract=True)),
-        ):
-            name, multiplies = f"fe256_{kind.value}", kind in (Kind.MUL, Kind.SQR)
-            arguments = 2 if kind is Kind.SQR else 3
-            shared = Subroutine(variant, f"shared_{name}", arguments, generate, multiplies)
-            parts.append(shared.text(f"r12 = {value}, modulo P-256's p. Saves no registers."))
-            if multiplies:
-                parts.append(kernel(variant, name, shared.call, multiplies=False))
-            callees[kind] = shared
-    else:
-        reduced = partial(_reduced, field=field, reduction=method.reduction)
-        parts += [
-            kernel(variant, f"{field.name}_mul", partial(reduced, method=method.product)),
-            kernel(variant, f"{field.name}_sqr", partial(reduced, method=None)),
-        ]
-    parts += _sum_and_swap_kernels(variant, field, add_or_sub)
-    return [*parts, ladder.step(variant, field, callees)]
+        return p256_field.texts(variant, add_or_sub) + others
+    reduced = partial(_reduced, field=field, reduction=method.reduction)
+    kinds = (Kind.MUL, Kind.SQR, Kind.ADD, Kind.SUB)
+    callees = {kind: Kernel(f"{field.name}_{kind.value}") for kind in kinds}
+    return [
+        kernel(variant, f"{field.name}_mul", partial(reduced, method=method.product)),
+        kernel(variant, f"{field.name}_sqr", partial(reduced, method=None)),
+        *others,
+        ladder.step(variant, field, callees, splits=False),
+    ]
 
 
 def _reduced_41417(asm: Msp430, product: Subroutine) -> None:

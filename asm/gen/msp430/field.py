@@ -39,12 +39,12 @@ def _scale(
     low: str,
     high: str,
     start: Callable[[int], str | None],
-    extra: str | None = None,
+    adds: bool = False,
 ) -> None:
     """Stores a small multiple plus an addend, given its `top` words and their `folded` overflow.
 
     `low` and `high` point to the multiplier's result. `start(i)` starts the multiplication for word
-    i, and returns that word's addend. `extra` points to one more addend.
+    i, and returns that word's addend. With `adds`, the words below `top` are added to `out`.
 
     A product's high word is at most 56129, so it has room for carries, and where word 0 has no
     addend, for the second word of `folded`. The last carry of each word stays in the flag.
@@ -59,10 +59,11 @@ def _scale(
         else:
             following = folded[1]
             asm.do("add", "&RESHI", following)
-        if extra:
-            asm.chain([carry, following], [f"@{extra}+"])
         asm.do("add", f"@{low}", carry)
-        asm.store([carry], out + i)
+        if adds:
+            asm.chain([following], carry=True)
+        asm.do("add" if adds else "mov", carry, out[i])
+        asm.release(carry)
         carry = following
     asm.chain(top, [carry], carry=True)
     asm.store(top, out + count)
@@ -90,16 +91,16 @@ def reduce(asm: Msp430, out: Words, wide: Words) -> None:
     _scale(asm, out, [top], [folded], low, high, start)
 
 
-def times_121666(asm: Msp430, out: Words, a: str, addend: str | None = None) -> None:
-    """Emits out = 121666 a, plus the addend if there is one.
+def times_121666(asm: Msp430, out: Words, a: str, adds: bool = False) -> None:
+    """Emits out = 121666 a, or with `adds`, out += 121666 a.
 
     121666 = 56130 + 2^16, so word i of the multiple is 56130 a[i] + a[i-1].
     """
     asm.note("the top two words, since a carry word can exceed 2^15; 18 bits lie above bit 255")
     low, high = asm.load("#RESLO"), asm.load("#RESHI")
     total = [asm.load(word) for word in (*Words(a, TOP - 2).first(3), "#0")]
-    if addend:
-        asm.chain(total, Words(addend, TOP - 1).first(2))
+    if adds:
+        asm.chain(total, (out + (TOP - 1)).first(2))
     asm.do("mov", "#56130", "&MPY")
     for i in (1, 0):
         asm.do("mov", Words(a)[TOP - 1 + i], "&OP2")
@@ -124,33 +125,53 @@ def times_121666(asm: Msp430, out: Words, a: str, addend: str | None = None) -> 
         asm.do("mov", words[i], "&OP2")
         return words[i - 1] if i else None
 
-    _scale(asm, out, top, excess, low, high, start, addend)
+    _scale(asm, out, top, excess, low, high, start, adds)
 
 
-def times_121666_by_limbs(asm: Msp430, out: Words, a: str, addend: str) -> None:
-    """Emits out = 121666 a + addend, on the 32-bit multiplier."""
+def add_times_121666_by_limbs(asm: Msp430, out: Words, a: str) -> None:
+    """Emits out += 121666 a, on the 32-bit multiplier."""
     multiplier, constant = Multiplier(asm, spare_register=True), ["#56130", "#1"]
     asm.note("the top limb; 18 bits lie above bit 255")
     multiplier.hold(constant)
     total = [asm.load(word) for word in multiplier.times(Words(a, TOP - 1).first(2))]
-    asm.chain(total, Words(addend, TOP - 1).first(2))
+    asm.chain(total, (out + (TOP - 1)).first(2))
     top, carried = total[:2], total[2:]
     split_at_top_bit(asm, top[1], carried)
     multiplier.hold(["#19"])
     asm.copy(carried, multiplier.times(carried)[:2])
 
-    asm.note("the other limbs; the addend's carry stays in the flag")
+    asm.note("the other limbs; out's carry stays in the flag")
     multiplier.hold(constant)
     for i in range(0, TOP - 1, 2):
         results = multiplier.times([f"@{a}+"] * 2)
         asm.chain(carried, results[:2], carry=i > 0)
         following = [asm.load(word) for word in results[2:]]
         asm.chain(following, carry=True)
-        asm.chain(carried, [f"@{addend}+"] * 2)
-        asm.store(carried, out + i)
+        asm.chain((out + i).first(2), carried)
+        asm.release(*carried)
         carried = following
     asm.chain(top, carried, carry=True)
     asm.store(top, out + (TOP - 1))
+
+
+def _top_word(asm: Msp430, a: str, b: str, subtract: bool, fold: int) -> tuple[str, str]:
+    """Returns a sum's or a difference's top word, and what to add or subtract at the bottom."""
+    asm.note("the top word, and the 0 to 3 times its top bit to fold")
+    # Below a run of ones, two bits are complemented with #-1, which is shorter than #3.
+    ones = subtract and asm.variant.extended
+    top, excess = asm.load(a), asm.load("#-1" if ones else "#0")
+    asm.chain([top], [b], subtract=subtract)
+    asm.op("rlc", excess)
+    if subtract:
+        # After a subtraction the carry flag means "no borrow", so with bit 15 this gives 3 -
+        # excess.
+        asm.chain([top, excess], [top, excess])
+        asm.do("xor", "#-1" if ones else "#3", excess)
+        asm.op("setc")
+        asm.op("rrc", top)
+    else:
+        split_at_top_bit(asm, top, [excess])
+    return top, times(asm, excess, fold)
 
 
 def add_or_subtract(
@@ -169,22 +190,8 @@ def add_or_subtract(
     a multiple of `fold`.
     """
     below = words - 1
-    asm.note(f"the top word, and the 0 to 3 times 2^{16 * words - 1} to fold")
-    # Below a run of ones, two bits are complemented with #-1, which is shorter than #3.
-    ones = subtract and asm.variant.extended
-    top, excess = asm.load(Words(a)[below]), asm.load("#-1" if ones else "#0")
-    asm.chain([top], [Words(b)[below]], subtract=subtract)
-    asm.op("rlc", excess)
-    if subtract:
-        # After a subtraction the carry flag means "no borrow", so with bit 15 this gives 3 -
-        # excess.
-        asm.chain([top, excess], [top, excess])
-        asm.do("xor", "#-1" if ones else "#3", excess)
-        asm.op("setc")
-        asm.op("rrc", top)
-    else:
-        split_at_top_bit(asm, top, [excess])
-    terms = {"fold": [times(asm, excess, fold)], "b": [f"@{b}+"] * below}
+    top, folded = _top_word(asm, Words(a)[below], Words(b)[below], subtract, fold)
+    terms = {"fold": [folded], "b": [f"@{b}+"] * below}
 
     asm.note(f"two chains, the multiple of {fold} and b; each block starts with the last one used")
     carries = asm.carries()
@@ -202,6 +209,28 @@ def add_or_subtract(
         order.reverse()
         asm.store(total, out + part.start)
     asm.store([top], out + below)
+
+
+def add_or_subtract_in_place(asm: Msp430, distance: int, b: str, subtract: bool) -> None:
+    """Emits a += b or a -= b, where a starts `distance` words after b.
+
+    The fold is added to b in registers, and one instruction then updates each word in memory.
+    """
+    top, folded = _top_word(asm, Words(b, distance)[TOP], Words(b)[TOP], subtract, 19)
+    carries = asm.carries()
+    for part in blocks(TOP + 1, 8):
+        loaded = range(part.start, min(part.stop, TOP))
+        term = [asm.load(f"@{b}+" if i in loaded else "#0") for i in part]
+        asm.chain(term, [] if part.start else [folded], carries.switch("fold"))
+        if part.start:
+            carries.finish()
+        else:
+            asm.release(folded)
+        a = Words(b, distance - loaded.stop)
+        total = [a[i] if i in loaded else top for i in part]
+        asm.chain(total, term, carries.switch("a"), subtract)
+        asm.release(*term)
+    asm.store([top], Words(b, distance))
 
 
 def conditional_swap(asm: Msp430, a: str, b: str, swap: str, words: int = TOP + 1) -> None:

@@ -1,6 +1,7 @@
 """The calling convention, stack frames, and the interrupt guard around the multiplier."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -10,28 +11,34 @@ from gen.msp430.machine import CALLEE_SAVED, CALLER_SAVED, SP, Msp430, Variant, 
 
 OUT, FIRST, SECOND, _ = ARGUMENTS = ("r12", "r13", "r14", "r15")
 SYNTAX = Syntax(ARGUMENTS)
+_IF_GUARDED = "#ifndef SALTPAN_MSP430_NO_GUARD"
 
 
-def _guard(asm: Msp430, enter: bool) -> None:
-    asm.raw("#ifndef SALTPAN_MSP430_NO_GUARD")
-    if enter:
-        asm.note(
-            "keep interrupt handlers off the multiplier; dint takes effect one instruction late"
-        )
-        asm.op("push", "r2")
-        asm.op("dint")
-    else:
-        asm.op("pop", "r2")
-    asm.op("nop")
-    asm.raw("#endif")
+@contextlib.contextmanager
+def guard(asm: Msp430, always_a_word: bool = False) -> Iterator[None]:
+    """Turns interrupts off for the body. `always_a_word` takes its stack in every build."""
+
+    def close(unguarded: str) -> None:
+        asm.op("nop")
+        if always_a_word:
+            asm.raw("#else")
+            asm.do(unguarded, "#2", SP)
+        asm.raw("#endif")
+
+    asm.raw(_IF_GUARDED)
+    asm.note("keep interrupt handlers off the multiplier; dint takes effect one instruction late")
+    asm.op("push", "r2")
+    asm.op("dint")
+    close("sub")
+    yield
+    asm.raw(_IF_GUARDED)
+    asm.op("pop", "r2")
+    close("add")
 
 
-def _insert(asm: Msp430, body: Msp430, guarded: bool) -> None:
-    if guarded:
-        _guard(asm, enter=True)
-    asm.lines += body.lines
-    if guarded:
-        _guard(asm, enter=False)
+def _insert(asm: Msp430, body: Msp430, guarded: bool, always_a_word: bool = False) -> None:
+    with guard(asm, always_a_word) if guarded else contextlib.nullcontext():
+        asm.lines += body.lines
 
 
 def body_of(
@@ -111,19 +118,20 @@ class Subroutine:
         arguments: int,
         generate: Callable[[Msp430], None],
         guarded: bool = False,
-        out_after: str | None = None,
+        reads_callers_frame: bool = False,
     ) -> None:
-        self._symbol, self.out_after = f"saltpan_{name}", out_after
+        """A guarded one's caller has its frame two words up, if `reads_callers_frame` says so."""
         body = body_of(variant, arguments, generate)
+        self._symbol, self.out_after = f"saltpan_{name}", body.out_after
         self._used, self._words = body.used, guarded + body.frame_words + body.callee_words
         self._code = Msp430(variant, ())
-        _insert(self._code, body, guarded)
+        _insert(self._code, body, guarded, reads_callers_frame)
         self._code.op("ret")
 
     def call(self, asm: Msp430) -> None:
         asm.op("call", f"#{self._symbol}")
         asm.used |= self._used
-        asm.callee_words = max(asm.callee_words, self._words)
+        asm.callee_words = max(asm.callee_words, asm.pushed_words + self._words)
 
     def text(self, about: str) -> str:
         return SYNTAX.subroutine(self._symbol, about, self._code)
@@ -140,7 +148,7 @@ class Stack:
         self._asm, self._depth = asm, 0
 
     def _grow(self, words: int) -> int:
-        self._depth += words
+        self._asm.pushed_words = self._depth = self._depth + words
         self._asm.callee_words = max(self._asm.callee_words, self._depth)
         return self._depth
 
@@ -170,7 +178,7 @@ class Stack:
     def drop(self, place: int) -> None:
         """Drops all that lies on top of a place."""
         self._asm.do("add", f"#{2 * (self._depth - place)}", SP)
-        self._depth = place
+        self._grow(place - self._depth)
 
     def close(self) -> None:
         self.drop(0)

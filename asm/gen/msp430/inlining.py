@@ -1,41 +1,45 @@
-"""The X25519 step's calls on the MSP430X, which has its sums, differences and moves inline."""
+"""The X25519 step's actions, of which all but the products and squares are inline."""
 
 from gen.msp430 import field
-from gen.msp430.arithmetic import BLOCK, Arithmetic
-from gen.msp430.calls import ELEMENT_WORDS, ArrayCalls, Element, first_word
-from gen.msp430.frames import FIRST, OUT, SECOND, Subroutine
-from gen.msp430.machine import Msp430, Words
+from gen.msp430.arithmetic import BLOCK
+from gen.msp430.calls import ELEMENT_WORDS, ArrayCalls
+from gen.msp430.frames import FIRST, OUT, SECOND, guard
+from gen.msp430.machine import Words
 
 
-class InlinedCalls:
-    def __init__(self, asm: Msp430, shared: Arithmetic, array: str) -> None:
-        """`array` is an operand that holds the array's address."""
-        self._asm, self._shared, self.calls = asm, shared, ArrayCalls(asm, array)
+class Inlined(ArrayCalls):
+    """Each operand is the number of an element's first word in the array."""
 
-    def _add_or_subtract(self, out: int, a: int, b: int, subtract: bool) -> None:
-        calls = self.calls
-        calls.point({FIRST: a, SECOND: b})
+    def add_or_subtract(self, out: int, a: int, b: int, subtract: bool) -> None:
+        if out == a:
+            pointer = self.nearest(b)
+            self.point({pointer: b})
+            field.add_or_subtract_in_place(self.inlined(pointer), a - b, pointer, subtract)
+            self.at = {pointer: b + field.TOP}
+            return
+        self.point({FIRST: a, SECOND: b})
         # The stores are indexed, so any pointer into the array will do.
-        base = calls.at.get(OUT, a)
-        calls.point({OUT: base})
-        inner = calls.inlined(OUT, FIRST, SECOND)
+        base = self.at.get(OUT, a)
+        self.point({OUT: base})
+        inner = self.inlined(OUT, FIRST, SECOND)
         field.add_or_subtract(inner, Words(OUT, out - base), FIRST, SECOND, subtract, block=BLOCK)
-        calls.at = {OUT: base, FIRST: a + field.TOP, SECOND: b + field.TOP}
+        self.at = {OUT: base, FIRST: a + field.TOP, SECOND: b + field.TOP}
 
-    def _move(self, out: int, a: int, mask: str) -> None:
-        self.calls.point({OUT: out, FIRST: a})
-        self._asm.do("mov", mask, SECOND)
-        field.conditional_move(self.calls.inlined(OUT, FIRST, SECOND), OUT, FIRST, SECOND)
-        self.calls.at = {OUT: out + ELEMENT_WORDS, FIRST: a + ELEMENT_WORDS}
+    def move(self, out: int, a: int, mask: str, inverted: bool) -> None:
+        self.point({OUT: out, FIRST: a})
+        inner = self.inlined(OUT, FIRST)
+        masking = "bic" if inverted else "and"
+        field.conditional_move(inner, OUT, FIRST, inner.load(mask), masking=masking)
+        self.at = {OUT: out + ELEMENT_WORDS, FIRST: a + ELEMENT_WORDS}
 
-    def call(self, routine: Subroutine, *operands: Element | str) -> None:
-        """Each operand is an element or a mask."""
-        shared = self._shared
-        elements = [each for each in operands if not isinstance(each, str)]
-        words = list(map(first_word, elements))
-        if routine is shared.move:
-            self._move(words[0], words[1], str(operands[2]))
-        elif routine in (shared.add, shared.sub):
-            self._add_or_subtract(words[0], words[1], words[2], routine is shared.sub)
-        else:
-            self.calls.call(routine, *elements)
+    def add_times_121666(self, out: int, a: int) -> None:
+        self.point({FIRST: a})
+        base = self.at.get(OUT, a)
+        self.point({OUT: base})
+        inner = self.inlined(OUT, FIRST)
+        with guard(inner):
+            if inner.variant.limb == 1:
+                field.times_121666(inner, Words(OUT, out - base), FIRST, adds=True)
+            else:
+                field.add_times_121666_by_limbs(inner, Words(OUT, out - base), FIRST)
+        self.at = {OUT: base, FIRST: a + field.TOP - 1}

@@ -102,7 +102,7 @@ class _Square:
         u, v = self._push_u(), self._push_v()
         difference = self._push_difference()
         self._lower_half(u, v)
-        out = Words(FIRST)
+        out, asm.out_after = Words(FIRST), FIRST
         asm.do("mov", stack[self._out][0], out.base)
         asm.copy(out.first(HALF), BANK)
         # The difference's upper words have had their last use.

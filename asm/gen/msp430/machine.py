@@ -80,6 +80,10 @@ class Msp430(Emitter[str]):
         self.variant = variant
         # The stack words of this code's own frame, and the most that any of its callees uses.
         self.frame_words = self.callee_words = 0
+        # The words that are pushed on top of that frame at this point.
+        self.pushed_words = 0
+        # The register that the code leaves with its result's address, if any.
+        self.out_after: str | None = None
 
     def do(self, mnemonic: str, source: str, destination: str) -> None:
         if source.startswith("0("):

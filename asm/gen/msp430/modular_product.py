@@ -18,9 +18,6 @@ from gen.msp430.halves import HALF, add_signed, complement
 from gen.msp430.machine import BANK, Msp430, Words
 from gen.msp430.rows import Multiplier
 
-# The register that is left with the result's address.
-OUT_AFTER = "r15"
-
 
 class _Product:
     def __init__(self, asm: Msp430) -> None:
@@ -168,8 +165,8 @@ class _Product:
         asm.release(flip)
         add_signed(asm, [*lower, ninth], times(asm, excess, 19))
 
-        out = Words(asm.claim(OUT_AFTER)[0])
-        asm.do("mov", stack[self._saved_out][0], out.base)
+        out = Words(asm.load(stack[self._saved_out][0]))
+        asm.out_after = out.base
         asm.copy(out.first(HALF), lower)
         if ninth in BANK:
             [outside] = set(lower) - set(BANK)

@@ -9,13 +9,15 @@ the lower.
 from collections.abc import Sequence
 from functools import partial
 
+from gen.core.search import Choices
 from gen.msp430 import halves
 from gen.msp430.field import split_at_top_bit
 from gen.msp430.frames import FIRST, OUT, Stack
 from gen.msp430.halves import HALF
 from gen.msp430.machine import BANK, Msp430, Words
-from gen.msp430.rows import Multiplier, Window
+from gen.msp430.rows import Multiplier
 from gen.msp430.tracing import Trace
+from gen.msp430.triangles import add_triangle, leave_in_bank
 
 # The words in a limb.
 _LIMB = 2
@@ -23,42 +25,29 @@ _LIMB = 2
 _QUARTER = HALF // 2
 
 
-def _add_triangle(window: Window, a: Words, out: Words) -> list[str]:
-    """Adds the cross products within a half. Stores the lower words, and returns the upper ones."""
-    words = a.first(HALF)
-    for i in range(0, HALF - _LIMB, _LIMB):
-        window.flush(min(2 * i + _LIMB, HALF), out)
-        window.add_row(2 * i + _LIMB, words[i : i + _LIMB], words[i + _LIMB :], out, keep=HALF)
-    return [window.words[position] for position in range(HALF, 2 * HALF - _LIMB)]
-
-
-def cross_products(real: Msp430, c0: Words, c1: Words, c2: Words) -> None:
+def cross_products(real: Msp430, c0: Words, c1: Words, c2: Words, choices: Choices) -> None:
     """Stores C0 to C2, and leaves C3 in BANK, but does not yet clear its top limb.
 
     Leaves the operand's pointer at its last quarter.
     """
     asm = Trace(real)
     a, multiplier = asm.pointer(FIRST), Multiplier(asm, spare_register=True)
-    window = Window(asm, multiplier)
     # A second pointer lets both factors use auto-increment.
     lower = Words(asm.load(a.base))
-    total = _add_triangle(window, a, c0) + [asm.take() for _ in range(_LIMB)]
+    upper = add_triangle(asm, multiplier, {}, a, c0, choices, "a0")
+    total = [upper.get(i) or asm.take() for i in range(HALF)]
     factor, operand = lower.first(HALF), (a + HALF).first(HALF)
     rewind = partial(asm.seek, a + HALF)
     halves.add_product(
         asm, multiplier, total, HALF - _LIMB, factor, operand, rewind, c1.first(HALF)
     )
-    window.words = dict(enumerate(total))
-    asm.seek(a + HALF)
-    c3 = _add_triangle(window, a + HALF, c2)
+    c3 = add_triangle(asm, multiplier, dict(enumerate(total)), a + HALF, c2, choices, "a1")
     asm.seek(a + 3 * _QUARTER)
-    asm.emit(results=[a.base, *c3], into=[FIRST, *BANK])
-    assert not real.frame_words
-    real.claim(*BANK[-_LIMB:])
+    leave_in_bank(real, asm, a, c3)
 
 
 class _Square:
-    def __init__(self, asm: Msp430) -> None:
+    def __init__(self, asm: Msp430, choices: Choices) -> None:
         self._asm, self._stack = asm, Stack(asm)
         self._out = self._stack.push(OUT)
         asm.release(OUT)
@@ -67,7 +56,7 @@ class _Square:
         self._c1 = self._stack.reserve(3 * HALF - _LIMB)
         self._c2, self._c0 = self._c1 - HALF, self._c1 - 2 * HALF
         c0, c1, c2 = (self._stack[place] for place in (self._c0, self._c1, self._c2))
-        cross_products(asm, c0 + -_LIMB, c1, c2)
+        cross_products(asm, c0 + -_LIMB, c1, c2, choices)
         self._quarter = 3
         self._multiplier = Multiplier(asm, spare_register=True)
 
@@ -138,7 +127,7 @@ class _Square:
         excess, upper = stack.push(above), stack.push(*BANK)
         *lower, above = self._lower_half([*half, above], excess)
 
-        out = Words(FIRST)
+        out, asm.out_after = Words(FIRST), FIRST
         asm.do("mov", stack[self._out][0], out.base)
         asm.copy(out.first(HALF), lower)
         asm.note("the lower half carries less than 200, for which the upper has room")
@@ -148,5 +137,5 @@ class _Square:
         stack.close()
 
 
-def square(asm: Msp430) -> None:
-    _Square(asm).write()
+def square(asm: Msp430, choices: Choices) -> None:
+    _Square(asm, choices).write()

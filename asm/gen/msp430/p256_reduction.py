@@ -131,6 +131,7 @@ def second_round(
     if carries:
         asm.release(carries.register)
     result = Words(asm.load(stack[out][0]))
+    asm.out_after = result.base
     asm.copy(result.first(HALF), BANK)
 
     asm.note("the upper half, and k, which is at most 2")

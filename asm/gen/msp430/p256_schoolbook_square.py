@@ -7,6 +7,7 @@ the quotients of the two rounds.
 
 from functools import partial
 
+from gen.core.search import Choices
 from gen.msp430 import halves
 from gen.msp430.frames import FIRST, OUT, Cursor, Stack
 from gen.msp430.halves import HALF
@@ -17,7 +18,7 @@ from gen.msp430.rows import Multiplier
 
 
 class _Square:
-    def __init__(self, asm: Msp430) -> None:
+    def __init__(self, asm: Msp430, choices: Choices) -> None:
         self._asm, self._stack, self._limb = asm, Stack(asm), asm.variant.limb
         stack = self._stack
         self._out = stack.push(OUT)
@@ -25,7 +26,7 @@ class _Square:
         asm.note("the cross products: within the low half, between the halves, within the high")
         self._c0 = stack.reserve(3 * HALF)
         self._c1, self._c2 = self._c0 - HALF, self._c0 - 2 * HALF
-        cross_products(asm, stack[self._c0], stack[self._c1], stack[self._c2])
+        cross_products(asm, stack[self._c0], stack[self._c1], stack[self._c2], choices)
         self._multiplier = Multiplier(asm, spare_register=False)
 
         asm.note("2 C3 + D3, which is below x, as the square is below x^4")
@@ -83,5 +84,5 @@ class _Square:
         )
 
 
-def square(asm: Msp430) -> None:
-    _Square(asm).write()
+def square(asm: Msp430, choices: Choices) -> None:
+    _Square(asm, choices).write()

@@ -8,9 +8,9 @@ from gen.formulas.notation import Kind, Step
 from gen.formulas.schedule import Action, AddMultiple, Branch, Schedule
 from gen.formulas.schedules import PLAIN_DOUBLE
 from gen.msp430.arithmetic import Arithmetic
-from gen.msp430.calls import Element
-from gen.msp430.inlining import InlinedCalls
+from gen.msp430.calls import Element, first_word
 from gen.msp430.frames import ARGUMENTS, Subroutine, kernel
+from gen.msp430.inlining import Inlined
 from gen.msp430.machine import SP, Msp430, Variant, Words
 
 _ELEMENT_BYTES = 32
@@ -20,26 +20,26 @@ _SAVED = Words(SP).first(len(ARGUMENTS))
 _STEP = Schedule(
     x25519.STEP,
     """
-    t = D
-    x3 = C
-    z3 = B
-    x2 = A
+    t = C
+    x3 = D
+    z3 = A
+    x2 = B
     if add:
-        z2 = DA
-    x2 = U
-    t = V
+        z2 = CB
+    t = U
+    x2 = V
     if add:
-        z3 = CB reversed
-        x3 = S
-        z3 = T
+        x3 = DA
+        z3 = S
+        x3 = T
+        z2 = TT
         x3 = X3
-        z3 = TT
         z3 = Z3
-    x2 = AA
-    t = BB
-    z2 = E
+    z2 = BB
+    t = AA
     x2 = X2
-    t = W fused with 121666
+    t = E
+    z2 = W fused with 121666
     z2 = Z2
     """,
 )
@@ -94,12 +94,8 @@ class _Body:
         self, asm: Msp430, shared: Arithmetic, schedule: Schedule, flags: Mapping[str, int]
     ) -> None:
         self._asm, self._shared, self._schedule, self._flags = asm, shared, schedule, flags
-        # The flags whose saved masks are inverted at this point.
-        self._inverted: set[str] = set()
         # Only the ladder's step is worth the flash that inlining takes.
-        tuned = asm.variant.extended and schedule is _STEP
-        self._tuned = InlinedCalls(asm, shared, _SAVED[0]) if tuned else None
-        self._call = self._tuned.call if self._tuned else partial(_call, asm)
+        self._inlined = Inlined(asm, lambda: _SAVED[0]) if schedule is _STEP else None
 
     def write(self) -> None:
         self._save_arguments()
@@ -121,13 +117,8 @@ class _Body:
                 asm.do("sub", "#1", ARGUMENTS[argument])
         asm.copy(_SAVED[:count], ARGUMENTS[:count])
 
-    def _mask(self, flag: str, inverted: bool) -> str:
-        """Returns the operand for the flag's mask, after inverting that in place if need be."""
-        saved = _SAVED[self._flags[flag]]
-        if inverted != (flag in self._inverted):
-            self._asm.do("xor", "#-1", saved)
-            self._inverted ^= {flag}
-        return saved
+    def _saved(self, flag: str) -> str:
+        return _SAVED[self._flags[flag]]
 
     def _emit(self, action: Action) -> None:
         asm, shared, element = self._asm, self._shared, self._schedule.formula.position
@@ -135,23 +126,37 @@ class _Body:
             asm.note(action.comment)
         match action:
             case Branch(flag, body):
-                asm.do("bit", "#1", _SAVED[self._flags[flag]])
+                asm.do("bit", "#1", self._saved(flag))
                 with asm.unless("jeq"):
                     for inner in body:
                         self._emit(inner)
-                if self._tuned:
-                    self._tuned.calls.forget()
-            case AddMultiple(out, addend, 121666, a):
-                self._call(shared.scale, element(out), element(a), element(addend))
-            case Step(Kind.SELECT, out, a, str(b), str(flag)) if out in (a, b):
-                mask = self._mask(flag, inverted=out == b)
-                self._call(shared.move, element(out), element(a if out == b else b), mask)
+                if self._inlined:
+                    self._inlined.forget()
+            case _ if self._inlined:
+                self._emit_inlined(self._inlined, action)
             case Step(Kind.NEGATE, out, a, flag=str(flag)) if out == a:
-                self._call(shared.negate, element(out), self._mask(flag, inverted=False))
+                _call(asm, shared.negate, element(out), self._saved(flag))
             case Step(kind, out, flag=None):
-                self._call(getattr(shared, kind.value), *map(element, (out, *action.operands)))
+                _call(asm, getattr(shared, kind.value), *map(element, (out, *action.operands)))
             case _:
                 raise ValueError(f"the MSP430 has no subroutine for {action}")
+
+    def _emit_inlined(self, inlined: Inlined, action: Action) -> None:
+        def word(place: str) -> int:
+            return first_word(self._schedule.formula.position(place))
+
+        match action:
+            case AddMultiple(out, addend, 121666, a) if out == addend:
+                inlined.add_times_121666(word(out), word(a))
+            case Step(Kind.SELECT, out, a, str(b), str(flag)) if out in (a, b):
+                other = a if out == b else b
+                inlined.move(word(out), word(other), self._saved(flag), inverted=out == b)
+            case Step(Kind.ADD | Kind.SUB as kind, out, a, str(b), None):
+                inlined.add_or_subtract(word(out), word(a), word(b), kind is Kind.SUB)
+            case Step(kind, out, flag=None):
+                inlined.call(getattr(self._shared, kind.value), *map(word, (out, *action.operands)))
+            case _:
+                raise ValueError(f"the MSP430 has no inline code for {action}")
 
 
 def kernels(variant: Variant, shared: Arithmetic) -> list[str]:

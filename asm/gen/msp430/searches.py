@@ -1,14 +1,13 @@
 """What scripts/search.py tunes on the MSP430: the order of the cross products in the squares."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 
 from gen.core.search import Choices, Problem
-from gen.msp430 import VARIANTS, karatsuba_square, p256_square, tuning
+from gen.msp430 import VARIANTS, squares
 from gen.msp430.addressing import Instruction, cycles
 from gen.msp430.frames import body_of
-from gen.msp430.machine import Msp430, Variant
+from gen.msp430.machine import Variant
 
 # An instruction, or the comment that gives the meaning of raw words.
 _INSTRUCTION = re.compile(r"\s+(?:\.word .*/\* )?([a-z.]+) *(.*?)(?: \*/)?")
@@ -24,25 +23,18 @@ def _cycles_of(line: str, extended: bool) -> int:
     return fixed.get(mnemonic) or cycles(Instruction(mnemonic, operands), extended)
 
 
-def static_cycles(
-    variant: Variant, generate: Callable[[Msp430, Choices], None], choices: Choices
-) -> int:
-    """Returns the cycles of a square's straight-line body."""
-    body = body_of(variant, 2, lambda asm: generate(asm, choices))
-    return sum(_cycles_of(line, variant.extended) for line in body.lines)
+def _cycles(variant: Variant, kernel: str, choices: Choices) -> int:
+    generate = partial(squares.GENERATORS[kernel][variant.limb], choices=choices)
+    return sum(_cycles_of(line, variant.extended) for line in body_of(variant, 2, generate).lines)
 
 
 PROBLEMS = [
     Problem(
-        tuning.problem_name(variant, kernel),
-        partial(static_cycles, variant, generate),
+        squares.problem_name(variant, kernel),
+        partial(_cycles, variant, kernel),
         targets=[variant.target],
         kernels=[kernel],
     )
     for variant in VARIANTS.values()
-    if variant.limb == 1
-    for kernel, generate in (
-        ("fe25519_sqr", karatsuba_square.square),
-        ("fe256_sqr", p256_square.square),
-    )
+    for kernel in squares.GENERATORS
 ]

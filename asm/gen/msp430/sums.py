@@ -2,6 +2,7 @@
 
 from gen.core.listing import blocks
 from gen.fields import Field
+from gen.msp430 import tuning
 from gen.msp430.folds import InterleavedSum, carry_mask, fold_carry, term_of, words_of
 from gen.msp430.machine import Words
 from gen.msp430.tracing import Trace
@@ -57,6 +58,6 @@ def add_or_subtract_256(asm: Trace, out: Words, a: Words, b: Words, subtract: bo
     fold = [k, *["#0"] * 5, minus_k, *[mask] * 5, less_one, mask, k_less_one]
     total = InterleavedSum(asm, lambda part: [asm.load(a[i]) for i in part], 16, top=None)
     total.terms = [term_of(0, subtract, number, len(number)) for number in (b.first(16), fold)]
-    for part in blocks(16, 2):
+    for part in blocks(16, tuning.block_for_sum_256(asm.variant)):
         total.extend(part)
         asm.moved_to(total.words[part.start :], out + part.start)

@@ -12,6 +12,8 @@ from gen.msp430.allocation import Allocation, Operand, parse_operand
 from gen.msp430.machine import Msp430, Words
 from gen.msp430.residence import Use, Value
 
+Pass = Callable[[list[Instruction]], list[Instruction]]
+
 
 class Trace(Msp430):
     """A recording emitter. Its virtual registers are v0, v1 and so on, and need no releasing.
@@ -142,7 +144,7 @@ class Trace(Msp430):
         registers: int | None = None,
         results: Sequence[str] = (),
         into: Sequence[str] = (),
-        improve: Callable[[list[Instruction]], list[Instruction]] = list,
+        improve: Pass = list,
     ) -> list[str]:
         """Writes the code into the real listing, with at most `registers` registers.
 

@@ -1,4 +1,4 @@
-"""The cross products within halves of 128 bits, from which Karatsuba's squares are made."""
+"""The cross products within halves of 128 bits, from which the squares are made."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +8,7 @@ from gen.msp430.frames import FIRST
 from gen.msp430.halves import HALF, complement
 from gen.msp430.machine import BANK, Msp430, Words
 from gen.msp430.rows import Multiplier
-from gen.msp430.tracing import Trace
+from gen.msp430.tracing import Pass, Trace
 from gen.msp430.waits import fill_waits
 
 
@@ -23,19 +23,25 @@ def _products(limb: int, choices: Choices, name: str) -> list[tuple[int, int]]:
     return pairs
 
 
-def _add_triangle(
+def add_triangle(
     asm: Trace,
     multiplier: Multiplier,
     total: dict[int, str],
     a: Words,
     out: Words,
-    pairs: Sequence[tuple[int, int]],
-) -> None:
-    """Adds the products a[i] a[j] to `total`, and moves the lower half of that to `out`.
+    choices: Choices,
+    name: str,
+) -> dict[int, str]:
+    """Adds a half's cross products to `total`. Stores the lower half, and returns the upper.
 
     Each row ends in a new limb, so no carry leaves it.
     """
     limb, carry, held = multiplier.limb, False, None
+    pairs = _products(limb, choices, name)
+    if (
+        first := choices.pick(f"{name}: the pointer's first word", (None, *range(HALF)))
+    ) is not None:
+        asm.seek(a + first)
 
     def store_below(end: int) -> None:
         for position in sorted(total):
@@ -65,6 +71,7 @@ def _add_triangle(
                 carry = carry and add(position, "#0") and not fresh
             carry = False
     store_below(HALF)
+    return {position - HALF: word for position, word in total.items()}
 
 
 def cross_products(
@@ -80,22 +87,26 @@ def cross_products(
     Each half of the sum goes to its place in `outs`, but for the lowest limb, which is empty. The
     last stays in BANK, but for the highest limb, which is empty too. FIRST moves by `then` words.
     """
-    asm, limb = Trace(real), multiplier.limb
+    asm = Trace(real)
     a, total = asm.pointer(FIRST), dict[int, str]()
     for half, out in enumerate(outs):
-        label, words = f"{name} {half}", a + HALF * half
-        if half:
-            asm.seek(words + choices.pick(f"{label}: the pointer's first word", range(HALF)))
-        _add_triangle(asm, multiplier.on(asm), total, words, out, _products(limb, choices, label))
-        total = {position - HALF: word for position, word in total.items()}
+        words, label = a + HALF * half, f"{name}{half}"
+        total = add_triangle(asm, multiplier.on(asm), total, words, out, choices, label)
     if then is not None:
         asm.seek(a + then)
-    upper = [total[position] for position in range(HALF - limb)]
     improve = partial(fill_waits, pointers=multiplier.pointers) if multiplier.pointers else list
-    asm.emit(results=[a.base, *upper], into=[FIRST, *BANK], improve=improve)
+    leave_in_bank(real, asm, a, total, improve)
+
+
+def leave_in_bank(
+    real: Msp430, asm: Trace, a: Words, upper: dict[int, str], improve: Pass = list
+) -> None:
+    """Emits the trace, and leaves a triangle's upper half in BANK and the pointer in FIRST."""
+    words = [upper[position] for position in sorted(upper)]
+    asm.emit(results=[a.base, *words], into=[FIRST, *BANK], improve=improve)
     if real.frame_words:
         raise Unfit("the cross products do not fit the registers")
-    real.claim(*BANK[-limb:])
+    real.claim(*BANK[len(words) :])
 
 
 def abs_difference(asm: Msp430, number: Sequence[str], mask: str) -> None:

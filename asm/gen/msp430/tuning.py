@@ -1,6 +1,5 @@
 """Parameters that were tuned by measurement. They affect only speed and size, never a result."""
 
-from gen.core import search
 from gen.fields import FE160, FE192, FE224, FE256, Field, Method, Methods, Product, Reduction
 from gen.msp430.machine import Variant
 
@@ -46,15 +45,11 @@ def registers_for_sum(variant: Variant, field: Field) -> int:
 
     Without pushm, saving a register can cost more than it gains.
     """
-    if field is FE256:
-        return 11
-    return 12 if variant.extended else 6
+    if variant.extended:
+        return 12
+    return 11 if field is FE256 else 6
 
 
-def problem_name(variant: Variant, routine: str) -> str:
-    return f"msp430/{variant.target} {routine}"
-
-
-def winner(variant: Variant, routine: str) -> search.Choices:
-    """Returns the choices that scripts/search.py found best."""
-    return search.winner(problem_name(variant, routine))
+def block_for_sum_256(variant: Variant) -> int:
+    """Returns how many words of P-256's sum are in registers at once."""
+    return 3 if variant.extended else 2
