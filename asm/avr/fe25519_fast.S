@@ -6922,6 +6922,95 @@ saltpan_fe25519_sqr:
         .size   saltpan_fe25519_sqr, . - saltpan_fe25519_sqr
 
 /*
+ * (out, a, count): out = a^(2^count) (mod p), for count > 0, in the frame of one square.
+ */
+        .section .text.saltpan_fe25519_squarings,"ax",@progbits
+        .p2align 1
+        .type   saltpan_fe25519_squarings, @function
+saltpan_fe25519_squarings:
+        .global saltpan_fe25519_squarings
+        push    r2
+        push    r3
+        push    r4
+        push    r5
+        push    r6
+        push    r7
+        push    r8
+        push    r9
+        push    r10
+        push    r11
+        push    r12
+        push    r13
+        push    r14
+        push    r15
+        push    r16
+        push    r17
+        push    r28
+        push    r29
+        clr     r2
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 121
+        sbci    r29, 0
+#if defined(SALTPAN_AVR_SPL_FIRST)
+        out     0x3d, r28
+        out     0x3e, r29
+#else
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+#endif
+        adiw    r28, 1
+10:
+        std     Y+17, r24
+        std     Y+18, r25
+        std     Y+19, r20
+        call    saltpan_avr_sqr
+        ldd     r24, Y+17
+        ldd     r25, Y+18
+        ldd     r20, Y+19
+        movw    r22, r24
+        dec     r20
+        brne    10b
+        in      r28, 0x3d
+        in      r29, 0x3e
+        subi    r28, 135
+        sbci    r29, 255
+#if defined(SALTPAN_AVR_SPL_FIRST)
+        out     0x3d, r28
+        out     0x3e, r29
+#else
+        in      r0, 0x3f
+        cli
+        out     0x3e, r29
+        out     0x3f, r0
+        out     0x3d, r28
+#endif
+        clr     r1
+        pop     r29
+        pop     r28
+        pop     r17
+        pop     r16
+        pop     r15
+        pop     r14
+        pop     r13
+        pop     r12
+        pop     r11
+        pop     r10
+        pop     r9
+        pop     r8
+        pop     r7
+        pop     r6
+        pop     r5
+        pop     r4
+        pop     r3
+        pop     r2
+        ret
+        .size   saltpan_fe25519_squarings, . - saltpan_fe25519_squarings
+
+/*
  * saltpan_fe25519_reduce(out, a): out = a (mod 2^255 - 19)
  *   out: 32 bytes, written
  *   a: 64 bytes, read

@@ -125,6 +125,8 @@ def awkward_fractions():
     values = [8 * L // d + more for d in denominators for more in (0, 1, 2**100)]
     # Every quotient is 1 but the first, so this takes the most rounds.
     values.append(8 * L * 2**300 // (17 * 2**299 + math.isqrt(5 * 2**598)))
+    # The first remainder is a power of 2, at or beside the end of a digit, and the next is short.
+    values += [L - 2 ** (bits + more - 3) for bits in (128, 144, 160, 240) for more in (-1, 0, 1)]
     return list(map(encode, values))
 
 
@@ -144,6 +146,7 @@ MIXED = curve.add(curve.multiply(decode(filler("a", 31)), B), small_points()[1])
         "riscv32",
         "cortex-m3",
         "cortex-m4",
+        pytest.param("msp430", marks=pytest.mark.slow),
     ],
 )
 def test_halving(target):

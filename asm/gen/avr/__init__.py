@@ -20,6 +20,9 @@ from gen.avr import (
     wrappers,
 )
 from gen.avr.calls import (
+    FIRST,
+    OUT,
+    SECOND,
     SHORT_CALLS,
     SYNTAX,
     Frame,
@@ -29,7 +32,7 @@ from gen.avr.calls import (
     shared_saving,
     with_all_registers,
 )
-from gen.avr.machine import CALLEE_SAVED, Avr, X, Y, Z
+from gen.avr.machine import CALLEE_SAVED, Avr, Pointer, X, Y, Z
 from gen.core.listing import ABOUT, source_file
 from gen.fields import Build
 
@@ -92,6 +95,22 @@ def _field_product(profile: _Profile, stem: str) -> str:
     return SYNTAX.kernel(f"fe25519_{stem}", asm, asm.deepest)
 
 
+def _squarings(profile: _Profile) -> str:
+    asm, variables = with_all_registers(), field_products.VARIABLES
+    frame = Pointer(asm, Y)
+    profile.frame.enter(asm)
+    again = asm.label()
+    frame.write(variables, [OUT, OUT + 1, SECOND])
+    profile.operations["sqr"].call(asm)
+    frame.read(variables, [OUT, OUT + 1, SECOND])
+    asm.do("movw", FIRST, OUT)
+    asm.do("dec", SECOND)
+    asm.op("brne", again)
+    profile.frame.leave(asm)
+    about = "(out, a, count): out = a^(2^count) (mod p), for count > 0, in the frame of one square."
+    return SYNTAX.exported("saltpan_fe25519_squarings", about, asm)
+
+
 def _reduce(small: bool) -> str:
     def body(asm: Avr) -> None:
         out, wide = wrappers.pointers(asm, X, Y)
@@ -114,6 +133,7 @@ def _curve_kernels(profile: _Profile) -> list[str]:
         wrappers.product("mul256", 32, profile.multiply256.call, small=small),
         wrappers.product("sqr256", 32, profile.square256, small=small),
         *(_field_product(profile, stem) for stem in ("mul", "sqr")),
+        *([] if small else [_squarings(profile)]),
         _reduce(small),
         *wrappers.add_and_subtract("fe25519", partial(field.add_or_subtract, looped=small)),
         kernel("fe25519_mul121666", Avr([*range(15, 26), *y], 15), (15, 16, 17, *y), scale),

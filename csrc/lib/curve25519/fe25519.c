@@ -163,31 +163,37 @@ SALTPAN_SECTION(fe25519_power_step)
 static void saltpan_fe25519_power_step(saltpan_u256 *out, const saltpan_u256 *a, uint8_t squarings,
                                        const saltpan_u256 *b)
 {
+#if defined(SALTPAN_AVR_LONG_RUNS)
+    saltpan_fe25519_squarings(out, a, squarings);
+#else
     do {
         SALTPAN_FEED_WATCHDOG();
         saltpan_fe25519_sqr(out, a);
         a = out;
     } while (--squarings);
+#endif
     saltpan_fe25519_mul(out, out, b);
 }
 
 SALTPAN_SECTION(fe25519_power_p58)
-void saltpan_fe25519_power_p58(saltpan_u256 *r, const saltpan_u256 *a)
+void saltpan_fe25519_power_p58(saltpan_u256 *r, const saltpan_u256 *a, saltpan_u256 *scratch)
 {
-    /* r = a^(2^n - 1), for n = 2, 3, 6, 7, 14, 15, 30, 31, 62, 124, 125 and 250. */
-    saltpan_move(r, a, sizeof *r);
-    for (uint8_t n = 1, bits = 250; n < 250;) {
+    /* r = a^(2^n - 1), for n = 5, 25 and 125, each by way of 2 and 4 times the one before. */
+    saltpan_u256_copy(r, a);
+    for (uint8_t n = 1;;) {
         SALTPAN_FORGET(r);
         saltpan_fe25519_power_step(r + 1, r, n, r);
-        saltpan_move(r, r + 1, sizeof *r);
-        n = (uint8_t)(n << 1);
-        bits = (uint8_t)(bits << 1);
-        if (bits & 0x80) {
-            saltpan_fe25519_power_step(r, r, 1, a);
-            n++;
+        if (n == 125) {
+            break;
         }
+        uint8_t twice = (uint8_t)(2 * n);
+        SALTPAN_FORGET(twice); /* or 5 n may need a helper */
+        saltpan_fe25519_power_step(scratch, r + 1, twice, r + 1);
+        saltpan_fe25519_power_step(scratch, scratch, n, r);
+        saltpan_u256_copy(r, scratch);
+        n = (uint8_t)(n + 2 * twice);
     }
-    saltpan_fe25519_power_step(r, r, 2, a); /* 2^252 - 3 */
+    saltpan_fe25519_power_step(r, r + 1, 2, a); /* 2^252 - 3 */
 }
 
 SALTPAN_SECTION(fe25519_invert)

@@ -12,14 +12,6 @@
 #define SALTPAN_COMB_BITS (SALTPAN_COMB_TEETH * SALTPAN_COMB_SPACING)
 #define SALTPAN_COMB_BYTES (SALTPAN_COMB_ENTRIES * SALTPAN_ENTRY_BYTES)
 
-#if !defined(SALTPAN_BY_WORDS)
-SALTPAN_SECTION(scalar_bit)
-SALTPAN_NOINLINE uint8_t saltpan_scalar_bit(const uint8_t *scalar, int position)
-{
-    return saltpan_scalar_bit_inline(scalar, position);
-}
-#endif
-
 SALTPAN_SECTION(ge25519_pack)
 SALTPAN_NOINLINE void saltpan_ge25519_pack(uint8_t *out, saltpan_u256 *xy)
 {
@@ -46,7 +38,7 @@ static SALTPAN_NOINLINE uint8_t saltpan_comb_select(saltpan_u256 *out, const uin
     uint8_t teeth = 0;
     for (uint8_t tooth = 0; tooth < SALTPAN_COMB_TEETH; tooth++) {
         SALTPAN_FORGET(position);
-        uint8_t bit = saltpan_scalar_bit(scalar, position);
+        uint8_t bit = (scalar[position >> 3] >> (position & 7)) & 1;
         if (form != SALTPAN_AS_EDWARDS && (uint8_t)(position - 3) > 250) {
             bit = position == 254;
         }

@@ -51,17 +51,4 @@ static SALTPAN_INLINE void saltpan_ge25519_encode(uint8_t *out, saltpan_u256 *r)
     saltpan_ge25519_pack(out, r + X);
 }
 
-/* Returns the scalar's bit at a public position, or 0 if the position is negative. */
-static SALTPAN_INLINE uint8_t saltpan_scalar_bit_inline(const uint8_t *scalar, int position)
-{
-    return position < 0 ? 0 : (scalar[position >> 3] >> (position & 7)) & 1;
-}
-
-/* The same. Where a product takes few cycles, a call for each bit would show. */
-#if defined(SALTPAN_BY_WORDS)
-#define saltpan_scalar_bit saltpan_scalar_bit_inline
-#else
-uint8_t saltpan_scalar_bit(const uint8_t *scalar, int position);
-#endif
-
 #endif

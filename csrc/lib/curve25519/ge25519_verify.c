@@ -23,7 +23,7 @@ typedef struct {
     const saltpan_multiples *multiples; /* or NULL, for those in flash */
     uint8_t first_entry;                /* in saltpan_base_multiples */
     uint8_t negative;
-    uint8_t digit;    /* the next: twice its size, plus 1 if negative; 0 until it is found */
+    uint8_t digit;    /* the next: twice its size, plus 1 if negative */
     uint8_t position; /* of that digit; 255, which never comes, if none is left */
 } saltpan_term;
 
@@ -72,7 +72,7 @@ static SALTPAN_NOINLINE int saltpan_ge25519_decode_vartime(saltpan_u256 *r, cons
     saltpan_fe25519_constant(r + G, SALTPAN_ONE_HALF);
     saltpan_fe25519_constant(r + Z, SALTPAN_D);
     RUN_STEPS(radicand);
-    saltpan_fe25519_power_p58(r + X, r + T);
+    saltpan_fe25519_power_p58(r + X, r + T, r + Z + 1);
     RUN_STEPS(try_root);
     SALTPAN_FORGET(r);
     if (!saltpan_fe25519_is_zero(r + Y)) {
@@ -95,7 +95,9 @@ static SALTPAN_NOINLINE void saltpan_ge25519_to_addend(saltpan_u256 *r, saltpan_
     RUN_STEPS(sum_and_difference);
     saltpan_fe25519_constant(r + T, SALTPAN_D);
     RUN_STEPS(product_and_factor);
-    saltpan_move(out, r + X, 4 * sizeof *r);
+    for (uint8_t i = X; i <= Z; i++) {
+        saltpan_u256_copy(out++, r + i);
+    }
 }
 
 /* Makes the term a multiple of minus the point. Returns -1 if it is invalid or of small order. */
@@ -128,10 +130,15 @@ SALTPAN_SECTION(next_digit_vartime)
 static SALTPAN_NOINLINE void saltpan_next_digit_vartime(saltpan_term *term, int position)
 {
     /* The digit is negative if the first bit is 1. Then complementing the bits gives its size. */
-    uint8_t negative = saltpan_scalar_bit(term->scalar, position), above = 0, size = 0;
+    uint8_t bits = (uint8_t)(term->scalar[position >> 3] << (~position & 7));
+    uint8_t negative = bits >> 7, above = 0, size = 0;
     uint8_t left = term->multiples ? 3 : SALTPAN_BASE_WINDOW;
     do {
-        uint8_t below = saltpan_scalar_bit(term->scalar, --position) ^ negative;
+        bits = (uint8_t)(bits << 1);
+        if (!(position-- & 7) && position > 0) {
+            bits = term->scalar[position >> 3];
+        }
+        uint8_t below = bits >> 7 ^ negative;
         size = (uint8_t)(2 * size + below - above);
         above = below;
     } while (size ? --left : position > -2);
@@ -139,8 +146,7 @@ static SALTPAN_NOINLINE void saltpan_next_digit_vartime(saltpan_term *term, int 
     for (lowest++; size && !(size & 1); lowest++) {
         size >>= 1;
     }
-    /* If no digit is left, the size is taken as 1, so that there is no further search. */
-    term->digit = (uint8_t)(2 * size | 2 | negative);
+    term->digit = (uint8_t)(2 * size | negative);
     term->position = lowest;
 }
 
@@ -149,25 +155,26 @@ SALTPAN_SECTION(ge25519_sum_terms_vartime)
 static SALTPAN_NOINLINE uint8_t saltpan_ge25519_sum_terms_vartime(saltpan_u256 *r,
                                                                   saltpan_term *terms, uint8_t bits)
 {
-    uint8_t negated = 0;
+    uint8_t negated = 0, started = SALTPAN_POINTS == 1; /* small spends no code on this */
     saltpan_wipe(r, 4 * sizeof *r);
     r[H].limb[0] = r[G].limb[0] = r[F].limb[0] = 1;
+    for (saltpan_term *term = terms; term < terms + SALTPAN_TERMS; term++) {
+        SALTPAN_KEEP_POINTER(term);
+        /* Only the first of four scalars can be longer than 128 bits. */
+        saltpan_next_digit_vartime(term, SALTPAN_POINTS > 1 && term > terms ? 128 : bits);
+    }
     for (uint8_t position = bits;; position--) {
         for (saltpan_term *term = terms; term < terms + SALTPAN_TERMS; term++) {
             SALTPAN_KEEP_POINTER(term);
-            SALTPAN_FORGET(r);
-            if (SALTPAN_POINTS > 1 && term > terms && position > 128) {
-                break; /* only the first scalar can be that long */
-            }
-            SALTPAN_FORGET(position);
-            if (!term->digit) {
-                saltpan_next_digit_vartime(term, position);
-            }
             if (term->position != position) {
                 continue;
             }
+            SALTPAN_FORGET(r);
+            SALTPAN_FORGET(position);
             uint8_t negative = term->negative ^ (term->digit & 1), index = term->digit >> 2;
-            term->digit = 0;
+            if (position) {
+                saltpan_next_digit_vartime(term, position - 1);
+            }
             const saltpan_u256 *addend = r + T;
             if (term->multiples) {
                 addend = index ? term->multiples->part + 3 : term->multiples->part;
@@ -180,14 +187,26 @@ static SALTPAN_NOINLINE uint8_t saltpan_ge25519_sum_terms_vartime(saltpan_u256 *
                 index = 0;
             }
             SALTPAN_FEED_WATCHDOG();
-            saltpan_ge25519_add(r, addend, negative ^ negated, index);
+            if (started) {
+                saltpan_ge25519_add(r, addend, negative ^ negated, index);
+            } else {
+                /* From the neutral point, G = F = 1 is right for an addend with no factor. */
+                saltpan_fe25519_add(r + H, addend, addend + 1);
+                saltpan_fe25519_sub(r + E, addend, addend + 1);
+                for (uint8_t i = G; index && i <= F; i++) {
+                    saltpan_u256_copy(r + i, addend + 3);
+                }
+                started = 1;
+            }
             negated = negative;
         }
         if (position == 0) {
             return negated;
         }
         SALTPAN_FEED_WATCHDOG();
-        saltpan_ge25519_double(r);
+        if (started) {
+            saltpan_ge25519_double(r);
+        }
     }
 }
 
@@ -241,11 +260,11 @@ static SALTPAN_NOINLINE int saltpan_ge25519_is_neutral_vartime(const uint8_t *cm
     }
     terms[0].negative ^= negative;
 
-    uint8_t bits = 253;
-    while (bits > 128 && !saltpan_scalar_bit(cm, bits - 1)) {
-        bits--;
+    uint8_t bytes = 32;
+    while (bytes > 16 && !cm[bytes - 1]) {
+        bytes--;
     }
-    saltpan_ge25519_sum_terms_vartime(r, terms, bits);
+    saltpan_ge25519_sum_terms_vartime(r, terms, bytes == 32 ? 253 : (uint8_t)(8 * bytes));
     RUN_STEPS(y_less_1); /* no other point has y = 1 */
     return saltpan_fe25519_is_zero(r + X);
 }

@@ -57,10 +57,7 @@ static SALTPAN_NOINLINE void saltpan_ladder_blind(saltpan_u256 *s, const uint8_t
     }
 }
 
-/* 16 steps on an AVR take longer than the watchdog can wait. */
-#if defined(SALTPAN_ASM_RISCV) ||                                                                  \
-    (defined(SALTPAN_ASM_AVR) && !defined(SALTPAN_SMALL) && !defined(SALTPAN_WATCHDOG))
-#define SALTPAN_LADDER_CLIMBS
+#if defined(SALTPAN_ASM_RISCV) || defined(SALTPAN_AVR_LONG_RUNS)
 /*
  * As `count` calls of saltpan_x25519_step, which take their `swap` from the low `count` bits of
  * `swaps`, highest first. RISC-V changes to its own limbs and back only once, and AVR prepares x1
@@ -68,7 +65,7 @@ static SALTPAN_NOINLINE void saltpan_ladder_blind(saltpan_u256 *s, const uint8_t
  */
 void saltpan_x25519_steps(saltpan_u256 *s, unsigned swaps, uint8_t add, unsigned count);
 
-/* Takes the scalar 16 bits at a time, which is as long as the watchdog can wait. */
+/* Takes the scalar 16 bits at a time, which on RISC-V is as long as the watchdog can wait. */
 static SALTPAN_INLINE void saltpan_ladder_climb(saltpan_u256 *s, const uint8_t *scalar)
 {
     /* (x2 : z2) is the larger of the two multiples exactly when the previous bit is 1. */
@@ -106,7 +103,7 @@ static SALTPAN_INLINE int saltpan_ladder_run(uint8_t *out, const uint8_t *scalar
     if (blinded) {
         saltpan_ladder_blind(s, blind);
     }
-#if defined(SALTPAN_LADDER_CLIMBS)
+#if defined(SALTPAN_ASM_RISCV) || defined(SALTPAN_AVR_LONG_RUNS)
     saltpan_ladder_climb(s, scalar);
 #else
     /* (x2 : z2) is the larger of the two multiples exactly when the previous bit is 1. */
