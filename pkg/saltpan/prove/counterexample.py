@@ -22,6 +22,7 @@ from saltpan.prove.counterexample_solve import solved
 # How many times the search starts afresh towards a carry.
 STARTS = 400
 _SAMPLES = 24
+_FIRST_DRAWS, _DRAWS_PER_START = 100, 3
 _STARTS_PER_LATTICE, _STARTS_PER_SOLVE = 8, 100
 
 
@@ -127,9 +128,10 @@ class _Search:
     def _near_a_fold(self, p: int) -> Numbers:
         """Operands whose result is a residue at which a reduction's last steps carry far."""
         random, (name, bits) = self.random, self.random.choice(list(self.bits.items()))
-        place, fold = random.randrange(0, bits, 8), (1 << bits) % p
-        short = random.choice((0, random.getrandbits(place), random.getrandbits(8) << place))
-        goal = random.choice((-1, 1)) * short + random.randint(-2, 3) * fold - random.randrange(2)
+        fold = (1 << bits) % p
+        place = random.randrange(0, random.choice((bits, fold.bit_length())), 8)
+        short = random.choice((random.getrandbits(place), random.randint(0, 255) << place))
+        goal = random.choice((-1, 1)) * short + random.randint(-1, 2) * fold - random.randrange(2)
         operands = self._drawn(random.getrandbits, random.getrandbits, self._extreme)
         expected = self.claim.expected
         at_0, at_1, at_2 = (value_of(expected, self.run(operands | {name: x})) for x in range(3))
@@ -139,6 +141,12 @@ class _Search:
         if at_2 - at_1 != at_1 - at_0:
             x = random.choice((-1, 1)) * ((x and square_root(x, p)) or 0) % p
         return operands | {name: random.randrange(x, 1 << bits, p) if p < 1 << bits else x}
+
+    def _unaimed(self, count: int) -> Iterator[Numbers]:
+        for _ in range(count):
+            yield self._drawn(self._extreme, self._sparse)
+            if self.claim.modulus:
+                yield self._near_a_fold(self.claim.modulus)
 
     def proposals(self, suspects: Collection[Node], starts: int) -> Iterator[Numbers]:
         nodes, uniform = self.claim.circuit.nodes, self.random.getrandbits
@@ -150,12 +158,9 @@ class _Search:
             for node in carries:
                 seen[node].append(values[node.index])
         rare = {n for n, row in seen.items() if row.count(statistics.mode(row)) >= _SAMPLES - 2}
-        for _ in range(starts):
-            yield self._drawn(self._extreme, self._sparse)
-            if self.claim.modulus:
-                yield self._near_a_fold(self.claim.modulus)
         if not starts:
             return
+        yield from self._unaimed(_FIRST_DRAWS)
         yield from self._solved(None)
 
         # A proof may have worked on a copy of the circuit, whose nodes have the same addresses.
@@ -166,7 +171,10 @@ class _Search:
         named = [node for node in carries if node.address in addresses]
         groups = [[n for n in named if n in rare], named, [n for n in lost if n in rare]]
         groups = [group for group in (groups[0], *groups) if group]
-        for start in range(starts if groups else 0):
+        for start in range(starts):
+            yield from self._unaimed(_DRAWS_PER_START)
+            if not groups:
+                continue
             goal = chain(self.random.choice(self.random.choice(groups)))
             operands = self._drawn(uniform, self._extreme, self._sparse, self._sparse, self._round)
             yield from approach(goal, operands, self.bits, self.run, self.random)
