@@ -111,12 +111,14 @@ class Checker:
 
     def restate(self, node: Node, value: Value, steps: Steps) -> None:
         """Replaces a node's image by a value that the steps show to be equal to it."""
+        self._require_own(value)
         _require(not self._plus(difference(self._images[node], value), steps), "they differ")
         self._images[node] = value
 
     def divide(self, node: Node, quotient: Value, remainder: Value, steps: Steps) -> None:
         """Gives a quotient and its remainder their images, since division has only one answer."""
         _require(node.kind is Kind.QUOTIENT, "it is not a quotient")
+        self._require_own(quotient, remainder)
         low, high = bounds(remainder)
         _require(low >= 0 and high < 1 << node.constant, "the remainder is out of range")
         rest = difference(self._images[node.operands[0]], remainder)
@@ -126,6 +128,7 @@ class Checker:
 
     def equate(self, zero: Polynomial, at_most: Proof, at_least: Proof) -> int:
         """Accepts the lemma that a polynomial is zero, and returns its name."""
+        _require(all(i >= 0 for monomial in zero for i in monomial), "there is no such node")
         self.check(zero, at_most, {})
         self.check(combined((-1, zero)), at_least, {})
         self.lemmas += 1
@@ -133,7 +136,8 @@ class Checker:
         return -self.lemmas
 
     def narrow(self, value: Value, low: int, high: int, at_most: Proof, at_least: Proof) -> Value:
-        """Accepts the lemma that a value is in a range, and returns it as a node with that range."""
+        """Accepts the lemma that a value is in a range, and returns a node that says so."""
+        self._require_own(value)
         self.check(difference(value, high), at_most, {})
         self.check(difference(low, value), at_least, {})
         self.lemmas += 1
@@ -178,6 +182,10 @@ class Checker:
         if self._claim.modulus:
             return solver.congruent(weights, constant, self._claim.modulus).proved
         return solver.within(weights, -constant, -constant).proved
+
+    def _require_own(self, *values: Value) -> None:
+        foreign = [x for x in values if isinstance(x, Node) and x.circuit is not self.circuit]
+        _require(not foreign, "a node is of another circuit")
 
     def _plus(self, start: Polynomial, steps: Steps) -> Polynomial:
         nodes = self.circuit.nodes

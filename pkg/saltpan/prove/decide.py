@@ -15,7 +15,9 @@ from saltpan.prove.samples import Samples
 from saltpan.prove.simplify import Simplifier
 
 # Terms whose coefficients differ by less than this factor are taken to be at one weight.
-_NEAR = 1 << 40
+_NEAR = 1 << 24
+# Modulo p, the ratio of two such coefficients is taken to have a denominator that divides this.
+_DENOMINATOR = 19 << 17
 # The most terms of a residual that the solver is asked about.
 _SOLVER_TERMS = 24
 
@@ -64,9 +66,9 @@ def _decide(claim: Claim, known: Knowledge) -> Proved | Undecided:
     error = expanded(known, checker.error(), modulus)
     for weight, terms in _by_weight(error.terms(), modulus):
         values = known.samples.of_polynomial(terms)
-        if len(set(values)) == 1:
-            if name := prove_zero(known, combined((1, terms), (-values[0], {(): 1}))):
-                error.step({(): -weight}, name)
+        zero = combined((1, terms), (-values[0], {(): 1}))
+        if len(set(values)) == 1 and (name := prove_zero(known, zero)):
+            error.step({(): -weight}, name)
     below_bound: Proof | None = Bound(1, ())
     if claim.bound is not None:
         excess = difference(checker.image(claim.result), claim.bound - 1)
@@ -93,21 +95,14 @@ def _by_weight(residual: Polynomial, modulus: int) -> Iterator[tuple[int, Polyno
     left = {monomial: c for monomial, c in residual.items() if monomial}
     while left:
         first = left[max(left)]
-        # Every prime here is odd, and a word's weights are powers of 2.
-        if modulus:
-            unit = first * pow(38 << 16, -1, modulus) % modulus
-            inverse = pow(unit, -1, modulus)
-            ratios = {
-                m: (c * inverse + modulus // 2) % modulus - modulus // 2 for m, c in left.items()
-            }
-            terms = {m: ratio for m, ratio in ratios.items() if abs(ratio) < _NEAR << 22}
+        if modulus and math.gcd(first * _DENOMINATOR, modulus) == 1:
+            unit = first * pow(_DENOMINATOR, -1, modulus)
+            inverse, half = pow(unit, -1, modulus), modulus // 2
+            ratios = {m: (c * inverse + half) % modulus - half for m, c in left.items()}
+            terms = {m: x for m, x in ratios.items() if abs(x) < _NEAR * _DENOMINATOR}
         else:
-            unit = 1
-            terms = {
-                m: c
-                for m, c in left.items()
-                if abs(c) < abs(first) * _NEAR > 0 < abs(first) < abs(c) * _NEAR
-            }
+            unit, size = 1, abs(first)
+            terms = {m: c for m, c in left.items() if size // _NEAR < abs(c) < size * _NEAR}
         common = math.gcd(*terms.values())
         yield unit * common, {monomial: c // common for monomial, c in terms.items()}
         left = {monomial: c for monomial, c in left.items() if monomial not in terms}

@@ -1,10 +1,9 @@
 """Searches for a proof that a polynomial is at most 0, by sweeps and by splitting into cases."""
 
-import heapq
 import itertools
-from collections import Counter
 from collections.abc import Iterator
 
+from saltpan.prove import shape
 from saltpan.prove.checker import Bound, Cases, Proof, Steps
 from saltpan.prove.circuit import Kind, Value
 from saltpan.prove.polynomial import (
@@ -13,15 +12,13 @@ from saltpan.prove.polynomial import (
     assuming,
     combined,
     difference,
-    polynomial,
     range_of,
 )
 from saltpan.prove.rewriting import Knowledge
-from saltpan.prove.shape import terms_of
 from saltpan.prove.sweep import ONE, Sweep
 
-# How many nodes back to look for a bit to split on, and how many bits to try.
-_REACH, _CHOICES = 600, 3
+# How many nodes back to look for a bit to split on, and for what its sum shares with the goal.
+_REACH = 600
 
 # The nodes that a case was made by splitting, each with -1 for its lower values or 1 for its upper.
 _Assumed = tuple[tuple[int, int], ...]
@@ -58,7 +55,7 @@ class _Search:
         """Tries no split, then each alone, and then as many as it takes."""
         if proof := self._by_cases([], {}, ()):
             return proof
-        splits = self._worth_splitting()
+        splits = shape.worth_splitting(self._goal, self._nodes, _REACH)
         plans = (*([index] for index in splits), splits)
         return next(filter(None, (self._by_cases(plan, {}, ()) for plan in plans)), None)
 
@@ -108,47 +105,3 @@ class _Search:
         for choice in itertools.islice(itertools.product(*options), 1, None):
             if sum(map(len, choice)) <= 2:
                 yield [seed for seeds in choice for seed in seeds]
-
-    def _sources(self, bit: int) -> list[int]:
-        """The bits that this one is the exclusive or of. To fix it alone would hide how they cancel."""
-        node = self._nodes[bit]
-        if node.kind is Kind.SUM and any(x.kind is Kind.PRODUCT for x in node.operands):
-            return [
-                i
-                for x in node.operands
-                if x.kind is not Kind.PRODUCT
-                for i in self._sources(x.index)
-            ]
-        return [bit]
-
-    def _worth_splitting(self) -> list[int]:
-        """The goal's own bits and factors, and the nearest bits that several nodes depend on."""
-        nodes, own = self._nodes, sorted({i for m in self._goal for i in m}, reverse=True)
-        uses = Counter[int]()
-        waiting, seen = [-i for i in own], set(own)
-        for _ in range(_REACH):
-            if not waiting:
-                break
-            node = nodes[-heapq.heappop(waiting)]
-            is_remainder = node.kind is Kind.REMAINDER
-            for operand in node.operands[is_remainder:]:
-                for weight, term in terms_of(operand):
-                    # A bit that is multiplied by a constant stands for as many uses.
-                    uses[index := term.index] += 0 if is_remainder else abs(weight)
-                    if index not in seen:
-                        seen.add(index)
-                        heapq.heappush(waiting, -index)
-        in_products = [i for m in self._goal if len(m) > 1 for i in m]
-        shared = sorted((i for i in uses if uses[i] > 1), reverse=True)
-        bits = [i for i in (*in_products, *shared) if nodes[i].high - nodes[i].low == 1]
-        bits = sorted(
-            {i for bit in list(dict.fromkeys(bits))[:_CHOICES] for i in self._sources(bit)}
-        )
-        if len(own) == 2:
-            bits += [i for i in own[1:] if nodes[i].high - nodes[i].low == 1]
-        dividends = [nodes[i].operands[0] for i in own if nodes[i].kind is Kind.QUOTIENT]
-        terms = [nodes[i] for x in dividends for m in polynomial(x) for i in m]
-        roots = [
-            x.operands[0] for x in terms if x.kind is Kind.PRODUCT and len(set(x.operands)) == 1
-        ]
-        return list(dict.fromkeys([*(root.index for root in roots), *bits]))

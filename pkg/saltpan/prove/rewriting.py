@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from saltpan.prove.checker import Checker
-from saltpan.prove.circuit import Kind
+from saltpan.prove.circuit import Kind, Node, Value
 from saltpan.prove.polynomial import Case, Monomial, Polynomial, in_case, product, times
 from saltpan.prove.samples import Samples
 
@@ -17,12 +17,20 @@ class OutOfTime(Exception):
 
 @dataclass
 class Knowledge:
-    """What the search has to work with. Nodes are given by their indexes."""
+    """What the search has to work with. A number that stands for a node is its index."""
 
     checker: Checker
     samples: Samples
     # By time.monotonic().
     deadline: float
+    # The most nodes that one sweep may visit.
+    turns: int | None = None
+    # The quotients that are the signs of small numbers.
+    signs: set[Node] = field(default_factory=set)
+    # The dropped carries that are not known to be constant, so that their sums may wrap around.
+    wrapping: set[Node] = field(default_factory=set)
+    # The values of the quotients that are constants, or that follow other bits.
+    values: dict[Node, Value] = field(default_factory=dict)
     # For a quotient, the lemma that gives it in terms of earlier nodes.
     rules: dict[int, int] = field(default_factory=dict)
     # For a bit, lemmas that each give its product with another node, by that node.

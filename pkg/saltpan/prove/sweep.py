@@ -5,7 +5,8 @@ a chain's last carry into the chain's operands minus its result. The attempt sto
 point where the terms' ranges add up to less than 1.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from saltpan.prove.checker import Bound, Steps
 from saltpan.prove.circuit import Kind
@@ -33,11 +34,9 @@ class Sweep(Rewriting):
         self._eager, self._seeded = eager, {name for _, name in seeds}
         for factor, name in seeds:
             self.step(factor, name)
-        # Each node's coefficient when its turn came.
-        self.weights: dict[int, int] = {}
         # For each sample of this case, the least that the bound can still come to.
         values = known.samples.of_polynomial(goal)
-        self._floors = {sample: float(values[sample]) for sample in range(COUNT)}
+        self._floors = {sample: ONE * values[sample] for sample in range(COUNT)}
         for index, (low, high) in case.items():
             values = known.samples.of_node(index)
             self._floors = {i: x for i, x in self._floors.items() if low <= values[i] <= high}
@@ -64,45 +63,46 @@ class Sweep(Rewriting):
         return total
 
     def attempt(self) -> Bound | None:
-        for index in self._turns():
-            if self._greatest < ONE or self._is_hopeless(index):
-                break
+        if self._greatest >= ONE:
+            for index in islice(self._turns(), self.known.turns):
+                if self._greatest < ONE or self._is_hopeless(index):
+                    break
         return Bound(ONE, self.steps) if self._greatest < ONE else None
 
     def survey(self, turns: int) -> dict[int, int]:
-        """Goes on for so many nodes, whatever the bound, and returns the coefficients that it met."""
-        for _ in zip(range(turns), self._turns(), strict=False):
-            pass
-        return {m[0]: c for m, c in self.terms().items() if len(m) == 1} | self.weights
+        """Visits so many nodes, whatever the bound, and returns the coefficients that it met."""
+        weights: dict[int, int] = {}
+        for index in islice(self.latest_first(), turns):
+            weights[index] = self.groups[index].get((index,), 0)
+            self._visit(index)
+        waiting = {m[0]: c for m, c in self.terms().items() if len(m) == 1}
+        return waiting | {index: weight for index, weight in weights.items() if weight}
 
-    def _turns(self) -> Iterable[int]:
-        """Deals with one node at a time, and yields it afterwards."""
-        yield len(self.nodes)
+    def _turns(self) -> Iterator[int]:
         for index in self.latest_first():
-            if weight := self.groups[index].get((index,)):
-                self.weights[index] = weight
-            kind = self.nodes[index].kind
-            if index in self.known.wraps:
-                self._remove_carry(index, self.known.wraps[index])
-            elif kind is Kind.QUOTIENT:
-                self.apply_lemmas(index)
-                self._remove_carry(index, index + 1)
-            elif index not in self._seeded and self._should_expand(index, kind):
-                self.substitute(index, index)
+            self._visit(index)
             yield index
+
+    def _visit(self, index: int) -> None:
+        kind = self.nodes[index].kind
+        if index in self.known.wraps:
+            self._remove_carry(index, self.known.wraps[index])
+        elif kind is Kind.QUOTIENT:
+            self.apply_lemmas(index)
+            self._remove_carry(index, index + 1)
+        elif index not in self._seeded and self._should_expand(index, kind):
+            self.substitute(index, index)
 
     def _should_expand(self, index: int, kind: Kind) -> bool:
         if kind is not Kind.REMAINDER:
             return kind is Kind.PRODUCT or (kind is Kind.SUM and self._eager)
+        # A remainder comes right after its quotient.
         low, high = self._range((index - 1,))
         if low == high or index - 1 in self.known.rules:
             return self._eager
-        self.apply_lemmas_to_carry(index - 1)
+        if index - 1 in self.groups:
+            self.apply_lemmas(index - 1)
         return self._is_balanced(index)
-
-    def apply_lemmas_to_carry(self, index: int) -> None:
-        if index in self.groups:
-            self.apply_lemmas(index)
 
     def _is_balanced(self, index: int) -> bool:
         """Whether a remainder r and its quotient q occur only as r + 2^k q."""
@@ -135,18 +135,17 @@ class Sweep(Rewriting):
 
     def _is_hopeless(self, index: int) -> bool:
         """Whether the terms that were left so far already lose too much on some sample."""
-        left = dict(self.groups.get(index, {}))
-        if index < len(self.nodes) and self.nodes[index].kind is Kind.QUOTIENT:
-            left |= self.groups.get(index + 1, {})
-        elif index < len(self.nodes) and self.nodes[index].kind is Kind.REMAINDER:
-            if self.groups.get(index - 1):
-                return False
+        left, kind = self.groups[index], self.nodes[index].kind
+        if kind is Kind.REMAINDER and self.groups.get(index - 1):
+            # Its terms change again when its quotient is removed.
+            return False
+        if kind is Kind.QUOTIENT:
+            left = left | self.groups.get(index + 1, {})
         for monomial, c in left.items():
             low, high = self._range(monomial)
             if abs(c) * (high - low) > _SLIGHT:
                 values, end = self.known.samples.of_polynomial({monomial: 1}), (low, high)[c > 0]
-                weight = max(-1e30, min(c >> 1400, 10**200) / (ONE >> 1400))
-                self._floors = {i: x + weight * (end - values[i]) for i, x in self._floors.items()}
-                if max(self._floors.values(), default=0) > 1.0001:
+                self._floors = {i: x + c * (end - values[i]) for i, x in self._floors.items()}
+                if max(self._floors.values(), default=0) >= ONE + _SLIGHT:
                     return True
         return False
