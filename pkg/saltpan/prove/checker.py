@@ -163,25 +163,29 @@ class Checker:
         result, expected = map(self.image, (self._claim.result, self._claim.expected))
         return combined((self._claim.factor, polynomial(result)), (-1, polynomial(expected)))
 
-    def conclude(self, steps: Steps, below_bound: Proof, ask_solver: bool = False) -> None:
+    def conclude(self, steps: Steps, below_bound: Proof, solver_deadline: float = 0) -> None:
         """Returns only if the claim holds. `below_bound` is for the result's bound, if it has one.
 
-        The steps must cancel the error, or with `ask_solver`, leave what the solver shows to be 0.
+        The steps must cancel the error, or leave what the solver shows to be 0 by its deadline.
         """
         claim = self._claim
         if claim.bound is not None:
             self.check(difference(self.image(claim.result), claim.bound - 1), below_bound, {})
         total = self._plus(self.error(), steps)
         left = {m: c for m, c in total.items() if not claim.modulus or c % claim.modulus}
-        _require(not left or (ask_solver and self._is_zero_by_solver(left)), "a term is left")
+        _require(not left or self._is_zero_by_solver(left, solver_deadline), "a term is left")
 
-    def _is_zero_by_solver(self, left: Polynomial) -> bool:
+    def _is_zero_by_solver(self, left: Polynomial, deadline: float) -> bool:
+        if not deadline:
+            return False
         nodes = self.circuit.nodes
         terms = polynomial(linear((c, math.prod(nodes[i] for i in m)) for m, c in left.items()))
         weights, constant = {nodes[m[0]]: c for m, c in terms.items() if m}, terms.get((), 0)
         if self._claim.modulus:
-            return solver.congruent(weights, constant, self._claim.modulus).proved
-        return solver.within(weights, -constant, -constant).proved
+            return solver.congruent(
+                weights, constant, self._claim.modulus, deadline=deadline
+            ).proved
+        return solver.within(weights, -constant, -constant, deadline=deadline).proved
 
     def _require_own(self, *values: Value) -> None:
         foreign = [x for x in values if isinstance(x, Node) and x.circuit is not self.circuit]

@@ -84,8 +84,9 @@ def _decide(claim: Claim, known: Knowledge) -> Proved | Undecided:
     if not solver.Z3.version():
         return _undecided(error, f"{reason}, but Z3 may find one: {solver.Z3.install}")
     try:
-        checker.conclude(error.steps, below_bound, ask_solver=True)
+        checker.conclude(error.steps, below_bound, known.deadline)
     except InvalidStep:
+        known.watch_clock()
         return _undecided(error, reason)
     return Proved(checker.lemmas, used_solver=True)
 

@@ -19,6 +19,8 @@ from saltpan.prove.sweep import ONE, Sweep
 
 # How many nodes back to look for a bit to split on, and for what its sum shares with the goal.
 _REACH = 600
+# How many of the masks that a failed sweep met are tried as cases.
+_MASKS = 2
 
 # The nodes that a case was made by splitting, each with -1 for its lower values or 1 for its upper.
 _Assumed = tuple[tuple[int, int], ...]
@@ -52,12 +54,20 @@ class _Search:
         self._tried: dict[_Assumed, Bound | None] = {}
 
     def prove(self) -> Proof | None:
-        """Tries no split, then each alone, and then as many as it takes."""
-        if proof := self._by_cases([], {}, ()):
+        first = Sweep(self._known, self._goal, {}, eager=True)
+        proof = first.attempt() or Sweep(self._known, self._goal, {}, eager=False).attempt()
+        if proof:
             return proof
+        self._tried[()] = None
+        return next(filter(None, (self._by_cases(x, {}, ()) for x in self._plans(first))), None)
+
+    def _plans(self, failed: Sweep) -> Iterator[list[int]]:
+        """Yields lists of nodes, to be split in turn for as long as a case is not proved."""
+        masks = (self._nodes[index] for index in failed.masks()[:_MASKS])
+        yield sorted({sign.index for mask in masks for sign in shape.signs_behind(mask)})
         splits = shape.worth_splitting(self._goal, self._nodes, _REACH)
-        plans = (*([index] for index in splits), splits)
-        return next(filter(None, (self._by_cases(plan, {}, ()) for plan in plans)), None)
+        yield from ([index] for index in splits)
+        yield splits
 
     def _by_cases(self, splits: list[int], case: Case, assumed: _Assumed) -> Proof | None:
         if assumed not in self._tried:
@@ -86,8 +96,6 @@ class _Search:
     def _seeds(self, case: Case, assumed: _Assumed) -> Iterator[Steps]:
         """Yields ways to use what the case says of the sums that its bits came from."""
         yield ()
-        if not assumed:
-            return
         ours = Sweep(self._known, self._goal, case, True).survey(_REACH)
         options = []
         for index, side in assumed:

@@ -53,6 +53,8 @@ class Rewriting:
         # The constant is under -1.
         self.groups: dict[int, Polynomial] = {}
         self._waiting: list[int] = []
+        # The terms of this node and the later ones have been dealt with.
+        self.reached = len(self.nodes)
         self._add(in_case(start, case).items())
 
     def _add(self, terms: Iterable[tuple[Monomial, int]]) -> None:
@@ -76,12 +78,12 @@ class Rewriting:
 
     def latest_first(self) -> Iterator[int]:
         """Yields each node that has terms, once the later ones have been dealt with."""
-        done = len(self.nodes)
         while self._waiting and self._waiting[0] <= 0:
             index = -heapq.heappop(self._waiting)
-            if index < done and self.groups[index]:
+            if index < self.reached and self.groups[index]:
                 self.known.watch_clock()
-                yield (done := index)
+                self.reached = index
+                yield index
 
     def step(self, factor: Polynomial, name: int) -> None:
         """Adds a multiple of an equation."""

@@ -93,7 +93,7 @@ def worth_splitting(goal: Polynomial, nodes: Sequence[Node], reach: int) -> list
     own = [nodes[i] for i in sorted({i for monomial in goal for i in monomial}, reverse=True)]
     factors = [nodes[i] for monomial in goal if len(monomial) > 1 for i in monomial]
     bits = [x for x in dict.fromkeys((*factors, *_much_used(own, reach))) if is_choice(x)]
-    controls = sorted({x.index for bit in bits[:_CONTROLS] for x in _signs_behind(bit)})
+    controls = sorted({x.index for bit in bits[:_CONTROLS] for x in signs_behind(bit)})
     # A goal with two nodes says that a carry follows an earlier one.
     twins = [x.index for x in own[1:] if len(own) == 2 and is_choice(x)]
     # A square is at least 1, unless its root is 0.
@@ -118,8 +118,8 @@ def _much_used(roots: list[Node], reach: int) -> list[Node]:
     return sorted((x for x in uses if uses[x] > 1), key=lambda x: -x.index)
 
 
-def _signs_behind(bit: Node) -> list[Node]:
+def signs_behind(bit: Node) -> list[Node]:
     """The bits that this one is the exclusive or of. To fix it alone would hide how they cancel."""
     if bit.kind is Kind.SUM and any(x.kind is Kind.PRODUCT for x in bit.operands):
-        return [y for x in bit.operands if x.kind is not Kind.PRODUCT for y in _signs_behind(x)]
+        return [y for x in bit.operands if x.kind is not Kind.PRODUCT for y in signs_behind(x)]
     return [bit]

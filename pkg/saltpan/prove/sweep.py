@@ -5,6 +5,7 @@ a chain's last carry into the chain's operands minus its result. The attempt sto
 point where the terms' ranges add up to less than 1.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -77,6 +78,16 @@ class Sweep(Rewriting):
             self._visit(index)
         waiting = {m[0]: c for m, c in self.terms().items() if len(m) == 1}
         return waiting | {index: weight for index, weight in weights.items() if weight}
+
+    def masks(self) -> list[int]:
+        """The bits that multiply the words that were left, from the one that matters most."""
+        sizes = Counter[int]()
+        for index, group in self.groups.items():
+            for monomial, c in group.items() if index >= self.reached else ():
+                for bit in monomial[1:]:
+                    if self._range((bit,)) == (0, 1):
+                        sizes[bit] += abs(c) * self._range(monomial)[1]
+        return [bit for bit, _ in sizes.most_common()]
 
     def _turns(self) -> Iterator[int]:
         for index in self.latest_first():
