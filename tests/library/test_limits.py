@@ -87,7 +87,7 @@ def test_the_tables_and_the_chart_are_up_to_date():
 @pytest.mark.parametrize(
     ("target", "profile", "cycles", "flash", "stack"),
     [
-        ("avr", "fast", 11_000_000, 17_710, 494),
+        ("avr", "fast", 9_950_000, 17_710, 494),
         ("avr", "small", 12_000_000, 9_912, 494),
         ("avr-328p", "small", 12_000_000, 9_912, 494),
         ("msp430x16", "fast", 6_500_000, 13_112, 384),
@@ -117,7 +117,7 @@ LIMITS = {
     "ed25519_public": (3_500_000, 950_000),
     "x25519_base": (3_500_000, 950_000),
     "ed25519_sign_prepared": (3_500_000, 950_000),
-    "ed25519_verify": (11_000_000, 2_700_000),
+    "ed25519_verify": (9_900_000, 2_700_000),
 }
 
 

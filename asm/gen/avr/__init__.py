@@ -14,6 +14,7 @@ from gen.avr import (
     poly1305,
     products128,
     salsa20,
+    sequences,
     sha256,
     sha512,
     tiny,
@@ -76,7 +77,7 @@ class _Profile:
                 half_square=square128.call,
                 reduce=reduce.call,
             )
-        self.operations = points.linear_subroutines(small) | {
+        self.operations = sequences.linear_subroutines(small) | {
             "mul": Subroutine("mul", "out = a * b (mod p), in the frame at Y.", multiply),
             "sqr": Subroutine("sqr", "out = a^2 (mod p), in the frame at Y.", square),
         }
@@ -84,7 +85,7 @@ class _Profile:
             *(self.multiply128, square128, self.multiply256, *self.operations.values()),
         ]
         if small:
-            self.subroutines += [difference, reduce, points.UNPACK]
+            self.subroutines += [difference, reduce, sequences.UNPACK]
 
 
 def _field_product(profile: _Profile, stem: str) -> str:

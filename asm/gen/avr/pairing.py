@@ -20,6 +20,8 @@ from gen.core.search import Unfit
 # The value in each register. The zero register's also marks those that are not in the pool.
 _File = tuple[int, ...]
 _FREE = -1
+# The moves so far, the exceptions as (step, rank), and the file.
+_Candidate = tuple[int, tuple[tuple[int, int], ...], _File]
 # How many cycles it is worth to keep a pair free for the next mul.
 _PAIR_WEIGHT = 0.1
 
@@ -38,7 +40,8 @@ def _renamed(steps: Sequence[Step]) -> list[Step]:
     for step in steps:
         sources = tuple(names[value] for value in step.sources)
         names |= {value: next(numbers) for value in step.results}
-        renamed.append(step._replace(results=tuple(map(names.get, step.results)), sources=sources))
+        results = tuple(names[value] for value in step.results)
+        renamed.append(step._replace(results=results, sources=sources))
     return renamed
 
 
@@ -59,7 +62,7 @@ def _free_registers(file: _File, lowest: int) -> list[int]:
 
 
 def _moved(way: _Way, to: int, source: int, mnemonic: str = "mov") -> _Way:
-    changes = {}
+    changes: dict[int, int] = {}
     for i in range(1 + (mnemonic == "movw")):
         changes |= {to + i: way.file[source + i], source + i: _FREE}
     moves = (*way.moves, Instruction(mnemonic, (to, source)))
@@ -151,8 +154,8 @@ class Pairing:
 
     def _outlook(self, file: _File, index: int) -> float:
         """Estimates the cycles of the moves that this file will need."""
-        ends, now = self._busy_until, self._clock[index] - 1
-        latest = map(max, map(ends.get, file[4::2]), map(ends.get, file[5::2]))
+        end_of, now = self._busy_until.__getitem__, self._clock[index] - 1
+        latest = map(max, map(end_of, file[4::2]), map(end_of, file[5::2]))
         busy = sum(math.sqrt(end - now) for end in latest if end > now)
         held = max(self._last[file[0]], self._last[file[1]]) > self._next_mul[index]
         return held + _PAIR_WEIGHT * busy
@@ -174,7 +177,8 @@ class Pairing:
 
     def assign(self, exceptions: Mapping[str, int]) -> list[Instruction]:
         """`exceptions` has, by a step's number, the rank of a way that is not the first."""
-        code, file = [], self._start
+        code: list[Instruction] = []
+        file = self._start
         for index, (mnemonic, _, _, literal) in enumerate(self._steps):
             ways, rank = self._ways(file, index), exceptions.get(str(index), 0)
             if rank >= len(ways):
@@ -189,8 +193,7 @@ class Pairing:
 
     def beam_search(self, width: int) -> dict[str, int]:
         """Returns the exceptions for `assign` with the fewest moves that it finds."""
-        # Each candidate has its moves so far, its exceptions, and its file.
-        beam: list[tuple[int, tuple[tuple[int, int], ...], _File]] = [(0, (), self._start)]
+        beam: list[_Candidate] = [(0, (), self._start)]
         for index in range(len(self._steps)):
             scored = []
             for moves, exceptions, file in beam:
@@ -199,7 +202,7 @@ class Pairing:
                     taken = (*exceptions, (index, rank)) if rank else exceptions
                     scored.append((round(total + outlook, 6), len(taken), total, taken, way.file))
             # Apart from r0 to r3, it matters only which values share a pair.
-            distinct = {}
+            distinct: dict[object, _Candidate] = {}
             for *_, total, taken, file in sorted(scored):
                 pairs = frozenset(map(frozenset, zip(file[4::2], file[5::2], strict=True)))
                 distinct.setdefault((file[:4], pairs), (total, taken, file))

@@ -52,12 +52,12 @@ def multiply(
     """
     if choices.pick(f"{name} transposed", (False, True)):
         a, b = b, a
-    if choices.pick(f"{name} addends exchanged", (False, True)) if c else False:
+    if len(c) > 0 and choices.pick(f"{name} addends exchanged", (False, True)):
         c, d = d, c
     cut = choices.pick(f"{name} strip", range(len(b), 2, -1))
     total = _rows(asm, choices, f"{name} {cut}", a, b[:cut], c[:cut], d)
     if cut < len(b):
-        rest = (b[cut:], a, total[cut:], c[cut:])
+        rest: tuple[Number, ...] = (b[cut:], a, total[cut:], c[cut:])
         if len(b) - cut > 2 and choices.pick(f"{name} rest parallel", (True, False)):
             rest = (a, b[cut:], c[cut:], total[cut:])
         total[cut:] = _rows(asm, choices, f"{name} rest {len(rest[1])}", *rest)

@@ -13,7 +13,7 @@ from gen.core.listing import INDENT
 from gen.core.search import Choices, Parameters, Problem, anneal
 from saltpan.arch.avr.instructions import PC22, TABLE
 
-_CYCLES = {row.mnemonic: row.cycles[PC22] for row in TABLE.rows}
+_CYCLES = {row.mnemonic: n for row in TABLE.rows if isinstance(n := row.cycles[PC22], int)}
 _CYCLES |= dict.fromkeys(("clr", "lsl", "rol"), _CYCLES["add"])
 
 _Generate = Callable[[Avr, Choices], None]
