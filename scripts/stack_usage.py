@@ -116,7 +116,7 @@ def call_graph(build: Build, return_address: int) -> tuple[dict[str, int], dict[
         frames[name] = max(frames.get(name, 0), int(size) + (return_address if clang else 0))
     if "msp430" in build.target and "saltpan_limb_product" in frames:
         frames["saltpan_limb_product"] += 2  # its inline assembly pushes the status register
-    # The Cortex-M4's whole ladder step is 4 bytes deeper than a product: less than ec_do's frame.
+    # A whole ladder step is at most 6 bytes deeper than a kernel: less than a formula's frames.
     for name in ("ec_do", "ec_step", "ec_square", "ec_swap", "ec_multiply"):  # through pointers
         calls.setdefault(f"saltpan_{name}", set()).update(
             f"saltpan_{kernel}" for kernel in _WEIERSTRASS_KERNELS

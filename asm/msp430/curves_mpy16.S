@@ -3590,17 +3590,67 @@ saltpan_fe160_cswap:
         .type   saltpan_fe160_step, @function
 saltpan_fe160_step:
         .global saltpan_fe160_step
+        /* exchange xq and xr */
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #20, r12
         push    r13
         push    r12
-        /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe160_cswap
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -3611,8 +3661,6 @@ saltpan_fe160_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -5220,17 +5268,77 @@ saltpan_fe192_cswap:
         .type   saltpan_fe192_step, @function
 saltpan_fe192_step:
         .global saltpan_fe192_step
+        /* exchange xq and xr */
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #24, r12
         push    r13
         push    r12
-        /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe192_cswap
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -5241,8 +5349,6 @@ saltpan_fe192_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -7160,17 +7266,87 @@ saltpan_fe224_cswap:
         .type   saltpan_fe224_step, @function
 saltpan_fe224_step:
         .global saltpan_fe224_step
+        /* exchange xq and xr */
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #28, r12
         push    r13
         push    r12
-        /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe224_cswap
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -7181,8 +7357,6 @@ saltpan_fe224_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -7687,8 +7861,7 @@ saltpan_shared_fe256_mul:
         mov     r14, 16(r1)
         /* H, and the upper half of L / x */
         mov     70(r1), r14
-        mov     r1, r12
-        add     #66, r12
+        add     #62, r12
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
@@ -7976,10 +8149,9 @@ saltpan_shared_fe256_mul:
         mov     @r13+, r9
         mov     @r13+, r10
         mov     @r13+, r11
-        mov     r1, r12
-        add     #76, r12
-        mov     r12, r13
-        add     #14, r13
+        add     #56, r13
+        mov     r13, r12
+        add     #-14, r12
         mov     48(r1), &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         mov     r12, r13
@@ -9631,15 +9803,96 @@ saltpan_fe256_step:
         push    r6
         push    r5
         push    r4
+        /* exchange xq and xr */
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #32, r12
         push    r13
         push    r12
-        /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe256_cswap
         /* L = yq * yr */
-        mov     @r1, r13
+        mov     r12, r13
         add     #64, r13
         /* a0 and |a0 - a1| */
         mov     @r13+, r11
@@ -9704,8 +9957,6 @@ saltpan_fe256_step:
         add     #-96, r12
         add     #-128, r13
         mov     36(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15

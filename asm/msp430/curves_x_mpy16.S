@@ -3492,16 +3492,66 @@ saltpan_fe160_cswap:
         .type   saltpan_fe160_step, @function
 saltpan_fe160_step:
         .global saltpan_fe160_step
-        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe160_cswap
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #20, r12
+        .word   0x151d /* pushm.w #2, r13 */
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -3512,8 +3562,6 @@ saltpan_fe160_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -5100,16 +5148,76 @@ saltpan_fe192_cswap:
         .type   saltpan_fe192_step, @function
 saltpan_fe192_step:
         .global saltpan_fe192_step
-        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe192_cswap
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #24, r12
+        .word   0x151d /* pushm.w #2, r13 */
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -5120,8 +5228,6 @@ saltpan_fe192_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -7015,16 +7121,86 @@ saltpan_fe224_cswap:
         .type   saltpan_fe224_step, @function
 saltpan_fe224_step:
         .global saltpan_fe224_step
-        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe224_cswap
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #28, r12
+        .word   0x151d /* pushm.w #2, r13 */
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -7035,8 +7211,6 @@ saltpan_fe224_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -7525,8 +7699,7 @@ saltpan_shared_fe256_mul:
         mov     r14, 16(r1)
         /* H, and the upper half of L / x */
         mov     70(r1), r14
-        mov     r1, r12
-        add     #66, r12
+        add     #62, r12
         .word   0x4eb2, MPY /* mov @r14+, &MPY */
         .word   0x4cb2, OP2 /* mov @r12+, &OP2 */
         sub     #16, r12
@@ -7807,10 +7980,9 @@ saltpan_shared_fe256_mul:
         mov     @r13+, r9
         mov     @r13+, r10
         mov     @r13+, r11
-        mov     r1, r12
-        add     #76, r12
-        mov     r12, r13
-        add     #14, r13
+        add     #56, r13
+        mov     r13, r12
+        add     #-14, r12
         mov     48(r1), &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         mov     r12, r13
@@ -9363,14 +9535,95 @@ saltpan_fe256_sqr:
 saltpan_fe256_step:
         .global saltpan_fe256_step
         .word   0x156a /* pushm.w #7, r10 */
-        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe256_cswap
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #32, r12
+        .word   0x151d /* pushm.w #2, r13 */
         /* L = yq * yr */
-        mov     @r1, r13
+        mov     r12, r13
         add     #64, r13
         /* a0 and |a0 - a1| */
         mov     @r13+, r11
@@ -9420,8 +9673,6 @@ saltpan_fe256_step:
         add     #-96, r12
         add     #-128, r13
         mov     36(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15

@@ -2466,16 +2466,66 @@ saltpan_fe160_cswap:
         .type   saltpan_fe160_step, @function
 saltpan_fe160_step:
         .global saltpan_fe160_step
-        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe160_cswap
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #20, r12
+        .word   0x151d /* pushm.w #2, r13 */
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -2486,8 +2536,6 @@ saltpan_fe160_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -3749,16 +3797,76 @@ saltpan_fe192_cswap:
         .type   saltpan_fe192_step, @function
 saltpan_fe192_step:
         .global saltpan_fe192_step
-        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe192_cswap
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #24, r12
+        .word   0x151d /* pushm.w #2, r13 */
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -3769,8 +3877,6 @@ saltpan_fe192_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -5281,16 +5387,86 @@ saltpan_fe224_cswap:
         .type   saltpan_fe224_step, @function
 saltpan_fe224_step:
         .global saltpan_fe224_step
-        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe224_cswap
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #28, r12
+        .word   0x151d /* pushm.w #2, r13 */
         /* L = yq * yr */
-        mov     @r1, r13
-        mov     r13, r14
-        mov     r13, r12
+        mov     r12, r13
+        mov     r12, r14
         add     #192, r12
         add     #64, r13
         add     #96, r14
@@ -5301,8 +5477,6 @@ saltpan_fe224_step:
         add     #96, r12
         add     #64, r13
         mov     2(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15
@@ -5701,8 +5875,7 @@ saltpan_shared_fe256_mul:
         mov     r14, 16(r1)
         /* H, and the upper half of L / x */
         mov     70(r1), r14
-        mov     r1, r12
-        add     #52, r12
+        add     #48, r12
         .word   0x4eb2, MPY32L /* mov @r14+, &MPY32L */
         .word   0x4eb2, MPY32H /* mov @r14+, &MPY32H */
         .word   0x4cb2, OP2L /* mov @r12+, &OP2L */
@@ -5893,9 +6066,8 @@ saltpan_shared_fe256_mul:
         mov     @r14+, r9
         mov     @r14+, r10
         mov     @r14+, r11
-        mov     r1, r12
-        add     #76, r12
-        mov     r12, r14
+        add     #42, r14
+        mov     r14, r12
         mov     34(r1), &MPY32L
         mov     36(r1), &MPY32H
         .word   0x4eb2, OP2L /* mov @r14+, &OP2L */
@@ -7174,14 +7346,95 @@ saltpan_fe256_sqr:
 saltpan_fe256_step:
         .global saltpan_fe256_step
         .word   0x156a /* pushm.w #7, r10 */
-        .word   0x151d /* pushm.w #2, r13 */
         /* exchange xq and xr */
-        mov     r13, r14
-        mov     r12, r13
-        add     #32, r13
-        call    #saltpan_fe256_cswap
+        mov     r12, r15
+        add     #32, r15
+        and     #1, r13
+        add     #-1, r13
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        mov     @r12+, r14
+        xor     @r15+, r14
+        bic     r13, r14
+        xor     r14, -2(r12)
+        xor     r14, -2(r15)
+        sub     #32, r12
+        .word   0x151d /* pushm.w #2, r13 */
         /* L = yq * yr */
-        mov     @r1, r13
+        mov     r12, r13
         add     #64, r13
         /* a0 and |a0 - a1| */
         mov     @r13+, r4
@@ -7230,8 +7483,6 @@ saltpan_fe256_step:
         add     #-128, r13
         add     #-96, r12
         mov     36(r1), r14
-        and     #1, r14
-        sub     #1, r14
         mov     @r12+, r15
         xor     @r13+, r15
         bic     r14, r15

@@ -56,6 +56,12 @@ saltpan_invert_exact:
         mov     r10, -6(r12)
         mov     r15, r10
         addc    @r14, r10
+#ifndef SALTPAN_MSP430_NO_GUARD
+        mov     @r1, r2
+        nop
+        dint
+        nop
+#endif
         cmp     r12, r13
         jne     10b
         mov     r11, -4(r12)
@@ -127,6 +133,12 @@ saltpan_invert_modular:
         mov     r10, -8(r12)
         mov     #0x8000, r10
         addc    &RESHI, r10
+#ifndef SALTPAN_MSP430_NO_GUARD
+        mov     @r1, r2
+        nop
+        dint
+        nop
+#endif
         add     #2, r12
         cmp     r12, r13
         jne     10b

@@ -272,9 +272,10 @@ def test_box_takes_one_path_and_leaves_no_secret(target, name):
 
 
 @pytest.mark.parametrize("target", [name for name in CHIPS if name.startswith("msp430")])
-@pytest.mark.slow_unless(target="msp430x16")
-def test_opting_out_of_the_multiplier_guard_is_faster_and_unsafe(target):
-    operation = OPERATIONS["fe25519_mul"]
+@pytest.mark.parametrize("name", ["fe25519_mul", "fe256_mul", "invert256"])
+@pytest.mark.slow_unless(target="msp430x16", name=["fe25519_mul", "fe256_mul"])
+def test_opting_out_of_the_multiplier_guard_is_faster_and_unsafe(target, name):
+    operation = OPERATIONS[name]
     inputs = arbitrary_inputs(operation, "guard")
     expected = operation.specification(**inputs)
     unguarded = ready(target, code=replace(LIBRARY, flags=("-DSALTPAN_MSP430_NO_GUARD",)))

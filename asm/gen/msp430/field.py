@@ -234,6 +234,7 @@ def add_or_subtract_in_place(asm: Msp430, distance: int, b: str, subtract: bool)
 
 
 def conditional_swap(asm: Msp430, a: str, b: str, swap: str, words: int = TOP + 1) -> None:
+    """Exchanges a and b if `swap` is 1. It becomes a mask that is 0 in that case."""
     asm.do("and", "#1", swap)
     asm.do("add", "#-1", swap)
     for _ in range(words):

@@ -36,6 +36,15 @@ def guard(asm: Msp430, always_a_word: bool = False) -> Iterator[None]:
     close("add")
 
 
+def admit_interrupts(asm: Msp430) -> None:
+    """Lifts the guard for a moment, in code that has no frame. Changes the flags."""
+    asm.raw(_IF_GUARDED)
+    asm.do("mov", f"@{SP}", "r2")
+    for mnemonic in ("nop", "dint", "nop"):
+        asm.op(mnemonic)
+    asm.raw("#endif")
+
+
 def _insert(asm: Msp430, body: Msp430, guarded: bool, always_a_word: bool = False) -> None:
     with guard(asm, always_a_word) if guarded else contextlib.nullcontext():
         asm.lines += body.lines

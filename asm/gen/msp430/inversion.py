@@ -12,7 +12,7 @@ from functools import partial
 
 from gen.msp430.arithmetic import Arithmetic
 from gen.msp430.field import nonnegative_mask
-from gen.msp430.frames import FIRST, OUT, SECOND, Subroutine, kernel
+from gen.msp430.frames import FIRST, OUT, SECOND, Subroutine, admit_interrupts, kernel
 from gen.msp430.machine import SP, Msp430, Variant, Words
 from saltpan.catalog.curve25519.inversion import STEPS
 from saltpan.spec._field25519 import p
@@ -33,10 +33,11 @@ MATRIX = (*ROWS[0], *ROWS[1])
 BASE, REMAINING, _DELTA = FRAME = Words(SP).first(3)
 
 
-def transform(asm: Msp430, drop: bool) -> None:
+def transform(asm: Msp430, drop: bool, pauses: bool = False) -> None:
     """Multiplies pairs of digits by the matrix. With `drop`, it stores them one pair lower.
 
     A row's absolute values sum to at most 2^15, so a carry is within 2^14 + 1 of 0, plus the bias.
+    With `pauses`, it admits interrupts after each pair.
     """
     pointer, end = OUT, FIRST
     asm.claim(*MATRIX)
@@ -53,6 +54,8 @@ def transform(asm: Msp430, drop: bool) -> None:
         asm.do("add", "&RESLO", carry)
         asm.copy([out[index - 2], carry], [carry, bias])
         asm.do("addc", f"@{high}", carry)
+    if pauses:
+        admit_interrupts(asm)
     asm.do("cmp", pointer, end)
     asm.op("jne", again)
     asm.store(carries, out)

@@ -7,12 +7,15 @@ quartered, they end within m of zero.
 
 Each pair of digits of d and e is followed by a signed digit of m, with no bias. The three products
 of a column sum to within 2^29 + 2^30 of zero.
+
+The smaller curves use it too. So that it delays no interrupt for longer than their products do, it
+admits interrupts after each column.
 """
 
 from functools import partial
 
 from gen.msp430 import inversion
-from gen.msp430.frames import FIRST, OUT, Subroutine, kernel
+from gen.msp430.frames import FIRST, OUT, Subroutine, admit_interrupts, kernel
 from gen.msp430.inversion import BASE, BIAS, FRAME, MATRIX, REMAINING, ROWS, add_to_each_word
 from gen.msp430.machine import Msp430, Variant, Words
 from saltpan.catalog.weierstrass.inversion import STEPS
@@ -54,6 +57,7 @@ def _transform_modulo_m(asm: Msp430) -> None:
         asm.do("add", "&RESLO", carry)
         asm.copy([Words(pointer)[index - 5], carry], [carry, _BIAS])
         asm.do("addc", "&RESHI", carry)
+    admit_interrupts(asm)
     asm.do("add", "#2", pointer)
     asm.do("cmp", pointer, end)
     asm.op("jne", again)
@@ -183,7 +187,7 @@ def _invert(asm: Msp430, exact: Subroutine, modular: Subroutine) -> None:
 
 def kernels(variant: Variant) -> list[str]:
     guarded = partial(Subroutine, variant, guarded=True)
-    exact = guarded("invert_exact", 2, partial(inversion.transform, drop=True))
+    exact = guarded("invert_exact", 2, partial(inversion.transform, drop=True, pauses=True))
     modular = guarded("invert_modular", 2, _transform_modulo_m)
     about = (
         "Multiplies the digits from r12 up to r13 by the matrix in r4 to r7{}, and moves them down"

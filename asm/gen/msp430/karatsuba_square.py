@@ -49,7 +49,7 @@ class _Square:
         halves.double_highest(asm)
         self._add_squares(BANK)
         asm.do("mov", "#19", "&MPY")
-        halves.scale(asm, self._multiplier, BANK, *asm.claim(_NINTH))
+        halves.scale(asm, self._multiplier, BANK, asm.claim(_NINTH)[0])
         asm.chain([_NINTH], carry=True)
         asm.chain(_WIDE[limb:], stack.popped(self._cross_l0, HALF - limb))
         asm.chain(_WIDE, _WIDE)

@@ -8,10 +8,10 @@ from gen.formulas.notation import Kind, Step
 from gen.formulas.schedule import Schedule
 from gen.msp430 import p256_product
 from gen.msp430.calls import ArrayCalls, first_word
-from gen.msp430.field import conditional_move
-from gen.msp430.frames import FIRST, OUT, SECOND, Callee, Kernel, Stack, exported
+from gen.msp430.field import conditional_move, conditional_swap
+from gen.msp430.frames import FIRST, OUT, SECOND, Callee, Stack, exported
 from gen.msp430.halves import HALF
-from gen.msp430.machine import Msp430, Variant
+from gen.msp430.machine import Msp430, Variant, Words
 
 # L is the same with Q and R exchanged. So it comes first, and then only yr has to be selected.
 # Products with the same first factor have no square between them.
@@ -48,26 +48,29 @@ class _Writer:
     def __init__(
         self, asm: Msp430, field: Field, callees: Mapping[Kind, Callee], splits: bool
     ) -> None:
-        self._asm, self._field, self._callees, self._splits = asm, field, callees, splits
+        self._asm, self._callees, self._splits = asm, callees, splits
         self._stack = Stack(asm)
-        self._array = self._stack.push(OUT, FIRST)
+        self._words = field.bits // 16
+        self._array = self._exchange_x()
         self._calls = ArrayCalls(asm, lambda: self._stack[self._array][0])
+        self._calls.at = {OUT: 0}
         # The place whose value is on the stack, split for products.
         self._split: str | None = None
 
-    def _exchange_x(self) -> None:
-        self._asm.note("exchange xq and xr")
-        self._calls.at = {OUT: 0}
-        self._asm.do("mov", FIRST, SECOND)
-        self._calls.call(Kernel(f"{self._field.name}_cswap"), _word("xq"), _word("xr"))
+    def _exchange_x(self) -> int:
+        """Pushes the array's address, and above it a mask that is 0 for an exchange."""
+        asm = self._asm
+        asm.note("exchange xq and xr")
+        xr = asm.load_address(Words(OUT, _word("xr")))
+        conditional_swap(asm, OUT, xr, FIRST, self._words)
+        asm.do("sub", f"#{2 * self._words}", OUT)
+        return self._stack.push(OUT, FIRST)
 
     def _select_y(self) -> None:
-        asm, calls, words = self._asm, self._calls, self._field.bits // 16
+        asm, calls, words = self._asm, self._calls, self._words
         asm.note("yr = yq, if they are to be exchanged")
         calls.point({OUT: _word("yr"), FIRST: _word("yq")})
         asm.do("mov", self._stack[self._array][1], SECOND)
-        asm.do("and", "#1", SECOND)
-        asm.do("sub", "#1", SECOND)
         conditional_move(calls.inlined(OUT, FIRST, SECOND), OUT, FIRST, SECOND, words, "bic")
         calls.at = {register: calls.at[register] + words for register in (OUT, FIRST)}
 
@@ -94,7 +97,6 @@ class _Writer:
 
     def write(self) -> None:
         first, *others = _STEP.steps
-        self._exchange_x()
         self._compute(first)
         self._select_y()
         for step in others:

@@ -13,7 +13,7 @@ from functools import partial
 from gen.msp430 import halves
 from gen.msp430.frames import FIRST, OUT, SECOND, Callee, Cursor, Stack
 from gen.msp430.halves import HALF, complement
-from gen.msp430.machine import BANK, Msp430
+from gen.msp430.machine import BANK, Msp430, Words
 from gen.msp430.p256_reduction import UPPER, SavedCarries, add_lower, count_carry, second_round
 from gen.msp430.rows import Multiplier
 from gen.msp430.triangles import abs_difference
@@ -86,31 +86,29 @@ class _Product:
         asm.do("sub", _HALF_BYTES, SECOND)
         asm.release(mask, sign)
 
-    def _add_product(self, factor: str, operand: int, low: int, known: int = HALF) -> Cursor:
-        """`factor` points to one half, and is freed. Returns a cursor in the operand's pointer."""
-        asm, stack = self._asm, self._stack
-        pointer = asm.load_address(stack[operand] + self._order.index(0))
-        words = ([f"@{register}+"] * HALF for register in (factor, pointer))
-        rewind = partial(asm.do, "sub", _HALF_BYTES, pointer)
-        halves.add_product(
-            asm, self._multiplier, BANK, known, *words, rewind, stack[low].first(HALF)
-        )
+    def _add_product(
+        self, factor: str, cursor: Cursor, operand: int, low: int, known: int = HALF
+    ) -> None:
+        """`factor` points to one half, and is freed. `operand` and `low` are places."""
+        asm, pointer = self._asm, cursor.point(operand - self._order.index(0))
+        first, second = ([f"@{register}+"] * HALF for register in (factor, pointer))
+        rewind, lower = partial(asm.do, "sub", _HALF_BYTES, pointer), self._stack[low].first(HALF)
+        halves.add_product(asm, self._multiplier, BANK, known, first, second, rewind, lower)
         asm.release(factor)
-        return Cursor(asm, stack, pointer)
 
     def _sum_v(self) -> None:
         """Stores V0 and V's top bit, and leaves V1 in BANK."""
         asm, stack = self._asm, self._stack
         asm.note("L, and the lower half of L / x")
-        cursor = self._add_product(SECOND, _A0, self._q, known=0)
+        cursor = Cursor(asm, stack, asm.take())
+        self._add_product(SECOND, cursor, _A0, self._q, known=0)
         carries = SavedCarries(asm)
         add_lower(asm, cursor, self._q, lambda chain: carries.save(chain.name))
         asm.store([carries.register], stack[self._spare])
-        asm.release(cursor.register)
 
         asm.note("H, and the upper half of L / x")
         a1 = asm.load(stack[self._saved_a1][0])
-        cursor = self._add_product(a1, self._b1, self._v0)
+        self._add_product(a1, cursor, self._b1, self._v0)
         carries.register = asm.load(stack[self._spare][0])
         with self._multiplier.idle():
             top = asm.take()
@@ -132,13 +130,11 @@ class _Product:
         """Stores W0, and leaves W1 in BANK. Returns a cursor, and W1's signed ninth word."""
         asm, stack, limb = self._asm, self._stack, self._asm.variant.limb
         asm.note("V0 + M, as if b's difference were unsigned")
-        pointer = asm.load_address(stack[self._v0])
-        asm.copy(BANK, [f"@{pointer}+"] * HALF)
+        cursor = Cursor(asm, stack, asm.take())
+        asm.copy(BANK, cursor.read(self._v0, range(HALF)))
         # The factor is shuffled too, so it has no pointer. That leaves a register to rewind from.
-        start = asm.load_address(stack[_DA])
-        asm.do("mov", start, pointer)
-        if self._order.index(0):
-            asm.do("add", f"#{2 * self._order.index(0)}", pointer)
+        pointer = cursor.point(_DA - self._order.index(0))
+        start = asm.load_address(Words(pointer, -self._order.index(0)))
         factor = [stack[self._db][self._order.index(i)] for i in range(HALF)]
         operand, low = [f"@{pointer}+"] * HALF, stack[self._w0].first(HALF)
         rewind = partial(asm.do, "mov", start, pointer)
@@ -157,7 +153,6 @@ class _Product:
         asm.release(start, word)
 
         asm.note("W1; V's top bit follows V1 on the stack")
-        cursor = Cursor(asm, stack, pointer)
         asm.chain([*BANK, ninth], cursor.read(self._v0, range(HALF)))
         asm.chain([*BANK, ninth], cursor.read(v1, range(HALF + 1)))
         return cursor, ninth
