@@ -21,18 +21,22 @@ from saltpan.runner.placements import misplaced
 from saltpan.vectors.found import found_cases
 from support import ready
 
-TARGETS = ["avr", "cortex-m0", "cortex-m4", "riscv32", "msp430x16", "msp430x32", "pic24"]
+TARGETS = ["avr", "cortex-m0", "cortex-m4", "riscv32", "msp430x16", "msp430x32"]
 
 
-@pytest.mark.parametrize("target", TARGETS)
-@pytest.mark.parametrize("name", ["fe25519_sub", "fe25519_reduce", "fe256_add", "mul64"])
+@pytest.mark.parametrize(
+    ("target", "name"),
+    [
+        *itertools.product([*TARGETS, "pic24"], ["fe25519_sub", "fe256_add"]),
+        *itertools.product(TARGETS, ["fe25519_reduce"]),
+        *itertools.product(["avr", "cortex-m0", "msp430x16", "riscv32"], ["mul64"]),
+    ],
+)
 @pytest.mark.slow_unless(target="cortex-m0", name="fe25519_sub")
 def test_no_wrong_mutant_of_a_sample_is_proved(target, name):
-    if ready(target).lacks(OPERATIONS[name]):
-        pytest.skip(f"{target} has no {name}")
-    count = len(mutants_in(ready(target).build(OPERATIONS[name])))
+    ready(target)
     endings = prove_mutants.endings((target, "fast"), name, prove_mutants.Choice(most=3), 120)
-    assert list(endings.values()) == [prove_mutants.WRONG] * min(3, count)
+    assert list(endings.values()) == [prove_mutants.WRONG] * 3
 
 
 def test_a_prover_that_proves_anything_is_found_out(monkeypatch):

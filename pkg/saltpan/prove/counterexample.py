@@ -190,5 +190,5 @@ class _Search:
         if factor:
             inputs = self.claim.inputs_for(self._drawn(self._sparse, lambda _: 1))
             fixed = {node: inputs[node] for _, node in factor.parts}
-        if inputs := solved(self.claim, fixed, self.deadline):
-            yield self.claim.operands_for(inputs)
+        if found := solved(self.claim, fixed, self.deadline):
+            yield self.claim.operands_for(found)
