@@ -2234,559 +2234,547 @@ saltpan_avr_scale:
         movw    r26, r28
         movw    r28, r24
         movw    r30, r22
-        /* E's top three bytes, with bit 255 set by adding 0 to 3 times p */
+        ldi     r16, 223
+        ldi     r17, 254
+        ldi     r18, 19
+        /* E's top three bytes, less the loan */
         ldd     r3, Z+29
-        ldd     r0, Y+29
-        sub     r3, r0
+        ldd     r19, Y+29
+        sub     r3, r19
         ldd     r4, Z+30
-        ldd     r0, Y+30
-        sbc     r4, r0
-        ldd     r5, Z+31
-        ldd     r6, Y+31
-        sbc     r5, r6
+        ldd     r5, Y+30
+        sbc     r4, r5
+        ldd     r6, Z+31
+        ldd     r7, Y+31
+        sbc     r6, r7
         sbc     r0, r0
-        mov     r1, r5
-        add     r1, r5
+        add     r6, r6
         adc     r0, r0
         dec     r0
         neg     r0
         sec
-        ror     r1
-        eor     r5, r1
-        ldi     r16, 19
-        mov     r7, r1
-        mul     r16, r0
-        /* those less 1 give W / 2^248 from below; what is left out is less than 80 */
-        sec
-        sbc     r3, r2
+        ror     r6
+        mul     r18, r0
+        ldi     r20, 2
+        sub     r3, r20
         sbc     r4, r2
-        sbc     r7, r2
-        clr     r17
-        ldi     r18, 219
-        mov     r19, r0
-        mul     r18, r7
-        movw    r8, r0
-        mul     r18, r3
-        mov     r10, r1
-        mul     r18, r4
-        add     r10, r0
-        adc     r8, r1
-        adc     r9, r2
-        add     r3, r10
-        adc     r4, r8
-        adc     r9, r7
-        adc     r17, r2
-        ldi     r18, 66
-        mul     r18, r7
-        add     r6, r0
-        adc     r1, r2
-        add     r3, r6
-        adc     r4, r1
-        adc     r9, r2
-        adc     r17, r2
-        /* fold its bits above 254, times 19, which is below 2^23 */
-        bst     r3, 7
-        add     r3, r3
-        adc     r4, r4
-        adc     r9, r9
-        adc     r17, r17
-        mul     r16, r17
-        movw    r6, r0
-        mul     r16, r4
+        sbc     r6, r2
+        /* W's top: keep the low 23 bits, and fold the other 18, times 19 */
+        mov     r8, r0
+        mul     r16, r6
         movw    r10, r0
-        mul     r16, r9
-        add     r11, r0
-        adc     r6, r1
-        adc     r7, r2
-        ldi     r18, 223
-        ldi     r16, 254
-        /* bytes 0 to 2: E, 479 E, and W */
-        ldd     r3, Z+0
-        sub     r3, r19
-        ldd     r4, Z+1
-        sbc     r4, r2
-        ldd     r7, Z+2
-        sbc     r7, r2
-        ror     r17
-        ldd     r19, Y+0
-        sub     r3, r19
-        ldd     r8, Y+1
-        sbc     r4, r8
-        ldd     r9, Y+2
-        sbc     r7, r9
-        std     Z+0, r3
-        std     Z+1, r4
-        std     Z+2, r7
-        ror     r12
-        mul     r18, r7
-        movw    r14, r0
-        mul     r18, r3
-        add     r0, r2
-        adc     r3, r1
-        adc     r14, r4
-        adc     r15, r2
-        mov     r13, r0
-        mul     r18, r4
-        add     r3, r0
-        adc     r14, r1
-        adc     r15, r2
-        mul     r16, r14
-        movw    r20, r0
-        mul     r16, r13
-        add     r19, r0
-        adc     r8, r1
-        adc     r9, r20
-        adc     r21, r2
         mul     r16, r3
+        movw    r12, r0
+        mul     r16, r4
+        add     r13, r0
+        adc     r10, r1
+        adc     r11, r2
+        clr     r9
+        add     r13, r3
+        adc     r10, r4
+        adc     r11, r6
+        adc     r9, r2
+        mul     r17, r10
+        movw    r14, r0
+        mul     r17, r12
+        add     r19, r0
+        adc     r5, r1
+        adc     r7, r14
+        adc     r15, r2
+        mul     r17, r13
+        add     r5, r0
+        adc     r7, r1
+        adc     r15, r2
+        mul     r17, r11
+        movw    r10, r0
+        mul     r17, r9
+        add     r10, r15
+        adc     r11, r0
+        adc     r1, r2
+        add     r7, r7
+        adc     r10, r10
+        adc     r11, r11
+        adc     r1, r1
+        lsr     r7
+        mul     r18, r1
+        movw    r12, r0
+        mul     r18, r10
+        movw    r14, r0
+        mul     r18, r11
+        add     r15, r0
+        adc     r12, r1
+        adc     r13, r2
+        /* bytes 0 to 2: E, 479 E, and W */
+        ldd     r9, Z+0
+        sub     r9, r8
+        ldd     r8, Z+1
+        sbc     r8, r2
+        ldd     r13, Z+2
+        sbc     r13, r2
+        ror     r18
+        ldd     r10, Y+0
+        sub     r9, r10
+        ldd     r11, Y+1
+        sbc     r8, r11
+        ldd     r20, Y+2
+        sbc     r13, r20
+        std     Z+0, r9
+        std     Z+1, r8
+        std     Z+2, r13
+        ror     r21
+        mul     r16, r13
+        movw    r22, r0
+        mul     r16, r9
+        add     r0, r2
+        adc     r9, r1
+        adc     r22, r8
+        adc     r23, r2
+        mov     r24, r0
+        mul     r16, r8
+        add     r9, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r17, r22
+        mov     r8, r24
+        movw    r24, r0
+        mul     r17, r8
+        add     r10, r0
+        adc     r11, r1
+        adc     r20, r24
+        adc     r25, r2
+        mul     r17, r9
+        add     r11, r0
+        adc     r20, r1
+        adc     r25, r2
+        add     r10, r14
+        adc     r11, r15
+        adc     r12, r20
+        adc     r25, r2
+        std     Y+0, r10
+        std     Y+1, r11
+        std     Y+2, r12
+        /* bytes 3 to 5: E, 479 E, and W */
+        lsl     r18
+        ldd     r12, Z+3
+        sbc     r12, r2
+        ldd     r18, Z+4
+        sbc     r18, r2
+        ldd     r20, Z+5
+        sbc     r20, r2
+        rol     r21
+        ldd     r22, Y+3
+        sbc     r12, r22
+        ldd     r24, Y+4
+        sbc     r18, r24
+        ldd     r8, Y+5
+        sbc     r20, r8
+        std     Z+3, r12
+        std     Z+4, r18
+        std     Z+5, r20
+        ror     r9
+        mul     r16, r20
+        movw    r10, r0
+        mul     r16, r12
+        add     r13, r0
+        adc     r12, r1
+        adc     r10, r18
+        adc     r11, r2
+        mul     r16, r18
+        add     r23, r13
+        adc     r12, r0
+        adc     r10, r1
+        adc     r11, r2
+        mul     r17, r10
+        movw    r14, r0
+        mul     r17, r23
+        add     r22, r0
+        adc     r24, r1
+        adc     r8, r14
+        adc     r15, r2
+        mul     r17, r12
+        add     r25, r22
+        adc     r24, r0
+        adc     r8, r1
+        adc     r15, r2
+        std     Y+3, r25
+        std     Y+4, r24
+        std     Y+5, r8
+        /* bytes 6 to 8: E, 479 E, and W */
+        lsr     r21
+        ldd     r8, Z+6
+        sbc     r8, r2
+        ldd     r10, Z+7
+        sbc     r10, r2
+        ldd     r14, Z+8
+        sbc     r14, r2
+        rol     r9
+        ldd     r18, Y+6
+        sbc     r8, r18
+        ldd     r21, Y+7
+        sbc     r10, r21
+        ldd     r12, Y+8
+        sbc     r14, r12
+        std     Z+6, r8
+        std     Z+7, r10
+        std     Z+8, r14
+        ror     r13
+        mul     r16, r14
+        movw    r22, r0
+        mul     r16, r8
+        add     r20, r0
+        adc     r8, r1
+        adc     r22, r10
+        adc     r23, r2
+        mul     r16, r10
+        add     r20, r11
+        adc     r8, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r17, r22
+        movw    r10, r0
+        mul     r17, r20
+        add     r18, r0
+        adc     r21, r1
+        adc     r12, r10
+        adc     r11, r2
+        mul     r17, r8
+        add     r18, r15
+        adc     r21, r0
+        adc     r12, r1
+        adc     r11, r2
+        std     Y+6, r18
+        std     Y+7, r21
+        std     Y+8, r12
+        /* bytes 9 to 11: E, 479 E, and W */
+        lsr     r9
+        ldd     r10, Z+9
+        sbc     r10, r2
+        ldd     r12, Z+10
+        sbc     r12, r2
+        ldd     r15, Z+11
+        sbc     r15, r2
+        rol     r13
+        ldd     r18, Y+9
+        sbc     r10, r18
+        ldd     r22, Y+10
+        sbc     r12, r22
+        ldd     r8, Y+11
+        sbc     r15, r8
+        std     Z+9, r10
+        std     Z+10, r12
+        std     Z+11, r15
+        ror     r9
+        mul     r16, r15
+        movw    r20, r0
+        mul     r16, r10
+        add     r14, r0
+        adc     r10, r1
+        adc     r20, r12
+        adc     r21, r2
+        mul     r16, r12
+        add     r14, r23
+        adc     r10, r0
+        adc     r20, r1
+        adc     r21, r2
+        mul     r17, r20
+        movw    r24, r0
+        mul     r17, r14
+        add     r18, r0
+        adc     r22, r1
+        adc     r8, r24
+        adc     r25, r2
+        mul     r17, r10
+        add     r18, r11
+        adc     r22, r0
+        adc     r8, r1
+        adc     r25, r2
+        std     Y+9, r18
+        std     Y+10, r22
+        std     Y+11, r8
+        /* bytes 12 to 14: E, 479 E, and W */
+        lsr     r13
+        ldd     r8, Z+12
+        sbc     r8, r2
+        ldd     r14, Z+13
+        sbc     r14, r2
+        ldd     r18, Z+14
+        sbc     r18, r2
+        rol     r9
+        ldd     r20, Y+12
+        sbc     r8, r20
+        ldd     r24, Y+13
+        sbc     r14, r24
+        ldd     r10, Y+14
+        sbc     r18, r10
+        std     Z+12, r8
+        std     Z+13, r14
+        std     Z+14, r18
+        ror     r11
+        mul     r16, r18
+        movw    r12, r0
+        mul     r16, r8
+        add     r15, r0
+        adc     r8, r1
+        adc     r12, r14
+        adc     r13, r2
+        mul     r16, r14
+        add     r21, r15
+        adc     r8, r0
+        adc     r12, r1
+        adc     r13, r2
+        mul     r17, r12
+        movw    r14, r0
+        mul     r17, r21
+        add     r20, r0
+        adc     r24, r1
+        adc     r10, r14
+        adc     r15, r2
+        mul     r17, r8
+        add     r25, r20
+        adc     r24, r0
+        adc     r10, r1
+        adc     r15, r2
+        std     Y+12, r25
+        std     Y+13, r24
+        std     Y+14, r10
+        /* bytes 15 to 17: E, 479 E, and W */
+        lsr     r9
+        ldd     r10, Z+15
+        sbc     r10, r2
+        ldd     r12, Z+16
+        sbc     r12, r2
+        ldd     r14, Z+17
+        sbc     r14, r2
+        rol     r11
+        ldd     r8, Y+15
+        sbc     r10, r8
+        ldd     r9, Y+16
+        sbc     r12, r9
+        ldd     r20, Y+17
+        sbc     r14, r20
+        std     Z+15, r10
+        std     Z+16, r12
+        std     Z+17, r14
+        ror     r21
+        mul     r16, r14
+        movw    r22, r0
+        mul     r16, r10
+        add     r18, r0
+        adc     r10, r1
+        adc     r22, r12
+        adc     r23, r2
+        mul     r16, r12
+        add     r18, r13
+        adc     r10, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r17, r22
+        movw    r12, r0
+        mul     r17, r18
         add     r8, r0
         adc     r9, r1
-        adc     r21, r2
-        add     r19, r10
-        adc     r8, r11
-        adc     r6, r9
-        adc     r21, r2
-        std     Y+0, r19
-        std     Y+1, r8
-        std     Y+2, r6
-        /* bytes 3 to 6: E, 479 E, and W */
-        lsl     r17
-        ldd     r3, Z+3
-        sbc     r3, r2
-        ldd     r4, Z+4
-        sbc     r4, r2
-        ldd     r6, Z+5
-        sbc     r6, r2
-        ldd     r13, Z+6
-        sbc     r13, r2
-        rol     r12
-        ldd     r14, Y+3
-        sbc     r3, r14
-        ldd     r17, Y+4
-        sbc     r4, r17
-        ldd     r19, Y+5
-        sbc     r6, r19
-        ldd     r20, Y+6
-        sbc     r13, r20
-        std     Z+3, r3
-        std     Z+4, r4
-        std     Z+5, r6
-        std     Z+6, r13
-        ror     r8
-        mul     r18, r13
-        movw    r10, r0
-        mul     r18, r4
-        add     r15, r7
-        adc     r0, r3
-        adc     r4, r1
-        adc     r10, r6
-        adc     r11, r2
-        mov     r7, r0
-        mul     r18, r6
-        movw    r22, r0
-        mul     r18, r3
-        add     r15, r0
-        adc     r7, r1
-        adc     r4, r22
-        adc     r10, r23
-        adc     r11, r2
-        mul     r16, r10
-        movw    r22, r0
-        mul     r16, r7
-        add     r14, r21
-        adc     r17, r0
-        adc     r19, r1
-        adc     r22, r20
-        adc     r23, r2
-        mul     r16, r4
-        movw    r6, r0
-        mul     r16, r15
-        add     r14, r0
-        adc     r17, r1
-        adc     r19, r6
-        adc     r22, r7
-        adc     r23, r2
-        std     Y+3, r14
-        std     Y+4, r17
-        std     Y+5, r19
-        std     Y+6, r22
-        /* bytes 7 to 11: E, 479 E, and W */
-        lsr     r12
-        ldd     r3, Z+7
-        sbc     r3, r2
-        ldd     r4, Z+8
-        sbc     r4, r2
-        ldd     r9, Z+9
-        sbc     r9, r2
-        ldd     r10, Z+10
-        sbc     r10, r2
-        ldd     r12, Z+11
+        adc     r20, r12
+        adc     r13, r2
+        mul     r17, r10
+        add     r15, r8
+        adc     r9, r0
+        adc     r20, r1
+        adc     r13, r2
+        std     Y+15, r15
+        std     Y+16, r9
+        std     Y+17, r20
+        /* bytes 18 to 20: E, 479 E, and W */
+        lsr     r11
+        ldd     r12, Z+18
         sbc     r12, r2
-        rol     r8
-        ldd     r17, Y+7
-        sbc     r3, r17
-        ldd     r19, Y+8
-        sbc     r4, r19
-        ldd     r22, Y+9
-        sbc     r9, r22
-        ldd     r6, Y+10
-        sbc     r10, r6
-        ldd     r7, Y+11
-        sbc     r12, r7
-        std     Z+7, r3
-        std     Z+8, r4
-        std     Z+9, r9
-        std     Z+10, r10
-        std     Z+11, r12
-        ror     r14
-        mul     r18, r12
-        movw    r20, r0
-        mul     r18, r9
-        movw    r24, r0
-        mul     r18, r3
-        add     r13, r0
-        adc     r3, r1
-        adc     r24, r4
-        adc     r9, r25
-        adc     r20, r10
-        adc     r21, r2
-        mul     r18, r10
-        mov     r10, r24
-        movw    r24, r0
-        mul     r18, r4
-        add     r13, r11
-        adc     r3, r0
-        adc     r10, r1
-        adc     r9, r24
-        adc     r20, r25
-        adc     r21, r2
-        mul     r16, r20
-        movw    r24, r0
-        mul     r16, r10
-        movw    r10, r0
-        mul     r16, r13
-        add     r17, r0
-        adc     r19, r1
-        adc     r22, r10
-        adc     r6, r11
-        adc     r7, r24
-        adc     r25, r2
-        mul     r16, r9
-        movw    r10, r0
-        mul     r16, r3
-        add     r17, r23
-        adc     r19, r0
-        adc     r22, r1
-        adc     r6, r10
-        adc     r7, r11
-        adc     r25, r2
-        std     Y+7, r17
-        std     Y+8, r19
-        std     Y+9, r22
-        std     Y+10, r6
-        std     Y+11, r7
-        /* bytes 12 to 16: E, 479 E, and W */
-        lsr     r8
-        ldd     r3, Z+12
-        sbc     r3, r2
-        ldd     r4, Z+13
-        sbc     r4, r2
-        ldd     r13, Z+14
-        sbc     r13, r2
-        ldd     r15, Z+15
+        ldd     r15, Z+19
         sbc     r15, r2
-        ldd     r17, Z+16
-        sbc     r17, r2
-        rol     r14
-        ldd     r19, Y+12
-        sbc     r3, r19
-        ldd     r20, Y+13
-        sbc     r4, r20
-        ldd     r24, Y+14
-        sbc     r13, r24
-        ldd     r6, Y+15
-        sbc     r15, r6
-        ldd     r7, Y+16
-        sbc     r17, r7
-        std     Z+12, r3
-        std     Z+13, r4
-        std     Z+14, r13
-        std     Z+15, r15
-        std     Z+16, r17
-        ror     r8
-        mul     r18, r17
-        movw    r10, r0
-        mul     r18, r13
-        movw    r22, r0
-        mul     r18, r3
-        add     r12, r0
-        adc     r3, r1
-        adc     r22, r4
-        adc     r23, r13
-        adc     r10, r15
-        adc     r11, r2
-        mul     r18, r15
-        mov     r9, r14
-        movw    r14, r0
-        mul     r18, r4
-        add     r21, r12
-        adc     r3, r0
-        adc     r22, r1
-        adc     r23, r14
-        adc     r10, r15
-        adc     r11, r2
-        mul     r16, r10
-        movw    r12, r0
-        mul     r16, r22
-        movw    r14, r0
-        mul     r16, r21
-        add     r19, r0
-        adc     r20, r1
-        adc     r24, r14
-        adc     r6, r15
-        adc     r7, r12
-        adc     r13, r2
-        mul     r16, r23
-        movw    r14, r0
-        mul     r16, r3
-        add     r19, r25
-        adc     r20, r0
-        adc     r24, r1
-        adc     r6, r14
-        adc     r7, r15
-        adc     r13, r2
-        std     Y+12, r19
-        std     Y+13, r20
-        std     Y+14, r24
-        std     Y+15, r6
-        std     Y+16, r7
-        /* bytes 17 to 20: E, 479 E, and W */
-        lsr     r9
-        ldd     r3, Z+17
-        sbc     r3, r2
-        ldd     r4, Z+18
-        sbc     r4, r2
-        ldd     r9, Z+19
-        sbc     r9, r2
-        ldd     r10, Z+20
-        sbc     r10, r2
-        rol     r8
-        ldd     r12, Y+17
-        sbc     r3, r12
-        ldd     r19, Y+18
-        sbc     r4, r19
-        ldd     r6, Y+19
-        sbc     r9, r6
-        ldd     r7, Y+20
-        sbc     r10, r7
-        std     Z+17, r3
-        std     Z+18, r4
-        std     Z+19, r9
-        std     Z+20, r10
-        ror     r14
-        mul     r18, r10
-        movw    r20, r0
-        mul     r18, r4
-        add     r17, r11
-        adc     r0, r3
-        adc     r4, r1
-        adc     r20, r9
-        adc     r21, r2
-        mov     r11, r0
-        mul     r18, r9
-        movw    r22, r0
-        mul     r18, r3
-        add     r17, r0
-        adc     r11, r1
-        adc     r4, r22
-        adc     r20, r23
-        adc     r21, r2
-        mul     r16, r20
-        movw    r22, r0
-        mul     r16, r11
-        add     r12, r13
-        adc     r19, r0
-        adc     r6, r1
-        adc     r7, r22
-        adc     r23, r2
-        mul     r16, r4
-        movw    r24, r0
-        mul     r16, r17
-        add     r12, r0
-        adc     r19, r1
-        adc     r6, r24
-        adc     r7, r25
-        adc     r23, r2
-        std     Y+17, r12
-        std     Y+18, r19
-        std     Y+19, r6
-        std     Y+20, r7
-        /* bytes 21 to 24: E, 479 E, and W */
-        lsr     r8
-        ldd     r3, Z+21
-        sbc     r3, r2
-        ldd     r4, Z+22
-        sbc     r4, r2
-        ldd     r11, Z+23
-        sbc     r11, r2
-        ldd     r15, Z+24
-        sbc     r15, r2
-        rol     r14
-        ldd     r17, Y+21
-        sbc     r3, r17
-        ldd     r19, Y+22
-        sbc     r4, r19
-        ldd     r20, Y+23
-        sbc     r11, r20
-        ldd     r22, Y+24
+        ldd     r18, Z+20
+        sbc     r18, r2
+        rol     r21
+        ldd     r20, Y+18
+        sbc     r12, r20
+        ldd     r22, Y+19
         sbc     r15, r22
-        std     Z+21, r3
-        std     Z+22, r4
-        std     Z+23, r11
-        std     Z+24, r15
-        ror     r6
-        mul     r18, r15
-        movw    r8, r0
-        mul     r18, r4
-        add     r21, r10
-        adc     r0, r3
-        adc     r4, r1
-        adc     r8, r11
-        adc     r9, r2
-        mov     r7, r0
-        mul     r18, r11
+        ldd     r8, Y+20
+        sbc     r18, r8
+        std     Z+18, r12
+        std     Z+19, r15
+        std     Z+20, r18
+        ror     r9
+        mul     r16, r18
         movw    r10, r0
-        mul     r18, r3
-        add     r21, r0
-        adc     r7, r1
-        adc     r4, r10
-        adc     r8, r11
-        adc     r9, r2
+        mul     r16, r12
+        add     r14, r0
+        adc     r12, r1
+        adc     r10, r15
+        adc     r11, r2
+        mul     r16, r15
+        add     r23, r14
+        adc     r12, r0
+        adc     r10, r1
+        adc     r11, r2
+        mul     r17, r10
+        movw    r14, r0
+        mul     r17, r23
+        add     r20, r0
+        adc     r22, r1
+        adc     r8, r14
+        adc     r15, r2
+        mul     r17, r12
+        add     r20, r13
+        adc     r22, r0
+        adc     r8, r1
+        adc     r15, r2
+        std     Y+18, r20
+        std     Y+19, r22
+        std     Y+20, r8
+        /* bytes 21 to 23: E, 479 E, and W */
+        lsr     r21
+        ldd     r8, Z+21
+        sbc     r8, r2
+        ldd     r10, Z+22
+        sbc     r10, r2
+        ldd     r14, Z+23
+        sbc     r14, r2
+        rol     r9
+        ldd     r12, Y+21
+        sbc     r8, r12
+        ldd     r13, Y+22
+        sbc     r10, r13
+        ldd     r20, Y+23
+        sbc     r14, r20
+        std     Z+21, r8
+        std     Z+22, r10
+        std     Z+23, r14
+        ror     r21
+        mul     r16, r14
+        movw    r22, r0
         mul     r16, r8
+        add     r18, r0
+        adc     r8, r1
+        adc     r22, r10
+        adc     r23, r2
+        mul     r16, r10
+        add     r18, r11
+        adc     r8, r0
+        adc     r22, r1
+        adc     r23, r2
+        mul     r17, r22
         movw    r10, r0
-        mul     r16, r7
-        add     r17, r23
-        adc     r19, r0
+        mul     r17, r18
+        add     r12, r0
+        adc     r13, r1
+        adc     r20, r10
+        adc     r11, r2
+        mul     r17, r8
+        add     r15, r12
+        adc     r13, r0
         adc     r20, r1
-        adc     r10, r22
         adc     r11, r2
-        mul     r16, r4
-        movw    r12, r0
-        mul     r16, r21
-        add     r17, r0
-        adc     r19, r1
-        adc     r12, r20
-        adc     r13, r10
-        adc     r11, r2
-        std     Y+21, r17
-        std     Y+22, r19
-        std     Y+23, r12
-        std     Y+24, r13
-        /* bytes 25 to 31: E, 479 E, and W */
-        lsr     r14
-        ldd     r3, Z+25
-        sbc     r3, r2
-        ldd     r4, Z+26
-        sbc     r4, r2
-        ldd     r7, Z+27
-        sbc     r7, r2
+        std     Y+21, r15
+        std     Y+22, r13
+        std     Y+23, r20
+        /* bytes 24 to 29: E, 479 E, and W */
+        ldi     r18, 2
+        lsr     r9
+        ldd     r10, Z+24
+        sbc     r10, r2
+        ldd     r15, Z+25
+        sbc     r15, r2
+        ldd     r20, Z+26
+        sbc     r20, r2
+        ldd     r22, Z+27
+        sbc     r22, r2
         ldd     r8, Z+28
         sbc     r8, r2
-        ldd     r10, Z+29
-        sbc     r10, r2
-        ldd     r14, Z+30
-        sbc     r14, r2
-        ldd     r17, Z+31
-        sbc     r17, r2
-        lsl     r6
-        ldd     r6, Y+25
-        sbc     r3, r6
-        ldd     r19, Y+26
-        sbc     r4, r19
-        ldd     r12, Y+27
-        sbc     r7, r12
-        ldd     r13, Y+28
-        sbc     r8, r13
-        ldd     r20, Y+29
-        sbc     r10, r20
-        ldd     r21, Y+30
-        sbc     r14, r21
-        ldd     r22, Y+31
-        sbc     r17, r22
-        eor     r17, r5
-        std     Z+25, r3
-        std     Z+26, r4
-        std     Z+27, r7
+        sbc     r18, r2
+        lsl     r21
+        ldd     r9, Y+24
+        sbc     r10, r9
+        ldd     r21, Y+25
+        sbc     r15, r21
+        ldd     r12, Y+26
+        sbc     r20, r12
+        ldd     r13, Y+27
+        sbc     r22, r13
+        ldd     r24, Y+28
+        sbc     r8, r24
+        sbc     r18, r2
+        std     Z+24, r10
+        std     Z+25, r15
+        std     Z+26, r20
+        std     Z+27, r22
         std     Z+28, r8
-        std     Z+29, r10
-        std     Z+30, r14
-        std     Z+31, r17
-        mul     r18, r7
+        mul     r16, r20
         movw    r24, r0
-        mul     r18, r3
-        add     r15, r0
-        adc     r3, r1
-        adc     r24, r4
+        mul     r16, r10
+        add     r14, r0
+        adc     r10, r1
+        adc     r24, r15
         adc     r25, r2
-        mul     r18, r4
-        add     r9, r15
-        adc     r3, r0
+        mul     r16, r15
+        add     r23, r14
+        adc     r10, r0
         adc     r24, r1
         adc     r25, r2
-        mul     r18, r17
-        movw    r4, r0
-        mul     r18, r10
-        add     r25, r7
-        adc     r0, r8
-        adc     r10, r1
-        adc     r4, r14
-        adc     r5, r2
-        mov     r7, r0
-        mul     r18, r14
+        mul     r16, r18
         movw    r14, r0
-        mul     r18, r8
-        add     r25, r0
-        adc     r7, r1
-        adc     r10, r14
-        adc     r4, r15
-        adc     r5, r2
-        mul     r16, r25
-        movw    r14, r0
-        mul     r16, r3
-        add     r11, r6
-        adc     r19, r0
-        adc     r12, r1
-        adc     r13, r14
-        adc     r15, r2
-        mul     r16, r24
-        movw    r24, r0
-        mul     r16, r9
-        add     r11, r0
-        adc     r19, r1
-        adc     r12, r24
-        adc     r13, r25
-        adc     r15, r2
-        mul     r16, r4
-        movw    r4, r0
-        mul     r16, r7
+        mul     r16, r22
         add     r20, r0
+        adc     r22, r1
+        adc     r14, r8
+        adc     r15, r2
+        mul     r16, r8
+        add     r20, r25
+        adc     r22, r0
+        adc     r14, r1
+        adc     r15, r2
+        add     r15, r18
+        mul     r17, r24
+        movw    r24, r0
+        mul     r17, r23
+        add     r9, r0
         adc     r21, r1
-        adc     r4, r22
-        adc     r5, r2
-        mul     r16, r10
-        add     r20, r15
+        adc     r12, r24
+        adc     r25, r2
+        mul     r17, r10
+        add     r9, r11
         adc     r21, r0
-        adc     r4, r1
-        adc     r5, r2
-        clr     r0
-        bld     r0, 7
-        eor     r4, r0
-        std     Y+25, r11
-        std     Y+26, r19
-        std     Y+27, r12
-        std     Y+28, r13
-        std     Y+29, r20
-        std     Y+30, r21
-        std     Y+31, r4
+        adc     r12, r1
+        adc     r25, r2
+        mul     r17, r15
+        movw    r10, r0
+        mul     r17, r22
+        add     r13, r25
+        ldd     r8, Y+28
+        adc     r8, r0
+        adc     r19, r1
+        adc     r5, r10
+        adc     r11, r2
+        mul     r17, r14
+        movw    r14, r0
+        mul     r17, r20
+        add     r13, r0
+        adc     r8, r1
+        adc     r19, r14
+        adc     r5, r15
+        adc     r11, r2
+        std     Y+24, r9
+        std     Y+25, r21
+        std     Y+26, r12
+        std     Y+27, r13
+        std     Y+28, r8
+        std     Y+29, r19
+        std     Y+30, r5
+        add     r7, r11
+        std     Y+31, r7
+        add     r3, r18
+        adc     r4, r2
+        adc     r6, r2
+        std     Z+29, r3
+        std     Z+30, r4
+        std     Z+31, r6
         movw    r28, r26
         ret
         .size   saltpan_avr_scale, . - saltpan_avr_scale

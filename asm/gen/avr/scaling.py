@@ -1,94 +1,94 @@
 """The ladder's E = AA - BB and W = BB + 121666 E, modulo p = 2^255 - 19, in one pass and in place.
 
-121666 is 254 (256 + 223), so W takes two rows of products. As in field.py, the top bytes show in
-advance how many times p to add or subtract. The rest is then computed modulo 2^256, where an odd
-multiple of p flips bit 255.
+121666 is 254 (256 + 223), so W takes two rows of products. As in field.py, the top bytes go first,
+and what they fold is added at the bottom. E's top lends 2 to its other bytes for their borrows.
+What is left of the loan is one more digit for W's rows, and then goes back.
 """
 
 import itertools
 
-from gen.avr import frames, products, rectangles
+from gen.avr import field, frames, products, rectangles
 from gen.avr.field import P25519
 from gen.avr.frames import AT_Y
 from gen.avr.machine import PRODUCT, Avr, X, Z
+from gen.avr.products import Number
 from gen.avr.tracing import Trace
 from gen.core import search
 from gen.core.search import Choices
 
-_A24 = 121666
 _OUTER, _INNER = 254, 223
-assert _OUTER * (256 + _INNER) == _A24
+assert _OUTER * (256 + _INNER) == 121666
+# The bytes below the top three, which W's factor of 17 bits needs for its carry.
+_LOW = P25519.size - 3
+_LOAN = 2
 
 
-def _folds(asm: Trace) -> tuple[int, list[int], int]:
-    """Returns what to subtract from E, what to add to W, and the mask that flips E's top byte.
-
-    The T flag says whether to flip W's.
-    """
-    top, bb = (asm.input(base, P25519.size)[-3:] for base in (Z, AT_Y))
-    asm.note("E's top three bytes, with bit 255 set by adding 0 to 3 times p")
+def _top_of_difference(asm: Trace, top: list[int], bb: Number, c: int) -> int:
+    """Emits top -= bb, and sets bit 255 by adding 0 to 3 times p. Returns 19 times that count."""
     asm.chain(top, bb, subtract=True)
-    count, [flip] = asm.carry_mask(), asm.copies(top[-1:])
+    count = asm.carry_mask()
     asm.chain([top[-1], count], [top[-1], count])
     asm.do("dec", count)
     asm.do("neg", count)
     asm.do("sec")
     asm.do("ror", top[-1])
-    asm.do("eor", flip, top[-1])
-    c = asm.constant(P25519.c)
     asm.do("mul", c, count)
-    [e_fold] = asm.copies(PRODUCT[:1])
-
-    asm.note("those less 1 give W / 2^248 from below; what is left out is less than 80")
-    asm.do("sec")
-    asm.chain(top, carry=True, subtract=True)
-    shifted = [*asm.copies(top), asm.cleared()]
-    estimate = products.long_row(asm, [], asm.constant(_A24 >> 8 & 0xFF), top)[1:]
-    asm.chain(shifted, estimate)
-    asm.do("mul", asm.constant(_A24 & 0xFF), top[-1])
-    asm.chain(PRODUCT, bb[-1:])
-    asm.chain(shifted, PRODUCT)
-    asm.note("fold its bits above 254, times 19, which is below 2^23")
-    asm.immediate("bst", shifted[0], 7)
-    asm.chain(shifted, shifted)
-    return e_fold, products.long_row(asm, [], c, shifted[1:])[:3], flip
+    return asm.copies(PRODUCT)[0]
 
 
 def difference_and_multiple(out: Avr, choices: Choices | None = None) -> None:
     """Emits [Z], [Y] = E, W, from [Z], [Y] = AA, BB. Keeps X."""
     asm, choices = Trace(pointers=X), choices or search.winner("avr/scale")
-    e_fold, w_fold, flip = _folds(asm)
     aa, bb = (asm.input(base, P25519.size) for base in (Z, AT_Y))
-    inner, outer, carries = asm.constant(_INNER), asm.constant(_OUTER), asm.carries()
+    inner, outer, c = map(asm.constant, (_INNER, _OUTER, P25519.c))
+
+    asm.note("E's top three bytes, less the loan")
+    e_top = aa[_LOW:]
+    e_fold = _top_of_difference(asm, e_top, bb[_LOW:], c)
+    asm.chain(e_top, [asm.constant(_LOAN)], subtract=True)
+    asm.note("W's top: keep the low 23 bits, and fold the other 18, times 19")
+    t = [*products.long_row(asm, [], inner, e_top), asm.cleared()]
+    asm.chain(t[1:], e_top)
+    w = products.long_row(asm, asm.copies(bb[_LOW:]), outer, t, widths=(3, 2))
+    w_top, excess = w[:3], w[3:]
+    field.split_at_top_bit(asm, w_top[-1], excess)
+    w_fold = products.long_row(asm, [], c, excess)[:3]
 
     ends = [choices.pick("first block", (3, 4, 5))]
-    while ends[-1] < P25519.size:
-        width = choices.pick(f"block at {ends[-1]}", (4, 3, 5, 6, 7))
-        ends.append(min(ends[-1] + width, P25519.size))
-    below: list[int] = []
+    while ends[-1] < _LOW:
+        ends.append(ends[-1] + choices.pick(f"block at {ends[-1]}", (3, 4, 5, 6)))
+    ends[-1] = _LOW + 1
+    addend, carries = [*bb[:_LOW], *w_top], asm.carries()
+    below = [asm.zero]
     t_carry: list[int] = []
     w_carry: list[int] = []
     for start, stop in itertools.pairwise((0, *ends)):
         asm.note(f"bytes {start} to {stop - 1}: E, 479 E, and W")
-        e, last = aa[start:stop], stop == P25519.size
-        asm.chain(e, [] if start else [e_fold], carries.switch("fold"), subtract=True)
+        e, last = aa[:_LOW][start:stop], stop > _LOW
         if last:
-            carries.finish()
-        asm.chain(e, bb[start:stop], carries.switch("BB"), subtract=True)
-        if last:
-            carries.finish()
-            asm.do("eor", e[-1], flip)
-        asm.output(Z, e, start)
+            e.append(asm.constant(_LOAN))
+        for chain, operand in (("fold", [] if start else [e_fold]), ("BB", bb[:_LOW][start:stop])):
+            asm.chain(e, operand, carries.switch(chain), subtract=True)
+            if last:
+                carries.finish()
+        asm.output(Z, e[: _LOW - start], start)
         carries.switch("mul")
-        shifted = asm.copies([*(below or [asm.zero]), *e[:-1]])
-        *t, t_above = rectangles.row(asm, choices, f"t {start}:{stop}", shifted, inner, e, t_carry)
-        addend = asm.copies(bb[start:stop])
-        *w, w_above = rectangles.row(asm, choices, f"W {start}:{stop}", addend, outer, t, w_carry)
-        below, t_carry, w_carry = e[-1:], [t_above], [w_above]
+        shifted, name = asm.copies(below + e[:-1]), f"{start}:{stop}"
+        *t, t_above = rectangles.row(asm, choices, f"t {name}", shifted, inner, e, t_carry)
+        below, t_carry = e[-1:], [t_above]
+        if last:
+            asm.chain(t_carry, below)
+            t += t_carry
+        total = asm.copies(addend[start : start + len(t)])
+        *w, w_above = rectangles.row(asm, choices, f"W {name}", total, outer, t, w_carry)
+        w_carry = [w_above]
         if start == 0:
             asm.chain(w + w_carry, w_fold)
-        if last:
-            asm.do("eor", w[-1], asm.t_flag_at(7))
         asm.output(AT_Y, w, start)
         carries.finish()
+    asm.chain(w_carry, w_top[-1:])
+    asm.output(AT_Y, w_carry, P25519.size - 1)
+    # E is completed last: the prover forgets where a complete element came from, which W needs.
+    asm.chain(e_top, below)
+    asm.output(Z, e_top, _LOW)
     frames.emit_in_place(out, asm, P25519.size, choices)

@@ -64,5 +64,9 @@ PROBLEMS = [
     _problem("sqr_middle", field_products.square_of_difference, "fe25519_sqr"),
     _problem("reduce_mul", partial(_reduction, products128.multiply, False), "fe25519_mul"),
     _problem("reduce_sqr", partial(_reduction, _KEEPING_SQUARE, True), "fe25519_sqr"),
-    _problem("scale", scaling.difference_and_multiple, "x25519_step"),
+    replace(
+        _problem("scale", scaling.difference_and_multiple),
+        targets=(),
+        tests=["tests/prove/test_avr_ladder.py"],
+    ),
 ]
