@@ -49,7 +49,9 @@ class Guesses:
         if (opposite := self._bits.get(1 - value)) is not None:
             return 1 - opposite
         if value not in self._bits:
-            bit = self._bits[value] = prove_range(self._known, value, 0, 1)
+            bit = self._bits[value] = prove_range(
+                replace(self._known, may_split=False), value, 0, 1
+            )
             if isinstance(bit, Node) and not bit.is_open:
                 self._patterns.setdefault(self._pattern(bit)[0], bit)
         return self._bits[value]
@@ -62,8 +64,7 @@ class Guesses:
         if earlier is not None and self._settle(carry, earlier, replace(known, rules={})):
             return
         guess = self._guess(carry, dropped, cancelled)
-        is_needed = dropped and (carry not in known.signs or isinstance(guess, int))
-        limited = known if is_needed else replace(known, turns=_NEARBY)
+        limited = known if dropped and isinstance(guess, int) else replace(known, turns=_NEARBY)
         if (guess is None or not self._settle(carry, guess, limited)) and dropped:
             known.wrapping.add(carry)
 

@@ -15,7 +15,7 @@ from saltpan.prove.polynomial import (
     range_of,
 )
 from saltpan.prove.rewriting import Knowledge
-from saltpan.prove.sweep import ONE, Sweep
+from saltpan.prove.sweep import ONE, Situation, Sweep
 
 # How many nodes back to look for a bit to split on, and for what its sum shares with the goal.
 _REACH = 600
@@ -54,9 +54,10 @@ class _Search:
         self._tried: dict[_Assumed, Bound | None] = {}
 
     def prove(self) -> Proof | None:
-        first = Sweep(self._known, self._goal, {}, eager=True)
-        proof = first.attempt() or Sweep(self._known, self._goal, {}, eager=False).attempt()
-        if proof:
+        always = Situation(self._known, {})
+        first = Sweep(self._known, self._goal, always, eager=True)
+        proof = first.attempt() or Sweep(self._known, self._goal, always, eager=False).attempt()
+        if proof or not self._known.may_split:
             return proof
         self._tried[()] = None
         return next(filter(None, (self._by_cases(x, {}, ()) for x in self._plans(first))), None)
@@ -88,15 +89,17 @@ class _Search:
                 return None
         return Cases(index, low, parts[1], parts[0])
 
-    def _attempts(self, case: Case, assumed: _Assumed) -> Iterator[Bound | None]:
+    def _attempts(self, ranges: Case, assumed: _Assumed) -> Iterator[Bound | None]:
+        case = Situation(self._known, ranges, [index for index, _ in assumed])
         for seeds in self._seeds(case, assumed):
             for eager in (True, False):
                 yield Sweep(self._known, self._goal, case, eager, seeds).attempt()
 
-    def _seeds(self, case: Case, assumed: _Assumed) -> Iterator[Steps]:
+    def _seeds(self, case: Situation, assumed: _Assumed) -> Iterator[Steps]:
         """Yields ways to use what the case says of the sums that its bits came from."""
         yield ()
-        ours = Sweep(self._known, self._goal, case, True).survey(_REACH)
+        reach = self._known.turns or _REACH
+        ours = Sweep(self._known, self._goal, case, True).survey(reach)
         options = []
         for index, side in assumed:
             node = self._nodes[index]
@@ -104,7 +107,7 @@ class _Search:
                 continue
             name = index + (node.kind is Kind.QUOTIENT)
             unit = -side * ONE // self._known.checker.equation(name)[index,]
-            theirs = Sweep(self._known, {}, case, False, [({(): unit}, name)]).survey(_REACH)
+            theirs = Sweep(self._known, {}, case, False, [({(): unit}, name)]).survey(reach)
             factors = [unit]
             if shared := [i for i in ours if i in theirs and self._nodes[i].high > 1]:
                 i = max(shared, key=lambda i: abs(ours[i]) * self._nodes[i].high)

@@ -25,6 +25,8 @@ class Knowledge:
     deadline: float
     # The most nodes that one sweep may visit.
     turns: int | None = None
+    # Whether a proof may have cases.
+    may_split: bool = True
     # The quotients that are the signs of small numbers.
     signs: set[Node] = field(default_factory=set)
     # The dropped carries that are not known to be constant, so that their sums may wrap around.

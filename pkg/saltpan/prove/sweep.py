@@ -21,31 +21,48 @@ ONE = 1 << 1536
 _SLIGHT = ONE >> 10
 
 
+class Situation:
+    """A case, with what each sweep needs to know of it."""
+
+    def __init__(self, known: Knowledge, ranges: Case, cuts: Iterable[int] = ()) -> None:
+        """`cuts` are the nodes that were split to reach it."""
+        nodes = known.checker.circuit.nodes
+        self.ranges = ranges
+        # A word stays a term even if it has only one value, since its equation may be needed.
+        self.carries = {
+            index: ends
+            for index, ends in ranges.items()
+            if nodes[index].kind is Kind.QUOTIENT or nodes[index].high - nodes[index].low == 1
+        }
+        self.samples = list(range(COUNT))
+        for index in cuts:
+            low, high = range_of([index], nodes, ranges)
+            values = known.samples.of_node(index)
+            self.samples = [i for i in self.samples if low <= values[i] <= high]
+
+
 class Sweep(Rewriting):
     def __init__(
-        self, known: Knowledge, goal: Polynomial, case: Case, eager: bool, seeds: Steps = ()
+        self, known: Knowledge, goal: Polynomial, case: Situation, eager: bool, seeds: Steps = ()
     ) -> None:
         """If `eager`, it also expands each word that has no unknown carry, such as a product's top.
 
         The `seeds` are the first steps, and their equations are not used again.
         """
+        self._narrowed, self._greatest = case.ranges, 0
         self._ranges: dict[Monomial, Range] = {}
-        self._greatest = 0
-        super().__init__(known, combined((ONE, goal)), case)
+        super().__init__(known, combined((ONE, goal)), case.carries)
         self._eager, self._seeded = eager, {name for _, name in seeds}
         for factor, name in seeds:
             self.step(factor, name)
         # For each sample of this case, the least that the bound can still come to.
         values = known.samples.of_polynomial(goal)
-        self._floors = {sample: ONE * values[sample] for sample in range(COUNT)}
-        for index, (low, high) in case.items():
-            values = known.samples.of_node(index)
-            self._floors = {i: x for i, x in self._floors.items() if low <= values[i] <= high}
+        self._floors = {sample: ONE * values[sample] for sample in case.samples}
 
     def _range(self, monomial: Monomial) -> Range:
         found = self._ranges.get(monomial)
         if found is None:
-            found = self._ranges[monomial] = range_of(monomial, self.nodes, self.case)
+            found = self._ranges[monomial] = range_of(monomial, self.nodes, self._narrowed)
         return found
 
     def _add(self, terms: Iterable[tuple[Monomial, int]]) -> None:
