@@ -41,6 +41,7 @@ def test_the_longest_gap(target, profile, tmp_path):
     [
         ("avr", "fast", "p256_ecdh"),
         ("avr", "fast", "x41417"),
+        ("msp430", "fast", "p256_ecdh"),
         ("msp430", "portable", "p256_ecdh"),
         ("msp430", "portable", "p256_sign"),
         *(("avr", "fast", name) for name in ("p256_sign", "p256_verify")),
