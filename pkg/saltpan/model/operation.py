@@ -258,6 +258,10 @@ def result_of(function: Callable[..., bytes], inputs: Inputs) -> Result:
     return (_short_result if short else _long_result)(function, *inputs.items())
 
 
+def forget_results() -> None:
+    _short_result.cache_clear()
+
+
 def _result(function: Callable[..., bytes], *inputs: tuple[str, bytes | int]) -> Result:
     return call(function, dict(inputs))
 

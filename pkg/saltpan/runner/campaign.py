@@ -12,6 +12,7 @@ from saltpan.checks.shrink import can_shrink, shrink
 from saltpan.checks.tally import Tally
 from saltpan.engines.setup import Setup
 from saltpan.model.finding import Finding
+from saltpan.model.operation import forget_results
 from saltpan.runner.batches import batches, hung, left_out, run_batch
 from saltpan.runner.job import Job
 from saltpan.runner.workers import cores
@@ -76,6 +77,8 @@ def _run_in_turn(jobs: Sequence[Job], progress: Progress) -> list[Tally]:
         tallies += [left_out(job)] if job.subject in stuck else run_batch([job])
         if hung(tallies[-1]):
             stuck.add(job.subject)
+        # A long file's results would be pushed out before another target asked for them.
+        forget_results()
         progress(job)
     return tallies
 
