@@ -8468,6 +8468,7 @@ saltpan_x25519_step:
         rjmp    saltpan_x25519_steps_aligned
         /* (s, swaps, add, count): 1 to 16 steps, for the low bits of swaps, highest first */
         .global saltpan_x25519_steps
+        .type   saltpan_x25519_steps, @function
 saltpan_x25519_steps:
         add     r20, r18
         add     r20, r18

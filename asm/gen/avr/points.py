@@ -47,6 +47,7 @@ def _enter_steps(asm: Avr) -> None:
     asm.op("rjmp", f"{_STEPS}_aligned")
     asm.note("(s, swaps, add, count): 1 to 16 steps, for the low bits of swaps, highest first")
     asm.op(".global", _STEPS)
+    asm.op(".type", _STEPS, "@function")
     asm.raw(f"{_STEPS}:")
     for _ in range(2):
         asm.do("add", SECOND, _FOURTH)
