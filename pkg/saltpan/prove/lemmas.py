@@ -100,7 +100,7 @@ class _Search:
         yield ()
         reach = self._known.turns or _REACH
         ours = Sweep(self._known, self._goal, case, True).survey(reach)
-        options = []
+        options: list[list[Steps]] = []
         for index, side in assumed:
             node = self._nodes[index]
             if node.kind not in (Kind.QUOTIENT, Kind.SUM):

@@ -2,7 +2,7 @@
 
 import operator
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from saltpan.prove.circuit import Circuit, Kind, Node, Value
 from saltpan.prove.polynomial import Polynomial, polynomial
@@ -23,7 +23,7 @@ def _extreme_number(bits: int, chance: random.Random) -> int:
 
 
 class Samples:
-    def __init__(self, circuit: Circuit, operands: list[Mapping[Node, int]]) -> None:
+    def __init__(self, circuit: Circuit, operands: Sequence[Mapping[Node, int]]) -> None:
         """Each operand gives the place of each of its inputs' lowest bit."""
         self._nodes = circuit.nodes
         chance = random.Random(0)

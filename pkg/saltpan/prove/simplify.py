@@ -11,6 +11,9 @@ from saltpan.prove.polynomial import combined, difference, polynomial
 from saltpan.prove.rewriting import Knowledge, expanded
 from saltpan.prove.sums import Sums
 
+# A sum of carries has a range no wider than this.
+_FEW = 8
+
 
 class Simplifier:
     def __init__(self, known: Knowledge, source: Circuit) -> None:
@@ -89,7 +92,8 @@ class Simplifier:
 
     def _split(self, value: Value, bits: int, passing: bool) -> tuple[Value, Value]:
         """Divides a value. A small one gets one sign bit, whatever the size of its word."""
-        if not passing and _is_small_and_signed(value, bits):
+        low, high = bounds(value)
+        if not passing and (_is_small_and_signed(value, bits) or 1 < high - low <= _FEW):
             value = self._guesses.as_choice(value)
         if not _is_small_and_signed(value, bits):
             return split(value, bits)
