@@ -15,6 +15,7 @@ from saltpan.prove.circuit import Circuit, join
 from saltpan.prove.claim import Claim, Unknown
 from saltpan.prove.counterexample import counterexamples
 from saltpan.prove.counterexample_lattice import Lattice
+from saltpan.prove.counterexample_solve import solved
 from saltpan.prove.decide import Proved, decide
 from saltpan.runner.mutants import mutants_in, mutate
 from saltpan.runner.placements import misplaced
@@ -88,6 +89,14 @@ def test_a_carry_that_needs_64_or_96_particular_bits_is_aimed_at(first, last, sq
     # Extreme words reach this carry too, but not from an operand with no pattern.
     plain = next(each for each in numbers if len(set(each["a"].to_bytes(16))) > 10)
     assert not claim.holds_for(claim.inputs_for(plain))
+
+
+def test_the_solver_finds_the_carry_once_a_factor_is_fixed():
+    claim = product_plus_a_word(1, 3)
+    inputs = claim.inputs_for({"a": 0, "b": 1})
+    assert solved(claim, {}, math.inf) is None
+    found = solved(claim, {node: inputs[node] for _, node in claim.operands[1].parts}, math.inf)
+    assert not claim.holds_for(found)
 
 
 def test_a_true_claim_has_no_counterexample():
