@@ -31,6 +31,12 @@ class Sums:
             words = [x for x in merged if x.operands[1] in known.wrapping]
             words += [x for x in self._words(terms) if x.operands[1] in known.signs]
             words = [x for x in words if x.operands[1] not in known.values]
+            # A word less its own low bits is its high bits.
+            words += [
+                x
+                for x in self._words(terms)
+                if terms.get((x.operands[0].index,)) == -terms[x.index,]
+            ]
             if not words:
                 return terms
             terms = self._opened(terms, words[0])
