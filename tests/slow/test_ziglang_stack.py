@@ -24,7 +24,7 @@ def rows_to_try():
                     )
 
 
-@pytest.mark.parametrize("row", rows_to_try())
+@pytest.mark.parametrize("row", list(rows_to_try()))
 def test_the_wipe_is_deep_enough(row):
     ready(row.builds[0].target, cc="zig")
     wiped = committed()[row.family.condition, row.condition]
