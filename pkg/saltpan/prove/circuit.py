@@ -333,9 +333,9 @@ def _xor(a: Node, b: Value) -> Value:
     for one, other in ((a, b), (b, a)):
         if isinstance(other, Node) and other.kind is Kind.PRODUCT:
             for bit, masked in (other.operands, other.operands[::-1]):
-                if (bit.low, bit.high) == (0, 1) and one in (pair := xors.get(masked, ())):
+                if (bit.low, bit.high) == (0, 1) and (pair := xors.get(masked)) and one in pair:
                     return select(bit, pair[1] if pair[0] == one else pair[0], one)
-        elif isinstance(other, Node) and one in (pair := xors.get(other, ())):
+        elif isinstance(other, Node) and (pair := xors.get(other)) and one in pair:
             return pair[1] if pair[0] == one else pair[0]
     result = _bitwise(a, b, 1, -2)
     if isinstance(result, Node) and result is not a and result is not b:

@@ -112,7 +112,8 @@ class _Search:
             if shared := [i for i in ours if i in theirs and self._nodes[i].high > 1]:
                 i = max(shared, key=lambda i: abs(ours[i]) * self._nodes[i].high)
                 factors.append(unit * abs(ours[i]) // abs(theirs[i]))
-            options.append([[], *([({(): factor}, name)] for factor in dict.fromkeys(factors))])
+            multiples: list[Polynomial] = [{(): factor} for factor in dict.fromkeys(factors)]
+            options.append([[], *([(multiple, name)] for multiple in multiples)])
         for choice in itertools.islice(itertools.product(*options), 1, None):
             if sum(map(len, choice)) <= 2:
                 yield [seed for seeds in choice for seed in seeds]

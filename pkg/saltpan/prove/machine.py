@@ -9,7 +9,8 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from saltpan.arch.table import Decoded, Table, parse
 from saltpan.binary.program import Program
@@ -25,7 +26,8 @@ _LONGEST_INSTRUCTION = 8
 Lazy: TypeAlias = "Value | Callable[[], Value]"
 
 
-class _AllZero(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _AllZero:
     """A Z flag that several instructions have made. Their digits are tested as one number, since
     two pointers can differ by a constant although their upper bytes do not.
     """
@@ -133,9 +135,10 @@ class Machine(ABC):
 
     def chain_zero(self, before: Lazy, digit: Value, bits: int) -> None:
         """Sets Z if it was set `before`, and the next digit of the result is zero too."""
-        if not isinstance(before, _AllZero) or before.bits != bits:
-            before = _AllZero(self, before, (), bits)
-        self.flags["Z"] = before._replace(digits=(*before.digits, digit))
+        if isinstance(before, _AllZero) and before.bits == bits:
+            self.flags["Z"] = replace(before, digits=(*before.digits, digit))
+        else:
+            self.flags["Z"] = _AllZero(self, before, (digit,), bits)
 
     def pass_in_registers(self, arguments: Sequence[tuple[Value, int]], numbers: range) -> None:
         """For a convention that leaves the rest of a register undefined."""
@@ -183,7 +186,7 @@ class Machine(ABC):
             if address not in self._flash or address % self.table.word_bytes:
                 raise Violation(f"it runs on to {address:#x}, where there is no instruction")
             start = address - self._flash.start
-            it = self.table.decode(self._code[start : start + _LONGEST_INSTRUCTION])
+            it = self.table.decode(bytes(self._code[start : start + _LONGEST_INSTRUCTION]))
             if not it or not it.row.complete:
                 raise Unsupported("the instruction is undefined, or not modelled")
             for mask, match, message in _refusals(self.table, self.model):

@@ -46,7 +46,8 @@ class Stages:
         self._bits, self._rng = 8 * machine.word_bytes, random.Random(0)
         # What each element is congruent to, in a circuit whose inputs are the operands' elements.
         self._meanings: dict[Words, Value] = {}
-        self._algebra, self._sample, sample = Circuit(), {}, {}
+        self._sample: dict[Node, int] = {}
+        self._algebra, sample = Circuit(), {}
         for name, elements in operands.items():
             for words in elements:
                 self._size = len(words) * machine.word_bytes

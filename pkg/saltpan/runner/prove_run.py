@@ -66,7 +66,7 @@ def run_prove(selection: Selection, seconds: float, watcher: Watcher) -> Proving
     setups, without_tools = selection.runnable(setups)
     not_run += unsuited + without_tools + selection.unavailable(setups, kernels)
     jobs = [(setup, kernel) for setup in setups for kernel in kernels if not setup.lacks(kernel)]
-    attempts, errors, too_big = [], [], []
+    attempts, errors, too_big = list[Attempt](), list[str](), list[str]()
     with workers(selection.registry, len(jobs) or 1) as pool:
         futures = [pool.submit(attempt, *job, seconds) for job in jobs]
         with watcher.progress("Proving", len(jobs)) as advance:

@@ -205,11 +205,11 @@ class Avr(Machine):
             # The simplest form of the address keeps a long walk from growing ever harder to follow.
             region, offset = self.memory.locate(pointer)
             pointer = region.start + offset
-            address = pointer + access.offset
+            place = pointer + access.offset
             if it.row.mnemonic.startswith("ld"):
-                self.registers[to.d] = self.load(address, 1)
+                self.registers[to.d] = self.load(place, 1)
             else:
-                self.store(address, 1, self.registers[to.d])
+                self.store(place, 1, self.registers[to.d])
         if access.step:
             self._set(access.base, pointer + access.step)
 

@@ -222,12 +222,12 @@ class Pic(Machine):
 
     def _get(self, place: _Place, size: int) -> Value:
         if place.register is not None:
-            return self.registers[place.register] % 256**size
+            return self.registers[place.register] % (1 << 8 * size)
         if (special := self._special(place)) is None:
             return self.load(place.address, size)
         if special % size:
             raise Violation("it uses a word at an odd address")
-        return (self._read_special(special & ~1) >> 8 * (special & 1)) % 256**size
+        return (self._read_special(special & ~1) >> 8 * (special & 1)) % (1 << 8 * size)
 
     def _put(self, place: _Place, size: int, value: Value) -> None:
         if place.register is not None:
