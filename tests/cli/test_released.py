@@ -182,8 +182,11 @@ def test_a_baseline_of_the_library_is_compared_row_by_row(tmp_path):
     assert "6 row(s) compared" in done.stdout, done.stdout + done.stderr
     # The changelog tells users that a few figures grew, and to make a new baseline.
     worse = re.findall(r"(?m)^  (.*) from .*\(\+", done.stdout)
-    assert set(worse) <= {"x25519 on avr (fast): stack_bytes"}
-    assert done.returncode == (1 if worse else 0)
+    assert set(worse) == {
+        "x25519 on avr (fast): stack_bytes",
+        "x25519 on cortex-m0 (fast): flash_bytes",
+    }
+    assert done.returncode == 1
     assert_has_keys_of(load(baseline), load(tmp_path / "r.json"))
 
 

@@ -182,6 +182,7 @@ SALTPAN_NOINLINE uint8_t saltpan_sc25519_halve_vartime(uint8_t *k)
     saltpan_u256_store(k + 32, &minus_order);
     saltpan_wipe(rows, sizeof rows);
     for (uint8_t i = 0; i < 16; i++) {
+        SALTPAN_FORGET(i); /* or GCC calls memcpy */
         rows[0][SALTPAN_FACTOR_DIGITS + i] = saltpan_load16(k + 32 + 2 * i);
         rows[1][SALTPAN_FACTOR_DIGITS + i] = saltpan_load16(k + 2 * i);
     }
