@@ -10,19 +10,35 @@ from dataclasses import replace
 import pytest
 
 from gen.core.contracts import CONTRACTS
+from ladder_steps import SIZES, WITH_STEPS, step_operation
 from saltpan import Error
 from saltpan.arch.consumers import consumers
 from saltpan.catalog import OPERATIONS, SIZED_KERNELS
 from saltpan.catalog.common.arbitrary import arbitrary_inputs
 from saltpan.model.c_call import in_c
-from saltpan.model.operation import Case
-from saltpan.model.signature import Output
+from saltpan.model.implementation import LIBRARY
+from saltpan.model.operation import Case, Operation
+from saltpan.model.signature import Input, Output, Signature
 from saltpan.runner.mutants import Mutant, Survivor, mutate
+from saltpan.spec._encoding import decode, encode
 from saltpan.vectors import found, render
 from support import ROOT, giving, probe_code, probe_operation, ready
 
 ADD = OPERATIONS["fe25519_add"]
 IN_PLACE = ["x25519_step", "ge25519_double", "ge25519_add", "invert256"]
+
+# AVR's repeated squaring is not a kernel. The first input byte lowers the stack.
+WITH_SQUARINGS = replace(LIBRARY, headers=(*LIBRARY.headers, "curve25519/fe25519.h"))
+SQUARINGS = Operation(
+    "squarings",
+    Signature(Input("a", 32, secret=True), Output(32)),
+    "uint8_t room[1 + *(const uint8_t *)a];"
+    '__asm__ volatile("" : : "r"(room) : "memory");'
+    "saltpan_fe25519_squarings((void *)out, (const void *)a, 3);",
+    lambda a: encode(pow(decode(a), 2**3, ADD.modulus)),
+    list,
+    modulus=ADD.modulus,
+)
 
 PLAIN_FORMS = {
     "avr": {
@@ -93,6 +109,11 @@ def test_every_consumer_in_the_source_is_a_mutant(target, profile, files, mnemon
     setup = ready(target, profile)
     kernels = [OPERATIONS[name] for name in names]
     fates = mutate(setup, [(k, []) for k in kernels if setup.in_assembly(k)])
+    if (target, profile) == ("avr", "fast"):
+        fates |= mutate(ready(target, code=WITH_SQUARINGS), [(SQUARINGS, [])])
+    if target.startswith("msp430"):
+        setup = ready(target, profile, code=WITH_STEPS)
+        fates |= mutate(setup, [(step_operation(setup, bits), []) for bits in SIZES])
     assert len(fates) == len(re.findall(rf"(?m)^ +({mnemonics}) ", text)) > 0
     assert all(fates.values())
 
@@ -168,6 +189,18 @@ def test_avrs_address_carries_are_right_and_caught_once_the_stack_moves(name, pr
         ready("avr", profile),
         [(replace(operation, call=room + call), cases)],
         lambda mutant: mutant.instruction == "sbci" or mutant.function in ALL_ADDRESSES,
+    )
+    assert fates
+    assert not any(fates.values())
+
+
+@pytest.mark.slow
+def test_the_address_carries_of_avrs_squarings_are_right_and_caught():
+    cases = [Case("random", arbitrary_inputs(SQUARINGS, str(index))) for index in range(24)]
+    fates = mutate(
+        ready("avr", code=WITH_SQUARINGS),
+        [(SQUARINGS, cases)],
+        lambda mutant: mutant.function == "saltpan_fe25519_squarings",
     )
     assert fates
     assert not any(fates.values())
