@@ -8,7 +8,7 @@
 #if SALTPAN_MONTGOMERY_FE160 != 0
 #error "switches.h gives fe160 another form: run scripts/generate.py"
 #endif
-#if SALTPAN_MONTGOMERY_FE192 != 1
+#if SALTPAN_MONTGOMERY_FE192 != 0
 #error "switches.h gives fe192 another form: run scripts/generate.py"
 #endif
 #if SALTPAN_MONTGOMERY_FE224 != 1
@@ -4361,110 +4361,124 @@ saltpan_fe192_mul:
         mov     r15, r12
         mov     r15, r11
         addc    #0, r12
-        mov     r12, 14(r1)
         addc    #0, r11
-        mov     r11, 16(r1)
         rla     52(r1)
         addc    26(r1), r13
         addc    28(r1), r10
-        addc    30(r1), r7
-        addc    32(r1), r6
+        mov     30(r1), r9
+        addc    r9, r7
+        mov     32(r1), r8
+        addc    r8, r6
         addc    34(r1), r5
         addc    36(r1), r14
-        /* Montgomery: add q p, in one chain for each term of p */
-        rrc     r12
+        rrc     r4
         xor     r15, 56(r1)
         xor     r15, 38(r1)
-        mov     10(r1), r11
-        sub     2(r1), r11
-        subc    4(r1), 12(r1)
-        subc    6(r1), 56(r1)
-        subc    8(r1), 38(r1)
-        rrc     r9
-        mov     40(r1), r8
-        xor     r15, r8
-        mov     42(r1), r4
-        xor     r15, r4
+        xor     r15, 40(r1)
+        xor     r15, 42(r1)
         xor     r15, 44(r1)
         xor     r15, 46(r1)
-        rla     r9
-        subc    r11, r8
-        mov     12(r1), r15
-        subc    r15, r4
-        subc    56(r1), 44(r1)
-        subc    38(r1), 46(r1)
-        subc    r8, r13
-        subc    r4, r10
-        subc    44(r1), r7
-        subc    46(r1), r6
-        subc    #0, r5
-        subc    #0, r14
-        rrc     r9
-        add     2(r1), r13
-        addc    4(r1), r10
-        addc    6(r1), r7
-        addc    8(r1), r6
-        addc    r11, r5
-        addc    r15, r14
+        rla     r4
+        addc    r12, 26(r1)
+        addc    r11, 28(r1)
+        addc    r11, r9
+        addc    r11, r8
+        addc    r11, 34(r1)
+        addc    r11, 36(r1)
+        /* Solinas's sum, with a p for each term that is subtracted, so that it is positive */
         mov     @r1, r15
-        mov     r13, 0(r15)
-        mov     r10, 2(r15)
-        mov     r7, 4(r15)
-        mov     r6, 6(r15)
-        mov     r5, 8(r15)
-        mov     r14, 10(r15)
-        rlc     r12
-        mov     26(r1), r14
-        addc    14(r1), r14
-        mov     28(r1), r13
-        mov     16(r1), r11
-        addc    r11, r13
-        mov     30(r1), r10
-        addc    r11, r10
-        mov     32(r1), r7
-        addc    r11, r7
-        mov     34(r1), r6
-        addc    r11, r6
-        mov     36(r1), r5
-        addc    r11, r5
-        mov     #-1, r11
-        rra     r12
-        addc    56(r1), r14
-        addc    38(r1), r13
-        addc    r8, r10
-        addc    r4, r7
-        addc    44(r1), r6
-        addc    46(r1), r5
-        addc    #0, r11
-        rla     r9
-        subc    #0, r14
-        subc    #0, r13
-        subc    #0, r10
-        subc    #0, r7
-        subc    #0, r6
-        subc    #0, r5
-        subc    #0, r11
-        /* add or subtract the fold, if that overflowed */
-        xor     #-1, r11
-        and     #1, r11
-        add     r11, 0(r15)
-        addc    #0, 2(r15)
-        addc    #0, 4(r15)
-        addc    #0, 6(r15)
-        addc    r11, 8(r15)
-        addc    #0, 10(r15)
-        addc    #0, r14
-        mov     r14, 12(r15)
-        addc    #0, r13
-        mov     r13, 14(r15)
-        addc    #0, r10
-        mov     r10, 16(r15)
+        mov     2(r1), r12
+        add     r13, r12
+        mov     4(r1), r11
+        addc    r10, r11
+        rrc     r4
+        add     r9, r12
+        addc    r8, r11
+        mov     r12, 0(r15)
+        mov     r11, 2(r15)
+        mov     6(r1), r12
+        addc    34(r1), r12
+        mov     8(r1), r11
+        addc    36(r1), r11
+        rlc     r4
+        addc    r7, r12
+        addc    r6, r11
+        mov     r11, 6(r15)
+        mov     10(r1), r11
+        addc    r13, r11
+        mov     12(r1), r13
+        addc    r10, r13
+        rrc     r4
+        addc    r5, r11
+        addc    r14, r13
+        rrc     r4
+        add     r9, r11
+        addc    r8, r13
+        mov     r13, 10(r15)
+        mov     56(r1), r13
+        addc    34(r1), r13
+        mov     38(r1), r10
+        addc    36(r1), r10
+        rlc     r4
+        addc    26(r1), r13
+        addc    28(r1), r10
+        rlc     r4
+        addc    r7, r13
+        addc    r6, r10
+        mov     40(r1), r7
+        addc    r5, r7
+        mov     42(r1), r6
+        addc    r14, r6
+        rrc     r4
+        addc    r9, r7
+        addc    r8, r6
+        rrc     r4
         addc    #0, r7
-        mov     r7, 18(r15)
         addc    #0, r6
-        mov     r6, 20(r15)
-        addc    #0, r5
-        mov     r5, 22(r15)
+        mov     #0, r14
+        mov     44(r1), r9
+        addc    #0, r9
+        mov     46(r1), r8
+        addc    #0, r8
+        addc    #0, r14
+        rla     r4
+        addc    34(r1), r9
+        addc    36(r1), r8
+        addc    #0, r14
+        rla     r4
+        addc    26(r1), r9
+        addc    28(r1), r8
+        addc    #0, r14
+        /* the fold, times the small excess above R */
+        add     r14, 0(r15)
+        addc    #0, 2(r15)
+        addc    #0, r12
+        addc    #0, 6(r15)
+        addc    r14, r11
+        addc    #0, 10(r15)
+        addc    #0, r13
+        mov     r13, 12(r15)
+        addc    #0, r10
+        mov     r10, 14(r15)
+        addc    #0, r7
+        mov     r7, 16(r15)
+        addc    #0, r6
+        mov     r6, 18(r15)
+        addc    #0, r9
+        mov     r9, 20(r15)
+        addc    #0, r8
+        mov     r8, 22(r15)
+        /* after an overflow the value is below what was added, so only low words change */
+        subc    r14, r14
+        xor     #-1, r14
+        and     #1, r14
+        add     r14, 0(r15)
+        addc    #0, 2(r15)
+        addc    #0, r12
+        mov     r12, 4(r15)
+        addc    #0, 6(r15)
+        addc    r14, r11
+        mov     r11, 8(r15)
         add     #58, r1
 #ifndef SALTPAN_MSP430_NO_GUARD
         pop     r2
@@ -4486,7 +4500,7 @@ saltpan_fe192_mul:
  *   a: 24 bytes, read
  * out may be the same as a. R is 2^192 in Montgomery form, and otherwise 1.
  * The C calling convention: out in r12, a in r13.
- * Stack: 64 bytes, besides return addresses.
+ * Stack: 56 bytes, besides return addresses.
  */
         .section .text.saltpan_fe192_sqr,"ax",@progbits
         .p2align 1
@@ -4507,7 +4521,7 @@ saltpan_fe192_sqr:
         dint
         nop
 #endif
-        sub     #48, r1
+        sub     #40, r1
         mov     r12, 0(r1)
         /* the cross products */
         mov     @r13+, r15
@@ -4729,281 +4743,303 @@ saltpan_fe192_sqr:
         addc    @r14, r8
         addc    #0, r6
         .word   0x4db2, MPY /* mov @r13+, &MPY */
-        mov     @r13+, r5
-        mov     r5, &OP2
+        mov     @r13, &OP2
         add     &RESLO, r15
-        mov     r15, 26(r1)
         addc    @r14, r11
         mov     r10, &OP2
         addc    &RESLO, r9
         addc    @r14, r8
         mov     r7, &OP2
         addc    &RESLO, r6
-        mov     @r14, r15
-        addc    #0, r15
+        mov     @r14, r5
+        addc    #0, r5
         mov     r12, &OP2
         add     &RESLO, r11
-        mov     r11, 28(r1)
         addc    @r14, r9
         mov     r4, &OP2
         addc    &RESLO, r8
         addc    @r14, r6
-        addc    #0, r15
-        mov     r5, &MPY
+        addc    #0, r5
+        .word   0x4db2, MPY /* mov @r13+, &MPY */
         mov     r12, &OP2
         add     &RESLO, r9
-        mov     r9, 30(r1)
+        mov     r9, 26(r1)
         addc    @r14, r8
         mov     r4, &OP2
         addc    &RESLO, r6
-        addc    @r14, r15
-        mov     #0, r11
-        addc    #0, r11
+        addc    @r14, r5
+        mov     #0, r9
+        addc    #0, r9
         mov     r10, &OP2
         add     &RESLO, r8
-        mov     r8, 32(r1)
         addc    @r14, r6
         mov     r7, &OP2
-        addc    &RESLO, r15
-        addc    @r14, r11
+        addc    &RESLO, r5
+        addc    @r14, r9
         mov     r12, &MPY
         mov     r10, &OP2
         add     &RESLO, r6
-        mov     r6, 34(r1)
-        addc    @r14, r15
+        mov     r6, 28(r1)
+        addc    @r14, r5
         mov     r7, &OP2
-        addc    &RESLO, r11
+        addc    &RESLO, r9
         mov     @r14, r12
         addc    #0, r12
         mov     r4, &OP2
-        add     &RESLO, r15
-        mov     r15, 36(r1)
-        addc    @r14, r11
+        add     &RESLO, r5
+        mov     r5, 30(r1)
+        addc    @r14, r9
         addc    #0, r12
         mov     r10, &MPY
         mov     r4, &OP2
-        add     &RESLO, r11
-        mov     r11, 38(r1)
+        add     &RESLO, r9
         addc    @r14, r12
-        mov     #0, r15
-        addc    #0, r15
+        mov     #0, r10
+        addc    #0, r10
         mov     r7, &OP2
         add     &RESLO, r12
-        mov     r12, 40(r1)
-        addc    @r14, r15
+        addc    @r14, r10
         mov     r4, &MPY
         mov     r7, &OP2
-        add     &RESLO, r15
-        mov     r15, 42(r1)
-        mov     @r14, r15
-        addc    #0, r15
-        mov     r15, 44(r1)
+        add     &RESLO, r10
+        mov     @r14, r7
+        addc    #0, r7
+        mov     r7, 32(r1)
         /* twice those, plus the squares */
         add     #-16, r13
-        /* Montgomery: add q p, in one chain for each term of p */
-        mov     @r13+, r15
-        mov     r15, &MPY
-        mov     r15, &OP2
-        mov     &RESLO, r15
-        mov     2(r1), r12
-        add     r12, r12
-        mov     4(r1), r11
-        addc    r11, r11
-        rrc     r10
-        add     @r14, r12
-        mov     @r13+, r9
-        mov     r9, &MPY
-        mov     r9, &OP2
-        addc    &RESLO, r11
-        rlc     r10
-        mov     6(r1), r9
-        addc    r9, r9
-        mov     8(r1), r8
-        addc    r8, r8
-        mov     10(r1), r7
-        addc    r7, r7
-        rrc     r10
-        addc    @r14, r9
-        mov     @r13+, r6
-        mov     r6, &MPY
-        mov     r6, &OP2
-        addc    &RESLO, r8
-        addc    @r14, r7
-        rrc     r6
-        sub     r15, r8
-        mov     r15, 46(r1)
-        subc    r12, r7
-        mov     r7, 10(r1)
-        rlc     r10
-        mov     12(r1), r15
-        addc    r15, r15
-        mov     24(r1), r7
-        addc    r7, r7
-        mov     14(r1), r5
-        addc    r5, r5
-        rlc     r6
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r15
-        addc    @r14, r7
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r5
-        rrc     r10
-        subc    r11, r15
-        subc    r9, r7
-        subc    r8, r5
-        mov     r8, 8(r1)
-        mov     r5, 14(r1)
-        rrc     r6
-        mov     16(r1), r8
-        addc    r8, r8
-        mov     18(r1), r5
-        addc    r5, r5
-        mov     20(r1), r4
-        addc    r4, r4
-        rlc     r10
-        addc    @r14, r8
-        mov     @r13+, r14
-        mov     r14, &MPY
-        mov     r14, &OP2
-        addc    &RESLO, r5
-        addc    &RESHI, r4
-        rlc     r6
-        subc    10(r1), r8
-        subc    r15, r5
-        mov     r15, 12(r1)
-        subc    r7, r4
-        mov     r7, 24(r1)
-        mov     r4, 20(r1)
-        rrc     r10
-        mov     22(r1), r15
-        addc    r15, r15
-        mov     26(r1), r14
-        addc    r14, r14
-        mov     28(r1), r7
-        addc    r7, r7
-        rrc     r6
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r15
-        addc    &RESHI, r14
-        mov     @r13+, r4
-        mov     r4, &MPY
-        mov     r4, &OP2
-        addc    &RESLO, r7
-        rlc     r10
-        subc    14(r1), r15
-        subc    r8, r14
-        subc    r5, r7
-        rrc     r4
-        add     46(r1), r15
-        addc    r12, r14
-        addc    r11, r7
-        mov     @r1, r12
-        mov     r15, 0(r12)
-        mov     r14, 2(r12)
-        mov     r7, 4(r12)
-        rlc     r6
-        mov     30(r1), r15
-        addc    r15, r15
-        mov     32(r1), r14
-        addc    r14, r14
-        mov     34(r1), r11
-        addc    r11, r11
-        rrc     r10
-        addc    &RESHI, r15
         mov     @r13+, r7
         mov     r7, &MPY
         mov     r7, &OP2
-        addc    &RESLO, r14
-        addc    &RESHI, r11
+        mov     &RESLO, 34(r1)
+        mov     2(r1), r7
+        add     r7, r7
         rrc     r6
-        addc    r9, r15
-        addc    8(r1), r14
-        addc    10(r1), r11
-        rlc     r4
-        subc    20(r1), r15
-        subc    #0, r14
-        subc    #0, r11
-        mov     r15, 6(r12)
-        mov     r14, 8(r12)
-        mov     r11, 10(r12)
-        rlc     r10
-        mov     36(r1), r15
-        addc    r15, r15
-        mov     38(r1), r14
-        addc    r14, r14
-        mov     40(r1), r11
-        addc    r11, r11
+        add     @r14, r7
+        mov     r7, 2(r1)
         rlc     r6
-        mov     @r13+, r9
-        mov     r9, &MPY
-        mov     r9, &OP2
-        addc    &RESLO, r15
-        addc    &RESHI, r14
-        mov     @r13+, r9
-        mov     r9, &MPY
-        mov     r9, &OP2
-        addc    &RESLO, r11
-        rrc     r10
-        subc    #0, r15
-        subc    #0, r14
-        subc    #0, r11
-        rrc     r4
-        addc    12(r1), r15
-        addc    24(r1), r14
-        addc    14(r1), r11
-        mov     r11, 16(r12)
-        mov     #0, r11
-        rrc     r6
-        mov     42(r1), r9
-        addc    r9, r9
-        mov     44(r1), r7
+        mov     4(r1), r7
         addc    r7, r7
-        addc    r11, r11
-        rla     r10
-        addc    &RESHI, r9
-        mov     @r13+, r10
-        mov     r10, &MPY
-        mov     r10, &OP2
+        mov     6(r1), r5
+        addc    r5, r5
+        rrc     r6
+        mov     @r13+, r4
+        mov     r4, &MPY
+        mov     r4, &OP2
         addc    &RESLO, r7
-        addc    &RESHI, r11
-        mov     #-1, r13
-        rla     r6
-        addc    r8, r9
-        addc    r5, r7
-        addc    20(r1), r11
-        addc    #0, r13
-        rla     r4
-        subc    #0, r9
-        subc    #0, r7
-        subc    #0, r11
-        subc    #0, r13
-        /* add or subtract the fold, if that overflowed */
-        xor     #-1, r13
-        and     #1, r13
-        add     r13, 0(r12)
-        addc    #0, 2(r12)
-        addc    #0, 4(r12)
-        addc    #0, 6(r12)
-        addc    r13, 8(r12)
-        addc    #0, 10(r12)
-        addc    #0, r15
-        mov     r15, 12(r12)
-        addc    #0, r14
-        mov     r14, 14(r12)
-        addc    #0, 16(r12)
-        addc    #0, r9
-        mov     r9, 18(r12)
+        mov     r7, 4(r1)
+        addc    @r14, r5
+        mov     r5, 6(r1)
+        rlc     r6
+        mov     8(r1), r7
+        addc    r7, r7
+        mov     10(r1), r5
+        addc    r5, r5
+        rrc     r6
+        mov     @r13+, r4
+        mov     r4, &MPY
+        mov     r4, &OP2
+        addc    &RESLO, r7
+        mov     r7, 8(r1)
+        addc    @r14, r5
+        mov     r5, 10(r1)
+        rlc     r6
+        mov     12(r1), r7
+        addc    r7, r7
+        mov     24(r1), r5
+        addc    r5, r5
+        rrc     r6
+        mov     @r13+, r4
+        mov     r4, &MPY
+        mov     r4, &OP2
+        addc    &RESLO, r7
+        mov     r7, 12(r1)
+        addc    @r14, r5
+        mov     r5, 24(r1)
+        rlc     r6
+        mov     14(r1), r7
+        addc    r7, r7
+        mov     16(r1), r5
+        addc    r5, r5
+        rrc     r6
+        mov     @r13+, r4
+        mov     r4, &MPY
+        mov     r4, &OP2
+        addc    &RESLO, r7
+        mov     r7, 14(r1)
+        addc    @r14, r5
+        mov     r5, 16(r1)
+        rlc     r6
+        mov     18(r1), r7
+        addc    r7, r7
+        mov     20(r1), r5
+        addc    r5, r5
+        rrc     r6
+        mov     @r13+, r4
+        mov     r4, &MPY
+        mov     r4, &OP2
+        addc    &RESLO, r7
+        mov     r7, 18(r1)
+        addc    @r14, r5
+        mov     r5, 20(r1)
+        rlc     r6
+        mov     22(r1), r7
+        addc    r7, r7
+        addc    r15, r15
+        rrc     r6
+        mov     @r13+, r5
+        mov     r5, &MPY
+        mov     r5, &OP2
+        addc    &RESLO, r7
+        addc    @r14, r15
+        rlc     r6
+        addc    r11, r11
+        mov     26(r1), r5
+        addc    r5, r5
+        rrc     r6
+        mov     @r13+, r4
+        mov     r4, &MPY
+        mov     r4, &OP2
+        addc    &RESLO, r11
+        mov     r11, 36(r1)
+        addc    @r14, r5
+        mov     r5, 26(r1)
+        rlc     r6
+        addc    r8, r8
+        mov     28(r1), r11
+        addc    r11, r11
+        rrc     r6
+        mov     @r13+, r5
+        mov     r5, &MPY
+        mov     r5, &OP2
+        addc    &RESLO, r8
+        addc    @r14, r11
+        rlc     r6
+        mov     30(r1), r5
+        addc    r5, r5
+        addc    r9, r9
+        rrc     r6
+        mov     @r13+, r4
+        mov     r4, &MPY
+        mov     r4, &OP2
+        addc    &RESLO, r5
+        mov     r5, 30(r1)
+        addc    @r14, r9
+        mov     r9, 38(r1)
+        rlc     r6
+        addc    r12, r12
+        addc    r10, r10
+        rrc     r6
+        mov     @r13+, r9
+        mov     r9, &MPY
+        mov     r9, &OP2
+        addc    &RESLO, r12
+        addc    @r14, r10
+        mov     #0, r9
+        rlc     r6
+        mov     32(r1), r5
+        addc    r5, r5
+        addc    r9, r9
+        rra     r6
+        mov     @r13+, r6
+        mov     r6, &MPY
+        mov     r6, &OP2
+        addc    &RESLO, r5
+        addc    @r14, r9
+        /* Solinas's sum, with a p for each term that is subtracted, so that it is positive */
+        mov     @r1, r14
+        mov     34(r1), r13
+        add     r7, r13
+        mov     2(r1), r6
+        addc    r15, r6
+        rrc     r4
+        add     r12, r13
+        addc    r10, r6
+        mov     r13, 0(r14)
+        mov     r6, 2(r14)
+        mov     4(r1), r13
+        addc    r5, r13
+        mov     6(r1), r6
+        addc    r9, r6
+        rlc     r4
+        addc    36(r1), r13
+        addc    26(r1), r6
+        mov     r6, 6(r14)
+        mov     8(r1), r6
+        addc    r7, r6
+        mov     10(r1), r7
+        addc    r15, r7
+        rrc     r4
+        addc    r8, r6
+        addc    r11, r7
+        rrc     r4
+        add     r12, r6
+        addc    r10, r7
+        mov     r7, 10(r14)
+        mov     12(r1), r15
+        addc    r5, r15
+        mov     24(r1), r7
+        addc    r9, r7
+        rlc     r4
+        addc    30(r1), r15
+        addc    38(r1), r7
+        rlc     r4
+        addc    36(r1), r15
+        addc    26(r1), r7
+        mov     r7, 14(r14)
+        mov     14(r1), r7
+        addc    r8, r7
+        mov     16(r1), r8
+        addc    r11, r8
+        rrc     r4
+        addc    r12, r7
+        addc    r10, r8
+        rrc     r4
         addc    #0, r7
-        mov     r7, 20(r12)
+        addc    #0, r8
+        mov     #0, r12
+        mov     18(r1), r11
         addc    #0, r11
-        mov     r11, 22(r12)
-        add     #48, r1
+        mov     20(r1), r10
+        addc    #0, r10
+        addc    #0, r12
+        rla     r4
+        addc    r5, r11
+        addc    r9, r10
+        addc    #0, r12
+        rla     r4
+        addc    30(r1), r11
+        addc    38(r1), r10
+        addc    #0, r12
+        /* the fold, times the small excess above R */
+        add     r12, 0(r14)
+        addc    #0, 2(r14)
+        addc    #0, r13
+        addc    #0, 6(r14)
+        addc    r12, r6
+        addc    #0, 10(r14)
+        addc    #0, r15
+        mov     r15, 12(r14)
+        addc    #0, 14(r14)
+        addc    #0, r7
+        mov     r7, 16(r14)
+        addc    #0, r8
+        mov     r8, 18(r14)
+        addc    #0, r11
+        mov     r11, 20(r14)
+        addc    #0, r10
+        mov     r10, 22(r14)
+        /* after an overflow the value is below what was added, so only low words change */
+        subc    r15, r15
+        xor     #-1, r15
+        and     #1, r15
+        add     r15, 0(r14)
+        addc    #0, 2(r14)
+        addc    #0, r13
+        mov     r13, 4(r14)
+        addc    #0, 6(r14)
+        addc    r15, r6
+        mov     r6, 8(r14)
+        add     #40, r1
 #ifndef SALTPAN_MSP430_NO_GUARD
         pop     r2
         nop

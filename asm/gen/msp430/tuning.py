@@ -23,7 +23,7 @@ def shipped(variant: Variant) -> Methods:
     smaller = Product.KARATSUBA if variant.limb == 1 else Product.OPERAND_SCANNING
     return {
         FE160: Method(smaller, Reduction.SPECIAL),
-        FE192: Method(smaller, Reduction.MONTGOMERY),
+        FE192: Method(smaller, Reduction.MONTGOMERY if variant.extended else Reduction.SPECIAL),
         FE224: Method(smaller, Reduction.MONTGOMERY),
         FE256: Method(Product.KARATSUBA, Reduction.MONTGOMERY),
     }
