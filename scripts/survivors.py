@@ -14,9 +14,10 @@ from dataclasses import dataclass
 import mutate  # which puts this checkout's package on the path
 from find_carries import REFUTING, write_cases
 from mutation_record import EMPTY, RECORD, changed_functions, link_kernels
-from prove_mutants import Build, Obstacle, obstacle, refutation
+from prove_mutants import Build, Obstacle, Patched
 
 from saltpan import Error, MissingTool, catalog
+from saltpan.engines.session import Session
 from saltpan.engines.setup import Setup
 from saltpan.model.operation import Case, Operation
 from saltpan.prove.stops import Stop
@@ -73,7 +74,11 @@ def verdict_in(setup: Setup, kernel: Operation, mutant: Mutant, seconds: float) 
     patches, start = {consumer.address: consumer.patch}, time.monotonic()
     left: Obstacle | None = Stop("its contract is not a polynomial")
     if has_equation(kernel):
-        left = obstacle(setup, kernel, patches, start + seconds / 3)
+        with Session(setup) as session:
+            patched = Patched(session, kernel)
+            left = patched.obstacle(patches, start + seconds / 3)
+            if isinstance(left, tuple):
+                finding = patched.refutation(patches, *left, start + seconds, _STARTS)
     if left is None:
         return Verdict(HARMLESS, kernel.name, "the kernel is proved without this carry")
     if isinstance(left, Stop):
@@ -83,7 +88,7 @@ def verdict_in(setup: Setup, kernel: Operation, mutant: Mutant, seconds: float) 
             return Verdict(REFUTED, kernel.name, f"by the corner cases of {caller}")
         return Verdict(UNDECIDED, kernel.name, left.reason)
     claim, undecided = left
-    if finding := refutation(setup, kernel, patches, claim, undecided, start + seconds, _STARTS):
+    if finding:
         case = Case(REFUTING, finding.inputs, f"a dropped carry on {setup.target}")
         return Verdict(REFUTED, kernel.name, "by an input", None if claim.overlap else case)
     return Verdict(UNDECIDED, kernel.name, undecided.reason)

@@ -11,7 +11,7 @@ from saltpan.catalog.weierstrass.points import square_root
 from saltpan.model.implementation import LIBRARY
 from saltpan.model.operation import Operation, numbered
 from saltpan.model.signature import Input, Output, Signature
-from saltpan.prove.execution import _in_montgomery_form
+from saltpan.prove.execution import in_montgomery_form
 from saltpan.spec._encoding import decode, encode, pieces
 from saltpan.vectors import found
 
@@ -24,7 +24,7 @@ def step_operation(setup, bits):
     """Its output is the seven registers, of 32 bytes in every field, with the last one cleared."""
     mul = OPERATIONS[f"fe{bits}_mul"]
     p = mul.modulus
-    radix = 2**bits % p if _in_montgomery_form(setup, mul) else 1
+    radix = 2**bits % p if in_montgomery_form(setup, mul) else 1
 
     def specification(state, swap):
         xq, xr, yq, yr, gap = (decode(each) * pow(radix, -1, p) for each in pieces(state, 32))

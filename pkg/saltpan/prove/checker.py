@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from saltpan.prove import solver
-from saltpan.prove.circuit import Circuit, Kind, Node, Value, bounds, linear, split
+from saltpan.prove.circuit import Circuit, Kind, Node, Value, bounds, linear, split, with_range
 from saltpan.prove.claim import Claim
 from saltpan.prove.polynomial import (
     Case,
@@ -60,16 +60,6 @@ def _require(condition: bool, fault: str) -> None:
         raise InvalidStep(fault)
 
 
-def _narrowed(value: Value, low: int, high: int) -> Value:
-    """The same value, which is known to be in this range, as a node that says so."""
-    if isinstance(value, int) or low <= value.low <= value.high <= high:
-        return value
-    terms = (
-        (value.operands, value.weights, value.constant) if value.is_open else ((value,), (1,), 0)
-    )
-    return value.circuit.node(Kind.SUM, *terms, max(low, value.low), min(high, value.high))
-
-
 class Checker:
     def __init__(self, claim: Claim) -> None:
         self._claim = claim
@@ -98,7 +88,7 @@ class Checker:
         operands = [self._images[operand] for operand in node.operands]
         if node.kind is Kind.SUM:
             total = linear(zip(node.weights, operands, strict=True), node.constant)
-            self._images[node] = total if node.is_open else _narrowed(total, node.low, node.high)
+            self._images[node] = total if node.is_open else with_range(total, node.low, node.high)
         elif node.kind is Kind.PRODUCT:
             self._images[node] = operands[0] * operands[1]
         elif node.kind is Kind.QUOTIENT:
@@ -106,7 +96,7 @@ class Checker:
         elif node.kind is Kind.REMAINDER:
             self._images[node] = self._remainders[node.operands[1]]
         elif node.kind is Kind.AND:
-            a, b = (_narrowed(self._images[x], x.low, x.high) for x in node.operands)
+            a, b = (with_range(self._images[x], x.low, x.high) for x in node.operands)
             self._images[node] = a & b
 
     def restate(self, node: Node, value: Value, steps: Steps) -> None:
@@ -141,7 +131,7 @@ class Checker:
         self.check(difference(value, high), at_most, {})
         self.check(difference(low, value), at_least, {})
         self.lemmas += 1
-        return _narrowed(value, low, high)
+        return with_range(value, low, high)
 
     def check(self, goal: Polynomial, proof: Proof, case: Case) -> None:
         """Returns only if the goal is at most 0 for all the inputs that lead to this case."""

@@ -134,7 +134,7 @@ class Circuit:
         low: int,
         high: int,
     ) -> Node:
-        key = (kind.value, operands, weights, constant, low, high)
+        key = (kind._value_, operands, weights, constant, low, high)
         found = self._made.get(key)
         if found is None:
             found = self._made[key] = Node(self, kind, operands, weights, constant, low, high)
@@ -287,12 +287,19 @@ def _zeros(number: int) -> int:
     return (number & -number).bit_length() - 1
 
 
-def narrowed(value: Value, low: int, high: int) -> Value:
-    """The same value, of which the caller knows that it is from `low` to `high`."""
-    if isinstance(value, int) or not value.is_open or low <= value.low <= value.high <= high:
+def with_range(value: Value, low: int, high: int) -> Value:
+    """The same value, which the caller knows to be in this range, as a node that says so."""
+    if isinstance(value, int) or low <= value.low <= value.high <= high:
         return value
+    terms, constant = _terms(value)
+    weights, operands = zip(*terms, strict=True)
     low, high = max(low, value.low), min(high, value.high)
-    return value.circuit.node(Kind.SUM, value.operands, value.weights, value.constant, low, high)
+    return value.circuit.node(Kind.SUM, operands, weights, constant, low, high)
+
+
+def narrowed(value: Value, low: int, high: int) -> Value:
+    """As `with_range`, but only for an open sum: another node is simpler as it is."""
+    return with_range(value, low, high) if isinstance(value, Node) and value.is_open else value
 
 
 def _as_choice(value: Node) -> tuple[Node, int, int] | None:

@@ -68,13 +68,19 @@ class Claim:
             for operand in self.operands
         }
 
+    def allows(self, operands: Mapping[str, int]) -> bool:
+        """Whether they are within the contract's bounds."""
+        return all(not each.bound or operands[each.name] < each.bound for each in self.operands)
+
     def holds_for(self, inputs: Mapping[Node, int]) -> bool:
         return self.holds_in(self.circuit.evaluate(inputs))
 
     def holds_in(self, values: list[int]) -> bool:
         """`values` are as `Circuit.evaluate` returns them."""
-        result = value_of(self.result, values)
-        error = self.factor * result - value_of(self.expected, values)
+        return self.holds_of(value_of(self.result, values), value_of(self.expected, values))
+
+    def holds_of(self, result: int, expected: int) -> bool:
+        error = self.factor * result - expected
         if self.bound is not None and result >= self.bound:
             return False
         return (error % self.modulus if self.modulus else error) == 0

@@ -18,6 +18,7 @@ from saltpan.prove.circuit import Circuit, Kind, Node, value_of
 from saltpan.prove.claim import Claim, Unknown
 from saltpan.prove.counterexample_aim import Numbers, approach, chain_to, land
 from saltpan.prove.counterexample_solve import solved
+from saltpan.prove.samples import UNIFORM, Samples
 
 # How many times the search starts afresh towards a carry.
 STARTS = 400
@@ -46,8 +47,31 @@ def counterexamples(
         if time.monotonic() > deadline:
             return
         operands = claim.operands_for(claim.inputs_for(operands))
-        if search.is_allowed(operands) and not claim.holds_in(search.run(operands)):
-            yield {x.name: operands[x.name].to_bytes(x.size, "little") for x in claim.operands}
+        if claim.allows(operands) and not claim.holds_in(search.run(operands)):
+            yield _encoded(claim, operands)
+
+
+def sampled_counterexamples(claim: Claim) -> Iterator[dict[str, bytes]]:
+    """Yields those of the samples from which a proof guesses its lemmas that break the claim."""
+    inputs = claim.circuit.inputs
+    samples = Samples(claim.circuit, [{x: at for at, x in each.parts} for each in claim.operands])
+
+    def sample(at: int) -> dict[Node, int]:
+        return {node: samples.of_node(node.index)[at] for node in inputs}
+
+    def broken() -> Iterator[int]:
+        # Most faults show at once, and one sample costs a tenth as much as all of them.
+        yield from (at for at in (UNIFORM, 0) if not claim.holds_for(sample(at)))
+        sides = zip(samples.of(claim.result), samples.of(claim.expected), strict=True)
+        yield from (at for at, pair in enumerate(sides) if not claim.holds_of(*pair))
+
+    for at in broken():
+        if claim.allows(operands := claim.operands_for(sample(at))):
+            yield _encoded(claim, operands)
+
+
+def _encoded(claim: Claim, operands: Numbers) -> dict[str, bytes]:
+    return {x.name: operands[x.name].to_bytes(x.size, "little") for x in claim.operands}
 
 
 def _compiled(circuit: Circuit) -> Callable[[Mapping[Node, int]], list[int]]:
@@ -89,9 +113,6 @@ class _Search:
         if operands != self._latest[0]:
             self._latest = operands, self._evaluate(self._others | self.claim.inputs_for(operands))
         return self._latest[1]
-
-    def is_allowed(self, operands: Numbers) -> bool:
-        return all(not x.bound or operands[x.name] < x.bound for x in self.claim.operands)
 
     def _sparse(self, bits: int) -> int:
         """One, two or three powers of 2 with either sign, most often near the top of a word."""
@@ -158,8 +179,6 @@ class _Search:
             for node in carries:
                 seen[node].append(values[node.index])
         rare = {n for n, row in seen.items() if row.count(statistics.mode(row)) >= _SAMPLES - 2}
-        if not starts:
-            return
         yield from self._unaimed(_FIRST_DRAWS)
         yield from self._solved(None)
 

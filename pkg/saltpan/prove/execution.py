@@ -19,6 +19,9 @@ from saltpan.prove.memory import Region
 from saltpan.prove.stages import Found, Stages
 from saltpan.prove.stops import Unsupported
 
+# `claims` for one function. It takes the deadline and the patches.
+Claims = Callable[[float, Mapping[int, bytes] | None], list[Claim]]
+
 
 def library_claims(
     setup: Setup,
@@ -27,15 +30,22 @@ def library_claims(
     patches: Mapping[int, bytes] | None = None,
 ) -> list[Claim]:
     """Builds one of the library's kernels, and returns its `claims`."""
+    return library_kernel(setup, kernel)(deadline, patches)
+
+
+def library_kernel(setup: Setup, kernel: Operation) -> Claims:
+    """Builds it once, for a caller that wants the claims of many patches."""
     assert kernel.contract
-    montgomery = kernel.contract.montgomery and _in_montgomery_form(setup, kernel)
     family, program, name = setup.part.family, setup.build(kernel), f"saltpan_{kernel.name}"
-    return claims(family, program, kernel.contract, name, montgomery, deadline, patches)
+    montgomery = in_montgomery_form(setup, kernel)
+    return functools.partial(claims, family, program, kernel.contract, name, montgomery)
 
 
-def _in_montgomery_form(setup: Setup, kernel: Operation) -> bool:
-    """The harness of such a build moves the result to the upper half of its output."""
+def in_montgomery_form(setup: Setup, kernel: Operation) -> bool:
+    """Whether the kernel divides by R. Its harness then puts the result in the upper half."""
     assert kernel.contract
+    if not kernel.contract.montgomery:
+        return False
     ones = {each.name: (1).to_bytes(each.size or 0, "little") for each in kernel.contract.inputs}
     with Session(setup) as session:
         output = session.run(kernel, ones).output or b""

@@ -186,13 +186,8 @@ class Machine(ABC):
             if address not in self._flash or address % self.table.word_bytes:
                 raise Violation(f"it runs on to {address:#x}, where there is no instruction")
             start = address - self._flash.start
-            it = self.table.decode(bytes(self._code[start : start + _LONGEST_INSTRUCTION]))
-            if not it or not it.row.complete:
-                raise Unsupported("the instruction is undefined, or not modelled")
-            for mask, match, message in _refusals(self.table, self.model):
-                if it.word & mask == match:
-                    raise Unsupported(message.replace("%04x", f"{it.word & 0xFFFF:04x}"))
-            self._decoded[address] = it
+            code = bytes(self._code[start : start + _LONGEST_INSTRUCTION])
+            self._decoded[address] = _decode(self.table, self.model, code)
         return self._decoded[address]
 
     # ---- The run ----
@@ -274,6 +269,18 @@ def overflows(a: Value, sign: int, b: Value, extra: Value, bits: int) -> Value:
     """Whether a + sign b + extra is out of range, if a and b are signed words of so many bits."""
     total = signed(a, bits) + sign * signed(b, bits) + extra
     return (total + (1 << bits - 1) >> bits) % 2
+
+
+# A kernel runs again for each overlap, alignment and flag.
+@functools.lru_cache(maxsize=1 << 15)
+def _decode(table: Table, model: str, code: bytes) -> Decoded:
+    it = table.decode(code)
+    if not it or not it.row.complete:
+        raise Unsupported("the instruction is undefined, or not modelled")
+    for mask, match, message in _refusals(table, model):
+        if it.word & mask == match:
+            raise Unsupported(message.replace("%04x", f"{it.word & 0xFFFF:04x}"))
+    return it
 
 
 @functools.cache

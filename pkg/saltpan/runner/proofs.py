@@ -14,7 +14,7 @@ from saltpan.model.conditions import PLAIN, Conditions
 from saltpan.model.finding import Finding, Place
 from saltpan.model.operation import Case, Operation
 from saltpan.prove.claim import Claim
-from saltpan.prove.counterexample import counterexamples
+from saltpan.prove.counterexample import counterexamples, sampled_counterexamples
 from saltpan.prove.cpus import MACHINES
 from saltpan.prove.decide import Proved, decide
 from saltpan.prove.execution import claims, library_claims
@@ -79,6 +79,8 @@ class _Prover:
         self._try([Case("random", arbitrary_inputs(self.kernel, "prove"))])
         found = self._claims()
         for claim in found:
+            self._try_samples(claim)
+        for claim in found:
             self._settle(claim)
         contract = self.entry.contract
         equation = contract.equation
@@ -110,11 +112,16 @@ class _Prover:
             finding = misplaced(setup, self.kernel, self.deadline)
             raise _Ended(finding or stop.reason, stop.address) from None
 
-    def _settle(self, claim: Claim) -> None:
-        conditions = Conditions(overlap=next(iter(claim.overlap), None))
-        # No time goes on proving a kernel that a few random operands break.
+    def _try_samples(self, claim: Claim) -> None:
+        """No time goes on proving a claim that one of its own samples breaks."""
+        found = sampled_counterexamples(claim)
         if not claim.is_stage:
-            self._try(_cases(counterexamples(claim, deadline=self.deadline, starts=0)), conditions)
+            self._try(_cases(found), conditions_of(claim))
+        elif any(found):
+            self._try(self.kernel.corner_cases())
+            raise _Ended("one of its field operations is wrong for some words that it is given")
+
+    def _settle(self, claim: Claim) -> None:
         verdict = decide(claim, self.proof_deadline)
         if isinstance(verdict, Proved):
             return
@@ -123,8 +130,13 @@ class _Prover:
             raise _Ended(verdict.reason, verdict.address)
         seeds = (case.inputs for case in self.kernel.corner_cases())
         found = counterexamples(claim, verdict.suspects, self.deadline, seeds)
-        self._try(_cases(found), conditions)
+        self._try(_cases(found), conditions_of(claim))
         raise _Ended(verdict.reason, verdict.address)
+
+
+def conditions_of(claim: Claim) -> Conditions:
+    """How the simulator makes the call that the claim is about."""
+    return Conditions(overlap=next(iter(claim.overlap), None))
 
 
 def _cases(found: Iterable[dict[str, bytes]]) -> Iterator[Case]:
