@@ -468,8 +468,8 @@ saltpan_sha512_compress:
         cpse    r26, r28
         rjmp    2b
         cpi     r30, lo8(saltpan_sha512_rounds + 640)
-        ldi     r18, hi8(saltpan_sha512_rounds + 640)
-        cpc     r31, r18
+        brne    3f
+        cpi     r31, hi8(saltpan_sha512_rounds + 640)
         brne    3f
         /* state += the variables */
         pop     r31

@@ -93,10 +93,9 @@ def _schedule(asm: Avr, small: bool) -> None:
 
 
 def _unless_z_is(asm: Avr, symbol: str, label: str) -> None:
-    asm.op("cpi", f"r{Z}", f"lo8({symbol})")
-    asm.op("ldi", f"r{HIGH[0]}", f"hi8({symbol})")
-    asm.do("cpc", Z + 1, HIGH[0])
-    asm.op("brne", label)
+    for register, part in ((Z, "lo8"), (Z + 1, "hi8")):
+        asm.op("cpi", f"r{register}", f"{part}({symbol})")
+        asm.op("brne", label)
 
 
 def add_to_state(asm: Avr, small: bool, word_bytes: int = 8) -> None:
