@@ -58,14 +58,14 @@ def survivors_in(build: Build, names: list[str]) -> dict[Mutant, list[Operation]
     return found
 
 
-def _by_its_caller(setup: Setup, kernel: Operation, mutant: Mutant) -> str | None:
-    """An operation that catches it. A loop over blocks has code that one block does not run."""
+def _by_its_caller(setup: Setup, kernel: Operation, mutant: Mutant) -> Verdict | None:
+    """A loop over blocks or steps has code that a kernel, which does only one, does not need."""
     callers = (each for each in catalog.OPERATIONS.values() if not each.kernel)
     for caller in callers:
         if kernel.name.startswith(f"{caller.name}_") and not setup.lacks(caller):
             fates = mutants.mutate(setup, [(caller, caller.corner_cases())], mutant.__eq__)
             if fates == {mutant: None}:
-                return caller.name
+                return Verdict(REFUTED, kernel.name, f"by the corner cases of {caller.name}")
     return None
 
 
@@ -73,25 +73,22 @@ def verdict_in(setup: Setup, kernel: Operation, mutant: Mutant, seconds: float) 
     consumer = mutants.mutants_in(setup.build(kernel))[mutant]
     patches, start = {consumer.address: consumer.patch}, time.monotonic()
     left: Obstacle | None = Stop("its contract is not a polynomial")
-    if has_equation(kernel):
-        with Session(setup) as session:
+    with Session(setup) as session:
+        if has_equation(kernel):
             patched = Patched(session, kernel)
-            left = patched.obstacle(patches, start + seconds / 3)
-            if isinstance(left, tuple):
-                finding = patched.refutation(patches, *left, start + seconds, _STARTS)
+            left = patched.obstacle(patches, start + seconds / 2)
+        if isinstance(left, tuple):
+            claim, undecided = left
+            if finding := patched.refutation(patches, claim, undecided, start + seconds, _STARTS):
+                case = Case(REFUTING, finding.inputs, f"a dropped carry on {setup.target}")
+                return Verdict(REFUTED, kernel.name, "by an input", None if claim.overlap else case)
+    if isinstance(left, Stop) and (finding := misplaced(setup, kernel, start + seconds, patches)):
+        return Verdict(REFUTED, kernel.name, f"by a placement: {finding.message}")
+    if verdict := _by_its_caller(setup, kernel, mutant):
+        return verdict
     if left is None:
         return Verdict(HARMLESS, kernel.name, "the kernel is proved without this carry")
-    if isinstance(left, Stop):
-        if finding := misplaced(setup, kernel, start + seconds, patches):
-            return Verdict(REFUTED, kernel.name, f"by a placement: {finding.message}")
-        if caller := _by_its_caller(setup, kernel, mutant):
-            return Verdict(REFUTED, kernel.name, f"by the corner cases of {caller}")
-        return Verdict(UNDECIDED, kernel.name, left.reason)
-    claim, undecided = left
-    if finding:
-        case = Case(REFUTING, finding.inputs, f"a dropped carry on {setup.target}")
-        return Verdict(REFUTED, kernel.name, "by an input", None if claim.overlap else case)
-    return Verdict(UNDECIDED, kernel.name, undecided.reason)
+    return Verdict(UNDECIDED, kernel.name, (left if isinstance(left, Stop) else left[1]).reason)
 
 
 def verdicts(build: Build, names: list[str], seconds: float) -> dict[Mutant, Verdict]:

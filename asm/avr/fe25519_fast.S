@@ -2297,101 +2297,99 @@ saltpan_avr_scale:
         adc     r1, r1
         lsr     r7
         mul     r18, r1
-        movw    r12, r0
+        mov     r9, r0
         mul     r18, r10
-        movw    r14, r0
+        movw    r12, r0
         mul     r18, r11
-        add     r15, r0
-        adc     r12, r1
-        adc     r13, r2
+        add     r13, r0
+        adc     r9, r1
         /* bytes 0 to 2: E, 479 E, and W */
-        ldd     r9, Z+0
-        sub     r9, r8
+        ldd     r18, Z+0
+        sub     r18, r8
         ldd     r8, Z+1
         sbc     r8, r2
-        ldd     r13, Z+2
-        sbc     r13, r2
-        ror     r18
-        ldd     r10, Y+0
-        sub     r9, r10
-        ldd     r11, Y+1
-        sbc     r8, r11
+        ldd     r10, Z+2
+        sbc     r10, r2
+        ror     r11
+        ldd     r14, Y+0
+        sub     r18, r14
+        ldd     r15, Y+1
+        sbc     r8, r15
         ldd     r20, Y+2
-        sbc     r13, r20
-        std     Z+0, r9
+        sbc     r10, r20
+        std     Z+0, r18
         std     Z+1, r8
-        std     Z+2, r13
+        std     Z+2, r10
         ror     r21
-        mul     r16, r13
+        mul     r16, r10
         movw    r22, r0
-        mul     r16, r9
-        add     r0, r2
-        adc     r9, r1
+        mul     r16, r18
+        add     r18, r1
         adc     r22, r8
         adc     r23, r2
         mov     r24, r0
         mul     r16, r8
-        add     r9, r0
+        add     r18, r0
         adc     r22, r1
         adc     r23, r2
         mul     r17, r22
         mov     r8, r24
         movw    r24, r0
         mul     r17, r8
-        add     r10, r0
-        adc     r11, r1
+        add     r14, r0
+        adc     r15, r1
         adc     r20, r24
         adc     r25, r2
-        mul     r17, r9
-        add     r11, r0
+        mul     r17, r18
+        add     r15, r0
         adc     r20, r1
         adc     r25, r2
-        add     r10, r14
-        adc     r11, r15
-        adc     r12, r20
+        add     r14, r12
+        adc     r15, r13
+        adc     r20, r9
         adc     r25, r2
-        std     Y+0, r10
-        std     Y+1, r11
-        std     Y+2, r12
+        std     Y+0, r14
+        std     Y+1, r15
+        std     Y+2, r20
         /* bytes 3 to 5: E, 479 E, and W */
-        lsl     r18
-        ldd     r12, Z+3
-        sbc     r12, r2
+        lsl     r11
+        ldd     r11, Z+3
+        sbc     r11, r2
         ldd     r18, Z+4
         sbc     r18, r2
         ldd     r20, Z+5
         sbc     r20, r2
         rol     r21
         ldd     r22, Y+3
-        sbc     r12, r22
+        sbc     r11, r22
         ldd     r24, Y+4
         sbc     r18, r24
         ldd     r8, Y+5
         sbc     r20, r8
-        std     Z+3, r12
+        std     Z+3, r11
         std     Z+4, r18
         std     Z+5, r20
         ror     r9
         mul     r16, r20
-        movw    r10, r0
-        mul     r16, r12
-        add     r13, r0
-        adc     r12, r1
-        adc     r10, r18
-        adc     r11, r2
+        movw    r12, r0
+        mul     r16, r11
+        add     r10, r0
+        adc     r11, r1
+        adc     r12, r18
+        adc     r13, r2
         mul     r16, r18
-        add     r23, r13
-        adc     r12, r0
-        adc     r10, r1
-        adc     r11, r2
-        mul     r17, r10
+        add     r23, r10
+        adc     r11, r0
+        adc     r12, r1
+        adc     r13, r2
+        mul     r17, r12
         movw    r14, r0
         mul     r17, r23
         add     r22, r0
         adc     r24, r1
         adc     r8, r14
         adc     r15, r2
-        mul     r17, r12
+        mul     r17, r11
         add     r25, r22
         adc     r24, r0
         adc     r8, r1
@@ -2403,48 +2401,48 @@ saltpan_avr_scale:
         lsr     r21
         ldd     r8, Z+6
         sbc     r8, r2
-        ldd     r10, Z+7
-        sbc     r10, r2
+        ldd     r12, Z+7
+        sbc     r12, r2
         ldd     r14, Z+8
         sbc     r14, r2
         rol     r9
         ldd     r18, Y+6
         sbc     r8, r18
         ldd     r21, Y+7
-        sbc     r10, r21
-        ldd     r12, Y+8
-        sbc     r14, r12
+        sbc     r12, r21
+        ldd     r10, Y+8
+        sbc     r14, r10
         std     Z+6, r8
-        std     Z+7, r10
+        std     Z+7, r12
         std     Z+8, r14
-        ror     r13
+        ror     r11
         mul     r16, r14
         movw    r22, r0
         mul     r16, r8
         add     r20, r0
         adc     r8, r1
-        adc     r22, r10
+        adc     r22, r12
         adc     r23, r2
-        mul     r16, r10
-        add     r20, r11
+        mul     r16, r12
+        add     r20, r13
         adc     r8, r0
         adc     r22, r1
         adc     r23, r2
         mul     r17, r22
-        movw    r10, r0
+        movw    r12, r0
         mul     r17, r20
         add     r18, r0
         adc     r21, r1
-        adc     r12, r10
-        adc     r11, r2
+        adc     r10, r12
+        adc     r13, r2
         mul     r17, r8
         add     r18, r15
         adc     r21, r0
-        adc     r12, r1
-        adc     r11, r2
+        adc     r10, r1
+        adc     r13, r2
         std     Y+6, r18
         std     Y+7, r21
-        std     Y+8, r12
+        std     Y+8, r10
         /* bytes 9 to 11: E, 479 E, and W */
         lsr     r9
         ldd     r10, Z+9
@@ -2453,7 +2451,7 @@ saltpan_avr_scale:
         sbc     r12, r2
         ldd     r15, Z+11
         sbc     r15, r2
-        rol     r13
+        rol     r11
         ldd     r18, Y+9
         sbc     r10, r18
         ldd     r22, Y+10
@@ -2484,7 +2482,7 @@ saltpan_avr_scale:
         adc     r8, r24
         adc     r25, r2
         mul     r17, r10
-        add     r18, r11
+        add     r18, r13
         adc     r22, r0
         adc     r8, r1
         adc     r25, r2
@@ -2492,7 +2490,7 @@ saltpan_avr_scale:
         std     Y+10, r22
         std     Y+11, r8
         /* bytes 12 to 14: E, 479 E, and W */
-        lsr     r13
+        lsr     r11
         ldd     r8, Z+12
         sbc     r8, r2
         ldd     r14, Z+13

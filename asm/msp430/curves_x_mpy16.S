@@ -8342,7 +8342,7 @@ saltpan_shared_fe256_mul:
         addc    @r13+, r10
         addc    @r13+, r11
         addc    #0, r15
-        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb has no room */
+        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb is full */
         mov     r10, r13
         add     r15, r13
         mov     r11, r13
@@ -8843,7 +8843,6 @@ saltpan_shared_fe256_sqr:
         sub     #32, r13
         mov     r1, r12
         add     #34, r12
-        mov     #0, r4
         mov     @r12+, r5
         mov     @r12+, r6
         mov     @r12+, r7
@@ -8862,8 +8861,8 @@ saltpan_shared_fe256_sqr:
         mov     @r13, &MPY
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         mov     @r13, &MPY
-        add     &RESLO, r4
-        addc    @r15, r5
+        mov     &RESLO, r4
+        add     @r15, r5
         .word   0x4db2, OP2 /* mov @r13+, &OP2 */
         mov     @r13, &MPY
         addc    &RESLO, r6
@@ -9191,7 +9190,7 @@ saltpan_shared_fe256_sqr:
         addc    @r13+, r10
         addc    @r13+, r11
         addc    #0, r12
-        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb has no room */
+        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb is full */
         mov     r10, r13
         add     r12, r13
         mov     r11, r13

@@ -6338,7 +6338,7 @@ saltpan_shared_fe256_mul:
         addc    @r14+, r10
         addc    @r14+, r11
         addc    #0, r15
-        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb has no room */
+        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb is full */
         mov     r10, r14
         add     r15, r14
         mov     r11, r14
@@ -6718,8 +6718,6 @@ saltpan_shared_fe256_sqr:
         /* the first quotient */
         mov     r1, r15
         add     #20, r15
-        mov     #0, r4
-        mov     #0, r5
         mov     @r15+, r6
         mov     @r15+, r7
         mov     @r15+, r8
@@ -6739,9 +6737,9 @@ saltpan_shared_fe256_sqr:
         mov     r15, &OP2L
         .word   0x4db2, OP2H /* mov @r13+, &OP2H */
         mov     #RES0, r15
-        add     @r15+, r4
-        addc    @r15+, r5
-        addc    @r15+, r6
+        mov     @r15+, r4
+        mov     @r15+, r5
+        add     @r15+, r6
         addc    @r15+, r7
         mov     @r13+, r15
         mov     r15, &MPY32L
@@ -7001,12 +6999,6 @@ saltpan_shared_fe256_sqr:
         addc    @r13+, r9
         addc    @r13+, r10
         addc    @r13+, r11
-        addc    #0, r12
-        /* k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb has no room */
-        mov     r10, r13
-        add     r12, r13
-        mov     r11, r13
-        addc    #0, r13
         addc    #0, r12
         /* modulo 2^256, -k p is k (1 - y^3) + k (y - 1) y^6 */
         mov     #0, r14

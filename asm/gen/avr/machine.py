@@ -179,6 +179,10 @@ class Avr(Emitter[int]):
         for _ in range(-bits):
             self.chain([*word, word[0]], word)
 
+    def is_zero(self, register: int) -> bool:
+        """Whether it is known to hold 0."""
+        return register == self.zero
+
     def step(self, total: int, operand: int, carry: bool, subtract: bool = False) -> None:
         plain, with_carry = ("sub", "sbc") if subtract else ("add", "adc")
         self.do(with_carry if carry else plain, total, operand)

@@ -7,7 +7,7 @@ What is left of the loan is one more digit for W's rows, and then goes back.
 
 import itertools
 
-from gen.avr import field, frames, products, rectangles
+from gen.avr import field, frames, products, rectangles, schoolbook
 from gen.avr.field import P25519
 from gen.avr.frames import AT_Y
 from gen.avr.machine import PRODUCT, Avr, X, Z
@@ -52,7 +52,7 @@ def difference_and_multiple(out: Avr, choices: Choices | None = None) -> None:
     w = products.long_row(asm, asm.copies(bb[_LOW:]), outer, t, widths=(3, 2))
     w_top, excess = w[:3], w[3:]
     field.split_at_top_bit(asm, w_top[-1], excess)
-    w_fold = products.long_row(asm, [], c, excess)[:3]
+    w_fold = schoolbook.add_row(asm, [], c, excess.__getitem__, len(excess), short=True)
 
     ends = [choices.pick("first block", (3, 4, 5))]
     while ends[-1] < _LOW:

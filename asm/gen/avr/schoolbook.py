@@ -46,7 +46,9 @@ def _merge(asm: Avr, row: dict[int, int], addend: dict[int, int], top: int) -> N
     carry = False
     for position in range(min(addend), top + 1):
         old, new = row.get(position), addend.get(position)
-        if old is not None and new is not None:
+        if old is not None and new is not None and asm.is_zero(old) and not carry:
+            asm.do("mov", old, new)
+        elif old is not None and new is not None:
             # Leave the sum beside the row's new top byte if that frees a whole pair for movw.
             if position + 1 == top and top not in row and old ^ 1 not in row.values():
                 old, new = new, old

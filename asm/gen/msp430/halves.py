@@ -115,8 +115,12 @@ def add_squares(
     pointer: str,
     carry: bool = False,
     subtract: bool = False,
+    empty: int = 0,
 ) -> None:
-    """Adds the squares of the next four words' limbs. `total` may have a word for the carry."""
+    """Adds the squares of the next four words' limbs. `total` may have a word for the carry.
+
+    Its lowest `empty` words are taken as 0, whatever they hold.
+    """
     limb = multiplier.limb
     factor = Words(pointer).first(limb)
     for part in blocks(HALF, 2 * limb):
@@ -131,8 +135,10 @@ def add_squares(
         multiplier.start(operand)
         if waited := limb == 1 and part.stop < HALF:
             multiplier.hold(factor)
-        words = total[part.start : part.stop]
-        asm.chain(words, multiplier.results(waited), carry or part.start > 0, subtract)
+        words, results = total[part.start : part.stop], list(multiplier.results(waited))
+        copied = 0 if part.start else empty
+        asm.copy(words[:copied], results[:copied])
+        asm.chain(words[copied:], results[copied:], carry or part.start > 0, subtract)
     asm.chain(total[HALF:], carry=True, subtract=subtract)
 
 

@@ -123,7 +123,8 @@ def second_round(
 ) -> None:
     """Stores W / x, and closes the stack. W1 is in BANK and `ninth`; the others are places.
 
-    V1 is on top of the stack, and `top` has any bit above it. W / x is below 2^256 + 2 p.
+    V1 is on top of the stack, and `top` has any bit above it. W / x is below 2^256 + 2 p, or
+    without `top` below 2^256 + p.
     """
     stack = cursor.stack
     asm.note("the lower half of W / x")
@@ -138,12 +139,13 @@ def second_round(
     stack.pop(v1, *BANK)
     add_upper(asm, cursor, q, k := ninth, stack[top][0] if top else "#0")
 
-    asm.note("k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb has no room")
     word = cursor.forget()
-    for index, operand in ((-2, k), (-1, "#0")):
-        asm.do("mov", BANK[index], word)
-        asm.chain([word], [operand], carry=operand != k)
-    asm.chain([k], carry=True)
+    if top:
+        asm.note("k p is less than k 2^224 below k 2^256, so k grows by 1 if the top limb is full")
+        for index, operand in ((-2, k), (-1, "#0")):
+            asm.do("mov", BANK[index], word)
+            asm.chain([word], [operand], carry=operand != k)
+        asm.chain([k], carry=True)
 
     asm.note("modulo 2^256, -k p is k (1 - y^3) + k (y - 1) y^6")
     minus_k, mask = asm.load("#0"), word

@@ -42,11 +42,14 @@ class _Square:
         empty = 0 if carry else self._limb
         with self._multiplier.idle():
             cursor = Cursor(asm, self._stack, asm.take())
-            asm.copy(BANK, ["#0"] * empty + cursor.read(place, range(empty, HALF)))
+            asm.copy(BANK[empty:], cursor.read(place, range(empty, HALF)))
             asm.release(cursor.register)
         for name, add in (
             ("double", partial(asm.chain, BANK[empty:], BANK[empty:])),
-            ("squares", partial(halves.add_squares, asm, self._multiplier, BANK, FIRST)),
+            (
+                "squares",
+                partial(halves.add_squares, asm, self._multiplier, BANK, FIRST, empty=empty),
+            ),
         ):
             if carry:
                 carries.restore(name)

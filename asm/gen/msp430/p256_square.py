@@ -67,11 +67,10 @@ class _Square:
         self._multiplier.shrink()
         carries, spare = SavedCarries(asm), asm.take()
         self._carries = carries
-        lowest = ["#0"] * limb
-        asm.copy(BANK, lowest + Cursor(asm, stack, spare).read(self._cross_l0, _WORDS[limb:]))
+        asm.copy(BANK[limb:], Cursor(asm, stack, spare).read(self._cross_l0, _WORDS[limb:]))
         asm.chain(BANK[limb:], BANK[limb:])
         carries.save("double")
-        self._add_squares()
+        halves.add_squares(asm, self._multiplier, BANK, FIRST, empty=limb)
         carries.save("squares")
         carries.make_quotient()
         self._q = stack.push(*BANK)
