@@ -30,6 +30,11 @@ def test_a_function_has_every_option_of_its_command(name):
     assert set(inspect.signature(getattr(saltpan, name)).parameters) == options
 
 
+def test_a_command_starts_without_the_libraries_that_few_need():
+    code = "import saltpan.cli.main, sys; assert not {'cryptography', 'z3'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_importing_saltpan_loads_neither_function():
     code = "import saltpan, sys; assert not {'click', 'saltpan.runner'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -26,6 +26,7 @@ class Sums:
         of such sums has only one carry.
         """
         known = self._known
+        terms = self._without_masked_words(terms, bits) if dropped else terms
         while True:
             merged = self._vanishing(terms, bits) if dropped else []
             words = [x for x in merged if x.operands[1] in known.wrapping]
@@ -40,6 +41,19 @@ class Sums:
             if not words:
                 return terms
             terms = self._opened(terms, words[0])
+
+    def _without_masked_words(self, terms: Polynomial, bits: int) -> Polynomial:
+        """Multiplies out a bit times a word that dropped its carry, as in a swap by s (a - b)."""
+        for node in [self._nodes[m[0]] for m in terms if m]:
+            if node.kind is not Kind.PRODUCT:
+                continue
+            bit, word = sorted(node.operands, key=lambda each: each.high - each.low)
+            wraps = word.kind is Kind.REMAINDER and word.operands[1] in self._known.wrapping
+            if wraps and (bit.low, bit.high) == (0, 1) and word.constant >= bits:
+                opened = self._opened({(word.index,): 1}, word).items()
+                masked = linear((c, bit * self._nodes[m[0]] if m else bit) for m, c in opened)
+                terms = combined((1, terms), (terms[node.index,], difference(masked, node)))
+        return terms
 
     def reduced(self, terms: Polynomial, bits: int, dropped: bool) -> Polynomial:
         """A sum that is congruent modulo 2^bits, in which a mask's weight of 2^bits - 1 is -1."""

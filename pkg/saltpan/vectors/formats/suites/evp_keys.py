@@ -1,11 +1,8 @@
 """The stanzas of an evp file that name a key, and those that sign, verify or derive with one."""
 
-import warnings
-from dataclasses import dataclass
+from __future__ import annotations
 
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, x25519
+from typing import TYPE_CHECKING
 
 from saltpan.vectors.formats.suites import curves
 from saltpan.vectors.formats.suites.stanzas import PEM, StanzaTest
@@ -13,16 +10,15 @@ from saltpan.vectors.formats.suites.test import CannotRun, absent, digest_of
 from saltpan.vectors.names import plain
 from saltpan.vectors.source import Records, Skipped
 
+if TYPE_CHECKING:
+    from saltpan.vectors.formats.suites.key_encodings import Key
+
 MOST_KEY_BYTES = 1 << 24
 _DEFINING = ("privatekey", "publickey", "privatekeyraw", "publickeyraw")
 # In these, the first field names the hash, and `Key` the key.
 _WITH_DIGEST = ("digestsign", "digestverify", "oneshotdigestsign", "oneshotdigestverify")
 _WITH_KEY = ("sign", "verify", "signmessage", "verifymessage")
 KINDS = (*_DEFINING, *_WITH_DIGEST, *_WITH_KEY, "derive", "privpubkeypair")
-_RAW = {
-    "x25519": (x25519.X25519PrivateKey, x25519.X25519PublicKey),
-    "ed25519": (ed25519.Ed25519PrivateKey, ed25519.Ed25519PublicKey),
-}
 
 
 def fails(test: StanzaTest, *verdicts: str) -> bool:
@@ -31,77 +27,6 @@ def fails(test: StanzaTest, *verdicts: str) -> bool:
     if error and error not in verdicts:
         raise absent(f"counterpart of the error {error}")
     return bool(error)
-
-
-@dataclass(frozen=True)
-class _Key:
-    # A Weierstrass curve's name, or one of _RAW.
-    curve: str
-    public: bytes
-    private: bytes | None
-
-    @property
-    def point(self) -> curves.Pair:
-        return curves.halves(self.public)
-
-
-def _parsed(kind: str, algorithm: str, data: bytes) -> object:
-    private = kind.startswith("private")
-    if algorithm:
-        if plain(algorithm) not in _RAW:
-            raise absent(algorithm)
-        secret, public = _RAW[plain(algorithm)]
-        return secret.from_private_bytes(data) if private else public.from_public_bytes(data)  # type: ignore[attr-defined]
-    in_pem = data.startswith(b"-----")
-    if private:
-        load = serialization.load_pem_private_key if in_pem else serialization.load_der_private_key
-        return load(data, None, unsafe_skip_rsa_key_validation=True)
-    return (serialization.load_pem_public_key if in_pem else serialization.load_der_public_key)(
-        data
-    )
-
-
-def _on_rare_curve(kind: str, data: bytes) -> _Key | None:
-    """The cryptography package lacks secp160r1."""
-    import ecdsa
-
-    reader = ecdsa.SigningKey if kind.startswith("private") else ecdsa.VerifyingKey
-    try:
-        key = reader.from_pem(data) if data.startswith(b"-----") else reader.from_der(data)
-    except (
-        ecdsa.curves.UnknownCurveError,
-        ecdsa.UnexpectedDER,
-        ecdsa.MalformedPointError,
-        ValueError,
-    ):
-        return None
-    if reader is ecdsa.VerifyingKey:
-        return _Key(key.curve.name, key.to_string(), None)
-    return _Key(key.curve.name, key.verifying_key.to_string(), key.to_string())
-
-
-def _loaded(kind: str, algorithm: str, data: bytes) -> _Key:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            key = _parsed(kind, algorithm, data)
-    except UnsupportedAlgorithm as error:
-        if rare := _on_rare_curve(kind, data):
-            return rare
-        raise absent(f"key of this kind: {error}") from None
-    except (ValueError, TypeError):
-        raise CannotRun(Skipped("a case whose key cannot be read")) from None
-    if isinstance(key, ec.EllipticCurvePrivateKey | ec.EllipticCurvePublicKey):
-        size, secret = (key.curve.key_size + 7) // 8, None
-        if isinstance(key, ec.EllipticCurvePrivateKey):
-            secret, key = key.private_numbers().private_value.to_bytes(size + 1), key.public_key()
-        point = key.public_numbers()
-        return _Key(key.curve.name, point.x.to_bytes(size) + point.y.to_bytes(size), secret)
-    for name, (private, public) in _RAW.items():
-        if isinstance(key, private):
-            return _Key(name, key.public_key().public_bytes_raw(), key.private_bytes_raw())  # type: ignore[attr-defined]
-        if isinstance(key, public):
-            return _Key(name, key.public_bytes_raw(), None)
-    raise absent(type(key).__name__.removesuffix("PrivateKey").removesuffix("PublicKey"))
 
 
 class Keys:
@@ -138,13 +63,15 @@ class Keys:
         self._named[kind.startswith("private"), name] = (kind, algorithm, data)
         return iter(())
 
-    def _key(self, test: StanzaTest, name: str, private: bool) -> _Key:
+    def _key(self, test: StanzaTest, name: str, private: bool) -> Key:
         found = self._named.get((private, name)) or self._named.get((not private, name))
         if not found:
             raise CannotRun(Skipped("a case whose key is defined nowhere above it"))
-        return _loaded(*found)
+        from saltpan.vectors.formats.suites.key_encodings import decoded
 
-    def _private(self, test: StanzaTest, name: str) -> tuple[_Key, bytes]:
+        return decoded(*found)
+
+    def _private(self, test: StanzaTest, name: str) -> tuple[Key, bytes]:
         key = self._key(test, name, private=True)
         return key, key.private or test.refuse(name, "is no private key")
 
@@ -170,7 +97,7 @@ class Keys:
         if peer.curve != key.curve:
             raise CannotRun(Skipped("a case whose keys are on different curves"))
         shared = b"" if refused else test.data("output") or test.octets("sharedsecret")
-        if key.curve in _RAW:
+        if not key.is_weierstrass:
             return curves.xdh(test, key.curve, secret, peer.public, shared or bytes(len(secret)))
         step = curves.Exchange(int.from_bytes(secret), None, peer.point)
         return curves.Curve(test, key.curve).agreement([step], int.from_bytes(shared), not refused)
@@ -180,7 +107,7 @@ class Keys:
         signs = "sign" in kind
         valid = not fails(test, *(() if signs else ("VERIFY_ERROR", "BAD_SIGNATURE")))
         key = self._key(test, name, private=signs)
-        if key.curve in _RAW:
+        if not key.is_weierstrass:
             if any(each.startswith("ctrl") or each == "context" for each in test.stanza.names):
                 raise absent("Ed25519 with a context or a prehash")
             texts = test.octets("input"), test.octets("output")
@@ -195,7 +122,7 @@ class Keys:
             return ecdsa.verifying_der(key.point, digest, test.octets("output"), valid)
         return self._signing(ecdsa, self._private(test, name)[0], digest)
 
-    def _signing(self, ecdsa: curves.Ecdsa, key: _Key, digest: bytes) -> Records:
+    def _signing(self, ecdsa: curves.Ecdsa, key: Key, digest: bytes) -> Records:
         yield from ecdsa.signing(int.from_bytes(key.private or b""), digest)
         if signature := ecdsa.test.data("output"):
             yield from ecdsa.verifying_der(key.point, digest, signature, True)
