@@ -53,8 +53,7 @@ def counterexamples(
 
 def sampled_counterexamples(claim: Claim) -> Iterator[dict[str, bytes]]:
     """Yields those of the samples from which a proof guesses its lemmas that break the claim."""
-    inputs = claim.circuit.inputs
-    samples = Samples(claim.circuit, [{x: at for at, x in each.parts} for each in claim.operands])
+    inputs, samples = claim.circuit.inputs, Samples.for_claim(claim)
 
     def sample(at: int) -> dict[Node, int]:
         return {node: samples.of_node(node.index)[at] for node in inputs}

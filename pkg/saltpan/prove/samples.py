@@ -5,6 +5,7 @@ import random
 from collections.abc import Mapping, Sequence
 
 from saltpan.prove.circuit import Circuit, Kind, Node, Value
+from saltpan.prove.claim import Claim
 from saltpan.prove.polynomial import Polynomial, polynomial
 
 # The first samples are uniform. The others have runs of extreme words, which reach rare carries.
@@ -40,6 +41,10 @@ class Samples:
                 ones = (1 << node.high.bit_length()) - 1
                 parts = [min(max(n >> place & ones, node.low), node.high) for n in numbers]
                 self._values[node.index][UNIFORM:] = parts
+
+    @classmethod
+    def for_claim(cls, claim: Claim) -> "Samples":
+        return cls(claim.circuit, [{x: at for at, x in each.parts} for each in claim.operands])
 
     def of(self, value: Value) -> list[int]:
         return self.of_polynomial(polynomial(value))

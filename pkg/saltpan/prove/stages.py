@@ -3,10 +3,10 @@
 When a field element is complete in memory, its words are replaced by new inputs. That leaves the
 claim that the old words are congruent to a small polynomial in earlier elements, whatever words
 those have. If all such claims hold, the results are those polynomials composed, and `conclude`
-compares that with the contract.
+compares that with the contract. If a claim also has a bound, the new inputs keep within it.
 
-Where to cut, and each polynomial, are guesses from sample values. A wrong guess gives a claim that
-is false. The trusted part is `_extract`, `_cut` and `conclude`.
+Where to cut, each polynomial and each bound are guesses from sample values. A wrong guess gives a
+claim that is false. The trusted part is `_extract`, `_cut` and `conclude`.
 """
 
 import functools
@@ -21,6 +21,7 @@ from saltpan.prove.claim import Claim, Unknown
 from saltpan.prove.machine import Machine
 from saltpan.prove.memory import Region
 from saltpan.prove.polynomial import Polynomial, combined, product
+from saltpan.prove.samples import Samples
 from saltpan.prove.stops import Unsupported
 
 Words = tuple[Value, ...]
@@ -83,12 +84,14 @@ class Stages:
         for back in range(offset % step, self._size, step):
             window = slice(at - back, at - back + self._size)
             if bytes(shadow[window]) in self._wanted:
-                # It may be written again with the same value, and is not complete until then.
-                shadow[window] = bytes(self._size)
                 offsets = range(offset - back, offset - back + self._size)
                 if all(each in region.cells for each in offsets):
                     read = self._machine.memory.read
-                    self._cut(tuple(read(region, each, step) for each in offsets[::step]))
+                    words = tuple(read(region, each, step) for each in offsets[::step])
+                    if self._cut(words) is None:
+                        continue
+                # It may be written again with the same value, and is not complete until then.
+                shadow[window] = bytes(self._size)
 
     def _cut(self, words: Words) -> "Value | None":
         """Makes an element of these words, and returns its meaning; or None if it has none."""
@@ -101,8 +104,10 @@ class Stages:
         if not (found := self._found[shape]):
             return None
         meaning = _applied(found[1], [self._meanings[each] for each in used])
-        samples = [self._value(word) for word in words]
-        fresh = [self._machine.circuit.input("a word", 2**self._bits - 1) for _ in words]
+        greatest, ones = (found[0].bound or 256**self._size) - 1, 2**self._bits - 1
+        highs = [min(ones, greatest >> self._bits * place) for place in range(len(words))]
+        samples = list(map(min, map(self._value, words), highs))
+        fresh = [self._machine.circuit.input("a word", high) for high in highs]
         self._sample |= dict(zip(fresh, samples, strict=True))
         self._machine.replace(dict(zip(words, fresh, strict=True)))
         self._meanings[tuple(fresh)] = meaning
@@ -179,7 +184,22 @@ def _applied(relation: Relation, operands: Sequence[Value]) -> Value:
 
 def _stated(stage: Claim, relation: Relation) -> Claim:
     operands = [linear((1 << place, x) for place, x in each.parts) for each in stage.operands]
-    return replace(stage, expected=_applied(relation, operands))
+    is_product = any(len(term) == 2 for term in relation)
+    bound = _spare_bit(stage) if is_product else None
+    return replace(stage, expected=_applied(relation, operands), bound=bound)
+
+
+def _spare_bit(stage: Claim) -> int | None:
+    """A bound a little above half the words' range, if the samples keep to it.
+
+    A lazy sum needs that of a product. But a narrower operand gives each later stage a new shape
+    to prove, which takes too long with words of fewer than 32 bits.
+    """
+    (_, _), (bits, _), *_, (top, _) = stage.words
+    if bits < 32:
+        return None
+    bound = (1 << bits - 1) + (1 << bits // 2) << top
+    return bound if max(Samples.for_claim(stage).of(stage.result)) < bound else None
 
 
 def _fit(stage: Claim, rng: random.Random) -> Relation | None:
@@ -202,5 +222,5 @@ def _fit(stage: Claim, rng: random.Random) -> Relation | None:
         relation[i,] = at(i) - at() - relation[i, i]
     half = modulus // 2
     relation = {term: (c + half) % modulus - half for term, c in relation.items() if c % modulus}
-    trial = [rng.getrandbits(8 * each.size) for each in stage.operands]
+    trial = [sum(rng.randint(0, x.high) << at for at, x in each.parts) for each in stage.operands]
     return None if (result(trial) - value_of(_applied(relation, trial), [])) % modulus else relation
