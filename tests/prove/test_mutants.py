@@ -19,10 +19,16 @@ from saltpan.prove.counterexample_solve import solved
 from saltpan.prove.decide import Proved, decide
 from saltpan.runner.mutants import mutants_in, mutate
 from saltpan.runner.placements import misplaced
-from saltpan.vectors.found import found_cases
+from saltpan.vectors.found import corner_cases, found_cases
 from support import ready
 
 TARGETS = ["avr", "cortex-m0", "cortex-m4", "riscv32", "msp430x16", "msp430x32"]
+
+
+def endings(target, name, most=None, samples=True):
+    every = list(mutants_in(ready(target).build(OPERATIONS[name])))
+    chosen = prove_mutants.Choice(most=most).among(every, name)
+    return prove_mutants.endings((target, "fast"), name, chosen, 120, samples).values()
 
 
 @pytest.mark.parametrize(
@@ -35,20 +41,28 @@ TARGETS = ["avr", "cortex-m0", "cortex-m4", "riscv32", "msp430x16", "msp430x32"]
 )
 @pytest.mark.slow_unless(target="cortex-m0", name="fe25519_sub")
 def test_no_wrong_mutant_of_a_sample_is_proved(target, name):
-    ready(target)
-    endings = prove_mutants.endings((target, "fast"), name, prove_mutants.Choice(most=3), 120)
-    assert list(endings.values()) == [prove_mutants.WRONG] * 3
+    assert list(endings(target, name, 3, samples=False)) == [prove_mutants.WRONG] * 3
+
+
+def test_a_mutant_that_the_samples_miss_meets_the_search():
+    assert set(endings("cortex-m4", "fe25519_sub")) == {prove_mutants.SAMPLED, prove_mutants.WRONG}
 
 
 def test_a_prover_that_proves_anything_is_found_out(monkeypatch):
-    ready("cortex-m0")
     monkeypatch.setattr(prove_mutants, "decide", lambda claim, deadline: Proved(0))
-    endings = prove_mutants.endings(("cortex-m0", "fast"), "fe25519_sub", prove_mutants.Choice(), 9)
-    assert set(endings.values()) == {prove_mutants.FALSE_PROOF}
+    assert set(endings("cortex-m0", "fe25519_sub", samples=False)) == {prove_mutants.FALSE_PROOF}
+
+
+def test_each_mutant_goes_to_one_kernel():
+    setup, names = ready("cortex-m0"), ["ge25519_double", "fe25519_mul"]
+    shares = prove_mutants.shared_out(("cortex-m0", "fast"), names)
+    product, double = (set(mutants_in(setup.build(OPERATIONS[name]))) for name in names[::-1])
+    assert product & double
+    assert [set(each) for each in shares.values()] == [product, double - product]
 
 
 def test_the_shares_take_each_mutant_once():
-    shares = [prove_mutants.Choice(share, 3).among(20, "label") for share in (1, 2, 3)]
+    shares = [prove_mutants.Choice(share, 3).among(range(20), "label") for share in (1, 2, 3)]
     assert sorted(itertools.chain(*shares)) == list(range(20))
 
 
@@ -56,7 +70,7 @@ def test_the_shares_take_each_mutant_once():
 def test_the_script_counts_what_it_ran(capsys):
     ready("cortex-m0")
     assert prove_mutants.main(["cortex-m0", "fe25519_sqr", "fe25519_add", "--each", "1"]) == 0
-    assert "cortex-m0 fast: ran 2 mutants; 2 wrong and not proved\n" in capsys.readouterr().out
+    assert "In all, ran 2 mutants; 2 broken by a sample.\n" in capsys.readouterr().out
     assert prove_mutants.main(["cortex-m0", "fe25519_cswap"]) == 1
 
 
@@ -121,6 +135,17 @@ def test_a_carry_through_two_sums_is_refuted_without_the_input_that_was_saved(mo
     verdict = survivors.verdict_in(setup, kernel, mutant, math.inf)
     assert verdict.ending == survivors.REFUTED
     assert mutate(setup, [(kernel, [verdict.case])], mutant.__eq__) == {mutant: None}
+
+
+@pytest.mark.slow
+def test_a_carry_that_only_a_second_block_needs_is_not_called_harmless():
+    setup, kernel = ready("cortex-m4"), OPERATIONS["poly1305_block"]
+    [mutant] = [x for x, fate in mutate(setup, [(kernel, corner_cases(kernel))]).items() if fate]
+    verdict = survivors.verdict_in(setup, kernel, mutant, math.inf)
+    assert (verdict.ending, verdict.detail) == (
+        survivors.REFUTED,
+        "by the corner cases of poly1305",
+    )
 
 
 @pytest.mark.slow

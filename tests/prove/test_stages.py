@@ -7,6 +7,7 @@ import pytest
 
 from saltpan.arch.consumers import consumers
 from saltpan.catalog import OPERATIONS
+from saltpan.prove import stages
 from saltpan.prove.decide import Proved, decide
 from saltpan.prove.execution import library_claims
 from saltpan.prove.stops import Unsupported
@@ -57,6 +58,15 @@ def test_a_lost_carry_gives_a_stage_that_is_not_proved_or_none():
     assert len(mutants[::3]) > undecided > 0
 
 
+@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m0", "msp430x32"])
+@pytest.mark.slow_unless(target="cortex-m4")
+def test_the_ladder_step_is_proved(target):
+    """These keep elements in registers, leave sums unreduced, and keep elements in memory."""
+    assert attempt(ready(target), OPERATIONS.find("x25519_step")).ending is Ending.PROVED
+
+
 @pytest.mark.slow
-def test_the_ladder_step_is_proved():
-    assert attempt(ready("msp430x32"), OPERATIONS.find("x25519_step")).ending is Ending.PROVED
+@pytest.mark.parametrize("bound", [None, 2**255 + 2**200], ids=["none", "too low"])
+def test_lazy_sums_need_a_true_bound_on_the_products(monkeypatch, bound):
+    monkeypatch.setattr(stages, "_spare_bit", lambda _: bound)
+    assert attempt(ready("cortex-m0"), DOUBLE).ending is Ending.NOT_DECIDED

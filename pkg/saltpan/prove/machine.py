@@ -88,6 +88,8 @@ class Machine(ABC):
             start = address - self._flash.start
             self._code[start : start + len(patch)] = patch
         self._decoded: dict[int, Decoded] = {}
+        # If set, it is called after each instruction that does not go on to the next.
+        self.watch: Callable[[], None] | None = None
 
     # ---- What a CPU implements ----
 
@@ -219,8 +221,10 @@ class Machine(ABC):
                     raise Unsupported("time ran out while its code was followed")
                 self.here = self.circuit.address = self.pc
                 it = self.fetch(self.pc)
-                self.pc += it.row.encoding.length
+                self.pc = following = self.pc + it.row.encoding.length
                 self.execute(it)
+                if self.watch and self.pc != following:
+                    self.watch()
                 if self._reached > self._depth or edge is not self.stack_edge():
                     edge = self.stack_edge()
                     self._follow_stack()

@@ -1,9 +1,9 @@
 """Cuts a run of several field operations, such as a ladder step, into a claim for each.
 
-When a field element is complete in memory, its words are replaced by new inputs. That leaves the
-claim that the old words are congruent to a small polynomial in earlier elements, whatever words
-those have. If all such claims hold, the results are those polynomials composed, and `conclude`
-compares that with the contract. If a claim also has a bound, the new inputs keep within it.
+When a field element is complete, in memory or in registers, its words are replaced by new inputs.
+That leaves the claim that the old words are congruent to a small polynomial in earlier elements,
+whatever words those have. If the claim also has a bound, the new inputs keep within it. If all such
+claims hold, the results are those polynomials composed. `conclude` compares that with the contract.
 
 Where to cut, each polynomial and each bound are guesses from sample values. A wrong guess gives a
 claim that is false. The trusted part is `_extract`, `_cut` and `conclude`.
@@ -69,6 +69,9 @@ class Stages:
         self._values: list[int] = []
         self._shadows: dict[Region, bytearray] = {}
         machine.memory.watch = self._after_store
+        # Smaller registers could not be told apart by their values.
+        if self._bits >= 32:
+            machine.watch = self._after_jump
 
     def _value(self, word: Value) -> int:
         return value_of(word, self._machine.circuit.evaluate(self._sample, self._values))
@@ -92,6 +95,19 @@ class Stages:
                         continue
                 # It may be written again with the same value, and is not complete until then.
                 shadow[window] = bytes(self._size)
+
+    def _after_jump(self) -> None:
+        """An inner routine may take an element in registers, and leave its result there."""
+        step = self._machine.word_bytes
+        words = (word for word in self._machine.registers if isinstance(word, Node))
+        # Of two with the same value, the earlier is a word that a carry had not yet reached.
+        latest_last = sorted(words, key=lambda word: word.index)
+        held = {self._value(word).to_bytes(step, "little"): word for word in latest_last}
+        for element in sorted(self._wanted):
+            parts = [element[at : at + step] for at in range(0, self._size, step)]
+            if all(part in held for part in parts):
+                self._cut(tuple(held[part] for part in parts))
+                return
 
     def _cut(self, words: Words) -> "Value | None":
         """Makes an element of these words, and returns its meaning; or None if it has none."""
@@ -167,7 +183,7 @@ class Stages:
         assert len(results) >= len(self._expected)
         for words, expected in zip(results, self._expected, strict=False):
             if (meaning := self._cut(words)) is None:
-                raise Unsupported("its field operations could not be told apart in memory")
+                raise Unsupported("its field operations could not be told apart")
             if any(each % self._modulus for each in expanded(meaning - expected).values()):
                 raise Unsupported("its field operations do not make up the contract's formula")
 
@@ -195,7 +211,7 @@ def _spare_bit(stage: Claim) -> int | None:
     A lazy sum needs that of a product. But a narrower operand gives each later stage a new shape
     to prove, which takes too long with words of fewer than 32 bits.
     """
-    (_, _), (bits, _), *_, (top, _) = stage.words
+    bits, top = stage.words[1][0], stage.words[-1][0]
     if bits < 32:
         return None
     bound = (1 << bits - 1) + (1 << bits // 2) << top
