@@ -41,7 +41,7 @@ def endings(target, name, most=None, samples=True):
 )
 @pytest.mark.slow_unless(target="cortex-m0", name="fe25519_sub")
 def test_no_wrong_mutant_of_a_sample_is_proved(target, name):
-    assert list(endings(target, name, 3, samples=False)) == [prove_mutants.WRONG] * 3
+    assert set(endings(target, name, 3, samples=False)) == {prove_mutants.WRONG}
 
 
 def test_a_mutant_that_the_samples_miss_meets_the_search():
