@@ -120,7 +120,7 @@ class Patched:
         return any(found) or bool(misplaced(self.session.setup, self.kernel, patches=patches))
 
     def answer(self, patches: Patches, seconds: float, samples: bool) -> str:
-        """Takes the steps of `saltpan prove`. Returns SAMPLED, HARMLESS, LATE or UNKNOWN."""
+        """What the prover alone says: SAMPLED, HARMLESS, LATE or UNKNOWN."""
         deadline = time.monotonic() + seconds
         try:
             claims = self.claims(deadline, patches)

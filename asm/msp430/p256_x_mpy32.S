@@ -57,6 +57,7 @@ saltpan_invert_exact:
         mov     r15, r10
         addc    @r14, r10
 #ifndef SALTPAN_MSP430_NO_GUARD
+        nop
         mov     @r1, r2
         nop
         dint
@@ -134,6 +135,7 @@ saltpan_invert_modular:
         mov     #0x8000, r10
         addc    &RESHI, r10
 #ifndef SALTPAN_MSP430_NO_GUARD
+        nop
         mov     @r1, r2
         nop
         dint

@@ -2,14 +2,19 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from products import ASSEMBLY, in_assembly
 from saltpan._sources import ASM, LIB
+from saltpan.catalog import OPERATIONS
 from saltpan.cli.main import main
+from saltpan.manifest import read_manifest
+from saltpan.prove.decide import Proved
 from saltpan.prove.solver import Z3
+from saltpan.runner import proofs
 from support import SPECIMENS, ready, saltpan_command
 
 PROTOTYPE = "void product(void *, const void *, const void *);"
@@ -60,6 +65,25 @@ def test_a_users_assembly(tmp_path, target, method, result):
     assert_ends(
         tmp_path, target, manifest(tmp_path, source, 'mul256 = "product(out, a, b)"'), result
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ASSEMBLY)
+def test_a_lost_carry_is_refuted_without_the_corner_cases(tmp_path, target, monkeypatch):
+    monkeypatch.setattr(proofs, "corner_cases", lambda _: [])
+    source = in_assembly(target, "columns", 16, drops_a_carry=True)
+    _, path = manifest(tmp_path, source, 'mul128 = "product(out, a, b)"')
+    setup = ready(target, code=read_manifest(Path(path), OPERATIONS).for_target(target))
+    assert proofs.attempt(setup, OPERATIONS["mul128"]).ending is proofs.Ending.REFUTED
+
+
+def test_no_proof_outweighs_a_corner_case_that_fails(tmp_path, monkeypatch):
+    monkeypatch.setattr(proofs, "sampled_counterexamples", lambda _: iter(()))
+    monkeypatch.setattr(proofs, "decide", lambda *_: Proved(0))
+    source = in_assembly("cortex-m4", "columns", 32, drops_a_carry=True)
+    _, path = manifest(tmp_path, source, 'mul256 = "product(out, a, b)"')
+    setup = ready("cortex-m4", code=read_manifest(Path(path), OPERATIONS).for_target("cortex-m4"))
+    assert proofs.attempt(setup, OPERATIONS["mul256"]).ending is proofs.Ending.REFUTED
 
 
 def in_c(folder, target, method, drops_a_carry=False):

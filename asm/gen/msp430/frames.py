@@ -39,6 +39,8 @@ def guard(asm: Msp430, always_a_word: bool = False) -> Iterator[None]:
 def admit_interrupts(asm: Msp430) -> None:
     """Lifts the guard for a moment, in code that has no frame. Changes the flags."""
     asm.raw(_IF_GUARDED)
+    # GNU as warns unless a nop comes before whatever may enable interrupts.
+    asm.op("nop")
     asm.do("mov", f"@{SP}", "r2")
     for mnemonic in ("nop", "dint", "nop"):
         asm.op(mnemonic)

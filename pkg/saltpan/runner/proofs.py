@@ -21,6 +21,7 @@ from saltpan.prove.execution import claims, library_claims
 from saltpan.prove.stops import Stop
 from saltpan.runner.placements import misplaced
 from saltpan.runner.proof_entry import NoEntry, entry_of
+from saltpan.vectors.found import corner_cases
 
 SECONDS = 120
 # The share of the time that a proof may take. The rest is for finding a counterexample.
@@ -77,6 +78,8 @@ class _Prover:
         """Returns what was proved, or raises _Ended."""
         # This also shows that the adapter calls the function as the proof does.
         self._try([Case("random", arbitrary_inputs(self.kernel, "prove"))])
+        # These refute most faults long before a search gives up, and trust no part of the prover.
+        self._try(corner_cases(self.kernel))
         found = self._claims()
         for claim in found:
             self._try_samples(claim)
@@ -107,8 +110,8 @@ class _Prover:
             given = (entry.program, contract, entry.function, contract.montgomery)
             return claims(setup.part.family, *given, self.proof_deadline)
         except Stop as stop:
-            for overlap in (None, *contract.may_overlap):
-                self._try(self.kernel.corner_cases(), Conditions(overlap=overlap))
+            for overlap in contract.may_overlap:
+                self._try(corner_cases(self.kernel), Conditions(overlap=overlap))
             finding = misplaced(setup, self.kernel, self.deadline)
             raise _Ended(finding or stop.reason, stop.address) from None
 
@@ -118,19 +121,16 @@ class _Prover:
         if not claim.is_stage:
             self._try(_cases(found), conditions_of(claim))
         elif any(found):
-            self._try(self.kernel.corner_cases())
             raise _Ended("one of its field operations is wrong for some words that it is given")
 
     def _settle(self, claim: Claim) -> None:
         verdict = decide(claim, self.proof_deadline)
         if isinstance(verdict, Proved):
             return
-        if claim.is_stage:
-            self._try(self.kernel.corner_cases())
-            raise _Ended(verdict.reason, verdict.address)
-        seeds = (case.inputs for case in self.kernel.corner_cases())
-        found = counterexamples(claim, verdict.suspects, self.deadline, seeds)
-        self._try(_cases(found), conditions_of(claim))
+        if not claim.is_stage:
+            seeds = (case.inputs for case in corner_cases(self.kernel))
+            found = counterexamples(claim, verdict.suspects, self.deadline, seeds)
+            self._try(_cases(found), conditions_of(claim))
         raise _Ended(verdict.reason, verdict.address)
 
 
