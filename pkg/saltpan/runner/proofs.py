@@ -121,7 +121,7 @@ class _Prover:
         if not claim.is_stage:
             self._try(_cases(found), conditions_of(claim))
         elif any(found):
-            raise _Ended("one of its field operations is wrong for some words that it is given")
+            raise _Ended("the claim about one of its field operations fails on a sample")
 
     def _settle(self, claim: Claim) -> None:
         verdict = decide(claim, self.proof_deadline)
