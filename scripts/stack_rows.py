@@ -38,6 +38,8 @@ class Family:
     exact: str | None = None
     # Other builds that the preprocessor cannot tell from that one.
     alike: tuple[Build, ...] = ()
+    # Added to the margin at the levels that optimise for speed.
+    for_speed: int = 0
 
 
 def _builds(target: str, *flags: str) -> tuple[Build, ...]:
@@ -101,6 +103,8 @@ FAMILIES = (
         "defined(__riscv) && __riscv_xlen == 32",
         _RISCV,
         _builds("riscv32", _PORTABLE, "-march=rv32ic"),
+        # SHA-512 and Ed25519 need it with ziglang's clang.
+        for_speed=16,
     ),
     Family("defined(__mips__) && !defined(__mips64)", _MIPS, _builds("mips", "")),
 )
@@ -170,4 +174,5 @@ def _usual_rows(family: Family) -> Iterator[Row]:
             # There clang 14 runs out of registers.
             if (build.target, level, cc) != ("avr", "0", "clang") or _PORTABLE not in build.flags
         ]
-        yield Row(family, condition, tuple(builds), family.stack.margin)
+        more = family.for_speed if "2" in of_clang else 0
+        yield Row(family, condition, tuple(builds), family.stack.margin + more)
